@@ -1,0 +1,1 @@
+"""An Event in, a Verdict out. Nothing here knows a harness."""

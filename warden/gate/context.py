@@ -1,0 +1,47 @@
+"""What a gate may know besides the event."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from warden.gate.event import Event
+from warden.gate.verdict import Verdict
+from warden.paths import Paths
+from warden.policy import Policy
+
+
+@dataclass(frozen=True)
+class SwitchFile:
+    """A harness's file in which an edit can turn hooks off."""
+
+    # Absolute, or relative to match in any folder (a project's file). `*` matches within a name.
+    pattern: Path
+    # True if warden's wiring lives here, so that a write whose result cannot be seen is refused as well.
+    holds_wiring: bool
+    # Given the text before (None for a new file) and after: how the change stops the guards, or None.
+    objection: Callable[[str | None, str], str | None]
+
+
+@dataclass(frozen=True)
+class OffSwitches:
+    """The ways to turn one harness's hooks off, as data, so that the gates need not know the harness."""
+
+    files: tuple[SwitchFile, ...] = ()
+    # Words that give a switch away in a command whose result cannot be worked out.
+    keys: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    # Given one of those programs' arguments: the flag or subcommand that leaves it without hooks, or None.
+    disarming_argument: Callable[[list[str]], str | None] = lambda arguments: None
+    # Environment variables that start one of those programs without the hooks.
+    variables: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Context:
+    paths: Paths
+    policy: Policy
+    coordination_dir: Path
+    off_switches: tuple[OffSwitches, ...] = ()
+
+
+Gate = Callable[[Event, Context], Verdict]

@@ -1,0 +1,76 @@
+"""What happened, in the same words whichever harness reported it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Moment(StrEnum):
+    """The values are part of the wired command, so they never change."""
+
+    SESSION_START = "session-start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before-tool"
+    AFTER_TOOL = "after-tool"
+    SUBAGENT_START = "subagent-start"
+    STOP = "stop"
+
+
+class Speaker(StrEnum):
+    """Whose words started the turn."""
+
+    OWNER = "owner"
+    GUEST = "guest"
+    SCHEDULE = "schedule"
+    SUBAGENT = "subagent"
+    HARNESS = "harness"  # text that the harness wrote or repeats
+
+
+@dataclass(frozen=True)
+class Replacement:
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+@dataclass(frozen=True)
+class FileWrite:
+    """A file that a tool is about to change. With no content and no replacements, the result is unknown."""
+
+    path: str  # as the agent gave it: possibly relative to the event's folder
+    content: str | None = None
+    replacements: tuple[Replacement, ...] = ()
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str  # the harness's own name for the tool
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    id: str | None = None
+    command: str | None = None  # shell text, if the tool runs a shell
+    writes: tuple[FileWrite, ...] = ()
+    mcp_server: str | None = None
+    mcp_tool: str | None = None
+    result: Any = None  # after the call
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    harness: str
+    moment: Moment
+    conversation: str
+    folder: str = ""  # the working directory; empty if the harness gives none
+    turn: str | None = None
+    speaker: Speaker = Speaker.OWNER
+    sender: str | None = None
+    channel: str | None = None
+    agent_id: str | None = None  # set inside a sub-agent
+    agent_name: str | None = None
+    prompt: str | None = None
+    tool: ToolCall | None = None
+    start_reason: str | None = None  # startup, resume, clear or compact
+    reply: str | None = None  # at a stop, the agent's last message
+    stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on
+    transcript: str | None = None

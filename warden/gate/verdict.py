@@ -1,0 +1,39 @@
+"""What the gates make of an event."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Decision(StrEnum):
+    """In rising order of strictness. There is no `allow`: it would skip the user's own permission prompt."""
+
+    ABSTAIN = "abstain"
+    ASK = "ask"
+    DENY = "deny"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Decision = Decision.ABSTAIN
+    gate: str = ""
+    reason: str = ""  # why, for the model and the log
+    context: str = ""  # text to inject for the model
+    notice: str = ""  # text to show to the user
+
+
+ABSTAIN = Verdict()
+_STRICTNESS = list(Decision)
+
+
+def combine(verdicts: Iterable[Verdict]) -> Verdict:
+    """The first of the strictest decisions, with everyone's context and notices in the order given."""
+    given = [ABSTAIN, *verdicts]
+    strictest = max(given, key=lambda verdict: _STRICTNESS.index(verdict.decision))
+    return Verdict(
+        strictest.decision,
+        strictest.gate,
+        strictest.reason,
+        context="\n\n".join(verdict.context for verdict in given if verdict.context),
+        notice="\n".join(verdict.notice for verdict in given if verdict.notice),
+    )

@@ -1,0 +1,114 @@
+"""Where warden keeps things. Only `Paths.from_environment` reads the environment."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+LAUNCHER_NAME = "warden-hook"
+
+
+@dataclass(frozen=True)
+class Paths:
+    home: Path
+    config_home: Path  # ~/.config, or XDG_CONFIG_HOME
+    state_home: Path  # ~/.local/state, or XDG_STATE_HOME
+    system_root: Path  # /, or WARDEN_SYSTEM_ROOT
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Paths":
+        def folder(variable: str, default: Path) -> Path:
+            # The XDG specification has relative values ignored.
+            value = environment.get(variable, "")
+            return Path(value) if os.path.isabs(value) else default
+
+        home = Path(environment.get("HOME") or Path.home()).absolute()
+        return cls(
+            home=home,
+            config_home=folder("XDG_CONFIG_HOME", home / ".config"),
+            state_home=folder("XDG_STATE_HOME", home / ".local" / "state"),
+            system_root=Path(environment.get("WARDEN_SYSTEM_ROOT") or "/").absolute(),
+        )
+
+    def environment(self) -> dict[str, str]:
+        """The variables that lead another warden process to the same folders."""
+        return {
+            "HOME": str(self.home),
+            "XDG_CONFIG_HOME": str(self.config_home),
+            "XDG_STATE_HOME": str(self.state_home),
+            "WARDEN_SYSTEM_ROOT": str(self.system_root),
+        }
+
+    def expand(self, path: str) -> Path:
+        """A path as a user writes it, with `~` for this home."""
+        return self.home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+
+    @property
+    def config_dir(self) -> Path:
+        return self.config_home / "warden"
+
+    @property
+    def config_file(self) -> Path:
+        return self.config_dir / "warden.toml"
+
+    @property
+    def state_dir(self) -> Path:
+        return self.state_home / "warden"
+
+    @property
+    def installation_file(self) -> Path:
+        return self.state_dir / "installation.json"
+
+    @property
+    def policy_file(self) -> Path:
+        return self.state_dir / "policy.json"
+
+    @property
+    def pause_file(self) -> Path:
+        return self.state_dir / "pause.json"
+
+    @property
+    def history_dir(self) -> Path:
+        return self.state_dir / "history"
+
+    @property
+    def alerts_dir(self) -> Path:
+        return self.state_dir / "alerts"
+
+    @property
+    def seen_dir(self) -> Path:
+        return self.state_dir / "seen"
+
+    @property
+    def bin_dir(self) -> Path:
+        return self.state_dir / "bin"
+
+    @property
+    def launcher(self) -> Path:
+        return self.bin_dir / LAUNCHER_NAME
+
+    @property
+    def client(self) -> Path:
+        return self.bin_dir / "client.py"
+
+    @property
+    def fail_open_marker(self) -> Path:
+        """While this exists, a broken warden lets tool calls through. Plain sh can test for it."""
+        return self.bin_dir / f"{LAUNCHER_NAME}.fail-open"
+
+    @property
+    def run_dir(self) -> Path:
+        """The socket and the locks."""
+        return self.state_dir / "run"
+
+    @property
+    def socket(self) -> Path:
+        return self.run_dir / "gate.sock"
+
+    @property
+    def systemd_unit(self) -> Path:
+        return self.config_home / "systemd" / "user" / "warden.service"
+
+    @property
+    def launchd_plist(self) -> Path:
+        return self.home / "Library" / "LaunchAgents" / "local.warden.supervisor.plist"
