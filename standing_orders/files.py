@@ -1,0 +1,65 @@
+"""Looking at files that other programs may be changing."""
+
+import errno
+import os
+import stat
+import time
+from pathlib import Path
+
+from standing_orders.orders import NotYet
+
+MAX_BYTES = 8 * 2**20
+
+Signature = tuple[int, ...]
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """The file's bytes, or None if it is missing. A pipe or a huge file is an OSError, not a hang."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "not a regular file", str(path))
+        if status.st_size > MAX_BYTES:
+            raise OSError(errno.EFBIG, f"larger than the limit of {MAX_BYTES // 2**20} MiB", str(path))
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read()
+    finally:
+        os.close(descriptor)
+
+
+def signature(path: Path) -> Signature:
+    """Changes when the file, or the link that leads to it, does. The change time cannot be set back."""
+    marks: Signature = ()
+    for look in (os.lstat, os.stat):
+        try:
+            status = look(path)
+        except OSError as error:
+            return (*marks, error.errno or 0)
+        marks += (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if not stat.S_ISLNK(status.st_mode):
+            break
+    return marks
+
+
+class Stillness:
+    """How long a file has been as it is, by the monotonic clock, since this object first saw it so."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._seen: Signature | None = None
+        self._since = 0.0
+
+    def wait_for(self, seconds: float) -> None:
+        """Raise NotYet until the file has been still for that long."""
+        now, present = time.monotonic(), signature(self._path)
+        if present != self._seen:
+            self._seen, self._since = present, now
+        if now < self._since + seconds:
+            raise NotYet(self._since + seconds - now)
+
+    def reset(self) -> None:
+        self._seen = None

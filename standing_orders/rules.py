@@ -1,0 +1,169 @@
+"""Orders that keep entries in a settings file."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from standing_orders.document import Document, JsonPath, ParseError, ShapeError, same, show_path
+from standing_orders.files import Stillness
+from standing_orders.orders import CannotHeal, Finding, Order, order
+from standing_orders.settings_file import SettingsFile
+
+# A file that does not parse may be half written.
+BROKEN_SECONDS = 0.5
+# Editors, git and `ln -sf` remove a file just before they create it, and fail if it is back already.
+NO_FILE_SECONDS = 0.04
+NO_FOLDER_SECONDS = 0.25
+
+OnBroken = Literal["restore", "alert"]
+
+_UNSET: Any = object()
+
+
+class Rule(Protocol):
+    """Something that should be true of a settings file's content."""
+
+    def check(self, document: Document) -> Iterable[Finding]: ...
+
+    def mend(self, document: Document) -> Document: ...
+
+
+def ensure(
+    id: str, file: SettingsFile, *rules: Rule, auto_heal: bool = True, on_broken: OnBroken = "restore"
+) -> Order:
+    """An order that keeps the rules true of the file, and leaves every other byte alone."""
+    keeper = _Keeper(file, rules, on_broken)
+    return order(
+        id, keeper.check, keeper.heal, watch=[file.path], auto_heal=auto_heal, remember=keeper.remember
+    )
+
+
+def ensure_entry(
+    id: str,
+    file: SettingsFile | str | os.PathLike[str],
+    path: JsonPath,
+    *,
+    equals: Any = _UNSET,
+    contains: Any = _UNSET,
+    auto_heal: bool = True,
+    on_broken: OnBroken = "restore",
+) -> Order:
+    """An order that the value at `path` `equals` this, or is a list that `contains` this."""
+    if (equals is _UNSET) == (contains is _UNSET):
+        raise TypeError("give exactly one of `equals` and `contains`")
+    if isinstance(path, str) or not path:
+        raise TypeError('`path` is a list of keys, such as ["permissions", "deny"]')
+    rule: Rule = _Equals(path, equals) if contains is _UNSET else _Contains(path, contains)
+    kept = file if isinstance(file, SettingsFile) else SettingsFile(file)
+    return ensure(id, kept, rule, auto_heal=auto_heal, on_broken=on_broken)
+
+
+def mended(document: Document, rules: Sequence[Rule]) -> Document:
+    for rule in rules:
+        document = rule.mend(document)
+    return document
+
+
+def snippet(file: SettingsFile, rules: Sequence[Rule]) -> str:
+    """What the rules ask for, as text to put in whatever generates the file."""
+    try:
+        return json.dumps(mended(file.format.blank(), rules).value, indent=2, ensure_ascii=False)
+    except ShapeError:
+        return ""
+
+
+@dataclass(frozen=True)
+class _Equals:
+    path: JsonPath
+    value: Any
+
+    def check(self, document: Document) -> Iterator[Finding]:
+        if not same(document.get(self.path, _UNSET), self.value):
+            yield Finding("entry", f"{show_path(self.path)} is missing or was changed.")
+
+    def mend(self, document: Document) -> Document:
+        return document.set(self.path, self.value)
+
+
+@dataclass(frozen=True)
+class _Contains:
+    path: JsonPath
+    item: Any
+
+    def check(self, document: Document) -> Iterator[Finding]:
+        if not self._holds(document):
+            yield Finding("entry", f"An entry is missing from {show_path(self.path)}.")
+
+    def mend(self, document: Document) -> Document:
+        return document if self._holds(document) else document.append(self.path, self.item)
+
+    def _holds(self, document: Document) -> bool:
+        items = document.get(self.path)
+        return isinstance(items, list) and any(same(item, self.item) for item in items)
+
+
+class _Keeper:
+    def __init__(self, file: SettingsFile, rules: Sequence[Rule], on_broken: OnBroken) -> None:
+        self._file, self._rules, self._on_broken = file, rules, on_broken
+        self._stillness = Stillness(file.path)
+
+    def check(self) -> Iterator[Finding]:
+        path = self._file.path
+        try:
+            found = list(self._findings(self._file.read()))
+        except ParseError as error:
+            found = [Finding("broken", f"The file does not parse, so none of it is in force: {error}.")]
+        except OSError as error:
+            detail = f"{path} cannot be read: {error.strerror}."
+            yield Finding("unreadable", detail, "Make it a readable file again.", healable=False)
+            return
+        if found and not path.exists():
+            found = [Finding("gone", "The file is gone.")]
+        if any(not finding.warning for finding in found) and self._file.read_only():
+            detail = f"{path}: {' '.join(finding.detail for finding in found)} The file is read-only."
+            remedy = f"Add this to whatever generates it:\n{snippet(self._file, self._rules)}"
+            yield Finding("read-only", detail, remedy, healable=False)
+            return
+        for each in found:
+            yield Finding(each.cause, f"{path}: {each.detail}", each.remedy, each.warning, each.healable)
+
+    def heal(self) -> None:
+        overwritten: list[Document] = []
+
+        def change(data: bytes | None) -> bytes:
+            found = self._starting_point(data)
+            overwritten[:] = [found]
+            try:
+                return mended(found, self._rules).data
+            except ShapeError as error:
+                raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
+
+        self._file.rewrite(change)
+        self._stillness.reset()
+        self._file.record_loss(overwritten[0])
+
+    def remember(self) -> Iterator[Finding]:
+        self._stillness.reset()
+        return self._file.remember(lambda document: all(each.warning for each in self._findings(document)))
+
+    def _findings(self, document: Document) -> Iterator[Finding]:
+        for rule in self._rules:
+            yield from rule.check(document)
+
+    def _starting_point(self, data: bytes | None) -> Document:
+        file = self._file
+        if data is None:
+            self._stillness.wait_for(NO_FILE_SECONDS if file.path.parent.is_dir() else NO_FOLDER_SECONDS)
+            return file.format.blank()
+        try:
+            return file.format.parse(data)
+        except ParseError as error:
+            self._stillness.wait_for(BROKEN_SECONDS)
+            good = file.last_good()
+            if self._on_broken == "alert":
+                raise CannotHeal("It was left as it is, as on_broken says.") from error
+            if good is None and data.strip():
+                raise CannotHeal("There is no earlier version to put back. Mend it by hand.") from error
+            return good or file.format.blank()

@@ -1,0 +1,160 @@
+"""A settings file that belongs to someone else: edited in place, remembered, and restored."""
+
+import json
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rollback import durable
+from rollback.swap import swap
+from standing_orders import losses
+from standing_orders.document import Document, ParseError, same
+from standing_orders.files import read_bytes
+from standing_orders.history import KEEP_SECONDS, History
+from standing_orders.orders import CannotHeal, Finding, NotYet
+from standing_orders.settings_format import SettingsFormat
+
+_ATTEMPTS = 5
+_PRUNE_SECONDS = 60.0
+
+
+class SettingsFile:
+    """`history` is the folder for copies. It defaults to `.standing-orders` beside the file."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        history: str | os.PathLike[str] | None = None,
+        format: SettingsFormat | None = None,
+    ) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.format = format or SettingsFormat()
+        self.history = History(Path(history or self.path.parent / ".standing-orders"), self.path)
+        self._next_prune = 0.0
+
+    def read(self) -> Document:
+        """The file as it is now, or a blank document if it is missing. Raises ParseError or OSError."""
+        data = read_bytes(self.path)
+        return self.format.blank() if data is None else self.format.parse(data)
+
+    def read_only(self) -> bool:
+        """True if the owner has not left it writable, even where root could write it anyway."""
+        target = Path(os.path.realpath(self.path))
+        folder = next(parent for parent in target.parents if parent.exists())
+        for path in (target, folder):
+            try:
+                if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+                    return True
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+        return False
+
+    def rewrite(self, change: Callable[[bytes | None], bytes | None]) -> None:
+        """Replace the bytes by `change(bytes)`, starting over if another writer gets in between.
+
+        None stands for no file. A link stays a link, the mode stays, and what is replaced is kept.
+        """
+        for _ in range(_ATTEMPTS):
+            with self.format.lock(self.path):
+                target = Path(os.path.realpath(self.path))
+                before = read_bytes(target)
+                after = change(before)
+                if after == before:
+                    return
+                if self.read_only():
+                    raise CannotHeal(f"{self.path} is read-only, and was left as it is.")
+                if after is None:
+                    aside = durable.temporary_beside(target)
+                    durable.move(target, aside)
+                    self.history.keep(aside)
+                    return
+                if swap(target, before, after, self._mode(target), self.history.keep):
+                    return
+        raise NotYet(0.01)
+
+    def last_good(self) -> Document | None:
+        return self._copy("good")
+
+    def remember(self, is_good: Callable[[Document], bool]) -> Iterator[Finding]:
+        """Record the file as the last good version. Writes only what differs from the record."""
+        # A writer may have got in since the check. The next pass sees to that.
+        try:
+            document = self.format.parse(read_bytes(self.path) or b"")
+        except ParseError:
+            return
+        if not is_good(document):
+            return
+        theirs, notes = self.format.theirs(document), self.history.notes()
+        lost = losses.missing(self._lost(), theirs, self.format)
+        if not (lost and losses.holds_nothing(theirs)):  # a wipe never becomes the last good version
+            self.history.save_copy("good", document.data)
+        link = os.readlink(self.path) if self.path.is_symlink() else None
+        self.history.note(lost=lost, link=link, mode=self._mode(self.path))
+        if notes.get("link") and not link:
+            yield Finding(
+                "link-replaced",
+                f"{self.path} was a link to {notes['link']}, and another program made it a plain file.",
+                "Changes no longer reach the link's target. Merge the two, then make the link again.",
+                warning=True,
+            )
+
+    def record_loss(self, found: Document) -> None:
+        """Note what the last good version had that `found`, which overwrote it, has not."""
+        if time.monotonic() >= self._next_prune:
+            self._next_prune = time.monotonic() + _PRUNE_SECONDS
+            self.history.prune()
+        good = self.last_good()
+        if good is None:
+            return
+        earlier = self._lost()
+        lost = losses.missing(self.format.theirs(good), self.format.theirs(found), self.format)
+        # Where both lost a value, the later one counts.
+        combined = losses.give_back(Document(json.dumps(lost)), earlier, self.format).value
+        if not same(combined, earlier):
+            if not earlier:
+                self.history.save_copy("before-loss", good.data)
+            self.history.note(lost=combined, lost_at=time.time())
+
+    def lost(self) -> list[str]:
+        """Names, never values, of what overwrites took and `restore` would give back."""
+        try:
+            return losses.names(self._lost(), self.read().value, self.format)
+        except (ParseError, OSError):
+            return []
+
+    def restored(self, data: bytes | None) -> bytes | None:
+        """These bytes with what was lost put back, or the last good version if they do not parse."""
+        try:
+            document = self.format.blank() if data is None else self.format.parse(data)
+        except ParseError as error:
+            good = self.last_good()
+            if good is None:
+                raise CannotHeal(f"{self.path} does not parse ({error}), and no copy was kept.") from error
+            document = good
+        lost = self._lost()
+        if data is None and not lost:
+            return None
+        whole, before = losses.give_back(document, lost, self.format), self._copy("before-loss")
+        if lost and before and same(self.format.theirs(before), self.format.theirs(whole)):
+            return before.data  # the same settings, so the user's own order and layout come back too
+        return whole.data
+
+    def _lost(self) -> losses.Settings:
+        notes = self.history.notes()
+        recent = time.time() - notes.get("lost_at", 0) < KEEP_SECONDS
+        return dict(notes.get("lost", {})) if recent else {}
+
+    def _copy(self, name: str) -> Document | None:
+        try:
+            return self.format.parse(self.history.copy(name) or b"")
+        except ParseError:
+            return None
+
+    def _mode(self, target: Path) -> int:
+        try:
+            return stat.S_IMODE(target.stat().st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return int(self.history.notes().get("mode", 0o600)) | stat.S_IWUSR
