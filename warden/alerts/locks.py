@@ -1,0 +1,35 @@
+"""A lock between threads and processes that nobody waits on for long. The hook path cannot load filelock."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from rollback import durable
+
+
+@contextlib.contextmanager
+def try_lock(path: Path, patience: float) -> Iterator[bool]:
+    """Yield whether the lock was had within `patience` seconds."""
+    durable.make_folder(path.parent)
+    with durable.writing(path):
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    try:
+        deadline = time.monotonic() + patience
+        while not (held := _acquire(descriptor)) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        yield held
+    finally:
+        # A child between fork and exec shares the descriptor, so closing it might not release the lock.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+
+def _acquire(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

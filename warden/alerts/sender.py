@@ -1,0 +1,103 @@
+"""The short-lived process that delivers alerts. Its settings come on stdin, as URLs hold passwords."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+
+from warden.alerts import channels
+from warden.alerts.alert import Alert
+from warden.alerts.locks import try_lock
+from warden.alerts.outbox import LOCK_NAME, Outbox
+from warden.alerts.targets import Target, targets_of
+from warden.paths import Paths
+from warden.policy import Policy
+
+LINGER_SECONDS = 5  # Stay for a retry this near: there may be no supervisor to start another sender.
+OVERDUE_SECONDS = 300
+TURN_SECONDS = 0.05
+
+
+class _Attempt(threading.Thread):
+    """One message to one target, on its own thread so that a hang holds up no other."""
+
+    def __init__(self, target: Target, names: list[str], alerts: list[Alert]) -> None:
+        super().__init__(daemon=True)
+        self.target, self.names, self._alerts = target, names, alerts
+        self.problem = f"no answer within {channels.SEND_SECONDS} s"
+        self._deadline = time.monotonic() + channels.SEND_SECONDS
+
+    def run(self) -> None:
+        try:
+            self.problem = channels.send(self.target, self._alerts) if self._alerts else ""
+        except Exception as error:  # A plugin may raise anything, and its message may quote the URL.
+            self.problem = f"sending raised {type(error).__name__}"
+
+    @property
+    def is_over(self) -> bool:
+        return not self.is_alive() or time.monotonic() > self._deadline
+
+
+def deliver(paths: Paths, policy: Policy, stop: threading.Event | None = None) -> None:
+    """Send what is due, and whatever falls due meanwhile."""
+    # A sender that keeps the lock for longer than this wait will see our alerts itself.
+    with try_lock(paths.alerts_dir / LOCK_NAME, patience=2) as held:
+        if held:
+            _drain(Outbox(paths.alerts_dir, targets_of(policy)), stop or threading.Event())
+
+
+def _drain(outbox: Outbox, stop: threading.Event) -> None:
+    attempts: dict[Target, _Attempt] = {}
+    while not stop.is_set():
+        for attempt in [attempt for attempt in attempts.values() if attempt.is_over]:
+            outbox.finish(attempt.target, attempt.names, attempt.problem)
+            del attempts[attempt.target]
+        outbox.address_new()
+        outbox.save()
+        for target in outbox.targets:
+            if target not in attempts and outbox.due_at(target) <= time.time():
+                names = outbox.begin(target)
+                attempts[target] = _Attempt(target, names, outbox.alerts(names))
+                attempts[target].start()
+        if not attempts and outbox.seconds_until_due() > LINGER_SECONDS:
+            return
+        time.sleep(TURN_SECONDS)
+    # A message that has arrived but is not recorded would be sent again.
+    deadline = time.monotonic() + 1
+    for attempt in attempts.values():
+        attempt.join(max(deadline - time.monotonic(), 0))
+        if not attempt.is_alive():
+            outbox.finish(attempt.target, attempt.names, attempt.problem)
+
+
+def delivery_problems(paths: Paths, policy: Policy) -> list[str]:
+    """Why alerts are not arriving. With any URL this loads apprise, so it is not for the supervisor."""
+    outbox = Outbox(paths.alerts_dir, targets_of(policy))
+    problems = []
+    for target in outbox.targets:
+        queue = outbox.queues[target.key]
+        if not target.is_desktop and not channels.apprise_services(target.address):
+            problem = f"apprise does not accept it. Correct it in {paths.config_file}."
+        elif queue.problem and target.is_desktop:
+            problem = f"{queue.problem}. If there is none, set alerts.desktop = false in {paths.config_file}."
+        elif queue.problem:
+            problem = f"{queue.problem}. {len(queue.waiting)} waiting; warden keeps trying."
+        elif time.time() - outbox.due_at(target) > OVERDUE_SECONDS:
+            problem = "nothing has sent what is due. Restart the supervisor, or run `warden run`."
+        else:
+            continue
+        problems.append(f"Alerts do not reach {target.label}: {problem}")
+    return problems
+
+
+def main() -> None:
+    os.nice(10)
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    deliver(Paths.from_environment(), Policy(**json.load(sys.stdin)), stop)
+
+
+if __name__ == "__main__":
+    main()
