@@ -1,0 +1,186 @@
+"""Every way in which a hook that stands in the user's settings file does not guard."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from standing_orders import Document, Finding, ParseError
+from standing_orders.files import read_bytes
+from warden.harnesses.claude import switches
+from warden.harnesses.claude.entries import own_entries
+from warden.harnesses.claude.shapes import spell
+from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
+from warden.harnesses.claude.validation import rejections
+from warden.paths import Paths
+
+# Files that Claude Code loads, in rising precedence.
+_Layers = dict[Path, Settings]
+
+_ASK_ADMINISTRATOR = "Ask whoever manages this machine: warden never edits managed settings."
+_REASONS_SHOWN = 3
+
+
+def files(paths: Paths, claude_home: Path, projects: Sequence[Path]) -> list[Path]:
+    """All that bears on `findings`, whether it exists or not."""
+    found = [claude_home / "settings.json", _state_file(paths, claude_home), *_managed_files(paths)]
+    found += [folder / switches.DROP_INS for folder in switches.managed_folders(paths)]
+    found += [file for project in projects for file in _project_files(paths, claude_home, project)]
+    return list(dict.fromkeys(found))
+
+
+def findings(
+    paths: Paths, claude_home: Path, projects: Sequence[Path], version: tuple[int, ...] | None = None
+) -> list[Finding]:
+    """What cannot be healed. The user file's syntax, its switches and warden's entries can, and are left out."""
+    user_file = claude_home / "settings.json"
+    user = switches.read(user_file)
+    managed, found = _managed_layers(paths)
+    found += _rejected(user_file, rejections(user, version))
+    found += _policies(managed)
+    found += _variables(_state_file(paths, claude_home), user_file, user, managed)
+    found += _copies(managed)
+    # A managed value has the last word, whichever it is.
+    is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
+    for project in projects:
+        every = {file: switches.read(file) for file in _project_files(paths, claude_home, project)}
+        loaded = {file: settings for file, settings in every.items() if not rejections(settings, version)}
+        found += [] if is_settled else _project_switch(loaded)
+        found += [*_shell_prefixes(loaded), *_copies(loaded)]
+    return list(dict.fromkeys(found))
+
+
+def _state_file(paths: Paths, claude_home: Path) -> Path:
+    return (paths.home if claude_home == paths.home / ".claude" else claude_home) / ".claude.json"
+
+
+def _managed_files(paths: Paths) -> Iterator[Path]:
+    for folder in switches.managed_folders(paths):
+        yield folder / switches.MANAGED_FILE
+        try:
+            names = sorted(os.listdir(folder / switches.DROP_INS))
+        except OSError:
+            continue
+        yield from (
+            folder / switches.DROP_INS / name for name in names if name.endswith(".json") and name[0] != "."
+        )
+
+
+def _project_files(paths: Paths, claude_home: Path, folder: Path) -> list[Path]:
+    """The two files of the session's own folder, then the local one of its repository, which beats both."""
+    folder = Path(os.path.realpath(folder))
+    found = [folder / switches.PROJECT_FILE, folder / switches.LOCAL_FILE]
+    root = _main_checkout(folder)
+    if root and root not in (folder, Path(os.path.realpath(paths.home))):
+        found.append(root / switches.LOCAL_FILE)
+    user_file = os.path.realpath(claude_home / "settings.json")
+    return [file for file in found if os.path.realpath(file) != user_file]
+
+
+def _main_checkout(folder: Path) -> Path | None:
+    """The root of the git repository, or for a linked worktree that of the checkout it was made from."""
+    root = next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), None)
+    if root is None:
+        return None
+    git_dir = root / _pointer(root / ".git").removeprefix("gitdir:").strip()
+    common = _pointer(git_dir / "commondir")
+    shared = Path(os.path.realpath(git_dir / common))
+    return shared.parent if common and shared.name == ".git" else root
+
+
+def _pointer(file: Path) -> str:
+    try:
+        return os.fsdecode((read_bytes(file) or b"").partition(b"\0")[0]).strip()
+    except OSError:
+        return ""
+
+
+def _managed_layers(paths: Paths) -> tuple[_Layers, list[Finding]]:
+    """A bad value costs a managed file only that key, but bad syntax stops Claude Code."""
+    layers, found = {}, []
+    for file in _managed_files(paths):
+        try:
+            data = read_bytes(file)
+            if data and data.strip():
+                layers[file] = dict(Document.parse(data).value)
+        except ParseError as error:
+            detail = f"{file} does not parse ({error}), so Claude Code will not start"
+            found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))
+        except OSError as error:
+            detail = f"{file} cannot be read ({error.strerror or error}), so it may be turning hooks off"
+            found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))
+    return layers, found
+
+
+def _rejected(file: Path, reasons: list[str]) -> Iterator[Finding]:
+    if reasons:
+        more = len(reasons) - _REASONS_SHOWN
+        shown = "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+        detail = f"Claude Code rejects all of {file}, hooks included: {shown}"
+        yield Finding("rejected", detail, f"Correct or remove that in {file}.")
+
+
+def _policies(managed: _Layers) -> Iterator[Finding]:
+    set_by: dict[str, Path] = {}
+    for file, settings in managed.items():
+        is_on = switches.policy_switches(settings)
+        for key, value in settings.items():
+            if (key,) in is_on or (key == DISABLE_ALL and value is True):
+                set_by[key] = file
+            # A later value replaces an earlier one, except that two lists are joined.
+            elif key in set_by and not (
+                isinstance(value, list) and isinstance(managed[set_by[key]][key], list)
+            ):
+                del set_by[key]
+    for key, file in set_by.items():
+        detail = f"{key} in {file} turns off the user's hooks, warden's among them"
+        yield Finding("managed-switch" if key == DISABLE_ALL else "managed-only", detail, _ASK_ADMINISTRATOR)
+
+
+def _variables(state_file: Path, user_file: Path, user: Settings, managed: _Layers) -> Iterator[Finding]:
+    """Claude Code heeds these in an `env` block of its state file, the user's file or a managed one."""
+    layers = {state_file: _state(state_file), user_file: user, **managed}
+    set_by = {name: file for file, settings in layers.items() for name in switches.variables(settings)}
+    for file, settings in layers.items():
+        remedy = _ASK_ADMINISTRATOR if file in managed else f"Remove it from {file}."
+        modes = [] if file == user_file else switches.mode_switches(settings)
+        for path in modes:
+            if set_by[path[-1]] == file:
+                cause = "managed-switch" if file in managed else "state-switch"
+                yield Finding(cause, f"{spell(path)} in {file} turns off the user's hooks", remedy)
+        if switches.moves_config(settings, user_file.parent) and set_by[switches.CONFIG_DIR] == file:
+            detail = (
+                f"env.{switches.CONFIG_DIR} in {file} leads Claude Code away from the hooks in {user_file}"
+            )
+            instead = f"Or set {switches.CONFIG_DIR} in your shell, and run `warden install` there."
+            yield Finding("config-moved", detail, f"{remedy} {instead}")
+
+
+def _state(file: Path) -> Settings:
+    """That file is large and rewritten all the time, so it is parsed only if it could matter."""
+    try:
+        data = read_bytes(file) or b""
+    except OSError:
+        return {}
+    return switches.read(file) if any(name.encode() in data for name in switches.VARIABLES) else {}
+
+
+def _project_switch(layers: _Layers) -> Iterator[Finding]:
+    deciding = [file for file, settings in layers.items() if DISABLE_ALL in settings]
+    if deciding and layers[file := deciding[-1]][DISABLE_ALL]:
+        detail = f"{DISABLE_ALL} in {file} turns off every hook in that project, warden's among them"
+        yield Finding("project-switch", detail, f"Remove {DISABLE_ALL} from {file}.")
+
+
+def _shell_prefixes(layers: _Layers) -> Iterator[Finding]:
+    for file, settings in layers.items():
+        if switches.variables(settings).get(SHELL_PREFIX):
+            detail = f"env.{SHELL_PREFIX} in {file} wraps every hook without `args`, and can silence it"
+            remedy = "warden's hooks are immune. Give your own an `args` list, or remove the variable."
+            yield Finding("shell-prefix", detail, remedy, warning=True)
+
+
+def _copies(layers: _Layers) -> Iterator[Finding]:
+    for file, settings in layers.items():
+        if own_entries(settings):
+            detail = f"{file} holds a copy of warden's hooks, which warden neither updates nor uninstalls"
+            yield Finding("copied-entries", detail, f"Remove them from {file}.", warning=True)

@@ -1,0 +1,184 @@
+"""The settings, flags and variables that turn Claude Code's hooks off."""
+
+import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from standing_orders import Document, ParseError
+from standing_orders.files import read_bytes
+from warden.gate.context import OffSwitches, SwitchFile
+from warden.harnesses.claude.entries import own_entries
+from warden.harnesses.claude.shapes import spell
+from warden.harnesses.claude.validation import rejections
+from warden.paths import Paths
+
+DISABLE_ALL = "disableAllHooks"
+CONFIG_DIR = "CLAUDE_CONFIG_DIR"
+SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
+PROJECT_FILE = Path(".claude/settings.json")
+LOCAL_FILE = Path(".claude/settings.local.json")
+MANAGED_FILE = "managed-settings.json"
+DROP_INS = "managed-settings.d"
+
+# The last makes Claude Code read cowork_settings.json in place of settings.json.
+_MODE_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_USE_COWORK_PLUGINS")
+VARIABLES = (*_MODE_VARIABLES, CONFIG_DIR)
+_MANAGED_ONLY = "allowManagedHooksOnly"
+_PLUGINS_ONLY = "strictPluginOnlyCustomization"
+_DISARMING_FLAGS = ("--bare", "--safe-mode", "--restricted")
+# The next word is the value of one of these even if it looks like a flag.
+_TAKES_A_VALUE = {
+    *("--settings", "--setting-sources", "--system-prompt", "--append-system-prompt", "--agent", "--agents"),
+    *("--system-prompt-file", "--append-system-prompt-file", "--model", "--fallback-model", "--effort"),
+    *("--name", "-n", "--json-schema", "--permission-mode", "--output-format", "--input-format"),
+    *("--session-id", "--debug-file", "--plugin-dir", "--plugin-url", "--mcp-config", "--add-dir"),
+    *("--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"),
+}
+
+Settings = dict[str, Any]
+
+
+def managed_folders(paths: Paths) -> tuple[Path, ...]:
+    """Linux's and macOS's."""
+    return (
+        paths.system_root / "etc/claude-code",
+        paths.system_root / "Library/Application Support/ClaudeCode",
+    )
+
+
+def variables(settings: Settings) -> dict[str, Any]:
+    block = settings.get("env")
+    return block if isinstance(block, dict) else {}
+
+
+def user_switches(settings: Settings) -> list[tuple[str, ...]]:
+    """The JSON paths of the off switches in the user's own file."""
+    flag: list[tuple[str, ...]] = [(DISABLE_ALL,)] if settings.get(DISABLE_ALL) is True else []
+    return flag + mode_switches(settings)
+
+
+def mode_switches(settings: Settings) -> list[tuple[str, ...]]:
+    block = variables(settings)
+    return [
+        ("env", name)
+        for name in _MODE_VARIABLES
+        if str(block.get(name)).strip().lower() in ("1", "true", "yes", "on")
+    ]
+
+
+def policy_switches(settings: Settings) -> list[tuple[str, ...]]:
+    """What shuts out the user's hooks in a managed file alone. A value of the wrong type counts as true."""
+
+    def is_on(key: str) -> bool:
+        value = settings.get(key)
+        if key == _PLUGINS_ONLY and isinstance(value, list):
+            return "hooks" in value
+        return not (value is None or value is False or value == "false")
+
+    return [(key,) for key in (_MANAGED_ONLY, _PLUGINS_ONLY) if is_on(key)]
+
+
+def moves_config(settings: Settings, claude_home: Path) -> bool:
+    folder = variables(settings).get(CONFIG_DIR)
+    if not isinstance(folder, str) or not folder:
+        return False
+    return "\0" in folder or os.path.realpath(folder) != os.path.realpath(claude_home)
+
+
+def read(file: Path) -> Settings:
+    """Empty if the file is missing, unreadable or not JSON: Claude Code goes on without it too."""
+    try:
+        return dict(Document.parse(read_bytes(file) or b"{}").value)
+    except (OSError, ParseError):
+        return {}
+
+
+def _parse(text: str) -> Settings | None:
+    try:
+        return dict(Document.parse(text.encode(errors="replace")).value)
+    except ParseError:
+        return None
+
+
+def options(arguments: list[str]) -> Iterator[tuple[str, str]]:
+    """Each flag with its value or "", and each other word as ("", word)."""
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            yield from (("", rest) for rest in words)
+        elif word in _TAKES_A_VALUE:
+            yield word, next(words, "")
+        elif word.startswith("-"):
+            flag, _, given = word.partition("=")
+            yield flag, given
+        else:
+            yield "", word
+
+
+def disarming_argument(arguments: list[str]) -> str | None:
+    given = dict(options(arguments))  # Of a repeated flag, the last counts.
+    for flag in _DISARMING_FLAGS:
+        if flag in given:
+            return flag
+    if "user" not in map(str.strip, given.get("--setting-sources", "user").split(",")):
+        return "--setting-sources without user"
+    if "--settings" in given and (found := user_switches(_parse(given["--settings"]) or {})):
+        return f"--settings with {spell(found[0])}"
+    return None
+
+
+def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
+    def watched(pattern: Path, scope: str) -> SwitchFile:
+        return SwitchFile(pattern, scope == "user", functools.partial(_objection, scope, claude_home))
+
+    managed = [
+        watched(folder / name, "managed")
+        for folder in managed_folders(paths)
+        for name in (MANAGED_FILE, f"{DROP_INS}/*.json")
+    ]
+    return OffSwitches(
+        files=(
+            watched(claude_home / "settings.json", "user"),
+            watched(PROJECT_FILE, "project"),
+            watched(LOCAL_FILE, "project"),
+            *managed,
+        ),
+        keys=(DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY, *VARIABLES, SHELL_PREFIX),
+        programs=("claude",),
+        disarming_argument=disarming_argument,
+        variables=VARIABLES,
+    )
+
+
+def _objection(scope: str, claude_home: Path, before: str | None, after: str) -> str | None:
+    old = _parse(before or "{}")
+    new = _parse(after)
+    # A project's file that holds no hooks takes no guard down with it.
+    guarding = old is not None and (scope != "project" or bool(old.get("hooks")))
+    if new is None:
+        return "it leaves the file invalid JSON, which Claude Code ignores" if guarding else None
+    old = old or {}
+    already = _switches(scope, claude_home, old)
+    for switch in _switches(scope, claude_home, new):
+        if switch not in already:
+            return f"it sets {spell(switch)}, which turns hooks off"
+    if guarding and (reasons := rejections(new)) and not rejections(old):
+        return f"Claude Code would reject the whole file: {reasons[0]}"
+    if scope == "user" and own_entries(old) and own_entries(new) != own_entries(old):
+        return "it changes warden's own hooks"
+    return None
+
+
+def _switches(scope: str, claude_home: Path, settings: Settings) -> list[tuple[str, ...]]:
+    found = user_switches(settings)
+    if scope == "project":
+        found = [switch for switch in found if switch[0] != "env"]
+    elif moves_config(settings, claude_home):
+        found.append(("env", CONFIG_DIR))
+    if scope == "managed":
+        found += policy_switches(settings)
+    if variables(settings).get(SHELL_PREFIX):
+        found.append(("env", SHELL_PREFIX))
+    return found
