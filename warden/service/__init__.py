@@ -1,0 +1,51 @@
+"""Runs the supervisor under the user's service manager."""
+
+import sys
+from pathlib import Path
+from typing import Protocol
+
+from warden.errors import WardenError
+from warden.paths import Paths
+
+__all__ = ["Manager", "NoManager", "find_manager", "manager_named"]
+
+
+class NoManager(WardenError):
+    """No service manager can be used here. The message says why, and how to get one."""
+
+
+class Manager(Protocol):
+    name: str
+    unit_file: Path
+    restart_command: str
+    log_hint: str  # a command that shows the supervisor's output
+
+    def check(self) -> None:
+        """Raise NoManager unless the manager answers."""
+
+    def render(self, command: list[str]) -> bytes:
+        """The unit that runs `command`. It depends on that and on the paths alone."""
+
+    def start(self, command: list[str]) -> list[str]:
+        """Write the unit if it differs, enable it, and start or restart it. Returns hints for the user."""
+
+    def remove(self) -> None:
+        """Stop, disable and delete the unit. It is deleted even if this raises, so a second call passes."""
+
+
+def find_manager(paths: Paths) -> Manager:
+    manager = manager_named("launchd" if sys.platform == "darwin" else "systemd", paths)
+    manager.check()
+    return manager
+
+
+def manager_named(name: str, paths: Paths) -> Manager:
+    """The manager that an installation recorded, whether or not it answers now."""
+    from warden.service.launchd import Launchd
+    from warden.service.systemd import Systemd
+
+    if name == Systemd.name:
+        return Systemd(paths)
+    if name == Launchd.name:
+        return Launchd(paths)
+    raise NoManager(f"warden knows no service manager called {name!r}. Run `warden install` again.")

@@ -1,0 +1,74 @@
+"""What both managers need: the template, the service's environment, and a way to call the manager."""
+
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from warden.errors import WardenError
+from warden.paths import Paths
+
+CALL_SECONDS = 60
+FOREGROUND = "Or run the supervisor yourself, with `warden run`."
+_SYSTEM_PATH = (
+    *("/opt/homebrew/bin", "/run/current-system/sw/bin", "/usr/local/bin"),
+    *("/usr/bin", "/bin", "/usr/sbin", "/sbin"),
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    command: str
+    status: int | None  # None if the program could not be run, or did not finish
+    output: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+    def __str__(self) -> str:
+        return f"`{self.command}` failed: {self.output.rstrip('.') or f'exit status {self.status}'}."
+
+
+def call(*command: str) -> Reply:
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            timeout=CALL_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return Reply(shlex.join(command), None, f"no answer within {CALL_SECONDS} s")
+    except OSError as error:
+        return Reply(shlex.join(command), None, str(error))
+    return Reply(shlex.join(command), done.returncode, " ".join(done.stdout.split()))
+
+
+def template(name: str) -> bytes:
+    return (Path(__file__).parent / "templates" / name).read_bytes()
+
+
+def environment(paths: Paths) -> dict[str, str]:
+    """The PATH is fixed, so that the unit does not depend on the shell that ran the install."""
+    own = [str(paths.home / folder) for folder in (".local/bin", ".nix-profile/bin")]
+    folders = [folder for folder in (*own, *_SYSTEM_PATH) if ":" not in folder]
+    return {**paths.environment(), "PATH": ":".join(folders)}
+
+
+def require_text(*values: str) -> None:
+    for value in values:
+        if any(c < " " or c == "\x7f" or "\ud800" <= c <= "\udfff" for c in value):
+            raise WardenError(
+                f"A service file cannot hold {value!a}: it has a control character, or is not UTF-8. "
+                "No service was installed. Rename the folder, or use `warden install --no-service`."
+            )
+
+
+def holds(unit_file: Path, content: bytes) -> bool:
+    try:
+        return unit_file.read_bytes() == content
+    except OSError:
+        return False
