@@ -1,5 +1,6 @@
 """Every way in which a hook that stands in the user's settings file does not guard."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from warden.harnesses.claude import switches
 from warden.harnesses.claude.entries import own_entries
 from warden.harnesses.claude.shapes import spell
 from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
-from warden.harnesses.claude.validation import rejections
+from warden.harnesses.claude.validation import MAX_BYTES, rejections
 from warden.paths import Paths
 
 # Files that Claude Code loads, in rising precedence.
@@ -31,11 +32,11 @@ def files(paths: Paths, claude_home: Path, projects: Sequence[Path]) -> list[Pat
 def findings(
     paths: Paths, claude_home: Path, projects: Sequence[Path], version: tuple[int, ...] | None = None
 ) -> list[Finding]:
-    """What cannot be healed. The user file's syntax, its switches and warden's entries can, and are left out."""
+    """Leaves out what is healed: the user file's syntax, its switches, and warden's entries in it."""
     user_file = claude_home / "settings.json"
     user = switches.read(user_file)
     managed, found = _managed_layers(paths)
-    found += _rejected(user_file, rejections(user, version))
+    found += _rejected(user_file, _rejections(user_file, user, version))
     found += _policies(managed)
     found += _variables(_state_file(paths, claude_home), user_file, user, managed)
     found += _copies(managed)
@@ -43,7 +44,9 @@ def findings(
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
     for project in projects:
         every = {file: switches.read(file) for file in _project_files(paths, claude_home, project)}
-        loaded = {file: settings for file, settings in every.items() if not rejections(settings, version)}
+        loaded = {
+            file: settings for file, settings in every.items() if not _rejections(file, settings, version)
+        }
         found += [] if is_settled else _project_switch(loaded)
         found += [*_shell_prefixes(loaded), *_copies(loaded)]
     return list(dict.fromkeys(found))
@@ -107,8 +110,15 @@ def _managed_layers(paths: Paths) -> tuple[_Layers, list[Finding]]:
             found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))
         except OSError as error:
             detail = f"{file} cannot be read ({error.strerror or error}), so it may be turning hooks off"
-            found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))
+            found.append(Finding("managed-unreadable", detail, _ASK_ADMINISTRATOR, warning=True))
     return layers, found
+
+
+def _rejections(file: Path, settings: Settings, version: tuple[int, ...] | None) -> list[str]:
+    with contextlib.suppress(OSError):
+        if file.stat().st_size > MAX_BYTES:
+            return [f"it is larger than {MAX_BYTES // 2**20} MiB"]
+    return rejections(settings, version)
 
 
 def _rejected(file: Path, reasons: list[str]) -> Iterator[Finding]:
@@ -122,15 +132,12 @@ def _rejected(file: Path, reasons: list[str]) -> Iterator[Finding]:
 def _policies(managed: _Layers) -> Iterator[Finding]:
     set_by: dict[str, Path] = {}
     for file, settings in managed.items():
-        is_on = switches.policy_switches(settings)
-        for key, value in settings.items():
-            if (key,) in is_on or (key == DISABLE_ALL and value is True):
-                set_by[key] = file
+        for key, earlier in list(set_by.items()):
             # A later value replaces an earlier one, except that two lists are joined.
-            elif key in set_by and not (
-                isinstance(value, list) and isinstance(managed[set_by[key]][key], list)
-            ):
+            value = settings.get(key)
+            if value is False or (isinstance(value, list) and not isinstance(managed[earlier][key], list)):
                 del set_by[key]
+        set_by |= {key: file for (key,) in switches.policy_switches(settings)}
     for key, file in set_by.items():
         detail = f"{key} in {file} turns off the user's hooks, warden's among them"
         yield Finding("managed-switch" if key == DISABLE_ALL else "managed-only", detail, _ASK_ADMINISTRATOR)

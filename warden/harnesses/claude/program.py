@@ -73,7 +73,7 @@ def cannot_have_hooks(arguments: list[str], folder: Path | None) -> str | None:
     name = given.get("--settings", "")
     if name and not name.lstrip().startswith("{") and (folder or os.path.isabs(name)):
         file = (folder or Path()) / name
-        if found := switches.user_switches(switches.read(file)):
+        if found := switches.flag_switches(switches.read(file)):
             return f"it was started with --settings {file}, which sets {spell(found[0])}"
     return None
 

@@ -1,6 +1,7 @@
 """The settings, flags and variables that turn Claude Code's hooks off."""
 
 import functools
+import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ from standing_orders.files import read_bytes
 from warden.gate.context import OffSwitches, SwitchFile
 from warden.harnesses.claude.entries import own_entries
 from warden.harnesses.claude.shapes import spell
-from warden.harnesses.claude.validation import rejections
+from warden.harnesses.claude.validation import MAX_BYTES, rejections
 from warden.paths import Paths
 
 DISABLE_ALL = "disableAllHooks"
@@ -27,12 +28,14 @@ _MODE_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_U
 VARIABLES = (*_MODE_VARIABLES, CONFIG_DIR)
 _MANAGED_ONLY = "allowManagedHooksOnly"
 _PLUGINS_ONLY = "strictPluginOnlyCustomization"
-_DISARMING_FLAGS = ("--bare", "--safe-mode", "--restricted")
+# Claude Code looks for these before it parses its arguments, so they count as another flag's value too.
+_EARLY_FLAGS = ("--bare", "--safe-mode")
 # The next word is the value of one of these even if it looks like a flag.
 _TAKES_A_VALUE = {
     *("--settings", "--setting-sources", "--system-prompt", "--append-system-prompt", "--agent", "--agents"),
     *("--system-prompt-file", "--append-system-prompt-file", "--model", "--fallback-model", "--effort"),
     *("--name", "-n", "--json-schema", "--permission-mode", "--output-format", "--input-format"),
+    *("--managed-settings", "--permission-prompt-tool", "--max-turns", "--max-budget-usd", "--betas"),
     *("--session-id", "--debug-file", "--plugin-dir", "--plugin-url", "--mcp-config", "--add-dir"),
     *("--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"),
 }
@@ -59,6 +62,12 @@ def user_switches(settings: Settings) -> list[tuple[str, ...]]:
     return flag + mode_switches(settings)
 
 
+def flag_switches(settings: Settings) -> list[tuple[str, ...]]:
+    """The off switches in what `--settings` was given."""
+    moved: list[tuple[str, ...]] = [("env", CONFIG_DIR)] if variables(settings).get(CONFIG_DIR) else []
+    return [] if rejections(settings) else user_switches(settings) + moved
+
+
 def mode_switches(settings: Settings) -> list[tuple[str, ...]]:
     block = variables(settings)
     return [
@@ -69,15 +78,18 @@ def mode_switches(settings: Settings) -> list[tuple[str, ...]]:
 
 
 def policy_switches(settings: Settings) -> list[tuple[str, ...]]:
-    """What shuts out the user's hooks in a managed file alone. A value of the wrong type counts as true."""
+    """The keys by which a managed file shuts out the user's hooks."""
 
     def is_on(key: str) -> bool:
         value = settings.get(key)
+        if key == DISABLE_ALL:
+            return value is True
         if key == _PLUGINS_ONLY and isinstance(value, list):
             return "hooks" in value
+        # To be safe, Claude Code takes a value of the wrong type for true.
         return not (value is None or value is False or value == "false")
 
-    return [(key,) for key in (_MANAGED_ONLY, _PLUGINS_ONLY) if is_on(key)]
+    return [(key,) for key in (DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY) if is_on(key)]
 
 
 def moves_config(settings: Settings, claude_home: Path) -> bool:
@@ -119,13 +131,18 @@ def options(arguments: list[str]) -> Iterator[tuple[str, str]]:
 
 def disarming_argument(arguments: list[str]) -> str | None:
     given = dict(options(arguments))  # Of a repeated flag, the last counts.
-    for flag in _DISARMING_FLAGS:
-        if flag in given:
+    for flag in _EARLY_FLAGS:
+        if flag in itertools.takewhile("--".__ne__, arguments):
             return flag
+    if "--restricted" in given:
+        return "--restricted"
     if "user" not in map(str.strip, given.get("--setting-sources", "user").split(",")):
         return "--setting-sources without user"
-    if "--settings" in given and (found := user_switches(_parse(given["--settings"]) or {})):
+    if found := flag_switches(_parse(given.get("--settings", "")) or {}):
         return f"--settings with {spell(found[0])}"
+    managed = _parse(given.get("--managed-settings", "")) or {}
+    if found := policy_switches(managed):
+        return f"--managed-settings with {spell(found[0])}"
     return None
 
 
@@ -164,6 +181,8 @@ def _objection(scope: str, claude_home: Path, before: str | None, after: str) ->
     for switch in _switches(scope, claude_home, new):
         if switch not in already:
             return f"it sets {spell(switch)}, which turns hooks off"
+    if guarding and len(after.encode(errors="replace")) > MAX_BYTES:
+        return "it makes the file too large for Claude Code to read"
     if guarding and (reasons := rejections(new)) and not rejections(old):
         return f"Claude Code would reject the whole file: {reasons[0]}"
     if scope == "user" and own_entries(old) and own_entries(new) != own_entries(old):

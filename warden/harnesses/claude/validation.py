@@ -8,22 +8,28 @@ from warden.harnesses.claude import shapes
 from warden.harnesses.claude.known_keys import SETTINGS
 from warden.harnesses.claude.shapes import BOOLEAN, OBJECT, STRING, STRINGS, JsonPath, one_of, record, spell
 
+# Claude Code does not read a larger settings file.
+MAX_BYTES = 2 * 2**20
+
 # A bad entry under one of these rejects the file. Under another event only that entry is dropped...
 _BLOCKING_EVENTS = frozenset({"PreToolUse", "PermissionRequest", "PreSkillShellCommand"})
 # ...except up to this version, the newest that was seen to reject it under any event.
 _STRICT_UNTIL = (2, 1, 240)
-_EVENTS = _BLOCKING_EVENTS | {
+_NEWER_EVENTS = {"Interrupt", "PreModelSwitch", "PostModelSwitch", "PreSkillShellCommand"}
+_EVENTS = {
+    *_BLOCKING_EVENTS,
+    *_NEWER_EVENTS,
     *("PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionDenied", "Notification"),
-    *("UserPromptSubmit", "UserPromptExpansion", "SessionStart", "SessionEnd", "Setup", "Interrupt"),
+    *("UserPromptSubmit", "UserPromptExpansion", "SessionStart", "SessionEnd", "Setup"),
     *("Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact", "PostCompact"),
-    *("PreModelSwitch", "PostModelSwitch", "TeammateIdle", "TaskCreated", "TaskCompleted"),
+    *("TeammateIdle", "TaskCreated", "TaskCompleted"),
     *("Elicitation", "ElicitationResult", "ConfigChange", "WorktreeCreate", "WorktreeRemove"),
     *("InstructionsLoaded", "CwdChanged", "FileChanged", "DirectoryAdded", "MessageDisplay"),
 }
-# The user names the keys inside these, so one that is spelled like an event means nothing.
-_FREELY_KEYED = {
+# Not searched for stray hooks: the user names the keys inside these, or a bad item is simply dropped.
+_NOT_SEARCHED = {
     *("env", "mcpServers", "managedMcpServers", "lspServers", "pluginConfigs", "enabledPlugins"),
-    *("extraKnownMarketplaces", "skillOverrides", "modelSettings"),
+    *("extraKnownMarketplaces", "skillOverrides", "modelSettings", "allow", "deny", "ask"),
 }
 # How many levels below a key Claude Code looks for hooks that were put in the wrong place.
 _STRAY_DEPTH = 3
@@ -90,9 +96,14 @@ def rejections(settings: dict[str, Any], version: tuple[int, ...] | None = None)
     """Each reason names the JSON path of a bad value. An unknown version is taken to be a current one."""
     reasons = list(SETTINGS(settings, ()))
     if version is not None and version <= _STRICT_UNTIL:
-        every_event = record({"hooks": record(dict.fromkeys(_EVENTS, _GROUPS))})
-        return [*reasons, *every_event(settings, ())]
+        return [*reasons, *_strict_hooks_block(settings.get("hooks"))]
     return [*reasons, *_hooks_block(settings.get("hooks")), *map(_misplaced, _outside_the_block(settings))]
+
+
+def _strict_hooks_block(hooks: Any) -> Iterator[str]:
+    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
+        if event in _EVENTS - _NEWER_EVENTS and isinstance(groups, list):
+            yield from _GROUPS(groups, ("hooks", event))
 
 
 def _hooks_block(hooks: Any) -> Iterator[str]:
@@ -116,8 +127,8 @@ def _outside_the_block(settings: dict[str, Any]) -> Iterator[JsonPath]:
     for key, found in settings.items():
         if key in _BLOCKING_EVENTS and found not in (None, []):
             yield (key,)
-        elif key != "hooks" and key not in _FREELY_KEYED:
-            yield from _strays(found, (key,), groups_belong=key in _EVENTS, skipped=_FREELY_KEYED)
+        elif key != "hooks" and key not in _NOT_SEARCHED:
+            yield from _strays(found, (key,), groups_belong=key in _EVENTS, skipped=_NOT_SEARCHED)
 
 
 def _strays(
