@@ -23,7 +23,7 @@ _REASONS_SHOWN = 3
 
 def files(paths: Paths, claude_home: Path, projects: Sequence[Path]) -> list[Path]:
     """All that bears on `findings`, whether it exists or not."""
-    found = [claude_home / "settings.json", _state_file(paths, claude_home), *_managed_files(paths)]
+    found = [claude_home / "settings.json", switches.state_file(paths, claude_home), *_managed_files(paths)]
     found += [folder / switches.DROP_INS for folder in switches.managed_folders(paths)]
     found += [file for project in projects for file in _project_files(paths, claude_home, project)]
     return list(dict.fromkeys(found))
@@ -38,7 +38,7 @@ def findings(
     managed, found = _managed_layers(paths)
     found += _rejected(user_file, _rejections(user_file, user, version))
     found += _policies(managed)
-    found += _variables(_state_file(paths, claude_home), user_file, user, managed)
+    found += _variables(switches.state_file(paths, claude_home), user_file, user, managed)
     found += _copies(managed)
     # A managed value has the last word, whichever it is.
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
@@ -50,10 +50,6 @@ def findings(
         found += [] if is_settled else _project_switch(loaded)
         found += [*_shell_prefixes(loaded), *_copies(loaded)]
     return list(dict.fromkeys(found))
-
-
-def _state_file(paths: Paths, claude_home: Path) -> Path:
-    return (paths.home if claude_home == paths.home / ".claude" else claude_home) / ".claude.json"
 
 
 def _managed_files(paths: Paths) -> Iterator[Path]:

@@ -51,6 +51,11 @@ def managed_folders(paths: Paths) -> tuple[Path, ...]:
     )
 
 
+def state_file(paths: Paths, claude_home: Path) -> Path:
+    """Claude Code's own notes. They are no settings, but an `env` block there takes effect."""
+    return (paths.home if claude_home == paths.home / ".claude" else claude_home) / ".claude.json"
+
+
 def variables(settings: Settings) -> dict[str, Any]:
     block = settings.get("env")
     return block if isinstance(block, dict) else {}
@@ -158,6 +163,7 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
     return OffSwitches(
         files=(
             watched(claude_home / "settings.json", "user"),
+            watched(state_file(paths, claude_home), "state"),
             watched(PROJECT_FILE, "project"),
             watched(LOCAL_FILE, "project"),
             *managed,
@@ -172,8 +178,8 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
 def _objection(scope: str, claude_home: Path, before: str | None, after: str) -> str | None:
     old = _parse(before or "{}")
     new = _parse(after)
-    # A project's file that holds no hooks takes no guard down with it.
-    guarding = old is not None and (scope != "project" or bool(old.get("hooks")))
+    # Any other file takes a guard down with it only if it holds hooks.
+    guarding = old is not None and (scope in ("user", "managed") or bool(old.get("hooks")))
     if new is None:
         return "it leaves the file invalid JSON, which Claude Code ignores" if guarding else None
     old = old or {}
@@ -183,7 +189,8 @@ def _objection(scope: str, claude_home: Path, before: str | None, after: str) ->
             return f"it sets {spell(switch)}, which turns hooks off"
     if guarding and len(after.encode(errors="replace")) > MAX_BYTES:
         return "it makes the file too large for Claude Code to read"
-    if guarding and (reasons := rejections(new)) and not rejections(old):
+    # A bad value costs a managed file only that key.
+    if guarding and scope != "managed" and (reasons := rejections(new)) and not rejections(old):
         return f"Claude Code would reject the whole file: {reasons[0]}"
     if scope == "user" and own_entries(old) and own_entries(new) != own_entries(old):
         return "it changes warden's own hooks"
@@ -191,7 +198,7 @@ def _objection(scope: str, claude_home: Path, before: str | None, after: str) ->
 
 
 def _switches(scope: str, claude_home: Path, settings: Settings) -> list[tuple[str, ...]]:
-    found = user_switches(settings)
+    found = mode_switches(settings) if scope == "state" else user_switches(settings)
     if scope == "project":
         found = [switch for switch in found if switch[0] != "env"]
     elif moves_config(settings, claude_home):

@@ -1,0 +1,58 @@
+"""The mock model in the wire format of Anthropic's Messages API."""
+
+import itertools
+import json
+
+from tests.support.mock_model import Call, MockModel
+
+
+class MockMessages(MockModel):
+    def __init__(self, listener):
+        super().__init__(listener)
+        self.results = {}  # What the model was told of each of its calls, by id, in order.
+        self._scripts = {}
+        self._numbers = itertools.count(1)
+
+    def script(self, prompt, steps):
+        """The steps of the conversation that opens with `prompt`. A generator is run step by step."""
+        self._scripts[prompt] = iter(steps)
+
+    def answer(self, path, request):
+        if path != "/v1/messages":
+            return None
+        for message in request["messages"]:
+            for block in _blocks(message["content"]):
+                if block["type"] == "tool_result":
+                    self.results[block["tool_use_id"]] = _text(block["content"])
+        opening = _text(request["messages"][0]["content"])
+        steps = next((steps for prompt, steps in self._scripts.items() if prompt in opening), iter(()))
+        # A request that offers no tools is a side job, such as naming the session.
+        step = next(steps, "Done.") if request.get("tools") else "Done."
+        events = _events(step, next(self._numbers), request["model"])
+        stream = (f"event: {kind}\ndata: {json.dumps({'type': kind, **rest})}\n\n" for kind, rest in events)
+        return "text/event-stream", "".join(stream)
+
+
+def _blocks(content):
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _text(content):
+    return "\n".join(block.get("text", "") for block in _blocks(content))
+
+
+def _events(step, number, model):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model}
+    yield "message_start", {"message": {**message, "content": [], "usage": usage}}
+    if isinstance(step, Call):
+        empty = {"type": "tool_use", "id": f"toolu_{number}", "name": step.tool, "input": {}}
+        filling = {"type": "input_json_delta", "partial_json": json.dumps(step.input)}
+    else:
+        empty, filling = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+    yield "content_block_start", {"index": 0, "content_block": empty}
+    yield "content_block_delta", {"index": 0, "delta": filling}
+    yield "content_block_stop", {"index": 0}
+    reason = "tool_use" if isinstance(step, Call) else "end_turn"
+    yield "message_delta", {"delta": {"stop_reason": reason}, "usage": usage}
+    yield "message_stop", {}
