@@ -1,0 +1,86 @@
+"""Commands that loosen warden, uninstall it, or start an agent without its hooks."""
+
+import re
+
+from warden.gate.context import Context, OffSwitches
+from warden.gate.self_protection.change import Refusal, quoted
+from warden.gate.shell import UNKNOWN, Command, split_arguments
+
+# Each subcommand that loosens anything, with what it does.
+LOOSENING: dict[tuple[str, ...], str] = {
+    ("uninstall",): "takes the guards away",
+    ("pause",): "stands the guards down",
+    ("resume",): "ends a pause or a halt",
+    ("disown",): "stops keeping a hook wired",
+    ("publish",): "replaces a guard",
+    ("rollback",): "replaces a guard with an older one",
+    ("restore",): "rewrites an agent's settings",
+    ("guard", "remove"): "removes a guard",
+    ("bundles", "prune"): "deletes the way back from a publish",
+}
+
+_WARDEN = frozenset({"warden", "warden-supervisor", "warden.cli", "warden.__main__"})
+# After any other option, `--help` may be that option's value.
+_PLAIN_FLAGS = ("--yes", "-y", "--json")
+_INSTALLERS = frozenset({"pip", "pipx", "uv"})
+_DISTRIBUTION = re.compile(r"warden[-_.]supervisor(?![\w-])", re.IGNORECASE)
+_UNSET = ("", "0", "false")
+
+
+def refusal(command: Command, context: Context) -> Refusal | None:
+    program = command.program
+    if program in _WARDEN:
+        return _loosening(command)
+    if program in _INSTALLERS and _uninstalls(command):
+        return Refusal("to uninstall warden's package: the guards run on it")
+    if (
+        program == "recover.sh"
+        and str(context.paths.state_dir) in f"{command.folder} {command.words[0].text}"
+    ):
+        return Refusal("a bundle's `recover.sh`: it replaces a guard with an older one")
+    for harness in context.off_switches:
+        if program in harness.programs and (switch := _disarming(command, harness)):
+            return Refusal(
+                f"to start {quoted(program)} with {quoted(switch)}: it would run without its hooks"
+            )
+    return None
+
+
+def _loosening(command: Command) -> Refusal | None:
+    texts = [word.text for word in command.words]
+    if "--help" in texts:
+        before = texts[: texts.index("--help")]
+        if "--" not in before and (not before[-1].startswith("-") or before[-1] in _PLAIN_FLAGS):
+            return None
+    operands = split_arguments(command.arguments).operands
+    for subcommand, effect in LOOSENING.items():
+        for name, word in zip(subcommand, operands, strict=False):
+            if not word.known or word.is_glob:
+                return Refusal(
+                    "a `warden` command whose subcommand cannot be known: some of them loosen the guards",
+                    "Spell the subcommand out",
+                )
+            if word.text != name:
+                break
+        else:
+            if len(operands) >= len(subcommand):
+                return Refusal(
+                    f"`warden {' '.join(subcommand)}`: it {effect}, which is not an agent's decision"
+                )
+    return None
+
+
+def _uninstalls(command: Command) -> bool:
+    texts = [word.text for word in command.arguments]
+    if "--help" in texts:
+        return False
+    if "uninstall-all" in texts or {"tool", "uninstall", "--all"} <= set(texts):
+        return True
+    return not {"uninstall", "remove"}.isdisjoint(texts) and any(map(_DISTRIBUTION.match, texts))
+
+
+def _disarming(command: Command, harness: OffSwitches) -> str | None:
+    for name in harness.variables:
+        if name in command.environment and command.environment[name].text.lower() not in _UNSET:
+            return name
+    return harness.disarming_argument([word.text.replace(UNKNOWN, "*") for word in command.arguments])

@@ -1,0 +1,103 @@
+"""The file system as one tool call would find it, with what the call's earlier commands have done."""
+
+import os
+import stat
+import sys
+from fnmatch import fnmatchcase
+
+from warden.gate.shell import UNKNOWN
+
+Parts = tuple[str, ...]
+
+_MOST_LINKS = 40
+_LARGEST_FILE = 16 * 1024 * 1024
+_LONGEST_PATH = 4096
+_IGNORES_CASE = sys.platform == "darwin"
+
+
+class Disk:
+    def __init__(self) -> None:
+        self._links: dict[str, str | None] = {}
+        self._texts: dict[str, str] = {}
+
+    def resolve(self, path: str, *, follow: bool = True) -> str:
+        """Like realpath, but asks about each name once, and leaves the last name alone unless `follow`."""
+        resolved = ""
+        pending = path.split("/")[::-1]
+        links = 0
+        while pending and len(resolved) < _LONGEST_PATH:
+            name = pending.pop()
+            if name == "..":
+                resolved = resolved.rpartition("/")[0]
+            elif name not in ("", "."):
+                target = (
+                    self._link(f"{resolved}/{name}") if (pending or follow) and links < _MOST_LINKS else None
+                )
+                if target is None:
+                    resolved += f"/{name}"
+                else:
+                    links += 1
+                    resolved = "" if target.startswith("/") else resolved
+                    pending += target.split("/")[::-1]
+        return resolved or "/"
+
+    def _link(self, path: str) -> str | None:
+        if path not in self._links:
+            try:
+                self._links[path] = os.readlink(path)
+            except (OSError, ValueError):
+                self._links[path] = None
+        return self._links[path]
+
+    def note_link(self, path: str, target: str) -> None:
+        self._links[self.resolve(path, follow=False)] = target
+
+    def note_text(self, path: str, text: str) -> None:
+        self._texts[path] = text
+
+    def text(self, path: str) -> str | None:
+        """None unless it is a regular file that can be read: opening a pipe would hang the call."""
+        if path in self._texts:
+            return self._texts[path]
+        found = status(path)
+        if found is None or not stat.S_ISREG(found.st_mode):
+            return None
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_LARGEST_FILE)
+        except OSError:
+            return None
+
+
+def status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except (OSError, ValueError):
+        return None
+
+
+def absolute(path: str, folder: str) -> str:
+    return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
+
+
+def parts(path: str) -> Parts:
+    return tuple(filter(None, (path.lower() if _IGNORES_CASE else path).split("/")))
+
+
+def agree(target: Parts, place: Parts, is_glob: bool) -> bool:
+    """Whether the shorter path leads to the longer. A place may hold `*`; a shell's glob skips dot files."""
+    for given, name in zip(target, place, strict=False):
+        if not (
+            given == name
+            or ("*" in name and fnmatchcase(given, name))
+            or (is_glob and (given[0] == "." or name[0] != ".") and fits(name, given))
+        ):
+            return False
+    return True
+
+
+def fits(name: str, glob: str) -> bool:
+    """fnmatch, less the cost of compiling a pattern that cannot match."""
+    if len(glob) > _LONGEST_PATH or (glob[:1] not in "*?[" and glob[:1] != name[:1]):
+        return False
+    return fnmatchcase(name, glob)

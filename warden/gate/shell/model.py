@@ -1,0 +1,95 @@
+"""What shell text comes to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+# Stands in text for a part that only running the command would tell. No real argument can hold a NUL.
+UNKNOWN = "\0"
+
+_VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php)[\d.]+t?")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """An argument as the program would get it, except that a glob is left as it is."""
+
+    text: str
+    is_glob: bool = False
+    sources: tuple["Command", ...] = field(default=(), repr=False)  # whose output the unknown parts are
+
+    @property
+    def known(self) -> bool:
+        return UNKNOWN not in self.text
+
+    def with_text(self, text: str) -> "Word":
+        return Word(text, self.is_glob, self.sources)
+
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    """Standard input or output."""
+
+    text: str = UNKNOWN
+    sources: tuple["Command", ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    """A file that the shell opens. Copies of descriptors and here-documents are not among them."""
+
+    operator: str  # <, >, >>, or <>
+    target: Word
+    descriptor: int
+
+    @property
+    def writes(self) -> bool:
+        return self.operator != "<"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Command:
+    """A simple command. It has no words where a redirect stands alone or belongs to a group or a loop."""
+
+    words: tuple[Word, ...]
+    folder: str  # absolute, unless it starts with UNKNOWN
+    environment: Mapping[str, Word]  # what the text itself exports to it or assigns before it
+    redirects: tuple[Redirect, ...] = ()
+    input: Stream = field(default_factory=Stream)
+    # True if all it does is to run other commands, which the script lists too: `sudo`, `sh -c`, `xargs`.
+    is_wrapper: bool = False
+
+    @property
+    def program(self) -> str:
+        return program_name(self.words[0].text) if self.words else ""
+
+    @property
+    def arguments(self) -> tuple[Word, ...]:
+        return self.words[1:]
+
+    def upstream(self) -> Iterator["Command"]:
+        """Every command whose output reaches this one's arguments or input, by however many steps."""
+        seen: set[Command] = set()
+        pending = [self]
+        while pending:
+            command = pending.pop()
+            for carrier in (command.input.sources, *(word.sources for word in command.words)):
+                for source in carrier:
+                    if source not in seen:
+                        seen.add(source)
+                        pending.append(source)
+                        yield source
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    commands: tuple[Command, ...]  # in the order in which they would start, on every branch
+    # False if the grammar rejected any of the text. The commands are then a best effort, and may repeat.
+    clean: bool
+
+
+def program_name(path: str) -> str:
+    """`python` for /usr/bin/python3.12."""
+    name = path.rpartition("/")[2]
+    versioned = _VERSIONED.fullmatch(name)
+    return versioned[1] if versioned else name
