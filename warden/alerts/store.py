@@ -2,7 +2,7 @@
 
     open/<order>.<cause>.json       a problem that stands
     episodes/<order>.<cause>.json   the latest run of heals
-    past/<id>.json                  all the rest
+    past/<id>.<kind>.json           all the rest
     outbox/<id>.<kind>.json         a copy, until every target has had it
     untold                          exists if an agent's conversation may be owed an alert
 
@@ -87,7 +87,7 @@ class Alerts:
 
     def notice(self, order: str, cause: str, message: str, remedy: str = "") -> None:
         alert = _new(Kind.NOTICE, order, cause, message, remedy)
-        self._announce(self._past / f"{alert.id}.json", alert)
+        self._announce(self._past / _own_name(alert), alert)
 
     def take_untold(self) -> list[Alert]:
         """The unhealed alerts that no conversation has shown. Each is handed out once."""
@@ -97,7 +97,8 @@ class Alerts:
         # A verdict waits on this, so after any trouble the rest is left for the next call.
         with contextlib.suppress(OSError), try_lock(self._lock, 0.02) as held:
             if held:
-                for path, alert in self._read(self._open, self._episodes, self._past):
+                past_fights = self._read(self._past, ending=f".{Kind.FOUGHT_OVER}.json")
+                for path, alert in [*self._read(self._open, self._episodes), *past_fights]:
                     if _is_unhealed(alert) and not alert.told:
                         save(path, replace(alert, told=True))
                         taken.append(alert)
@@ -125,7 +126,7 @@ class Alerts:
 
     def _announce(self, path: Path, alert: Alert) -> None:
         # The record comes last: a crash in between may repeat an alert, but cannot silence one.
-        save(self.outbox / f"{alert.id}.{alert.kind}.json", alert)
+        save(self.outbox / _own_name(alert), alert)
         if _is_unhealed(alert):
             durable.write(self._untold, b"")
         save(path, alert)
@@ -134,12 +135,12 @@ class Alerts:
         if os.path.lexists(path):
             alert = load(path)
             durable.make_folder(self._past)
-            durable.move(path, self._past / f"{alert.id if alert else 'unreadable-' + _new_id()}.json")
+            durable.move(path, self._past / (_own_name(alert) if alert else f"{_new_id()}.unreadable.json"))
 
-    def _read(self, *folders: Path) -> Iterator[tuple[Path, Alert]]:
+    def _read(self, *folders: Path, ending: str = "") -> Iterator[tuple[Path, Alert]]:
         for folder in folders:
             for name in record_names(folder):
-                if alert := load(folder / name, is_open=folder == self._open):
+                if name.endswith(ending) and (alert := load(folder / name, is_open=folder == self._open)):
                     yield folder / name, alert
 
     @contextlib.contextmanager
@@ -196,6 +197,10 @@ def _is_unhealed(alert: Alert) -> bool:
 
 def _oldest_first(alerts: Collection[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: (alert.time, alert.id))
+
+
+def _own_name(alert: Alert) -> str:
+    return f"{alert.id}.{alert.kind}.json"
 
 
 def _name(order: str, cause: str) -> str:

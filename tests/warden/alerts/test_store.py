@@ -111,6 +111,14 @@ def test_only_unhealed_alerts_are_told_and_only_once(alerts):
     assert [alert.order for alert in alerts.take_untold()] == ["later"]
 
 
+def test_a_fight_that_ended_between_conversations_is_still_told(alerts, skip_ahead):
+    for _ in range(3):
+        alerts.healed("claude", "wiped", "m")
+    skip_ahead(3600)
+    alerts.healed("claude", "wiped", "m")
+    assert [alert.count for alert in alerts.take_untold()] == [3]
+
+
 def test_with_nothing_untold_no_lock_is_taken(alerts, monkeypatch):
     alerts.opened(Kind.UNWIRED, "claude", "c", "m")
     alerts.take_untold()
