@@ -8,11 +8,14 @@ import contextlib
 import errno
 import fcntl
 import os
+import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 TEMPORARY_SUFFIX = ".warden-tmp"
+# From this many paths on, one flush of the whole file system is cheaper than a flush for each.
+_MANY = 64
 
 
 class WriteError(OSError):
@@ -29,7 +32,7 @@ class WriteError(OSError):
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path | str) -> Iterator[None]:
     """Report an OSError in the block as a WriteError that names `path`, not some temporary file."""
     try:
         yield
@@ -134,6 +137,143 @@ def discard(staged: Path) -> None:
     """Drop a temporary file without hiding the error that made it useless."""
     with contextlib.suppress(OSError):
         os.unlink(staged)
+
+
+def remove_tree(path: Path | str) -> None:
+    """Remove whatever is at `path`, read-only folders too. Neither atomic nor synced: it is for litter."""
+    with writing(path), contextlib.suppress(FileNotFoundError):
+        mode = os.lstat(path).st_mode
+        if not stat.S_ISDIR(mode):
+            os.unlink(path)
+            return
+        if mode & 0o700 != 0o700:
+            os.chmod(path, 0o700)
+        for name in os.listdir(path):
+            remove_tree(os.path.join(path, name))
+        os.rmdir(path)
+
+
+class Batch:
+    """Many writes that share the cost of a sync. None of them is durable until `sync` returns.
+
+    So create under a name that nothing relies on, sync, move into place, and sync again.
+    """
+
+    def __init__(self) -> None:
+        self._files: list[str] = []
+        self._folders: set[str] = set()
+        self._made: set[str] = set()
+
+    def create(
+        self, path: str, chunks: Iterable[bytes], mode: int = 0o600, *, succeeds: str | None = None
+    ) -> None:
+        """Stream a new file. If it is going to replace a file, `succeeds` names that one."""
+        self._make_parent(path)
+        with writing(succeeds or path):
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            try:
+                for chunk in chunks:
+                    _write_all(descriptor, chunk)
+                if succeeds:
+                    _take_over(descriptor, succeeds)
+                os.fchmod(descriptor, mode)
+            finally:
+                os.close(descriptor)
+        self._files.append(path)
+
+    def link(self, path: str, target: str) -> None:
+        self._make_parent(path)
+        with writing(path):
+            os.symlink(target, path)
+
+    def folder(self, path: str, mode: int = 0o700) -> None:
+        """Make a folder if it is missing, and give it exactly this mode."""
+        self._make_parent(path)
+        with writing(path):
+            if not os.path.isdir(path):
+                os.mkdir(path, 0o700)
+            os.chmod(path, mode)
+        self._folders.add(path)
+
+    def move(self, source: str, destination: str) -> None:
+        self._make_parent(destination)
+        with writing(destination):
+            os.replace(source, destination)
+        self._folders.add(os.path.dirname(source))
+
+    def remove(self, path: str) -> None:
+        """Remove a file or a link, if it is there."""
+        with writing(path), contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+        self._folders.add(os.path.dirname(path))
+
+    def remove_folder(self, path: str) -> bool:
+        """Remove a folder, unless it holds something."""
+        with writing(path):
+            if os.listdir(path):
+                return False
+            os.rmdir(path)
+        self._folders.add(os.path.dirname(path))
+        return True
+
+    def include(self, folder: str) -> None:
+        """Sync this folder too: a process that was killed may have changed it and not synced it."""
+        self._folders.add(folder)
+
+    def sync(self) -> None:
+        folders = sorted(filter(os.path.isdir, self._folders))
+        paths = self._files + folders
+        flush: Callable[[int], None] = os.fsync
+        if sys.platform == "linux" and len(paths) >= _MANY:
+            paths, flush = _one_for_each_device(folders), _sync_file_system
+        for path in paths:
+            _flush(path, flush)
+        if sys.platform == "darwin":
+            # One flush of a drive's cache covers every fsync before it.
+            for path in _one_for_each_device(folders):
+                _flush(path, _sync)
+        self._files, self._folders = [], set()
+
+    def _make_parent(self, path: str) -> None:
+        parent = os.path.dirname(path)
+        if parent not in self._made and not os.path.isdir(parent):
+            self.folder(parent)
+        self._made.add(parent)
+        self._folders.add(parent)
+
+
+def _take_over(descriptor: int, predecessor: str) -> None:
+    try:
+        old = os.lstat(predecessor)
+    except FileNotFoundError:
+        return
+    new = os.fstat(descriptor)
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        with contextlib.suppress(PermissionError):
+            os.fchown(descriptor, old.st_uid, old.st_gid)
+    # Python's bytecode cache, among others, takes the same size and second for the same content.
+    if old.st_size == new.st_size and 0 <= int(old.st_mtime) - int(new.st_mtime) < 60:
+        os.utime(descriptor, (new.st_atime, int(old.st_mtime) + 1))
+
+
+def _one_for_each_device(folders: list[str]) -> list[str]:
+    return list({os.stat(folder).st_dev: folder for folder in folders}.values())
+
+
+def _flush(path: str, flush: Callable[[int], None]) -> None:
+    with writing(path):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            flush(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _sync_file_system(descriptor: int) -> None:
+    import ctypes
+
+    if ctypes.CDLL(None, use_errno=True).syncfs(descriptor) != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

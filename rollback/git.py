@@ -1,0 +1,30 @@
+"""Runs git, which applies patches and knows a checkout's modified files."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from rollback.errors import Refused
+
+_TIMEOUT = 120
+
+
+def run(folder: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes:
+    # Inside a git hook, the inherited variables would point at another repository.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        result = subprocess.run(
+            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
+            cwd=folder,
+            env=inherited | variables,
+            input=given,
+            capture_output=True,
+            timeout=_TIMEOUT,
+        )
+    except FileNotFoundError:
+        raise Refused("git is not installed") from None
+    except subprocess.TimeoutExpired:
+        raise Refused(f"git did not answer within {_TIMEOUT} s") from None
+    if result.returncode:
+        raise Refused(result.stderr.decode(errors="replace").strip())
+    return result.stdout

@@ -1,0 +1,132 @@
+"""The folder that holds bundles, releases, the journal and the lock.
+
+Hooks and healers import this module, so whatever is slow to import is imported where it is needed.
+"""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from rollback import durable
+from rollback.errors import Busy, Damaged
+
+if TYPE_CHECKING:
+    from rollback.report import Progress, Report
+
+CURRENT = "current"
+LOCK_TIMEOUT = 30.0
+
+
+class Release(NamedTuple):
+    name: str
+    id: str
+    folder: Path
+
+
+class Store:
+    def __init__(self, folder: Path, *, lock_timeout: float = LOCK_TIMEOUT) -> None:
+        self.folder = Path(os.path.realpath(folder))
+        self.bundles = self.folder / "bundles"
+        self.releases = self.folder / "releases"
+        self.pristine = self.folder / "pristine"
+        self.journal = self.folder / "trial.json"
+        self.work = self.folder / "trial-work"
+        self._lock_timeout = lock_timeout
+        self._stuck: tuple[bytes, Report] | None = None
+
+    def release_link(self, name: str) -> Path:
+        return self.releases / name / CURRENT
+
+    def live_releases(self) -> list[Release]:
+        """The live releases, by name. Each link is read once, so a `folder` is one whole release.
+
+        One whose link or files were deleted is still listed: losing a guard must not pass for having none.
+        """
+        live: dict[str, Release] = {}
+        for area in (self.releases, self.pristine):
+            with contextlib.suppress(FileNotFoundError):
+                for name in set(os.listdir(area)) - live.keys():
+                    if release_id := read_link(area / name / CURRENT):
+                        live[name] = Release(name, release_id, self.releases / name / release_id)
+        return sorted(live.values())
+
+    def on_trial(self, path: Path) -> bool:
+        """Whether an unfinished trial changes or protects this path. If so, leave it alone for now."""
+        if not os.path.lexists(self.journal):
+            return False
+        from rollback import journal
+
+        try:
+            trial = journal.read(self)
+        except Damaged:
+            return False
+        return trial is not None and not trial.given_up and trial.covers(path)
+
+    def recover(self, *, retry: bool = False, progress: "Progress | None" = None) -> "Report | None":
+        """Roll back a trial whose process died. None if there is no trial, or its process is alive.
+
+        If that fails, this Store repeats its report and tries no more, until `retry` says that a person asks.
+        """
+        try:
+            state = self.journal.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if self._stuck and self._stuck[0] == state and not retry:
+            return self._stuck[1]
+        from rollback import way_back
+
+        with contextlib.suppress(Busy), self.lock("recovery", timeout=0):
+            report = way_back.recover(self, retry, progress)
+            if report and self.journal.exists():
+                self._stuck = (self.journal.read_bytes(), report)
+            return report
+        return None
+
+    def abandon(self) -> None:
+        """Forget an unfinished trial, on a person's word. Its files and its bundle stay as they are."""
+        with self.lock("abandoning a trial"):
+            durable.remove(self.journal)
+
+    @contextlib.contextmanager
+    def lock(self, purpose: str, timeout: float | None = None) -> Iterator[None]:
+        """Hold the mutation lock, or raise Busy naming who does. It is not reentrant."""
+        import filelock
+
+        from rollback import records
+
+        durable.make_folder(self.folder)
+        path, holder = self.folder / "trial.lock", self.folder / "trial.holder"
+        lock = filelock.FileLock(path, mode=0o600, fallback_to_soft=False)
+        try:
+            lock.acquire(self._lock_timeout if timeout is None else timeout)
+        except filelock.Timeout:
+            who = "another process"
+            with contextlib.suppress(Damaged), records.reading(holder) as fields:
+                who = f"process {fields['pid']} ({fields['purpose']})"
+            raise Busy(f"{path} is held by {who}. Nothing was changed. Try again when it is done.") from None
+        try:
+            # The name is a courtesy. A full disk must not keep recovery from the lock.
+            with contextlib.suppress(OSError):
+                durable.remove_tree(holder)
+                durable.Batch().create(
+                    str(holder), [records.encode({"pid": os.getpid(), "purpose": purpose})]
+                )
+            yield
+        finally:
+            lock.release()
+
+    def clear_work(self) -> None:
+        """Empty the scratch folder. Only for the holder of the lock."""
+        with contextlib.suppress(OSError):
+            durable.remove_tree(self.work)
+            for litter in self.folder.glob(f".{self.journal.name}.*{durable.TEMPORARY_SUFFIX}"):
+                durable.discard(litter)
+
+
+def read_link(path: Path) -> str | None:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return None
