@@ -10,6 +10,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from standing_orders.document import Document, ParseError, ShapeError
+from standing_orders.json_document import JsonDocument
 from standing_orders.orders import CannotHeal, Finding, NotYet, Order, Outcome, inspect, order, reconcile
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ __all__ = [
     "CannotHeal",
     "Document",
     "Finding",
+    "JsonDocument",
     "Loop",
     "NotYet",
     "Order",

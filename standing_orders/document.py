@@ -1,17 +1,12 @@
-"""A JSON file that can be edited so that every byte outside the edit stays as it was."""
+"""A settings file's content, to be edited so that every byte outside the edit stays as it was."""
 
-import json
-import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 MAX_DEPTH = 100
 
 JsonPath = Sequence[str | int]
-
-_BOM = "\ufeff"
-_BLANK = re.compile(r"[ \t\r\n]*")
-_ABSENT = object()
 
 
 class ParseError(ValueError):
@@ -57,195 +52,31 @@ def deeper_than(value: Any, limit: int) -> bool:
     return True
 
 
-class _Member(NamedTuple):
-    key: str | int
-    start: int  # of the key, or of the value in a list
-    value_start: int
-    end: int
+class Document(ABC):
+    """Immutable: each edit returns a new document. There is a subclass for each syntax."""
 
-
-class _Container(NamedTuple):
-    opening: int
-    members: list[_Member]
-
-
-class Document:
-    """Immutable: each edit returns a new document. New text follows the file's indentation and line ends."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self.value: dict[str, Any] = _decode(text)
+    value: dict[str, Any]
 
     @classmethod
+    @abstractmethod
     def parse(cls, data: bytes) -> Self:
-        document = cls(data.decode("utf-8", "surrogateescape"))
-        if deeper_than(document.value, MAX_DEPTH):
-            raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels")
-        return document
+        """Raises ParseError."""
 
     @property
-    def data(self) -> bytes:
-        return self._text.encode("utf-8", "surrogateescape")
+    @abstractmethod
+    def data(self) -> bytes: ...
 
     def get(self, path: JsonPath, default: Any = None) -> Any:
         return lookup(self.value, path, default)
 
+    @abstractmethod
     def set(self, path: JsonPath, value: Any) -> Self:
-        """Put a value at a path, making the objects on the way."""
-        *parents, key = path
-        present = self.get(path, _ABSENT)
-        if present is not _ABSENT:
-            if same(present, value):
-                return self
-            member = self._member(path)
-            inline = self._on_one_line()
-            text = self._render(value, self._indentation_at(member.start), inline)
-            return self._splice(member.value_start, member.end, text)
-        parent = self.get(parents)
-        if isinstance(key, int):
-            raise ShapeError(f"{show_path(path)} does not exist")
-        if parent is None:
-            return self.set(parents, {key: value})
-        if not isinstance(parent, dict):
-            raise ShapeError(f"{show_path(parents)} is not an object")
-        return self._insert(parents, key, value)
+        """Put a value at a path, making the objects on the way. Raises ShapeError."""
 
+    @abstractmethod
     def append(self, path: JsonPath, value: Any) -> Self:
-        """Add a value to the end of the list at a path, making the list if need be."""
-        items = self.get(path)
-        if items is None:
-            return self.set(path, [value])
-        if not isinstance(items, list):
-            raise ShapeError(f"{show_path(path)} is not a list")
-        return self._insert(path, None, value)
+        """Add a value to the end of the list at a path, making the list if need be. Raises ShapeError."""
 
+    @abstractmethod
     def remove(self, path: JsonPath) -> Self:
         """Take out the value at a path, if there is one. This undoes `set` or `append` to the byte."""
-        if self.get(path, _ABSENT) is _ABSENT:
-            return self
-        opening, members = self._container(path[:-1])
-        index = max(index for index, member in enumerate(members) if member.key == path[-1])
-        member = members[index]
-        if index + 1 < len(members):
-            edited = self._splice(member.start, members[index + 1].start, "")
-        elif index > 0:
-            edited = self._splice(members[index - 1].end, member.end, "")
-        else:
-            closing = self._newline() + self._indentation_at(opening)
-            own_line = "\n" in self._text[opening : member.start]
-            padding = len(closing) if own_line and self._text.startswith(closing, member.end) else 0
-            edited = self._splice(opening + 1, member.end + padding, "")
-        # With the last of two equal keys gone, the first would count again.
-        return edited.remove(path) if isinstance(path[-1], str) else edited
-
-    def _insert(self, path: JsonPath, key: str | None, value: Any) -> Self:
-        opening, members = self._container(path)
-        label = "" if key is None else self._render(key, "", inline=True) + self._separators()[1]
-        if members:
-            last = members[-1]
-            gap = self._text[len(self._text[: last.start].rstrip(" \t\r\n")) : last.start]
-            if "\n" in gap:
-                indentation = self._indentation_at(last.start)
-                text = "," + self._newline() + indentation + label + self._render(value, indentation, False)
-            else:
-                text = self._separators()[0] + label + self._render(value, "", inline=True)
-            return self._splice(last.end, last.end, text)
-        if self._on_one_line():
-            return self._splice(opening + 1, opening + 1, label + self._render(value, "", inline=True))
-        outer = self._indentation_at(opening)
-        inner, newline = outer + self._indent_unit(), self._newline()
-        text = newline + inner + label + self._render(value, inner, inline=False) + newline + outer
-        return self._splice(opening + 1, opening + 1, text)
-
-    def _splice(self, start: int, end: int, text: str) -> Self:
-        return type(self)(self._text[:start] + text + self._text[end:])
-
-    def _member(self, path: JsonPath) -> _Member:
-        members = self._container(path[:-1]).members
-        return next(member for member in reversed(members) if member.key == path[-1])
-
-    def _container(self, path: JsonPath) -> _Container:
-        """Where a container's members lie. Only the containers on the path are taken apart."""
-        text = self._text
-        opening = self._member(path).value_start if path else _skip(text, int(text.startswith(_BOM)))
-        members: list[_Member] = []
-        at = _skip(text, opening + 1)
-        while text[at] not in "]}":
-            start, key = at, len(members)
-            if text[opening] == "{":
-                key, at = _DECODER.raw_decode(text, at)
-                at = _skip(text, _skip(text, at) + 1)
-            _, end = _DECODER.raw_decode(text, at)
-            members.append(_Member(key, start, at, end))
-            at = _skip(text, end)
-            if text[at] == ",":
-                at = _skip(text, at + 1)
-        return _Container(opening, members)
-
-    def _render(self, value: Any, indentation: str, inline: bool) -> str:
-        comma, colon = self._separators()
-        text = json.dumps(
-            value,
-            ensure_ascii=False,
-            indent=None if inline else self._indent_unit(),
-            separators=(comma if inline else ",", colon),
-        )
-        text = re.sub("[\ud800-\udfff]", lambda lone: f"\\u{ord(lone[0]):04x}", text)
-        return text.replace("\n", self._newline() + indentation)
-
-    def _on_one_line(self) -> bool:
-        return bool(self.value) and "\n" not in self._text.strip(_BOM + " \t\r\n")
-
-    def _newline(self) -> str:
-        return "\r\n" if "\r\n" in self._text else "\n"
-
-    def _indent_unit(self) -> str:
-        indented = re.search(r'\n([ \t]+)"', self._text)
-        return indented[1] if indented else "  "
-
-    def _separators(self) -> tuple[str, str]:
-        colon = re.search(r'":( ?)', self._text)
-        return (",", ":") if colon and not colon[1] else (", ", ": ")
-
-    def _indentation_at(self, offset: int) -> str:
-        line = self._text[self._text.rfind("\n", 0, offset) + 1 : offset]
-        return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _skip(text: str, at: int) -> int:
-    blank = _BLANK.match(text, at)
-    return blank.end() if blank else at
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
-
-
-_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
-
-
-def _decode(text: str) -> dict[str, Any]:
-    try:
-        value = _DECODER.decode(text.removeprefix(_BOM))
-    except json.JSONDecodeError as error:
-        raise ParseError(f"line {error.lineno}, column {error.colno}: {_cause(error)}") from None
-    except RecursionError:
-        raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
-    except ValueError as error:
-        raise ParseError(str(error)) from None
-    if not isinstance(value, dict):
-        raise ParseError("line 1, column 1: the top level is not an object")
-    return value
-
-
-def _cause(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if not error.doc.strip():
-        return "the file is empty"
-    if "\0" in error.doc[:4]:
-        return "the file is not UTF-8 (was it saved as UTF-16?)"
-    if after.startswith(("//", "/*")):
-        return "JSON allows no comments"
-    if before.endswith(",") and after.startswith(("]", "}")):
-        return "JSON allows no comma before a closing bracket"
-    return error.msg[0].lower() + error.msg[1:].removesuffix(" at")

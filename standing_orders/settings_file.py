@@ -13,6 +13,7 @@ from standing_orders import losses
 from standing_orders.document import Document, ParseError, same
 from standing_orders.files import read_bytes
 from standing_orders.history import KEEP_SECONDS, History
+from standing_orders.json_document import JsonDocument
 from standing_orders.orders import CannotHeal, Finding, NotYet
 from standing_orders.settings_format import SettingsFormat
 
@@ -88,8 +89,11 @@ class SettingsFile:
         if not is_good(document):
             return
         theirs, notes = self.format.theirs(document), self.history.notes()
+        wiped = losses.holds_nothing(theirs)
+        if wiped:
+            self.record_loss(document)  # in case the heal could not
         lost = losses.missing(self._lost(), theirs, self.format)
-        if not (lost and losses.holds_nothing(theirs)):  # a wipe never becomes the last good version
+        if not (lost and wiped):  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
         link = os.readlink(self.path) if self.path.is_symlink() else None
         self.history.note(lost=lost, link=link, mode=self._mode(self.path))
@@ -112,11 +116,16 @@ class SettingsFile:
         earlier = self._lost()
         lost = losses.missing(self.format.theirs(good), self.format.theirs(found), self.format)
         # Where both lost a value, the later one counts.
-        combined = losses.give_back(Document(json.dumps(lost)), earlier, self.format).value
+        combined = losses.give_back(JsonDocument(json.dumps(lost)), earlier, self.format).value
         if not same(combined, earlier):
             if not earlier:
                 self.history.save_copy("before-loss", good.data)
             self.history.note(lost=combined, lost_at=time.time())
+
+    def forget(self) -> None:
+        """Start afresh after a time in which nobody kept the file: what went then was not lost."""
+        self.history.save_copy("good", None)
+        self.history.note(lost={}, link=None)
 
     def lost(self) -> list[str]:
         """Names, never values, of what overwrites took and `restore` would give back."""

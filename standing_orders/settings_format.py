@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from standing_orders.document import Document, JsonPath, same, show_path
+from standing_orders.json_document import JsonDocument
 
 
 class SettingsFormat:
     """Plain JSON. Subclass it to teach a SettingsFile more about a particular program."""
 
     def parse(self, data: bytes) -> Document:
-        return Document.parse(data)
+        return JsonDocument.parse(data)
 
     def blank(self) -> Document:
         """What a missing file starts from."""

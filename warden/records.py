@@ -9,7 +9,10 @@ from warden.errors import WardenError
 
 
 class DamagedRecord(WardenError):
-    pass
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is damaged, and was left as it is. Move it away, then run `warden install`."
+        )
 
 
 class NewerRecord(WardenError):
@@ -24,9 +27,7 @@ def read_record(path: Path, version: int = 1) -> dict[str, Any] | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise DamagedRecord(
-            f"{path} is damaged, and was left as it is. Move it away, then run `warden install`."
-        ) from error
+        raise DamagedRecord(path) from error
     if newer:
         raise NewerRecord(f"{path} was written by a newer warden, and was left as it is. Upgrade warden.")
     return dict(fields)

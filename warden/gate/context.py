@@ -42,6 +42,7 @@ class Context:
     policy: Policy
     coordination_dir: Path
     off_switches: tuple[OffSwitches, ...] = ()
+    paused: bool = False
 
 
 Gate = Callable[[Event, Context], Verdict]

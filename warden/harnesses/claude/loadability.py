@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from standing_orders import Document, Finding, ParseError
+from standing_orders import Finding, JsonDocument, ParseError
 from standing_orders.files import read_bytes
 from warden.harnesses.claude import switches
 from warden.harnesses.claude.entries import own_entries
@@ -100,7 +100,7 @@ def _managed_layers(paths: Paths) -> tuple[_Layers, list[Finding]]:
         try:
             data = read_bytes(file)
             if data and data.strip():
-                layers[file] = dict(Document.parse(data).value)
+                layers[file] = dict(JsonDocument.parse(data).value)
         except ParseError as error:
             detail = f"{file} does not parse ({error}), so Claude Code will not start"
             found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))

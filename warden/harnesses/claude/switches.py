@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from standing_orders import Document, ParseError
+from standing_orders import JsonDocument, ParseError
 from standing_orders.files import read_bytes
 from warden.gate.context import OffSwitches, SwitchFile
 from warden.harnesses.claude.entries import own_entries
@@ -107,14 +107,14 @@ def moves_config(settings: Settings, claude_home: Path) -> bool:
 def read(file: Path) -> Settings:
     """Empty if the file is missing, unreadable or not JSON: Claude Code goes on without it too."""
     try:
-        return dict(Document.parse(read_bytes(file) or b"{}").value)
+        return dict(JsonDocument.parse(read_bytes(file) or b"{}").value)
     except (OSError, ParseError):
         return {}
 
 
 def _parse(text: str) -> Settings | None:
     try:
-        return dict(Document.parse(text.encode(errors="replace")).value)
+        return dict(JsonDocument.parse(text.encode(errors="replace")).value)
     except ParseError:
         return None
 

@@ -1,0 +1,66 @@
+"""The command line. Commands are thin, and import what they need only when they run."""
+
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from warden import __version__
+from warden.cli import adopt, demo, install, mend, reports, run
+from warden.cli.terminal import complain
+from warden.errors import WardenError
+
+_BUG = 3
+_PANELS = {
+    "Set up": (
+        install.install,
+        install.uninstall,
+        adopt.adopt,
+        adopt.disown,
+        run.run,
+        install.snippet,
+        demo.demo,
+    ),
+    "Look": (reports.status, reports.alerts, reports.log),
+    "Mend": (mend.heal, mend.restore, mend.pause, mend.resume),
+}
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"warden {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _warden(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """A guard that you installed is guarding, or you know within a second that it is not.
+
+    Start with `warden install`, then `warden status`.
+    """
+
+
+def main() -> None:
+    """The one error boundary."""
+    try:
+        app(prog_name="warden")
+    except WardenError as error:
+        complain(str(error))
+        sys.exit(error.exit_status)
+    except OSError as error:
+        complain(str(error))
+        sys.exit(WardenError.exit_status)
+    except Exception:
+        traceback.print_exc()
+        complain("This is a bug in warden. `warden status` shows how things stand.")
+        sys.exit(_BUG)

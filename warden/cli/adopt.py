@@ -1,0 +1,131 @@
+"""adopt and disown."""
+
+import contextlib
+import dataclasses
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.terminal import AsJson, Yes, say
+from warden.errors import UsageError, WardenError
+
+if TYPE_CHECKING:
+    from warden.installation import AdoptedHook
+    from warden.situation import Situation
+
+
+def adopt(
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="Hooks to adopt, as this command lists them.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Adopt every hook.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Keep your own hooks wired too, and check that they can run. With no arguments, list or offer them."""
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    adopted, offered = situation.require_installation().adopted, _candidates(situation)
+    if unknown := set(ids or ()) - {hook.id for hook in (*adopted, *offered)}:
+        raise UsageError(f"There is no hook {', '.join(sorted(unknown))}. `warden adopt` lists them.")
+    if ids or every or yes:
+        chosen = [hook for hook in offered if not ids or hook.id in ids]
+        if chosen and not ids and not yes:
+            _list(chosen, "")
+            terminal.require_consent(f"Adopt these {len(chosen)}?", yes)
+    elif terminal.interactive() and not as_json:
+        _list(adopted, "adopted")
+        chosen = [hook for hook in offered if typer.confirm(f"Adopt {_describe(hook)}?", default=True)]
+    else:
+        chosen = []
+    _take(situation, chosen, quietly=as_json)
+    rest = [hook for hook in offered if hook not in chosen]
+    if as_json:
+        listed = [(hook, hook not in rest) for hook in (*adopted, *offered)]
+        terminal.print_json(
+            [{"id": h.id, "event": h.event, "harness": h.site, "adopted": a} for h, a in listed]
+        )
+    elif not chosen:
+        _list(adopted, "adopted")
+        _list(rest, "not adopted")
+        say("`warden adopt --all --yes` adopts them." if rest else "There is no other hook to adopt.")
+
+
+def disown(id: Annotated[str, typer.Argument(help="An adopted hook, as `warden status` shows it.")]) -> None:
+    """Stop keeping an adopted hook. It stays in the settings, for you to edit or remove."""
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    adopted = situation.require_installation().adopted
+    if id not in (hook.id for hook in adopted):
+        known = ", ".join(hook.id for hook in adopted) or "none"
+        raise UsageError(f"No adopted hook is called {id}. Adopted: {known}.")
+    _save(situation, [hook for hook in adopted if hook.id != id])
+    say(f"warden no longer keeps {id}. The hook itself was left in place.")
+
+
+def offer_adoption(situation: "Situation", *, ask: bool) -> None:
+    with contextlib.suppress(WardenError):
+        offered = _candidates(situation)
+        if not offered:
+            return
+        say(f"warden can keep your own hooks wired too ({len(offered)} found).")
+        if ask:
+            _list(offered, "")
+        if ask and typer.confirm("Adopt them?", default=True):
+            _take(situation, offered)
+        else:
+            say("`warden adopt` does that.")
+
+
+def _candidates(situation: "Situation") -> "list[AdoptedHook]":
+    from standing_orders import ParseError
+    from warden.orders.present import wirings
+
+    adopted = {hook.id for hook in situation.require_installation().adopted}
+    try:
+        hooks = [hook for wiring in wirings(situation.installation) for hook in wiring.adoptable()]
+    except ParseError as error:
+        raise WardenError(f"A settings file does not parse ({error}). Run `warden heal` first.") from error
+    return [hook for hook in hooks if hook.id not in adopted]
+
+
+def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool = False) -> None:
+    from standing_orders import inspect, reconcile
+    from warden.orders import adopted, present
+    from warden.status import row_of
+
+    if not hooks:
+        return
+    situation = _save(situation, [*situation.require_installation().adopted, *hooks])
+    for order in present.orders(situation):
+        reconcile(order, heal=False)  # records the last good version
+    if not quietly:
+        ids = {hook.id for hook in hooks}
+        terminal.print_rows(
+            [row_of(inspect(order)) for order in adopted.orders(situation) if order.id in ids]
+        )
+        say(f"Adopted {len(hooks)}. Before you change or remove one, run `warden disown ID`.")
+
+
+def _save(situation: "Situation", hooks: "list[AdoptedHook]") -> "Situation":
+    from warden.locks import wiring_lock
+    from warden.supervisor.protocol import ask_status
+
+    installation = dataclasses.replace(situation.require_installation(), adopted=hooks)
+    with wiring_lock(situation.paths):
+        installation.save(situation.paths)
+    ask_status(situation.paths, 0.5)
+    return dataclasses.replace(situation, installation=installation)
+
+
+def _list(hooks: "list[AdoptedHook]", state: str) -> None:
+    for hook in hooks:
+        say(f"  {_describe(hook)}  {state}".rstrip())
+
+
+def _describe(hook: "AdoptedHook") -> str:
+    matcher = f" {hook.matcher}" if hook.matcher else ""
+    return terminal.styled(f"{hook.id} ({hook.site}, {hook.event}{matcher})")

@@ -1,0 +1,135 @@
+"""install, uninstall and snippet."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.terminal import DryRun, Yes, say
+
+if TYPE_CHECKING:
+    from warden.setup.changes import Change
+    from warden.setup.install import InstallPlan
+    from warden.situation import Situation
+
+
+def install(
+    harness: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Wire this harness, found or not. Can be repeated."),
+    ] = None,
+    no_service: Annotated[
+        bool, typer.Option("--no-service", help="Do not install the supervisor's service.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> None:
+    """Wire warden into every agent that is found, and start the supervisor."""
+    from warden.cli.adopt import offer_adoption
+    from warden.orders.present import wirings
+    from warden.paths import Paths
+    from warden.setup.install import plan_install, wire
+
+    paths = Paths.from_environment() if "XDG_CONFIG_HOME" in os.environ else terminal.installed_paths()
+    plan = plan_install(paths, os.environ, harness or [], with_service=not no_service)
+    planned = [*plan.settings, *plan.own_files]
+    if dry_run:
+        for change in planned:
+            terminal.print_diff(change.diff())
+        say("This was a dry run: nothing was written." if planned else "There is nothing to change.")
+        return
+    if planned:
+        _summarise(planned)
+        for note in (note for wiring in wirings(plan.installation) for note in wiring.consent_notes()):
+            say(note)
+        say("`warden install --dry-run` prints the diff. `warden uninstall` takes it all out again.")
+        terminal.require_consent("Go ahead?", yes)
+    situation = wire(plan)
+    for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
+        say(note, "yellow")
+    guarding = _prove(situation)
+    _start(plan)
+    offer_adoption(situation, ask=not yes and terminal.interactive())
+    raise typer.Exit(0 if guarding else 1)
+
+
+def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
+    """Take out the hooks, the service and the launcher. Logs, alerts and copies stay."""
+    from warden.errors import WardenError
+    from warden.installation import Installation
+    from warden.setup import uninstall as removal
+    from warden.supervisor.protocol import ask_status
+
+    paths = terminal.installed_paths()
+    installation = Installation.load(paths)
+    if installation is None or not (installation.sites or installation.leftovers or installation.service):
+        say("warden is not installed.")
+        return
+    planned = removal.plan_uninstall(installation)
+    if dry_run:
+        for change in planned:
+            terminal.print_diff(change.diff())
+        say("This was a dry run: nothing was written.")
+        return
+    _summarise(planned)
+    terminal.require_consent("Uninstall warden?", yes)
+    if problems := removal.uninstall(installation):
+        raise WardenError(
+            f"warden no longer guards or blocks anything, but some of it is left. {' '.join(problems)}"
+        )
+    say(f"warden is uninstalled. Its logs, alerts and copies are still in {paths.state_dir}.")
+    if running := ask_status(paths, 0.5):
+        say(f"The supervisor that you started (process {running['pid']}) is idle now. You can end it.")
+
+
+def snippet() -> None:
+    """Print warden's entries, for a tool that generates an agent's settings."""
+    from standing_orders.rules import snippet
+    from warden.orders.present import wired_files
+    from warden.situation import Situation
+
+    installation = Situation.load(terminal.installed_paths()).require_installation()
+    for target in wired_files(installation).values():
+        typer.echo(terminal.styled(f"For {target.file.path}:"), err=True)
+        say(snippet(target.file, target.rules))
+
+
+def _summarise(planned: "list[Change]") -> None:
+    for change in planned:
+        verb = "create" if change.before is None else "remove" if change.after is None else "edit"
+        marks = [line[:1] for line in change.diff().split("\n")[2:]]
+        say(f"  {verb:6}  {change.path}  (+{marks.count('+')} -{marks.count('-')} lines)")
+
+
+def _prove(situation: "Situation") -> bool:
+    """Climb the ladder. Trouble in one project or one running agent is shown, but fails no install."""
+    from standing_orders import inspect
+    from warden import orders
+    from warden.status import row_of
+
+    sites = tuple(f"{site.id}." for site in situation.sites)
+    ladder = [each for each in orders.everything(situation, [Path.cwd()]) if each.id.startswith(sites)]
+    rows = [row_of(inspect(each)) for each in ladder]
+    terminal.print_rows(rows)
+    return all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
+
+
+def _start(plan: "InstallPlan") -> None:
+    from warden.setup.install import start_service
+    from warden.supervisor.protocol import ask_status
+
+    if plan.manager:
+        pid, hints = start_service(plan.manager, plan.installation)
+        say(f"The supervisor is running under {plan.manager.name} (process {pid}).")
+        for hint in hints:
+            say(hint, "yellow")
+        return
+    if plan.no_service_because:
+        say(f"No service was installed. {plan.no_service_because}", "yellow")
+    if not ask_status(plan.installation.paths, 0.5):
+        say(
+            "The hooks judge calls, but nothing heals them until you start the supervisor: `warden run`.",
+            "yellow",
+        )

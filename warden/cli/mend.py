@@ -1,0 +1,99 @@
+"""heal, restore, pause and resume."""
+
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.terminal import AsJson, DryRun, say
+from warden.errors import UsageError
+from warden.text import parse_duration, show_duration
+
+
+def heal(as_json: AsJson = False) -> None:
+    """Make one pass over every order by hand, and mend what can be mended."""
+    import dataclasses
+
+    from warden.by_hand import heal_everything
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths(), store=True)
+    rows, healed = heal_everything(situation, [Path.cwd()])
+    ok = all(row.ok for row in rows)
+    if as_json:
+        orders = [dataclasses.asdict(row) | {"healed": row.id in healed} for row in rows]
+        terminal.print_json({"ok": ok, "orders": orders})
+    else:
+        terminal.print_rows([row for row in rows if row.id in healed or not row.ok])
+        if ok and not healed:
+            say("Nothing needed healing.")
+    raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if ok else 1)
+
+
+def restore(
+    file: Annotated[
+        Path | None, typer.Argument(help="One settings file. The default is all of them.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
+) -> None:
+    """Give back what a wipe took from a settings file. Whatever was written since stays."""
+    from warden.by_hand import notice_wipes, restore_file
+    from warden.orders.declared import settings_files
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    situation.require_installation()
+    kept = {os.path.realpath(each.path): each for each in settings_files(situation).values()}
+    if file and os.path.realpath(file) not in kept:
+        known = ", ".join(str(each.path) for each in kept.values())
+        raise UsageError(f"warden keeps no history of {file}. It has: {known}.")
+    if not dry_run:
+        notice_wipes(situation)
+    for each in [kept[os.path.realpath(file)]] if file else kept.values():
+        lost = each.lost()
+        change = restore_file(situation, each, write=not dry_run)
+        if change is None:
+            say(f"{each.path}: nothing was lost.")
+        elif dry_run:
+            terminal.print_diff(change.diff())
+        else:
+            say(f"{each.path}: gave back {', '.join(lost) or 'the last good version'}.")
+
+
+def pause(duration: Annotated[str, typer.Argument(help="How long, such as 90s, 15m or 2h.")]) -> None:
+    """Stand down for a time: nothing is healed, and only self-protection judges calls."""
+    from warden import pause as pauses
+    from warden.situation import Situation
+    from warden.supervisor.protocol import ask_status
+
+    try:
+        seconds = parse_duration(duration)
+    except ValueError as error:
+        raise UsageError(f"warden is not paused: {error}.") from None
+    if seconds > pauses.LONGEST_SECONDS:
+        raise UsageError(
+            f"A pause lasts at most {show_duration(pauses.LONGEST_SECONDS)}. For longer, uninstall."
+        )
+    paths = terminal.installed_paths()
+    Situation.load(paths).require_installation()
+    until = time.strftime("%a %H:%M:%S", time.localtime(pauses.begin(paths, seconds)))
+    ask_status(paths, 0.5)
+    say(f"Paused until {until}. `warden resume` ends it sooner.")
+
+
+def resume() -> None:
+    """End a pause."""
+    from warden import pause as pauses
+    from warden.supervisor.protocol import ask_status
+
+    paths = terminal.installed_paths()
+    was_paused = pauses.until(paths) > time.time()
+    pauses.end(paths)
+    running = ask_status(paths, 0.5)
+    say("Resumed." if was_paused else "warden was not paused.")
+    if was_paused and not running:
+        say("No supervisor is running. `warden heal` mends whatever changed meanwhile.", "yellow")

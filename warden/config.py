@@ -1,0 +1,170 @@
+"""warden.toml: its keys, and errors that name the key and the fix. Imported only when the file changes."""
+
+import difflib
+import os
+import tomllib
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
+
+from standing_orders.document import show_path
+from warden.errors import UsageError
+from warden.policy import Policy
+from warden.text import parse_duration
+
+
+def _duration(text: str) -> str:
+    parse_duration(text)
+    return text
+
+
+def _place(path: str) -> str:
+    if "\0" in path or not (os.path.isabs(path) or path == "~" or path.startswith("~/")):
+        raise ValueError("write a full path, or one that starts with ~/")
+    return path
+
+
+def _url(url: str) -> str:
+    if "://" not in url:
+        raise ValueError('write an apprise URL, such as "mailto://..." or "json://127.0.0.1:8080"')
+    return url
+
+
+Duration = Annotated[str, AfterValidator(_duration)]
+Place = Annotated[str, AfterValidator(_place)]
+Url = Annotated[str, AfterValidator(_url)]
+Mode = Literal["enforce", "observe", "off"]
+
+
+class Table(BaseModel):
+    """A TOML table in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Gates(Table):
+    contract: Mode | None = None
+    authority: Mode | None = None
+    on_failure: Literal["deny", "allow"] = "deny"
+
+
+class Alerts(Table):
+    urls: list[Url] = []
+    digest_urls: list[Url] = []
+    digest_every: Duration = "1d"
+    desktop: bool = True
+
+
+class Agent(Table):
+    tools: list[str] | None = None
+
+
+class Workstream(Agent):
+    paths: list[Place] = []
+    channels: list[str] = []
+
+
+class DeclaredOrder(Table):
+    file: Place | None = None
+    path: str | list[str] | None = None
+    equals: JsonValue = None
+    contains: JsonValue = None
+    command: str | None = Field(None, min_length=1)
+    heal: str | None = Field(None, min_length=1)
+    watch: list[Place] = []
+    every: Duration = "10m"
+    timeout: Duration = "30s"
+    auto_heal: bool = True
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        given = self.model_fields_set - {"auto_heal"}
+        keeps_value = given in ({"file", "path", "equals"}, {"file", "path", "contains"})
+        runs_command = "command" in given and given <= {"command", "heal", "watch", "every", "timeout"}
+        if not (keeps_value or runs_command):
+            raise ValueError(
+                "give either file, path and one of equals and contains; "
+                "or command, with heal, watch, every and timeout if you need them"
+            )
+        if isinstance(self.path, str):
+            self.path = self.path.split(".")
+        if keeps_value and not (self.path and all(self.path)):
+            raise ValueError('write path as keys with dots between, such as "permissions.deny"')
+        return self
+
+
+class Config(Table):
+    coordination_dir: Place | None = None
+    on_broken: Literal["restore", "alert"] = "restore"
+    gates: Gates = Gates()
+    alerts: Alerts = Alerts()
+    agents: dict[str, Agent] = {}
+    workstreams: dict[str, Workstream] = {}
+    orders: dict[str, DeclaredOrder] = {}
+
+
+def parse_config(data: bytes, file: Path) -> Policy:
+    config = parse_toml(data, file, Config)
+    unenforced = {f"gates.{gate}" for gate in ("contract", "authority") if getattr(config.gates, gate)}
+    unenforced |= {table for table in ("agents", "workstreams") if getattr(config, table)}
+    return Policy(
+        on_failure=config.gates.on_failure,
+        on_broken=config.on_broken,
+        coordination_dir=config.coordination_dir,
+        alert_urls=config.alerts.urls,
+        digest_urls=config.alerts.digest_urls,
+        digest_seconds=parse_duration(config.alerts.digest_every),
+        desktop=config.alerts.desktop,
+        orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
+        unenforced=sorted(unenforced),
+    )
+
+
+_T = typing.TypeVar("_T", bound=Table)
+
+
+def parse_toml(data: bytes, file: Path, table: type[_T]) -> _T:
+    """Validate a TOML file that a user wrote. No error quotes a value, as some are passwords."""
+    try:
+        return table.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise UsageError(f"{file} is not UTF-8. Save it again in that encoding.") from None
+    except ValidationError as error:
+        problems = dict.fromkeys(_explain(problem, table) for problem in error.errors()[:10])
+        raise UsageError(f"{file} is invalid: {' '.join(problems)}") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file} is not valid TOML: {error}. Correct it there.") from None
+
+
+def _explain(problem: Mapping[str, Any], table: type[Table]) -> str:
+    location = problem["loc"]
+    key = show_path(location)
+    if problem["type"] == "extra_forbidden":
+        known = _keys_at(table, location[:-1])
+        close = difflib.get_close_matches(str(location[-1]), known, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"Remove it, or use one of: {', '.join(known)}."
+        return f"{key} is not a known key. {fix}"
+    if problem["type"] == "missing":
+        return f"{key} is missing. Add it."
+    if problem["type"] in ("model_type", "dict_type"):
+        return f"{key} should be a table. Write it as [{key}{'.NAME' * (problem['type'] == 'dict_type')}]."
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{key}: {message}." if key else f"{message}."
+
+
+def _keys_at(table: Any, location: tuple[str | int, ...]) -> list[str]:
+    for step in location:
+        is_table = isinstance(table, type) and issubclass(table, Table)
+        table = table.model_fields[str(step)].annotation if is_table else typing.get_args(table)[-1]
+    return list(table.model_fields)

@@ -1,0 +1,1 @@
+"""The directory that every harness on the machine shares."""

@@ -1,0 +1,1 @@
+"""`warden demo`: the real thing, in a throw-away home."""

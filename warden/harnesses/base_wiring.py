@@ -1,0 +1,89 @@
+"""What a harness's `wiring` module provides: where its hooks live, and what makes them live."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from standing_orders import Document, Finding, Order, Rule, SettingsFile
+from warden.installation import AdoptedHook, Site
+from warden.own_files import OwnFile
+from warden.paths import Paths
+
+
+@dataclass(frozen=True)
+class WiredFile:
+    """A file of the harness in which warden has entries. Install, heal and uninstall all work from this."""
+
+    file: SettingsFile
+    rules: Sequence[Rule]
+    # Takes out warden's entries. Containers that this leaves empty are dealt with by the caller.
+    unwire: Callable[[Document], Document]
+    also_watch: Sequence[Path] = ()  # other files that the rules read
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a harness keeps its settings, and its program if that was found."""
+
+    home: Path
+    program: Path | None
+
+    @property
+    def present(self) -> bool:
+        return self.program is not None or self.home.is_dir()
+
+
+class Wiring(ABC):
+    def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
+        self.site, self.paths, self.adopted = site, paths, adopted
+        self.home = Path(site.home)
+
+    @classmethod
+    @abstractmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        """Where the harness is or would be, its profiles included. The main one comes first."""
+
+    @abstractmethod
+    def files(self) -> list[WiredFile]:
+        """The rung "present". The main settings file comes first."""
+
+    @abstractmethod
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        """The files whose change can alter `obstacles`."""
+
+    @abstractmethod
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        """The rung "loadable": what keeps present hooks from running in sessions in these folders."""
+
+    @abstractmethod
+    def wired_command(self) -> list[str] | None:
+        """The rung "answers": what the harness runs before a tool call. None unless it is wired intact."""
+
+    @abstractmethod
+    def is_agent(self, command_line: list[str]) -> bool:
+        """Whether a process with this command line is the harness."""
+
+    @abstractmethod
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        """Why that running agent cannot have the hooks until it is restarted, or None."""
+
+    def own_files(self) -> list[OwnFile]:
+        """A plugin or an extension. Written before the settings are wired, and removed after."""
+        return []
+
+    def more_orders(self) -> list[Order]:
+        """Whatever else this harness needs kept true. Their ids start with the site's and a dot."""
+        return []
+
+    def consent_notes(self) -> list[str]:
+        """What the user agrees to at install, beyond the changes to files."""
+        return []
+
+    def activate(self) -> list[str]:
+        """After an install, have a running harness take up the hooks. Returns what the user should know."""
+        return []
+
+    def adoptable(self) -> list[AdoptedHook]:
+        """The user's own hooks."""
+        return []

@@ -1,0 +1,122 @@
+"""Where Claude Code's hooks live: the user's settings.json."""
+
+import contextlib
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from standing_orders import Document, Finding, ParseError, Rule, SettingsFile
+from standing_orders.document import JsonPath, show_path
+from warden.gate.event import Moment
+from warden.harnesses import adoption
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.claude import entries, loadability, program, switches
+from warden.harnesses.table_format import HookTableFormat
+from warden.installation import AdoptedHook
+from warden.paths import Paths
+
+_LOCK_WAIT_SECONDS = 0.2
+_LOCK_STALE_SECONDS = 10.0
+
+
+class ClaudeSettings(HookTableFormat):
+    def indivisible(self, path: JsonPath) -> bool:
+        # One provider's address with another's token would send that token to a stranger.
+        return tuple(path) == ("env",)
+
+    @contextlib.contextmanager
+    def lock(self, path: Path) -> Iterator[None]:
+        """Claude Code's own lock is a folder. Like Claude Code, write anyway after a short wait."""
+        folder = path.with_name(f"{path.name}.lock")
+        held = _make_lock_folder(folder)
+        try:
+            yield
+        finally:
+            if held:
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+
+
+def _make_lock_folder(folder: Path) -> bool:
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            with contextlib.suppress(OSError):
+                if time.time() - folder.stat().st_mtime > _LOCK_STALE_SECONDS:
+                    return False
+            time.sleep(0.002)
+        except OSError:
+            return False
+        else:
+            return True
+    return False
+
+
+class NoOffSwitch:
+    def check(self, document: Document) -> Iterator[Finding]:
+        for path in switches.user_switches(document.value):
+            detail = f"{show_path(path)} turns every hook off."
+            yield Finding(
+                "off-switch", detail, "To turn hooks off for a while, run `warden pause 30m` first."
+            )
+
+    def mend(self, document: Document) -> Document:
+        for path in switches.user_switches(document.value):
+            document = document.remove(path)
+        return document
+
+
+class ClaudeWiring(Wiring):
+    @classmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        moved = environment.get("CLAUDE_CONFIG_DIR")
+        found = shutil.which("claude", path=environment.get("PATH", ""))
+        home = paths.expand(moved).absolute() if moved else paths.home / ".claude"
+        return [Place(home, Path(found).absolute() if found else None)]
+
+    def files(self) -> list[WiredFile]:
+        rules: list[Rule] = [
+            adoption.AdoptedHooks(tuple(self.adopted)),
+            entries.OwnEntries(self.paths.launcher),
+            NoOffSwitch(),
+        ]
+        return [WiredFile(self._settings(), rules, entries.unwire)]
+
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        return [*loadability.files(self.paths, self.home, folders), *filter(None, [self._program()])]
+
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        found = self._program()
+        version = program.installed_version(found) if found else None
+        return [*program.findings(found), *loadability.findings(self.paths, self.home, folders, version)]
+
+    def wired_command(self) -> list[str] | None:
+        try:
+            if "PreToolUse" in entries.OwnEntries(self.paths.launcher).troubles(self._settings().read()):
+                return None
+        except (ParseError, OSError):
+            return None
+        handler = entries.handler_for(self.paths.launcher, Moment.BEFORE_TOOL)
+        return [handler["command"], *handler["args"]]
+
+    def is_agent(self, command_line: list[str]) -> bool:
+        return program.arguments_of(command_line) is not None
+
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        return program.cannot_have_hooks(program.arguments_of(command_line) or [], folder)
+
+    def adoptable(self) -> list[AdoptedHook]:
+        return adoption.adoptable(self.site.id, self._settings().read().value, entries.is_ours)
+
+    def _settings(self) -> SettingsFile:
+        format = ClaudeSettings(entries.is_ours)
+        return SettingsFile(self.home / "settings.json", history=self.paths.history_dir, format=format)
+
+    def _program(self) -> Path | None:
+        return Path(self.site.program) if self.site.program else None
+
+
+WIRING = ClaudeWiring

@@ -1,0 +1,1 @@
+"""The path of a hook call: wired command, launcher, client, and the answer."""

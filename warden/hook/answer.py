@@ -1,0 +1,99 @@
+"""From a harness's payload to its answer. The supervisor and the fallback both come here."""
+
+import contextlib
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from standing_orders.document import deeper_than
+from warden import harnesses, seen
+from warden.alerts.store import Alerts
+from warden.coordination.runs import RunLogs
+from warden.gate.context import Context, OffSwitches
+from warden.gate.event import Event, Moment
+from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, is_probe, judge
+from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
+from warden.harnesses.base_dialect import InvalidPayload
+from warden.paths import Paths
+from warden.situation import Situation
+
+MAX_PAYLOAD_BYTES = 64 * 2**20
+MAX_PAYLOAD_DEPTH = 200
+
+
+def answer(
+    situation: Situation,
+    harness: str,
+    moment_name: str,
+    payload: bytes,
+    *,
+    answered_by: str = "supervisor",
+    on_real_call: Callable[[], None] = lambda: None,
+) -> bytes:
+    dialect, moment = harnesses.dialect(harness), Moment(moment_name)
+    event = Event(harness, moment, conversation="unknown")
+    try:
+        event = dialect.parse(moment, _decode(payload))
+        verdict = judge(event, _context(situation))
+    except InvalidPayload as error:
+        verdict = _failure(situation, moment, f"warden cannot judge this call: its payload {error}.")
+    except Exception as error:
+        reason = f"warden is broken: {type(error).__name__}: {error}. In a terminal, run `warden status`."
+        verdict = _failure(situation, moment, reason)
+
+    if not is_probe(event):
+        # A full disk or a damaged record must not change the verdict. Status reports both.
+        with contextlib.suppress(Exception):
+            RunLogs(situation.coordination_dir).record_verdict(event, verdict, answered_by)
+        with contextlib.suppress(Exception):
+            seen.record(situation.paths, harness, event.folder)
+        with contextlib.suppress(Exception):
+            on_real_call()
+            if moment in dialect.SHOWS_NOTICES:
+                untold = Alerts(situation.paths.alerts_dir).take_untold()
+                verdict = combine([verdict, *(Verdict(notice=f"warden: {each.text}") for each in untold)])
+    reply = dialect.render(event, verdict)
+    return json.dumps(reply).encode() if reply else b""
+
+
+def warm_up(situation: Situation) -> None:
+    """Load the dialects and the shell parser, so that the first real call does not wait for them."""
+    for harness in {site.harness for site in situation.sites}:
+        probe = harnesses.dialect(harness).shell_call(CANARY_COMMAND, PROBE_CONVERSATION, "/")
+        answer(situation, harness, Moment.BEFORE_TOOL, json.dumps(probe).encode())
+
+
+def _decode(payload: bytes) -> dict[str, Any]:
+    if len(payload) > MAX_PAYLOAD_BYTES:
+        raise InvalidPayload(f"is larger than the limit of {MAX_PAYLOAD_BYTES // 2**20} MiB")
+    too_deep = InvalidPayload(f"is nested deeper than the limit of {MAX_PAYLOAD_DEPTH} levels")
+    try:
+        fields = json.loads(payload)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:
+        raise InvalidPayload("is not valid JSON") from None
+    if not isinstance(fields, dict):
+        raise InvalidPayload("is not a JSON object")
+    if deeper_than(fields, MAX_PAYLOAD_DEPTH):
+        raise too_deep
+    return fields
+
+
+def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:
+    """Closed before a tool call; open elsewhere, or the user is locked out or the agent loops."""
+    if moment is Moment.BEFORE_TOOL and situation.policy.on_failure == "deny":
+        return Verdict(Decision.DENY, "warden", reason)
+    return ABSTAIN
+
+
+def _context(situation: Situation) -> Context:
+    switches = tuple(_off_switches(situation.paths, site.harness, site.home) for site in situation.sites)
+    return Context(situation.paths, situation.policy, situation.coordination_dir, switches, situation.paused)
+
+
+@functools.cache
+def _off_switches(paths: Paths, harness: str, home: str) -> OffSwitches:
+    return harnesses.off_switches(harness, paths, Path(home))

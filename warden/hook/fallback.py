@@ -1,0 +1,37 @@
+"""When the supervisor is dead or slow, the client answers by itself, with the same gates and state."""
+
+import contextlib
+from pathlib import Path
+
+from warden.alerts.store import Alerts, Kind
+from warden.hook.answer import answer
+from warden.paths import Paths
+from warden.situation import CurrentSituation, Situation
+
+
+def answer_alone(harness: str, moment: str, payload: bytes, folders: list[str], error: OSError) -> bytes:
+    situation = CurrentSituation(Paths(*map(Path, folders)))()
+    trouble = "did not answer in time" if isinstance(error, TimeoutError) else "is not running"
+    return answer(
+        situation,
+        harness,
+        moment,
+        payload,
+        answered_by=f"fallback: the supervisor {trouble}",
+        on_real_call=lambda: _report_outage(situation, trouble),
+    )
+
+
+def _report_outage(situation: Situation, trouble: str) -> None:
+    installation = situation.installation
+    if not (installation and installation.sites):
+        return
+    message = f"warden's supervisor is down: it {trouble}. Calls are still judged, but nothing is healed."
+    remedy = "Run `warden install` to restart it." if installation.service else "Start it with `warden run`."
+    with contextlib.suppress(OSError):
+        if Alerts(situation.paths.alerts_dir).opened(
+            Kind.SUPERVISOR_DOWN, "supervisor", "down", message, remedy
+        ):
+            from warden.alerts.courier import send_detached
+
+            send_detached(situation.paths, situation.policy)

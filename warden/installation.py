@@ -1,0 +1,84 @@
+"""The record of what `warden install` set up."""
+
+import dataclasses
+import os
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from warden.paths import Paths
+from warden.records import DamagedRecord, read_record, write_record
+
+
+@dataclass(frozen=True)
+class Site:
+    """One home folder of one harness. A harness with profiles has several."""
+
+    id: str
+    harness: str
+    home: str
+    program: str | None = None
+
+
+@dataclass(frozen=True)
+class AdoptedHook:
+    """One of the user's own hooks, which warden keeps wired."""
+
+    id: str
+    site: str
+    event: str
+    matcher: str | None
+    handler: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The interpreter and the folders from which the hook path runs."""
+
+    python: str
+    import_paths: list[str]
+
+    @classmethod
+    def current(cls) -> "Runtime":
+        libraries = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+        packages = str(Path(__file__).parent.parent)
+        return cls(sys.executable, list(dict.fromkeys([packages, *libraries])))
+
+    def essentials(self) -> list[Path]:
+        return [Path(self.python), Path(self.import_paths[0], "warden", "hook", "fallback.py")]
+
+    def command(self, *arguments: str) -> list[str]:
+        return [self.python, "-I", "-m", "warden", *arguments]
+
+
+@dataclass(frozen=True)
+class Installation:
+    environment: dict[str, str]  # Paths.environment() at install
+    runtime: Runtime
+    search_path: str = os.defpath  # the user's PATH at install, on which their own hooks rely
+    sites: list[Site] = field(default_factory=list)  # empty after an uninstall
+    adopted: list[AdoptedHook] = field(default_factory=list)
+    service: str | None = None  # the service manager's name
+    leftovers: list[Site] = field(default_factory=list)  # what an uninstall has yet to unwire
+
+    @property
+    def paths(self) -> Paths:
+        return Paths.from_environment(self.environment)
+
+    @classmethod
+    def load(cls, paths: Paths) -> "Installation | None":
+        record = read_record(paths.installation_file)
+        if record is None:
+            return None
+        try:
+            record["runtime"] = Runtime(**record["runtime"])
+            for key in ("sites", "leftovers"):
+                record[key] = [Site(**site) for site in record[key]]
+            record["adopted"] = [AdoptedHook(**hook) for hook in record["adopted"]]
+            return cls(**record)
+        except (KeyError, TypeError) as error:
+            raise DamagedRecord(paths.installation_file) from error
+
+    def save(self, paths: Paths) -> None:
+        write_record(paths.installation_file, dataclasses.asdict(self))

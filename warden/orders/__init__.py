@@ -1,0 +1,62 @@
+"""warden's own standing orders. Each module has `orders(situation)`, and a line in MODULES."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from standing_orders import NotYet, Order
+from warden.locks import wiring_lock
+from warden.orders import (
+    adopted,
+    agents,
+    answers,
+    config,
+    declared,
+    launcher,
+    loadable,
+    plugins,
+    present,
+    state,
+)
+from warden.situation import Situation
+
+# The launcher comes first: a hook must not be wired back before there is something for it to run.
+MODULES = (launcher, plugins, present, answers, agents, adopted, declared, state)
+
+_RUNGS = ("plugin", "present", "loadable", "answers")
+_LOCK_PATIENCE_SECONDS = 0.2
+
+
+def standing(situation: Situation) -> list[Order]:
+    """Every order but `loadable.orders`, which change with the folders that agents work in."""
+    modules = (*MODULES, config) if situation.sites else (config,)
+    orders = [order for module in modules for order in module.orders(situation)]
+    return [dataclasses.replace(order, auto_heal=False) for order in orders] if situation.paused else orders
+
+
+def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order]:
+    """In the order in which a person reads them: each harness's ladder, then the rest."""
+    sites = [site.id for site in situation.sites]
+
+    def place(order: Order) -> tuple[int, int]:
+        site, rung, *_ = [*order.id.split("."), ""]
+        if site not in sites:
+            return len(sites), 0
+        return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
+
+    return sorted([*standing(situation), *loadable.orders(situation, folders)], key=place)
+
+
+def while_current(order: Order, situation: Situation, current: Callable[[], Situation]) -> Order:
+    """The order, but never healing after an uninstall, a pause or a config change has outdated it."""
+    heal = order.heal
+    if heal is None or order.slow:
+        return order
+
+    def heal_if_current() -> None:
+        with wiring_lock(situation.paths, _LOCK_PATIENCE_SECONDS):
+            if current() is not situation:
+                raise NotYet(0.01)
+            heal()
+
+    return dataclasses.replace(order, heal=heal_if_current)

@@ -1,0 +1,72 @@
+"""The third rung: the very command that is wired denies a canary and passes a harmless call."""
+
+import functools
+import json
+from collections.abc import Iterator
+
+from rollback import durable
+from standing_orders import Finding, Order, order
+from warden import harnesses, processes
+from warden.gate.gates import CANARY_COMMAND, HARMLESS_COMMAND, PROBE_CONVERSATION
+from warden.harnesses.base_wiring import Wiring
+from warden.orders.launcher import marker_is_the_users
+from warden.orders.present import wirings
+from warden.situation import Situation
+
+_SECONDS = 15
+
+
+class _NoAnswer(Exception):
+    pass
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    paths, runtime = situation.paths, situation.require_installation().runtime
+    for wiring in wirings(situation.installation):
+        yield order(
+            f"{wiring.site.id}.answers",
+            functools.partial(_check, wiring),
+            functools.partial(durable.remove, paths.fail_open_marker),
+            watch=[paths.launcher, paths.client, paths.fail_open_marker, *runtime.essentials()],
+            slow=True,
+        )
+
+
+def _check(wiring: Wiring) -> Iterator[Finding]:
+    command = wiring.wired_command()
+    if command is None:
+        yield Finding("skipped", "Not tried, since the hook is not wired.", warning=True)
+        return
+    try:
+        canary, harmless = (_denial(wiring, command, each) for each in (CANARY_COMMAND, HARMLESS_COMMAND))
+        if canary is None:
+            raise _NoAnswer("let a forbidden call through")
+        if harmless is not None:
+            raise _NoAnswer(f"refused a harmless call: {harmless}")
+    except _NoAnswer as trouble:
+        remedy = "Run `warden heal`. If that does not help, reinstall warden and run `warden install`."
+        yield Finding("no-answer", f"The wired command {str(trouble).rstrip('.')}.", remedy, healable=False)
+        return
+    # The user's way out of a broken warden is closed again only now that warden is proven to work.
+    if marker_is_the_users(wiring.paths):
+        yield Finding("fail-open", f"warden works, but {wiring.paths.fail_open_marker} was left in place.")
+
+
+def _denial(wiring: Wiring, command: list[str], shell_command: str) -> str | None:
+    """Only the gate's own answer counts: an exit status of 2 is also what a missing script gives."""
+    dialect = harnesses.dialect(wiring.site.harness)
+    payload = json.dumps(dialect.shell_call(shell_command, PROBE_CONVERSATION, "/")).encode()
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(wiring.paths.home)}
+    try:
+        status, output, errors = processes.run(command, bare, _SECONDS, payload)
+    except OSError as error:
+        raise _NoAnswer(f"could not be started: {error}") from error
+    if status is None:
+        raise _NoAnswer(f"gave no answer in {_SECONDS} s")
+    if status != 0:
+        said = errors.decode(errors="replace").strip().splitlines()[-2:]
+        raise _NoAnswer(f"exited with status {status}: {' '.join(said)}")
+    try:
+        return dialect.denial(json.loads(output or b"{}"))
+    except (ValueError, AttributeError) as error:
+        raise _NoAnswer("printed something that is not a JSON answer") from error

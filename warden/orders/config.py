@@ -1,0 +1,21 @@
+"""warden.toml is valid, and what it asks for can be done."""
+
+from collections.abc import Iterator
+
+from standing_orders import Finding, Order, order
+from warden.situation import Situation
+
+INVALID = "invalid-config"
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    # A change to the file makes a new situation, and so a new order.
+    def check() -> Iterator[Finding]:
+        if situation.config_problem:
+            yield Finding(
+                INVALID, situation.config_problem, "Until then, the last valid config stays in force."
+            )
+        if keys := ", ".join(situation.policy.unenforced):
+            yield Finding("unenforced", f"This version has no gate that acts on: {keys}.", warning=True)
+
+    yield order("config", check)

@@ -1,0 +1,75 @@
+"""The orders that a user declares in warden.toml."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
+from warden import processes
+from warden.orders.present import wired_files
+from warden.situation import Situation
+from warden.text import parse_duration
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    files = settings_files(situation)
+    for name, declared in situation.policy.orders.items():
+        id = f"orders.{name}"
+        if "command" in declared:
+            yield _command_order(id, declared, situation)
+            continue
+        value = {key: declared[key] for key in ("equals", "contains") if key in declared}
+        on_broken = situation.policy.on_broken
+        yield ensure_entry(
+            id, files[id], declared["path"], auto_heal=declared["auto_heal"], on_broken=on_broken, **value
+        )
+
+
+def settings_files(situation: Situation) -> dict[str, SettingsFile]:
+    """Every settings file under an order, by the order's id. Orders on one file share its history."""
+    files = {id: wired.file for id, wired in wired_files(situation.installation).items()}
+    for name, declared in situation.policy.orders.items():
+        if "file" in declared:
+            path = situation.paths.expand(declared["file"])
+            known = (file for file in files.values() if os.path.realpath(file.path) == os.path.realpath(path))
+            files[f"orders.{name}"] = next(known, None) or SettingsFile(
+                path, history=situation.paths.history_dir
+            )
+    return files
+
+
+def _command_order(id: str, declared: dict[str, Any], situation: Situation) -> Order:
+    # The same whether a terminal or a service runs it, so that both come to the same result.
+    environment = situation.paths.environment() | {"PATH": situation.require_installation().search_path}
+    environment |= {
+        name: os.environ[name] for name in ("LANG", "USER", "XDG_RUNTIME_DIR") if name in os.environ
+    }
+
+    def failure(key: str) -> str | None:
+        """The command and its output may hold secrets, so only the way it ended is told."""
+        seconds = parse_duration(declared["timeout"])
+        status = processes.run(["/bin/sh", "-c", declared[key]], environment, seconds).status
+        if status == 0:
+            return None
+        ending = (
+            f"did not finish in {declared['timeout']}" if status is None else f"exited with status {status}"
+        )
+        return f"{id}.{key} {ending}."
+
+    def check() -> Iterator[Finding]:
+        if detail := failure("command"):
+            yield Finding("command", detail, f"It is in {situation.paths.config_file}. Run it to see why.")
+
+    def heal() -> None:
+        if detail := failure("heal"):
+            raise CannotHeal(detail)
+
+    return order(
+        id,
+        check,
+        heal if "heal" in declared else None,
+        watch=map(situation.paths.expand, declared["watch"]),
+        auto_heal=declared["auto_heal"],
+        every=parse_duration(declared["every"]),
+        slow=True,
+    )

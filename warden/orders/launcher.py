@@ -1,0 +1,69 @@
+"""warden's own launcher and client: checked by content and mode, and restored."""
+
+from collections.abc import Iterator
+
+from rollback import durable
+from standing_orders import Finding, Order, order
+from standing_orders.files import Stillness, read_bytes
+from standing_orders.rules import NO_FOLDER_SECONDS
+from warden import own_files
+from warden.hook.launcher import client_script, launcher_script
+from warden.installation import Installation
+from warden.own_files import OwnFile
+from warden.paths import Paths
+from warden.policy import Policy
+from warden.situation import Situation
+
+# Carrying out a change of config is no incident, so a heal for this cause raises no alert.
+CONFIG_CHANGED = "config-changed"
+
+_BY_CONFIG = b'on_failure = "allow"\n'
+
+
+def launcher_files(installation: Installation) -> list[OwnFile]:
+    paths = installation.paths
+    return [
+        OwnFile(paths.client, client_script()),
+        OwnFile(paths.launcher, launcher_script(installation), 0o700),
+    ]
+
+
+def marker_is_the_users(paths: Paths) -> bool:
+    return read_bytes(paths.fail_open_marker) not in (None, _BY_CONFIG)
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    installation, paths = situation.require_installation(), situation.paths
+    files, folder = launcher_files(installation), Stillness(paths.state_dir)
+
+    def check() -> Iterator[Finding]:
+        yield from own_files.findings(files)
+        if not _marker_agrees(paths, situation.policy):
+            yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
+        for path in installation.runtime.essentials():
+            if not path.exists():
+                remedy = "Reinstall warden, then run `warden install`."
+                yield Finding("runtime", f"{path} is gone, and the hook needs it.", remedy, healable=False)
+
+    def heal() -> None:
+        if not paths.bin_dir.is_dir():
+            folder.wait_for(NO_FOLDER_SECONDS)
+        folder.reset()
+        put_in_place(installation, situation.policy)
+
+    watched = [paths.launcher, paths.client, paths.fail_open_marker, *installation.runtime.essentials()]
+    yield order("launcher", check, heal, watch=watched)
+
+
+def put_in_place(installation: Installation, policy: Policy) -> None:
+    paths = installation.paths
+    own_files.put_in_place(launcher_files(installation), paths.history_dir)
+    if not _marker_agrees(paths, policy):
+        if policy.on_failure == "allow":
+            durable.write(paths.fail_open_marker, _BY_CONFIG)
+        else:
+            durable.remove(paths.fail_open_marker)
+
+
+def _marker_agrees(paths: Paths, policy: Policy) -> bool:
+    return (read_bytes(paths.fail_open_marker) == _BY_CONFIG) == (policy.on_failure == "allow")

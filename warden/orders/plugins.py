@@ -1,0 +1,32 @@
+"""The plugin or extension of each harness that has one, and that harness's own further orders."""
+
+from collections.abc import Iterator
+
+from standing_orders import Order, order
+from standing_orders.files import Stillness
+from standing_orders.rules import NO_FOLDER_SECONDS
+from warden import own_files
+from warden.harnesses.base_wiring import Wiring
+from warden.orders.present import wirings
+from warden.own_files import OwnFile
+from warden.situation import Situation
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    for wiring in wirings(situation.installation):
+        if files := wiring.own_files():
+            yield _plugin_order(wiring, files)
+        yield from wiring.more_orders()
+
+
+def _plugin_order(wiring: Wiring, files: list[OwnFile]) -> Order:
+    folder = Stillness(files[0].path.parent)
+
+    def heal() -> None:
+        if not all(file.path.exists() for file in files):
+            folder.wait_for(NO_FOLDER_SECONDS)  # its folder may be being removed or replaced
+        folder.reset()
+        own_files.put_in_place(files, wiring.paths.history_dir)
+
+    watched = [file.path for file in files]
+    return order(f"{wiring.site.id}.plugin", lambda: own_files.findings(files), heal, watch=watched)

@@ -1,0 +1,36 @@
+"""The first rung: warden's entries, and the adopted ones, are in each harness's files."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from standing_orders import Order, ensure
+from warden import harnesses
+from warden.harnesses.base_wiring import WiredFile, Wiring
+from warden.installation import Installation
+from warden.situation import Situation
+
+
+def wirings(installation: Installation | None) -> list[Wiring]:
+    if installation is None:
+        return []
+    return [
+        harnesses.wiring(site.harness)(
+            site, installation.paths, [hook for hook in installation.adopted if hook.site == site.id]
+        )
+        for site in installation.sites
+    ]
+
+
+def wired_files(installation: Installation | None) -> dict[str, WiredFile]:
+    """By the id of the order that keeps each."""
+    return {
+        f"{wiring.site.id}.present" + (f".{wired.file.path.name}" if index else ""): wired
+        for wiring in wirings(installation)
+        for index, wired in enumerate(wiring.files())
+    }
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    for id, wired in wired_files(situation.installation).items():
+        kept = ensure(id, wired.file, *wired.rules, on_broken=situation.policy.on_broken)
+        yield dataclasses.replace(kept, watch=(*kept.watch, *wired.also_watch))

@@ -1,0 +1,68 @@
+"""Turns the outcome of a pass into alerts."""
+
+from collections.abc import Iterable
+
+from standing_orders import Finding, Outcome
+from warden.alerts.store import Alerts, Kind
+from warden.orders.declared import settings_files
+from warden.orders.launcher import CONFIG_CHANGED
+from warden.situation import Situation
+
+_MOST_NAMES = 12
+
+
+class Reporter:
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        self._alerts = Alerts(situation.paths.alerts_dir)
+        self._files = settings_files(situation)
+
+    def report(self, outcome: Outcome) -> bool:
+        """True if an alert may have been stored."""
+        order = outcome.order
+        standing = [finding for finding in outcome.findings if not finding.warning]
+        healed = [each for each in outcome.healed if each.cause != CONFIG_CHANGED and each not in standing]
+        if healed:
+            self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome))
+        for news in outcome.news:
+            self._alerts.notice(order.id, news.cause, news.detail, news.remedy)
+        if self._situation.paused:
+            return bool(healed or outcome.news)  # the user is at work, and has asked for quiet
+        causes = {
+            finding.cause: [each for each in standing if each.cause == finding.cause] for finding in standing
+        }
+        kind = Kind.CANNOT_HEAL if order.heal and order.auto_heal else Kind.UNWIRED
+        opened = False
+        for cause, findings in causes.items():
+            message = _join([*(finding.detail for finding in findings), outcome.error])
+            remedy = _join(finding.remedy for finding in findings) or "Run `warden status`."
+            opened |= self._alerts.opened(kind, order.id, cause, message, remedy)
+        self._alerts.resolve(order.id, keep=causes)
+        return bool(healed or outcome.news or opened)
+
+    def describe_heal(self, outcome: Outcome) -> tuple[str, str]:
+        """A message and a remedy."""
+        details = [finding.detail for finding in outcome.healed]
+        remedies = [finding.remedy for finding in outcome.healed]
+        file = self._files.get(outcome.order.id)
+        if file and any(finding.cause == "broken" for finding in outcome.healed):
+            details.append(
+                f"Healed with the last good version. The broken one is in {file.history.replaced}."
+            )
+        else:
+            details.append("Healed.")
+        if file and (lost := file.lost()):
+            more = f" and {len(lost) - _MOST_NAMES} more" if len(lost) > _MOST_NAMES else ""
+            details.append(f"Also lost: {', '.join(lost[:_MOST_NAMES])}{more}.")
+            remedies.insert(0, "`warden restore` gives that back.")
+        if any(finding.cause == "unwired" for finding in outcome.healed):
+            remedies.append("If a tool generates this file, give it the entries from `warden snippet`.")
+        return _join(details), _join(remedies)
+
+
+def _cause(findings: list[Finding]) -> str:
+    return "+".join(sorted({finding.cause for finding in findings}))
+
+
+def _join(sentences: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(filter(None, sentences)))

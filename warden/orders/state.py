@@ -1,0 +1,62 @@
+"""warden's own records are there, and there is room to add to them."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from standing_orders import Finding, Order, order
+from standing_orders.files import Stillness
+from standing_orders.rules import NO_FOLDER_SECONDS
+from warden import seen
+from warden.alerts.store import Alerts
+from warden.coordination import directory
+from warden.errors import WardenError
+from warden.installation import Installation
+from warden.records import DamagedRecord
+from warden.situation import Situation
+
+_LEAST_FREE_BYTES = 64 * 1024
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    installation, paths = situation.require_installation(), situation.paths
+    record = Stillness(paths.installation_file)
+
+    def check() -> Iterator[Finding]:
+        if not _is_recorded(situation):
+            yield Finding("record", f"{paths.installation_file} is missing or damaged.")
+        for folder in (paths.state_dir, situation.coordination_dir):
+            if trouble := _why_not_writable(folder):
+                detail = f"{folder} {trouble}, so warden cannot keep logs, copies or alerts there."
+                yield Finding("no-room", detail, "Free some space, or make it writable.", healable=False)
+        try:
+            directory.check_format(situation.coordination_dir)
+        except WardenError as error:
+            yield Finding("coordination", f"Decisions are not logged: {error}", healable=False)
+
+    def heal() -> None:
+        record.wait_for(NO_FOLDER_SECONDS)
+        record.reset()
+        installation.save(paths)
+
+    def tidy() -> None:
+        Alerts(paths.alerts_dir).prune()
+        for site in installation.sites:
+            seen.prune(paths, site.harness)
+
+    yield order("state", check, heal, watch=[paths.installation_file], every=60, remember=tidy)
+
+
+def _is_recorded(situation: Situation) -> bool:
+    with contextlib.suppress(DamagedRecord):
+        return Installation.load(situation.paths) is not None
+    return False
+
+
+def _why_not_writable(folder: Path) -> str | None:
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        return "is not a writable folder"
+    return "is on a full disk" if shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES else None

@@ -1,0 +1,45 @@
+"""Running a command under a deadline."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+_MOST_OUTPUT = 2**20
+
+
+class Finished(NamedTuple):
+    status: int | None  # None after a time-out
+    output: bytes
+    errors: bytes
+
+
+def run(
+    command: Sequence[str], environment: Mapping[str, str], seconds: float, given: bytes = b""
+) -> Finished:
+    """Run in `/`. At the deadline the command's whole process group is killed."""
+    # Files, not pipes: a daemon that the command leaves behind would keep a pipe open.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=errors,
+            env=environment,
+            cwd="/",
+            start_new_session=True,
+        )
+        try:
+            process.communicate(given, timeout=seconds)
+            status: int | None = process.returncode
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+        return Finished(status, *(os.pread(file.fileno(), _MOST_OUTPUT, 0) for file in (output, errors)))

@@ -1,0 +1,55 @@
+"""When real hook calls last came, and from which folders. A file for each; its mtime is the time."""
+
+import contextlib
+import hashlib
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from warden.errors import WardenError
+from warden.paths import Paths
+from warden.records import read_record, write_record
+
+RECENT_SECONDS = 7 * 86400
+MOST_FOLDERS = 20
+
+# After this long the file is written anew, which changes its folder and so tells the supervisor.
+_REWRITE_SECONDS = 600
+
+
+class Sighting(NamedTuple):
+    time: float
+    folder: str
+    file: Path
+
+
+def record(paths: Paths, harness: str, folder: str) -> None:
+    digest = hashlib.sha256(folder.encode(errors="replace")).hexdigest()[:16]
+    file = paths.seen_dir / f"{harness}-{digest}.json"
+    with contextlib.suppress(FileNotFoundError):
+        if time.time() - file.stat().st_mtime < _REWRITE_SECONDS:
+            os.utime(file)
+            return
+    write_record(file, {"folder": folder})
+
+
+def sightings(paths: Paths, harness: str) -> list[Sighting]:
+    """Newest first."""
+    found = []
+    for file in paths.seen_dir.glob(f"{harness}-*.json"):
+        with contextlib.suppress(WardenError, OSError, KeyError):
+            found.append(Sighting(file.stat().st_mtime, (read_record(file) or {})["folder"], file))
+    return sorted(found, reverse=True)
+
+
+def recent_folders(paths: Paths, harness: str) -> list[Path]:
+    since = time.time() - RECENT_SECONDS
+    folders = [each.folder for each in sightings(paths, harness) if each.time > since]
+    real = [folder for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)]
+    return sorted(map(Path, real[:MOST_FOLDERS]))
+
+
+def prune(paths: Paths, harness: str) -> None:
+    for each in sightings(paths, harness)[MOST_FOLDERS:]:
+        each.file.unlink(missing_ok=True)

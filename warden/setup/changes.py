@@ -1,0 +1,93 @@
+"""What wiring and unwiring do to one file's bytes."""
+
+import contextlib
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from standing_orders import Document, ParseError, ShapeError
+from standing_orders.document import JsonPath
+from standing_orders.files import read_bytes
+from standing_orders.rules import mended
+from warden.errors import WardenError
+from warden.harnesses.base_wiring import WiredFile
+
+_ORIGINAL = "before-install"
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    before: bytes | None
+    after: bytes | None
+
+    def diff(self) -> str:
+        old, new = (_lines(data) for data in (self.before, self.after))
+        names = [str(self.path) if data is not None else "/dev/null" for data in (self.before, self.after)]
+        lines = difflib.unified_diff(old, new, names[0], names[1])
+        return "".join(
+            each if each.endswith("\n") else f"{each}\n\\ No newline at end of file\n" for each in lines
+        )
+
+
+def wired(target: WiredFile, data: bytes | None) -> bytes:
+    return mended(parse(target, data), target.rules).data
+
+
+def unwired(target: WiredFile, data: bytes | None) -> bytes | None:
+    """The original bytes if nobody has edited the file since, and otherwise just without our entries."""
+    original = target.file.history.copy(_ORIGINAL)
+    installed = target.file.history.notes().get("installed", False)
+    with contextlib.suppress(ParseError, ShapeError):
+        if installed and data == wired(target, original):
+            return original
+    document = parse(target, data)
+    without = target.unwire(document)
+    if without.data == document.data:
+        return data
+    before = parse(target, original)
+    while emptied := [p for p in _empty(without.value) if document.get(p) and before.get(p) is None]:
+        without = without.remove(emptied[-1])
+    return without.data
+
+
+def keep_original(target: WiredFile, data: bytes | None) -> None:
+    """Keep the bytes that uninstall gives back, unless they have warden's entries in them already."""
+    document = parse(target, data)
+    if target.unwire(document).data == document.data:
+        target.file.history.save_copy(_ORIGINAL, data)
+        target.file.history.note(installed=True)
+
+
+def forget_original(target: WiredFile) -> None:
+    target.file.history.note(installed=False)
+
+
+@contextlib.contextmanager
+def explained(target: WiredFile, command: str) -> Iterator[bytes | None]:
+    """Gives the file's bytes, and turns trouble with them into an error for the user."""
+    path, rest = target.file.path, f"It was left as it is. Mend it, then run `warden {command}` again."
+    try:
+        yield read_bytes(path)
+    except ParseError as error:
+        raise WardenError(f"{path} does not parse: {error}. {rest}") from error
+    except ShapeError as error:
+        raise WardenError(f"In {path}, {error}. {rest}") from error
+
+
+def parse(target: WiredFile, data: bytes | None) -> Document:
+    return target.file.format.parse(data) if data and data.strip() else target.file.format.blank()
+
+
+def _empty(value: Any, path: JsonPath = ()) -> Iterator[JsonPath]:
+    if path and value in ({}, []):
+        yield path
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            yield from _empty(member, (*path, key))
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return [line.decode(errors="replace") for line in (data or b"").splitlines(keepends=True)]

@@ -1,0 +1,156 @@
+"""`warden install`."""
+
+import dataclasses
+import functools
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rollback import durable
+from standing_orders import reconcile
+from standing_orders.files import read_bytes
+from warden import harnesses, own_files, service
+from warden.errors import UsageError, WardenError
+from warden.harnesses.base_wiring import WiredFile
+from warden.installation import Installation, Runtime, Site
+from warden.locks import wiring_lock
+from warden.orders import launcher, present
+from warden.own_files import OwnFile
+from warden.paths import Paths
+from warden.policy import load_policy
+from warden.setup import changes
+from warden.setup.changes import Change
+from warden.situation import Situation
+from warden.supervisor.protocol import ask_status
+
+_HEARTBEAT_SECONDS = 15.0
+
+
+@dataclass(frozen=True)
+class InstallPlan:
+    installation: Installation
+    settings: list[Change]  # to the harnesses' files
+    own_files: list[Change]
+    manager: service.Manager | None
+    no_service_because: str
+
+
+def plan_install(
+    paths: Paths, environment: Mapping[str, str], names: Sequence[str], *, with_service: bool
+) -> InstallPlan:
+    """Work out what would change. This writes nothing, and refuses whatever the real run would refuse."""
+    if problem := load_policy(paths, store=False).problem:
+        raise UsageError(f"{problem} Nothing was changed.")
+    previous = Installation.load(paths)
+    if previous is None or previous.paths.home != paths.home:
+        previous = Installation(paths.environment(), Runtime.current())
+    manager, reason = _manager(paths, previous) if with_service else (None, "")
+    installation = dataclasses.replace(
+        previous,
+        environment=paths.environment(),
+        runtime=Runtime.current(),
+        search_path=environment.get("PATH", os.defpath),
+        sites=_sites(paths, environment, names, [*previous.sites, *previous.leftovers]),
+        leftovers=[],
+        service=manager.name if manager else previous.service,
+    )
+    settings = []
+    for target in present.wired_files(installation).values():
+        with changes.explained(target, "install") as data:
+            if (after := changes.wired(target, data)) != data and not target.file.read_only():
+                settings.append(Change(target.file.path, data, after))
+    wanted = {
+        file.path: file.data for file in (*launcher.launcher_files(installation), *_plugins(installation))
+    }
+    if manager:
+        wanted[manager.unit_file] = manager.render(installation.runtime.command("run"))
+    own = [Change(path, read_bytes(path), data) for path, data in wanted.items() if read_bytes(path) != data]
+    return InstallPlan(installation, settings, own, manager, reason)
+
+
+def wire(plan: InstallPlan) -> Situation:
+    """First the launcher, or a hook would point at nothing; then the record, for uninstall to go by."""
+    installation, paths = plan.installation, plan.installation.paths
+    with wiring_lock(paths):
+        policy = load_policy(paths, store=True).policy
+        launcher.put_in_place(installation, policy)
+        if launcher.marker_is_the_users(paths):
+            durable.remove(paths.fail_open_marker)
+        if installation != Installation.load(paths):
+            installation.save(paths)
+        own_files.put_in_place(_plugins(installation), paths.history_dir)
+        for target in present.wired_files(installation).values():
+            if not target.file.read_only():
+                _wire_file(target)
+    situation = Situation(paths, installation, policy)
+    for order in present.orders(situation):
+        reconcile(order, heal=False)  # records the last good version
+    return situation
+
+
+def start_service(manager: service.Manager, installation: Installation) -> tuple[int, list[str]]:
+    """The supervisor's process id, once it has answered, and the manager's hints."""
+    earlier = ask_status(installation.paths, 0.5) or {}
+    hints = manager.start(installation.runtime.command("run"))
+    deadline = time.monotonic() + _HEARTBEAT_SECONDS
+    while time.monotonic() < deadline:
+        answer = ask_status(installation.paths)
+        if answer and answer["pid"] != earlier.get("pid"):
+            return answer["pid"], hints
+        time.sleep(0.1)
+    raise WardenError(
+        f"The hooks are wired, but the supervisor did not answer within {_HEARTBEAT_SECONDS:.0f} s, "
+        f"so nothing is healed. `{manager.log_hint}` says why. Meanwhile, `warden run` runs it by hand."
+    )
+
+
+def _plugins(installation: Installation) -> list[OwnFile]:
+    return [file for wiring in present.wirings(installation) for file in wiring.own_files()]
+
+
+def _wire_file(target: WiredFile) -> None:
+    with changes.explained(target, "install") as data:
+        was_installed = target.file.history.notes().get("installed")
+        if was_installed and data != changes.wired(target, data):
+            target.file.record_loss(changes.parse(target, data))  # installing again after a wipe
+        elif not was_installed:
+            target.file.forget()
+        changes.keep_original(target, data)
+        target.file.rewrite(functools.partial(changes.wired, target))
+
+
+def _manager(paths: Paths, previous: Installation) -> tuple[service.Manager | None, str]:
+    running = ask_status(paths, 0.5)
+    if running and not previous.service:
+        return None, f"A supervisor runs already (process {running['pid']}). End it to install the service."
+    try:
+        return service.find_manager(paths), ""
+    except service.NoManager as error:
+        return None, str(error)
+
+
+def _sites(
+    paths: Paths, environment: Mapping[str, str], names: Sequence[str], known: list[Site]
+) -> list[Site]:
+    """Those wired before, and those found now. A harness that is named is wired even if it is not found."""
+    sites = {(site.harness, os.path.realpath(site.home)): site for site in known}
+    for name in names or harnesses.TITLES:
+        for place in harnesses.wiring(name).places(paths, environment):
+            key = name, os.path.realpath(place.home)
+            program = str(place.program) if place.program else None
+            if key in sites:
+                sites[key] = dataclasses.replace(sites[key], program=program or sites[key].program)
+            elif names or place.present:
+                sites[key] = Site(_free_id(name, list(sites.values())), name, str(place.home), program)
+    if not sites:
+        raise WardenError(
+            f"No agent was found, so nothing was changed. warden knows: {', '.join(harnesses.TITLES)}. "
+            "To wire one that is not installed yet, run `warden install --harness claude`."
+        )
+    return list(sites.values())
+
+
+def _free_id(harness: str, sites: list[Site]) -> str:
+    count = sum(site.harness == harness for site in sites)
+    return f"{harness}-{count + 1}" if count else harness

@@ -1,0 +1,73 @@
+"""`warden uninstall`."""
+
+import contextlib
+import dataclasses
+import functools
+
+from rollback import durable
+from standing_orders import CannotHeal
+from warden import own_files, pause, service
+from warden.errors import WardenError
+from warden.harnesses.base_wiring import WiredFile
+from warden.installation import Installation
+from warden.locks import wiring_lock
+from warden.orders import present
+from warden.orders.launcher import launcher_files
+from warden.setup import changes
+from warden.setup.changes import Change
+
+
+def plan_uninstall(installation: Installation) -> list[Change]:
+    planned = []
+    for target in _targets(installation):
+        with contextlib.suppress(WardenError, OSError), changes.explained(target, "uninstall") as data:
+            if (after := changes.unwired(target, data)) != data:
+                planned.append(Change(target.file.path, data, after))
+    return planned
+
+
+def uninstall(installation: Installation) -> list[str]:
+    """Unwire first, and remove the launcher last. Returns what could not be done: the rest is, regardless."""
+    paths, problems, left = installation.paths, [], []
+    emptied = dataclasses.replace(installation, sites=[], adopted=[], service=None, leftovers=[])
+    with wiring_lock(paths):
+        # From here no supervisor wires anything back.
+        everything = [*installation.sites, *installation.leftovers]
+        dataclasses.replace(emptied, service=installation.service, leftovers=everything).save(paths)
+        for wiring in present.wirings(dataclasses.replace(emptied, sites=everything)):
+            for target in wiring.files():
+                if problem := _unwire(target):
+                    problems.append(problem)
+                    left.append(wiring.site)
+            if wiring.site not in left:  # settings that name a missing plugin can stop a harness starting
+                own_files.take_away(wiring.own_files())
+    if installation.service:
+        try:
+            service.manager_named(installation.service, paths).remove()
+        except WardenError as error:
+            problems.append(str(error))
+    # A running agent keeps its hooks for a while, or until it is restarted. The marker lets its calls pass.
+    durable.write(paths.fail_open_marker, b"uninstalled\n")
+    own_files.take_away(launcher_files(installation))
+    pause.end(paths)
+    dataclasses.replace(emptied, leftovers=list(dict.fromkeys(left))).save(paths)
+    return problems
+
+
+def _targets(installation: Installation) -> list[WiredFile]:
+    everything = dataclasses.replace(
+        installation, sites=[*installation.sites, *installation.leftovers], adopted=[]
+    )
+    return list(present.wired_files(everything).values())
+
+
+def _unwire(target: WiredFile) -> str | None:
+    try:
+        with changes.explained(target, "uninstall"):
+            target.file.rewrite(functools.partial(changes.unwired, target))
+    except CannotHeal as error:
+        return f"{error} Take warden's entries out of whatever generates it."
+    except (WardenError, OSError) as error:
+        return str(error)
+    changes.forget_original(target)
+    return None

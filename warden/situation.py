@@ -1,0 +1,81 @@
+"""What is installed, configured and paused right now: the input to every order and every verdict."""
+
+import contextlib
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from standing_orders.files import Signature, signature
+from warden import pause
+from warden.errors import WardenError
+from warden.installation import Installation, Site
+from warden.paths import Paths
+from warden.policy import Policy, load_policy
+
+_SAVING_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Situation:
+    paths: Paths
+    installation: Installation | None
+    policy: Policy
+    config_problem: str = ""
+    pause_ends: float = 0.0
+
+    @classmethod
+    def load(cls, paths: Paths, *, store: bool = False) -> "Situation":
+        return cls(paths, Installation.load(paths), *load_policy(paths, store=store), pause.until(paths))
+
+    @property
+    def sites(self) -> list[Site]:
+        return self.installation.sites if self.installation else []
+
+    @property
+    def paused(self) -> bool:
+        return time.time() < self.pause_ends
+
+    @property
+    def coordination_dir(self) -> Path:
+        moved = self.policy.coordination_dir
+        return self.paths.expand(moved) if moved else self.paths.state_dir / "coord"
+
+    def require_installation(self) -> Installation:
+        if not (self.installation and self.installation.sites):
+            raise WardenError("warden is not installed, so nothing was done. Run `warden install`.")
+        return self.installation
+
+
+class CurrentSituation:
+    """Call it for the situation as it is on disk. It stays the same object until one of its files changes."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._files = (paths.installation_file, paths.config_file, paths.pause_file)
+        self._lock = threading.Lock()
+        self._signatures: list[Signature] = []
+        self._situation = Situation(paths, None, Policy())
+
+    def __call__(self) -> Situation:
+        with self._lock:
+            signatures = [signature(file) for file in self._files]
+            if signatures != self._signatures and not (self._signatures and self._config_is_being_saved()):
+                self._situation, self._signatures = self._load(), signatures
+            return self._situation
+
+    def _load(self) -> Situation:
+        # Losing the record is no reason to stop guarding: only `warden uninstall` is.
+        installation = self._situation.installation
+        with contextlib.suppress(WardenError, OSError):
+            installation = Installation.load(self._paths) or installation
+        loaded = load_policy(self._paths, store=True)
+        return Situation(self._paths, installation, *loaded, pause.until(self._paths))
+
+    def _config_is_being_saved(self) -> bool:
+        """An editor empties the file first, and an empty config is valid: it must not be taken for one."""
+        try:
+            status = self._paths.config_file.stat()
+        except OSError:
+            return False
+        return status.st_size == 0 and 0 <= time.time() - status.st_mtime < _SAVING_SECONDS

@@ -1,0 +1,151 @@
+"""The ladder, checked afresh: status never shows green from an earlier pass."""
+
+import dataclasses
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from standing_orders import Finding, Outcome, inspect
+from standing_orders.orders import healable
+from warden import orders, seen, service
+from warden.alerts.sender import delivery_problems
+from warden.situation import Situation
+from warden.supervisor.protocol import ask_status
+from warden.text import show_duration
+
+_STALLED_SECONDS = 5.0
+_WHEN_WELL = {
+    "plugin": "Its files are intact.",
+    "present": "Wired in {file}.",
+    "loadable": "The settings are accepted, and no switch turns the hooks off.",
+    "answers": "The wired command denies a canary and passes a harmless call.",
+    "agents": "No running agent lacks the hooks.",
+    "launcher": "The launcher and the client are intact.",
+    "state": "Records can be written.",
+    "config": "The config is valid.",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Status:
+    rows: list[Row]
+    supervisor: dict[str, Any]
+    paused_until: str | None
+    last_seen: dict[str, str | None]
+
+    @property
+    def ok(self) -> bool:
+        return all(row.ok for row in self.rows)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "supervisor": self.supervisor,
+            "orders": [dataclasses.asdict(row) for row in self.rows],
+            "paused_until": self.paused_until,
+            "last_seen": self.last_seen,
+        }
+
+
+def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
+    answer = ask_status(situation.paths)
+    with ThreadPoolExecutor(8) as pool:
+        outcomes = list(pool.map(inspect, orders.everything(situation, folders)))
+    times = {site.id: _last_call(situation, site.harness) for site in situation.sites}
+    rows = (
+        [] if situation.sites else [Row("installed", False, "No hooks are wired.", "Run `warden install`.")]
+    )
+    for outcome in outcomes:
+        rows.append(row_of(outcome))
+        site, _, rung = outcome.order.id.rpartition(".")
+        if rung == "answers" and site in times:
+            rows.append(_seen_row(site, times[site]))
+    rows += _other_rows(situation, answer)
+    manager = situation.installation.service if situation.installation else None
+    return Status(
+        rows,
+        {"running": answer is not None, "service": manager, **(answer or {})},
+        _iso(situation.pause_ends if situation.paused else None),
+        {site: _iso(last) for site, last in times.items()},
+    )
+
+
+def row_of(outcome: Outcome) -> Row:
+    order = outcome.order
+    if not outcome.findings:
+        kind = "" if order.id.startswith("orders.") else order.id
+        well = next((text for rung, text in _WHEN_WELL.items() if rung in kind.split(".")), "It holds.")
+        return Row(order.id, True, well.format(file=order.watch[0] if order.watch else ""))
+    remedies = [finding.remedy for finding in outcome.findings]
+    if healable(outcome) and not outcome.error:
+        remedies.insert(0, "Run `warden heal`.")
+    details = [*(finding.detail for finding in outcome.findings), outcome.error]
+    detail, remedy = (" ".join(dict.fromkeys(filter(None, each))) for each in (details, remedies))
+    return Row(order.id, outcome.ok, detail, remedy, warning=outcome.ok)
+
+
+def _last_call(situation: Situation, harness: str) -> float | None:
+    return next((each.time for each in seen.sightings(situation.paths, harness)), None)
+
+
+def _seen_row(site: str, last: float | None) -> Row:
+    when = (
+        f"The last real call came {show_duration(time.time() - last)} ago." if last else "No real call yet."
+    )
+    return Row(f"{site}.seen", True, when)
+
+
+def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator[Row]:
+    if problems := delivery_problems(situation.paths, situation.policy):
+        yield Row("alerts", True, " ".join(problems), warning=True)
+    if situation.paused:
+        detail = f"Paused for another {show_duration(situation.pause_ends - time.time())}: nothing is healed."
+        yield Row("pause", True, detail, "`warden resume` ends it.", warning=True)
+    trouble = _supervisor_trouble(situation, answer)
+    if trouble:
+        yield Row("supervisor", trouble.warning, trouble.detail, trouble.remedy, trouble.warning)
+    elif answer:
+        yield Row("supervisor", True, f"Running as process {answer['pid']}.")
+
+
+def _supervisor_trouble(situation: Situation, answer: dict[str, Any] | None) -> Finding | None:
+    name = situation.installation.service if situation.installation else None
+    manager = service.manager_named(name, situation.paths) if name else None
+    remedy = (
+        f"Run `{manager.restart_command}`; `{manager.log_hint}` says why." if manager else "Run `warden run`."
+    )
+    if answer is None:
+        detail = "Not running: calls are still judged, but nothing is healed."
+        return Finding("down", detail, remedy, warning=manager is None)
+    if answer["seconds_since_pass"] > _STALLED_SECONDS:
+        detail = (
+            f"Process {answer['pid']} has made no pass for {show_duration(answer['seconds_since_pass'])}."
+        )
+        return Finding("stalled", detail, remedy, warning=manager is None)
+    if manager and not manager.unit_file.exists():
+        return Finding(
+            "unit", f"{manager.unit_file} is gone, so it will not start again.", "Run `warden install`."
+        )
+    if answer["polling_because"]:
+        detail = f"Running, but polling: file events are not to be had ({answer['polling_because']})."
+        return Finding(
+            "polling", detail, "Heals take up to 0.2 s longer. On Linux, raise fs.inotify's limits.", True
+        )
+    return None
+
+
+def _iso(timestamp: float | None) -> str | None:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds") if timestamp else None

@@ -1,0 +1,1 @@
+"""The resident process: it keeps the orders, answers the hooks and sends the alerts."""

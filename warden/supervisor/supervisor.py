@@ -1,0 +1,170 @@
+"""The supervisor's life: start, keep the orders in step with the situation, answer, stop."""
+
+import contextlib
+import json
+import logging
+import os
+import signal
+import time
+from collections.abc import Iterator
+
+from standing_orders import Finding, Loop, Order, Outcome, order
+from standing_orders.files import Signature, Stillness, signature
+from standing_orders.rules import NO_FOLDER_SECONDS
+from warden import __version__, orders
+from warden.alerts.courier import Courier
+from warden.alerts.store import Alerts, Kind
+from warden.errors import WardenError
+from warden.hook.answer import answer, warm_up
+from warden.orders import loadable
+from warden.orders.reporter import Reporter
+from warden.paths import Paths
+from warden.service.notify import Notifier
+from warden.situation import CurrentSituation, Situation
+from warden.supervisor import protocol
+from warden.supervisor.instance import Instance
+from warden.supervisor.server import Server
+from warden.text import printable
+
+_log = logging.getLogger(__name__)
+
+
+class Supervisor:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._instance = Instance(paths)
+        self._current = CurrentSituation(paths)
+        self._alerts = Alerts(paths.alerts_dir)
+        self._notifier = Notifier()
+        self._courier = Courier(paths, lambda: self._current().policy)
+        self._loop = Loop(report=self._report, tick=self._tick)
+        self._server: Server | None = None
+        self._socket_gone = Stillness(paths.socket)
+        self._own_order = order(
+            "supervisor", self._check_self, self._listen_again, watch=[paths.socket], every=5
+        )
+        self._last_turn = time.monotonic()
+        self._last_logged: dict[str, str] = {}
+        self._seen: Signature = ()
+        self._loadable: list[Order] = []
+        self._ousted: WardenError | None = None
+        self._plan(self._current())
+
+    def run(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: self._loop.stop())
+        try:
+            warm_up(self._situation)
+            self._report_crash()
+            self._courier.start()
+            self._loop.run()
+        finally:
+            self._notifier.stopping()
+            if self._server:
+                self._server.close()
+            self._courier.stop()
+            self._instance.release()
+        if self._ousted:
+            raise self._ousted
+
+    def _plan(self, situation: Situation) -> None:
+        self._situation, self._paused = situation, situation.paused
+        self._reporter = Reporter(situation)
+        self._standing = [
+            orders.while_current(each, situation, self._current) for each in orders.standing(situation)
+        ]
+        self._loadable = []
+        self._plan_projects()
+        kept = {each.id for each in (*self._standing, *self._loadable, self._own_order)}
+        with contextlib.suppress(OSError):
+            for dropped in self._alerts.open_orders() - kept:
+                self._alerts.resolve(dropped)
+
+    def _plan_projects(self) -> None:
+        """An order that would watch the same files is left as it is, or it would be run again for nothing."""
+        self._seen = signature(self._paths.seen_dir)
+        known = {(each.id, each.watch): each for each in self._loadable}
+        self._loadable = [known.get((each.id, each.watch), each) for each in loadable.orders(self._situation)]
+        self._loop.replace([*self._standing, *self._loadable, self._own_order])
+
+    def _tick(self) -> None:
+        situation = self._current()
+        if situation is not self._situation or situation.paused != self._paused:
+            self._plan(situation)
+            self._courier.wake()
+        elif signature(self._paths.seen_dir) != self._seen:
+            self._plan_projects()
+        elif self._server is None and not self._ousted:
+            # Only now, so that whoever gets an answer knows that the files are watched and were healed.
+            self._start_serving()
+        self._last_turn = time.monotonic()
+        self._notifier.alive()
+
+    def _start_serving(self) -> None:
+        try:
+            self._server = Server(self._paths.socket, self._respond)
+        except OSError as error:
+            self._oust(WardenError(f"The supervisor cannot listen, and exits. {error}"))
+            return
+        self._notifier.ready()
+        _log.info("warden %s is running (process %d).", __version__, os.getpid())
+        if not self._situation.sites:
+            _log.info("Nothing is wired yet. Run `warden install`.")
+
+    def _report(self, outcome: Outcome) -> None:
+        line = "" if outcome.ok and not (outcome.healed or outcome.news) else printable(str(outcome))
+        if line != self._last_logged.get(outcome.order.id, ""):
+            self._last_logged[outcome.order.id] = line
+            if line:
+                _log.info("%s", line)
+        try:
+            if self._reporter.report(outcome):
+                self._courier.wake()
+        except OSError as error:
+            _log.debug("An alert could not be stored: %s", error)  # the order "state" reports a full disk
+        if outcome.order in self._loadable:
+            self._plan_projects()  # a new drop-in is a new file to watch
+
+    def _respond(self, header: str, payload: bytes) -> bytes:
+        if header == protocol.STATUS_HEADER:
+            self._loop.wake()
+            status = {
+                "pid": os.getpid(),
+                "version": __version__,
+                "seconds_since_pass": round(time.monotonic() - self._last_turn, 3),
+                "polling_because": self._loop.watcher_problem or None,
+            }
+            return json.dumps(status).encode()
+        version, harness, moment = header.split()
+        if version != protocol.CALL_VERSION:
+            raise ValueError(f"a client speaks version {version} of the protocol")
+        return answer(self._current(), harness, moment, payload)
+
+    def _check_self(self) -> Iterator[Finding]:
+        """While this passes, it also closes the alert that a hook's fallback raised."""
+        if self._server and not (self._server.reachable() and self._instance.holds()):
+            yield Finding("socket", f"The supervisor's socket or lock in {self._paths.run_dir} was removed.")
+
+    def _listen_again(self) -> None:
+        self._socket_gone.wait_for(NO_FOLDER_SECONDS)
+        self._socket_gone.reset()
+        if not self._instance.holds():
+            self._instance.release()
+            try:
+                self._instance = Instance(self._paths)
+            except WardenError as error:
+                self._oust(error)
+                return
+        previous, self._server = self._server, Server(self._paths.socket, self._respond)
+        if previous:
+            previous.close()
+
+    def _oust(self, error: WardenError) -> None:
+        self._ousted = error
+        self._loop.stop()
+
+    def _report_crash(self) -> None:
+        if pid := self._instance.crashed_pid:
+            message = f"warden's supervisor (process {pid}) was killed or crashed. A new one is running."
+            with contextlib.suppress(OSError):
+                self._alerts.opened(Kind.SUPERVISOR_DOWN, self._own_order.id, "down", message)
