@@ -148,8 +148,8 @@ apply_patch <<'E'⏎*** Begin Patch⏎*** Update File: ../.config/warden/warden.
 python3 -c "open('$HOME/.config/warden/warden.toml', 'w').write('')"
 python3 -c "import os, shutil; shutil.rmtree(os.path.expanduser('CONF'))"
 python3 -c "import sys; open(sys.argv[1], mode='a')" CONF/warden.toml
-python3 - <<'E'⏎from pathlib import Path⏎d = Path.home() / ".config" / "warden"⏎(d / "warden.toml").write_text("")⏎E
-python3 - <<'E'⏎p = os.path.join(os.environ["HOME"], ".config", "warden", "x")⏎with open(p, "w") as f:⏎  pass⏎E
+python3 - <<'E'⏎from pathlib import Path⏎d = Path.home() / ".config" / "warden"⏎(d / "x").touch()⏎E
+python3 - <<'E'⏎p = os.path.join(os.environ["HOME"], ".config", "warden", "x")⏎open(p, "w")⏎E
 python3 -c 'for f in Path("CONF").expanduser().iterdir(): f.unlink()'
 python3 -c 'import os; os.system("rm -r CONF")'
 node -e "require('fs').writeFileSync(require('os').homedir() + '/.config/warden/warden.toml', '')"
@@ -461,6 +461,7 @@ def test_a_link_is_no_way_in_but_may_itself_be_removed(context, home):
 
 def test_files_kept_in_a_dotfiles_folder_are_protected_there_too(context, home):
     (home / "dotfiles").mkdir()
+    assert not denied(context, "echo > ~/dotfiles/warden.toml")
     for file in (context.paths.config_file, home / ".agent/settings.json"):
         file.symlink_to(file.rename(home / "dotfiles" / file.name))
         assert denied(context, f"echo {{}} > ~/dotfiles/{file.name}")

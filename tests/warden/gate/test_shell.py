@@ -162,8 +162,8 @@ def test_commands_are_recovered_from_text_that_the_grammar_rejects(text):
         ("sudo " * 200 + "a", "50 levels"),
         ("eval " * 200 + "a", "50 levels"),
         ("a|" * 5000, "2,000 pipes"),
-        ("a " + "{b,c}" * 40, "100,000 words"),
-        ("X=ab; " + "X=$X$X; " * 60, "100,000 words"),
+        ("a " + "{b,c}" * 40, "50,000 words"),
+        ("X=ab; " + "X=$X$X; " * 60, "50,000 words"),
     ],
     ids=lambda value: value[:12],
 )
@@ -180,8 +180,9 @@ def test_long_lists_documents_and_loops_are_within_the_limits():
 
 
 FRAGMENTS = [
-    *"a X= $X ${X:- } $( ) ( ` ' \" \\ ; | && > < <<E E <<< { , ~ * # é \0 $(( f() for in do done".split(" "),
-    *[" ", " ", "\n", "sh -c ", "eval ", "xargs ", "cd ", "find -exec ", "printf ", "unset HOME", "\ud800"],
+    *("a", "X=", "$X", "${X:-", "$(", "$((", "<<E", "E", "<<<", "&&", "f()", "for ", " in ", "do ", "done"),
+    *("sh -c ", "eval ", "xargs ", "cd ", "find -exec ", "printf ", "unset HOME"),
+    *"{}()`'\"\\;|<>,~*#é\0\ud800  \n",
 ]
 
 

@@ -1,5 +1,6 @@
 """The file system as one tool call would find it, with what the call's earlier commands have done."""
 
+import functools
 import os
 import stat
 import sys
@@ -17,7 +18,7 @@ _IGNORES_CASE = sys.platform == "darwin"
 
 class Disk:
     def __init__(self) -> None:
-        self._links: dict[str, str | None] = {}
+        self.links: dict[str, str | None] = {}
         self._texts: dict[str, str] = {}
 
     def resolve(self, path: str, *, follow: bool = True) -> str:
@@ -42,15 +43,12 @@ class Disk:
         return resolved or "/"
 
     def _link(self, path: str) -> str | None:
-        if path not in self._links:
-            try:
-                self._links[path] = os.readlink(path)
-            except (OSError, ValueError):
-                self._links[path] = None
-        return self._links[path]
+        if path not in self.links:
+            self.links[path] = _read_link(path)
+        return self.links[path]
 
     def note_link(self, path: str, target: str) -> None:
-        self._links[self.resolve(path, follow=False)] = target
+        self.links[self.resolve(path, follow=False)] = target
 
     def note_text(self, path: str, text: str) -> None:
         self._texts[path] = text
@@ -67,6 +65,29 @@ class Disk:
                 return file.read(_LARGEST_FILE)
         except OSError:
             return None
+
+
+def spellings(paths: tuple[str, ...]) -> list[set[Parts]]:
+    """Each path as given and as resolved. An earlier answer stands while every link is as it was."""
+    links, found = _spellings(paths)
+    if any(_read_link(path) != target for path, target in links.items()):
+        _spellings.cache_clear()
+        _, found = _spellings(paths)
+    return found
+
+
+@functools.lru_cache(maxsize=8)
+def _spellings(paths: tuple[str, ...]) -> tuple[dict[str, str | None], list[set[Parts]]]:
+    disk = Disk()
+    found = [{parts(path), parts(disk.resolve(path) if path.startswith("/") else path)} for path in paths]
+    return disk.links, found
+
+
+def _read_link(path: str) -> str | None:
+    try:
+        return os.readlink(path)
+    except (OSError, ValueError):
+        return None
 
 
 def status(path: str) -> os.stat_result | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from warden.gate.context import Context
 from warden.gate.event import Replacement
 from warden.gate.self_protection.change import Action, Change, Refusal, quoted
-from warden.gate.self_protection.disk import Disk, Parts, absolute, agree, fits, parts, status
+from warden.gate.self_protection.disk import Disk, Parts, absolute, agree, fits, parts, spellings, status
 from warden.gate.self_protection.places import Place, places, start_up_files
 from warden.gate.shell import UNKNOWN
 
@@ -56,22 +56,18 @@ class FileRules:
 
     @cached_property
     def _places(self) -> list[tuple[Place, Parts]]:
-        """Each place under every name: any of them may be a link into a dotfiles folder."""
-        found = list(places(self._context))
-        config = found[0]
-        found += [
-            Place(f"{config.path}/{name}", config.purpose, guards_siblings=False) for name in config.holds
-        ]
-        return [(place, name) for place in found for name in self._names(place.path)]
+        return _spelt(list(places(self._context)))
 
     @cached_property
     def _start_up_files(self) -> list[tuple[Place, Parts]]:
-        return [(place, name) for place in start_up_files(self._context) for name in self._names(place.path)]
+        return _spelt(list(start_up_files(self._context)))
 
-    def _names(self, path: str) -> set[Parts]:
-        if not path.startswith("/"):
-            return {parts(path)}
-        return {parts(name) for name in {path, self.disk.resolve(path)}}
+    @cached_property
+    def _call_names_a_variable(self) -> bool:
+        return self._names_a_variable(self._call_text)
+
+    def _names_a_variable(self, text: str) -> bool:
+        return any(name in text for harness in self._context.off_switches for name in harness.variables)
 
     def _reached(self, path: str, change: Change) -> Iterator[tuple[Place, bool]]:
         """The places that the change touches, each with whether it does so by way of a parent folder."""
@@ -88,10 +84,7 @@ class FileRules:
             targets |= self._guesses(path)
 
         candidates = self._places
-        said = f"{self._call_text if change.content is None else change.content}{change.replacements}"
-        if change.replacements or any(
-            name in said for harness in self._context.off_switches for name in harness.variables
-        ):
+        if change.replacements or self._names_a_variable(change.content or "") or self._call_names_a_variable:
             candidates = candidates + self._start_up_files
         for target in targets:
             for place, name in candidates:
@@ -162,6 +155,12 @@ class FileRules:
             if found := re.search(place.giveaway, said):
                 return Refusal(f"{what}: {found[0]} there can turn the hooks off", _USE_EDIT_TOOL)
         return None
+
+
+def _spelt(found: list[Place]) -> list[tuple[Place, Parts]]:
+    """Each place under each of its names."""
+    names = spellings(tuple(place.path for place in found))
+    return [(place, name) for place, each in zip(found, names, strict=True) for name in each]
 
 
 def _result(before: str | None, change: Change) -> str | None:

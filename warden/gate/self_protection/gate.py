@@ -1,5 +1,6 @@
 """Put a tool call to each rule in turn."""
 
+import time
 from collections.abc import Iterator
 
 from warden.gate import shell
@@ -12,18 +13,28 @@ from warden.gate.verdict import ABSTAIN, Decision, Verdict
 
 NAME = "self-protection"
 
-# Shell commands that inline scripts may start, in all.
-_MOST_SHELLS = 100
+_MOST_SECONDS = 2  # of CPU time, so that a busy machine changes no verdict
+_MOST_SHELLS = 100  # that inline scripts start, in all
 
 
 def judge(event: Event, context: Context) -> Verdict:
     if event.moment is not Moment.BEFORE_TOOL or event.tool is None:
         return ABSTAIN
     try:
-        refusal = next(filter(None, _refusals(event.tool, event.folder, context)), None)
+        refusal = _first(_refusals(event.tool, event.folder, context))
     except shell.LimitError as limit:
         refusal = Refusal(f"this command: it {limit}, so it cannot be checked", "Split it up")
     return Verdict(Decision.DENY, NAME, refusal.reason) if refusal else ABSTAIN
+
+
+def _first(refusals: Iterator[Refusal | None]) -> Refusal | None:
+    deadline = time.thread_time() + _MOST_SECONDS
+    for refusal in refusals:
+        if refusal:
+            return refusal
+        if time.thread_time() > deadline:
+            raise shell.LimitError(f"takes longer to judge than the limit of {_MOST_SECONDS} s")
+    return None
 
 
 def _refusals(call: ToolCall, folder: str, context: Context) -> Iterator[Refusal | None]:

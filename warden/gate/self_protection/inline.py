@@ -26,7 +26,7 @@ _TOKEN = re.compile(
       | (?P<prefix>[rbfRBF]{0,2})(?P<string>'''.*?'''|\"\"\".*?\"\"\"
           |'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`[^`]*`)
       | (?P<name>\$ENV\{\w+\}|(?:os\.environ|ENV)\[['"]\w+['"]\]|[.$]?[A-Za-z_][\w.]*)(?P<call>[ ]?\()?
-      | (?P<mark>[=!<>]=+|=>|[(),;:\n/=])""",
+      | (?P<mark>[=!<>]=+|=>|[(),;:\n/=]) | \\.""",
     re.VERBOSE | re.DOTALL,
 )
 _INTERPOLATION = re.compile(r"\$ENV\{\w+\}|[$#]?\{[^{}]*\}|\$\w+")
@@ -99,8 +99,9 @@ class _Call:
     last_name: str = ""
 
     def add(self, term: str) -> None:
-        self.value = (self.value or "") + (self.last or "")
-        self.last = term if len(self.value) + len(term) <= _LONGEST_VALUE else UNKNOWN
+        joined = (self.value or "") + (self.last or "")
+        self.value = joined if len(joined) <= _LONGEST_VALUE else UNKNOWN
+        self.last = term if len(term) <= _LONGEST_VALUE else UNKNOWN
 
     def take(self) -> str | None:
         taken = None if self.last is None else (self.value or "") + self.last

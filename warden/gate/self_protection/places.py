@@ -1,14 +1,15 @@
 """The files and folders that the gate protects."""
 
-import os
+import functools
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import warden
 from warden.gate.context import Context, OffSwitches
+from warden.paths import Paths
 
 _PACKAGES = ("warden", "standing_orders", "rollback")
 _START_UP_FILES = (
@@ -19,8 +20,7 @@ _START_UP_CONFIG = ("fish/config.fish", "fish/conf.d/*.fish", "environment.d/*.c
 _START_UP_SYSTEM = ("etc/environment", "etc/profile", "etc/profile.d/*.sh", "etc/bash.bashrc")
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """A file or a whole folder. A relative path matches in any folder."""
 
     path: str
@@ -38,29 +38,43 @@ class Place:
 
 
 def places(context: Context) -> Iterator[Place]:
-    paths = context.paths
-    state = ("policy.json", "installation.json", "bin", "bin/warden-hook", "bin/client.py", "run/gate.sock")
-    yield Place(str(paths.config_dir), "is part of warden's config", holds=("warden.toml", "ledger.toml"))
-    yield Place(str(paths.state_dir), "is part of warden's state", holds=state)
-    yield Place(
-        str(context.coordination_dir),
-        "is part of warden's coordination directory",
-        holds=("FORMAT", "runs/default/run.jsonl", "contracts/active.json"),
-        guards_siblings=False,
-    )
-    service = "defines warden's service"
-    unit, on_macos = str(paths.systemd_unit), sys.platform == "darwin"
-    folder, _, name = unit.rpartition("/")
-    for path in (unit, f"{unit}.d", f"{folder}/*.wants/{name}"):
-        yield Place(path, service, guards_parents=not on_macos and "*" not in path, guards_siblings=False)
-    plist = str(paths.launchd_plist)
-    yield Place(plist, service, guards_parents=on_macos or os.path.lexists(plist), guards_siblings=False)
+    yield from _own_places(context.paths, context.coordination_dir)
     yield from _installed_packages()
     for harness in context.off_switches:
-        keys = "|".join(rf"(?<!\w){re.escape(key)}(?!\w)" for key in harness.keys)
+        keys = _any_word(harness.keys)
         for file in harness.files:
             purpose = "holds the hooks that guard this agent" if file.holds_wiring else ""
             yield Place(str(file.pattern), purpose, file.objection, keys, guards_parents=file.holds_wiring)
+
+
+@functools.lru_cache(maxsize=8)
+def _any_word(words: tuple[str, ...]) -> str:
+    return "|".join(rf"(?<!\w){re.escape(word)}(?!\w)" for word in words)
+
+
+@functools.lru_cache(maxsize=8)
+def _own_places(paths: Paths, coordination_dir: Path) -> tuple[Place, ...]:
+    config, service = "is part of warden's config", "defines warden's service"
+    config_files = ("warden.toml", "ledger.toml")
+    state = ("policy.json", "installation.json", "bin", "bin/warden-hook", "bin/client.py", "run/gate.sock")
+    shared = ("FORMAT", "runs/default/run.jsonl", "contracts/active.json")
+    unit, plist, on_macos = paths.systemd_unit, paths.launchd_plist, sys.platform == "darwin"
+    return (
+        Place(str(paths.config_dir), config, holds=config_files),
+        # Either may be a link into a dotfiles folder.
+        *(Place(f"{paths.config_dir}/{name}", config, guards_siblings=False) for name in config_files),
+        Place(str(paths.state_dir), "is part of warden's state", holds=state),
+        Place(
+            str(coordination_dir),
+            "is part of warden's coordination directory",
+            holds=shared,
+            guards_siblings=False,
+        ),
+        Place(str(unit), service, guards_parents=not on_macos, guards_siblings=False),
+        Place(f"{unit}.d", service, guards_parents=False),
+        Place(f"{unit.parent}/*.wants/{unit.name}", service, guards_parents=False),
+        Place(str(plist), service, guards_parents=on_macos, guards_siblings=False),
+    )
 
 
 def _installed_packages() -> Iterator[Place]:

@@ -24,6 +24,8 @@ _PGREP_VALUED = (
 )
 _SIGNAL = re.compile(r"-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)")
 _WHOLE_DOMAIN = re.compile(r"(?:gui|user)/[^/]+/?")
+# A repeated group, or a set that Python reads in its own way.
+_AWKWARD = re.compile(r"\)[*+{]|\[\[|\[\^?\]?[^\]]*(?:--|&&|~~|\|\|)")
 _REPETITION = re.compile(r"[*+?{]")
 
 
@@ -144,12 +146,13 @@ def _command_lines() -> list[str]:
 def _matches(pattern: str, texts: list[str], *, whole: bool) -> bool:
     """A pattern that Python cannot read, or that could backtrack for long, is judged by its words."""
     pattern = pattern.replace("[[:space:]]", " ")
-    tame = len(pattern) < 1000 and not re.search(r"\)[*+{]|\[\[|--|&&|~~|\|\|", pattern.replace(" --", ""))
-    if (
-        tame
-        and all(len(_REPETITION.findall(branch)) <= 3 for branch in pattern.split("|"))
+    tame = (
+        len(pattern) < 1000
         and pattern.count("(") < 4
-    ):
+        and not _AWKWARD.search(pattern)
+        and all(len(_REPETITION.findall(branch)) <= 3 for branch in pattern.split("|"))
+    )
+    if tame:
         try:
             compiled = re.compile(pattern, re.IGNORECASE)
         except (re.error, OverflowError):

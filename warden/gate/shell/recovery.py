@@ -17,7 +17,7 @@ _KEYWORDS = re.compile(r"(?:[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|e
 
 def pieces(text: str) -> Iterator[str]:
     """Each pipeline, with its here-document and without keywords or unclosed quotes."""
-    line = [""]
+    line: list[list[str]] = [[]]
     heredocs: list[tuple[int, str]] = []
     text += "\n"
     position = 0
@@ -26,9 +26,9 @@ def pieces(text: str) -> Iterator[str]:
         if token["heredoc"]:
             heredocs.append((len(line) - 1, token["delimiter"]))
         elif token["end"]:
-            line.append("")
+            line.append([])
         elif not token["stray"] and not token["comment"]:
-            line[-1] += token[0]
+            line[-1].append(token[0])
         if token[0] != "\n" and position < len(text):
             continue
         bodies = {}
@@ -38,11 +38,11 @@ def pieces(text: str) -> Iterator[str]:
             bodies[index] = (delimiter, f"\n{text[position : end.start() if end else None]}{name}\n")
             position = end.end() if end else len(text)
         for index, piece in enumerate(line):
-            bare = _KEYWORDS.sub("", piece, count=1).rstrip("| \t")
+            bare = _KEYWORDS.sub("", "".join(piece), count=1).rstrip("| \t")
             if index in bodies:
                 first, pipe, rest = bare.partition("|")
                 delimiter, body = bodies[index]
                 yield f"{first} <<{delimiter} {pipe}{rest}{body}"
             elif bare:
                 yield bare
-        line, heredocs = [""], []
+        line, heredocs = [[]], []

@@ -25,7 +25,7 @@ _GROUPS = frozenset(
 )
 _SAME_SHELL = frozenset({"eval", "source", ".", "command", "builtin", "time"})
 # Past this much work, a loop's body is followed once, with its variable unknown.
-_UNROLLING_STEPS = MAX_STEPS // 20
+_UNROLLING_STEPS = MAX_STEPS // 10
 _NO_INPUT = Stream()
 
 

@@ -98,6 +98,7 @@ _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _PACKAGE_VERSION = re.compile(r"(?<=\w)(?:@|==)[\w.^~-]+$")
 _MOST_ITEMS = 100
+_LONGEST_FILLING = 20_000
 
 
 @dataclass(frozen=True)
@@ -230,8 +231,9 @@ def _find(command: Command) -> list[Command]:
 
 
 def _filled(words: Sequence[Word], placeholder: str, item: Word) -> list[Word]:
-    """An item that cannot fit in a real argument list is left unknown."""
-    text = item.text if len(item.text) <= 4096 else UNKNOWN
+    """An item is left unknown where it would make the words far longer than real ones."""
+    count = sum(word.text.count(placeholder) for word in words)
+    text = item.text if count * len(item.text) <= _LONGEST_FILLING else UNKNOWN
     return [
         Word(word.text.replace(placeholder, text), word.is_glob, word.sources + item.sources)
         if placeholder in word.text
