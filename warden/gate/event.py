@@ -48,6 +48,8 @@ class ToolCall:
     name: str  # the harness's own name for the tool
     arguments: Mapping[str, Any] = field(default_factory=dict)
     id: str | None = None
+    kind: str | None = None  # the same tool by Claude Code's name, if it has a twin there
+    reads: tuple[str, ...] = ()  # the paths that a reading tool is given
     command: str | None = None  # shell text, if the tool runs a shell
     writes: tuple[FileWrite, ...] = ()
     mcp_server: str | None = None

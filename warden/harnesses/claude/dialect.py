@@ -19,6 +19,7 @@ FAILED_TOOL_EVENT = "PostToolUseFailure"
 SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
 
 _SHELL_TOOLS = ("Bash", "Shell", "Monitor", "PowerShell")
+_READING_TOOLS = ("Read", "Grep", "Glob")
 _FILE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Delete")
 
 
@@ -82,12 +83,15 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
     if not isinstance(arguments, dict):
         raise InvalidPayload("has no object in tool_input")
     command = optional_text(arguments, "command") if name in _SHELL_TOOLS else None
+    read = optional_text(arguments, "file_path", "path")
     prefix, server, tool = [*name.split("__", 2), "", ""][:3]
     is_mcp = prefix == "mcp" and bool(tool)
     return ToolCall(
         name=name,
         arguments=arguments,
         id=optional_text(payload, "tool_use_id"),
+        kind="Bash" if name == "Shell" else name,
+        reads=(read,) if name in _READING_TOOLS and read else (),
         command=required_text(arguments, "command") if name == "Bash" else command,
         writes=_writes(name, arguments) if name in _FILE_TOOLS else (),
         mcp_server=server if is_mcp else None,
