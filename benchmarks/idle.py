@@ -1,0 +1,31 @@
+"""What the supervisor costs while nothing happens."""
+
+import time
+
+import psutil
+
+from benchmarks.figures import figure
+from warden import harnesses
+from warden.demo.sandbox import sandbox
+
+SECONDS = 60
+
+
+def main() -> None:
+    print(f"Idle: {SECONDS} s, every harness wired, after a heal and a hook call")
+    with sandbox() as box:
+        box.warden("install", *(f"--harness={name}" for name in harnesses.TITLES), "--no-service", "--yes")
+        with box.supervised() as supervisor:
+            process = psutil.Process(supervisor.pid)
+            box.denial("git status")
+            box.replace_settings("{}")
+            time.sleep(6)
+            before = sum(process.cpu_times()[:4])
+            time.sleep(SECONDS)
+            figure(
+                "CPU, children included",
+                (sum(process.cpu_times()[:4]) - before) / SECONDS * 100,
+                "%",
+                at_most=0.3,
+            )
+            figure("resident memory", process.memory_info().rss / 2**20, "MiB", at_most=60)
