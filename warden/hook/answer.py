@@ -51,7 +51,8 @@ def answer(
             seen.record(situation.paths, harness, event.folder)
         with contextlib.suppress(Exception):
             on_real_call()
-            if moment in dialect.SHOWS_NOTICES:
+            # What a sub-agent's hook says is shown to nobody.
+            if moment in dialect.SHOWS_NOTICES and not event.agent_id:
                 untold = Alerts(situation.paths.alerts_dir).take_untold()
                 verdict = combine([verdict, *(Verdict(notice=f"warden: {each.text}") for each in untold)])
     reply = dialect.render(event, verdict)
