@@ -36,6 +36,12 @@ class Session:
     def outcome(self):
         return self.output[-1]
 
+    @property
+    def notices(self):
+        """What hooks said to the user. At the start of a session that is only in the hook's raw output."""
+        said = {"informational": "content", "hook_response": "output"}
+        return [each[said[each["subtype"]]] for each in self.output if each.get("subtype") in said]
+
 
 class RealClaude:
     def __init__(self, sandbox, model, folder):
@@ -46,7 +52,7 @@ class RealClaude:
             "ANTHROPIC_BASE_URL": model.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
-            "CLAUDE_CODE_TMPDIR": str(folder.parent),
+            "CLAUDE_CODE_TMPDIR": str(Path(os.environ["HOME"]).parent),
             "IS_SANDBOX": "1",  # Or else it refuses bypass mode to root.
         }
 
