@@ -20,22 +20,41 @@ _BLANK = re.compile(r"[ \t\r\n]*")
 _ABSENT = object()
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     key: str | int
     start: int  # of the key, or of the value in a list
     value_start: int
     end: int
 
 
-class _Container(NamedTuple):
+class Container(NamedTuple):
     opening: int
-    members: list[_Member]
+    members: list[Member]
+
+
+class Syntax:
+    """How text is read: strict JSON here. `key` and `value` also return the offset at which they end."""
+
+    def decode(self, text: str) -> dict[str, Any]:
+        return _decode(text)
+
+    def skip(self, text: str, at: int) -> int:
+        blank = _BLANK.match(text, at)
+        return blank.end() if blank else at
+
+    def key(self, text: str, at: int) -> tuple[str, int]:
+        return _DECODER.raw_decode(text, at)
+
+    def value(self, text: str, at: int) -> tuple[Any, int]:
+        return _DECODER.raw_decode(text, at)
 
 
 class JsonDocument(Document):
+    _syntax = Syntax()
+
     def __init__(self, text: str) -> None:
         self._text = text
-        self.value = _decode(text)
+        self.value = self._syntax.decode(text)
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
@@ -78,20 +97,23 @@ class JsonDocument(Document):
     def remove(self, path: JsonPath) -> Self:
         if self.get(path, _ABSENT) is _ABSENT:
             return self
-        opening, members = self._container(path[:-1])
-        index = max(index for index, member in enumerate(members) if member.key == path[-1])
-        member = members[index]
-        if index + 1 < len(members):
-            edited = self._splice(member.start, members[index + 1].start, "")
-        elif index > 0:
-            edited = self._splice(members[index - 1].end, member.end, "")
-        else:
-            closing = self._newline() + self._indentation_at(opening)
-            own_line = "\n" in self._text[opening : member.start]
-            padding = len(closing) if own_line and self._text.startswith(closing, member.end) else 0
-            edited = self._splice(opening + 1, member.end + padding, "")
+        container = self._container(path[:-1])
+        index = max(index for index, member in enumerate(container.members) if member.key == path[-1])
+        edited = self._cut(container, index)
         # With the last of two equal keys gone, the first would count again.
         return edited.remove(path) if isinstance(path[-1], str) else edited
+
+    def _cut(self, container: Container, index: int) -> Self:
+        opening, members = container
+        member = members[index]
+        if index + 1 < len(members):
+            return self._splice(member.start, members[index + 1].start, "")
+        if index > 0:
+            return self._splice(members[index - 1].end, member.end, "")
+        closing = self._newline() + self._indentation_at(opening)
+        own_line = "\n" in self._text[opening : member.start]
+        padding = len(closing) if own_line and self._text.startswith(closing, member.end) else 0
+        return self._splice(opening + 1, member.end + padding, "")
 
     def _insert(self, path: JsonPath, key: str | None, value: Any) -> Self:
         opening, members = self._container(path)
@@ -101,9 +123,9 @@ class JsonDocument(Document):
             gap = self._text[len(self._text[: last.start].rstrip(" \t\r\n")) : last.start]
             if "\n" in gap:
                 indentation = self._indentation_at(last.start)
-                text = "," + self._newline() + indentation + label + self._render(value, indentation, False)
-            else:
-                text = self._separators()[0] + label + self._render(value, "", inline=True)
+                line = self._newline() + indentation + label + self._render(value, indentation, False)
+                return self._add_line(last, line)
+            text = self._separators()[0] + label + self._render(value, "", inline=True)
             return self._splice(last.end, last.end, text)
         if self._on_one_line():
             return self._splice(opening + 1, opening + 1, label + self._render(value, "", inline=True))
@@ -112,30 +134,33 @@ class JsonDocument(Document):
         text = newline + inner + label + self._render(value, inner, inline=False) + newline + outer
         return self._splice(opening + 1, opening + 1, text)
 
+    def _add_line(self, last: Member, line: str) -> Self:
+        return self._splice(last.end, last.end, "," + line)
+
     def _splice(self, start: int, end: int, text: str) -> Self:
         return type(self)(self._text[:start] + text + self._text[end:])
 
-    def _member(self, path: JsonPath) -> _Member:
+    def _member(self, path: JsonPath) -> Member:
         members = self._container(path[:-1]).members
         return next(member for member in reversed(members) if member.key == path[-1])
 
-    def _container(self, path: JsonPath) -> _Container:
+    def _container(self, path: JsonPath) -> Container:
         """Where a container's members lie. Only the containers on the path are taken apart."""
-        text = self._text
-        opening = self._member(path).value_start if path else _skip(text, int(text.startswith(_BOM)))
-        members: list[_Member] = []
-        at = _skip(text, opening + 1)
+        text, syntax = self._text, self._syntax
+        opening = self._member(path).value_start if path else syntax.skip(text, int(text.startswith(_BOM)))
+        members: list[Member] = []
+        at = syntax.skip(text, opening + 1)
         while text[at] not in "]}":
             start, key = at, len(members)
             if text[opening] == "{":
-                key, at = _DECODER.raw_decode(text, at)
-                at = _skip(text, _skip(text, at) + 1)
-            _, end = _DECODER.raw_decode(text, at)
-            members.append(_Member(key, start, at, end))
-            at = _skip(text, end)
+                key, at = syntax.key(text, at)
+                at = syntax.skip(text, syntax.skip(text, at) + 1)
+            _, end = syntax.value(text, at)
+            members.append(Member(key, start, at, end))
+            at = syntax.skip(text, end)
             if text[at] == ",":
-                at = _skip(text, at + 1)
-        return _Container(opening, members)
+                at = syntax.skip(text, at + 1)
+        return Container(opening, members)
 
     def _render(self, value: Any, indentation: str, inline: bool) -> str:
         comma, colon = self._separators()
@@ -155,7 +180,7 @@ class JsonDocument(Document):
         return "\r\n" if "\r\n" in self._text else "\n"
 
     def _indent_unit(self) -> str:
-        indented = re.search(r'\n([ \t]+)"', self._text)
+        indented = re.search(r"""\n([ \t]+)["'\w$]""", self._text)
         return indented[1] if indented else "  "
 
     def _separators(self) -> tuple[str, str]:
@@ -165,11 +190,6 @@ class JsonDocument(Document):
     def _indentation_at(self, offset: int) -> str:
         line = self._text[self._text.rfind("\n", 0, offset) + 1 : offset]
         return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _skip(text: str, at: int) -> int:
-    blank = _BLANK.match(text, at)
-    return blank.end() if blank else at
 
 
 def _refuse_constant(name: str) -> None:
