@@ -52,6 +52,10 @@ class Paths:
         return self.config_dir / "warden.toml"
 
     @property
+    def ledger_file(self) -> Path:
+        return self.config_dir / "ledger.toml"
+
+    @property
     def state_dir(self) -> Path:
         return self.state_home / "warden"
 
@@ -62,6 +66,10 @@ class Paths:
     @property
     def policy_file(self) -> Path:
         return self.state_dir / "policy.json"
+
+    @property
+    def ledger_record(self) -> Path:
+        return self.state_dir / "ledger.json"
 
     @property
     def pause_file(self) -> Path:

@@ -1,10 +1,12 @@
 """What is installed, configured and paused right now: the input to every order and every verdict."""
 
 import contextlib
+import functools
 import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from standing_orders.files import Signature, signature
 from warden import pause
@@ -12,6 +14,9 @@ from warden.errors import WardenError
 from warden.installation import Installation, Site
 from warden.paths import Paths
 from warden.policy import Policy, load_policy
+
+if TYPE_CHECKING:
+    from warden.gate.ledger import Ledger, LoadedLedger
 
 _SAVING_SECONDS = 0.5
 
@@ -21,12 +26,30 @@ class Situation:
     paths: Paths
     installation: Installation | None
     policy: Policy
-    config_problem: str = ""
+    policy_problem: str = ""
     pause_ends: float = 0.0
+    store: bool = False  # whether a ledger that is validated here is kept for others
 
     @classmethod
     def load(cls, paths: Paths, *, store: bool = False) -> "Situation":
-        return cls(paths, Installation.load(paths), *load_policy(paths, store=store), pause.until(paths))
+        loaded = load_policy(paths, store=store)
+        return cls(paths, Installation.load(paths), *loaded, pause.until(paths), store)
+
+    @functools.cached_property
+    def _loaded_ledger(self) -> "LoadedLedger":
+        """On first use: most hook calls need no ledger."""
+        from warden.gate.ledger import load_ledger
+
+        return load_ledger(self.paths, store=self.store)
+
+    @property
+    def ledger(self) -> "Ledger":
+        return self._loaded_ledger.ledger
+
+    @property
+    def config_problem(self) -> str:
+        """What is wrong with warden.toml and ledger.toml as they are now."""
+        return " ".join(filter(None, [self.policy_problem, self._loaded_ledger.problem]))
 
     @property
     def sites(self) -> list[Site]:
@@ -52,7 +75,7 @@ class CurrentSituation:
 
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
-        self._files = (paths.installation_file, paths.config_file, paths.pause_file)
+        self._files = (paths.installation_file, paths.config_file, paths.ledger_file, paths.pause_file)
         self._lock = threading.Lock()
         self._signatures: list[Signature] = []
         self._situation = Situation(paths, None, Policy())
@@ -70,12 +93,13 @@ class CurrentSituation:
         with contextlib.suppress(WardenError, OSError):
             installation = Installation.load(self._paths) or installation
         loaded = load_policy(self._paths, store=True)
-        return Situation(self._paths, installation, *loaded, pause.until(self._paths))
+        return Situation(self._paths, installation, *loaded, pause.until(self._paths), store=True)
 
     def _config_is_being_saved(self) -> bool:
         """An editor empties the file first, and an empty config is valid: it must not be taken for one."""
-        try:
-            status = self._paths.config_file.stat()
-        except OSError:
-            return False
-        return status.st_size == 0 and 0 <= time.time() - status.st_mtime < _SAVING_SECONDS
+        for file in (self._paths.config_file, self._paths.ledger_file):
+            with contextlib.suppress(OSError):
+                status = file.stat()
+                if status.st_size == 0 and 0 <= time.time() - status.st_mtime < _SAVING_SECONDS:
+                    return True
+        return False

@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from warden.gate.event import Event
 from warden.gate.verdict import Verdict
 from warden.paths import Paths
 from warden.policy import Policy
+
+if TYPE_CHECKING:
+    from warden.gate.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class OffSwitches:
     variables: tuple[str, ...] = ()
 
 
+def _catalogue() -> "Ledger":
+    from warden.gate.ledger import catalogue
+
+    return catalogue()
+
+
 @dataclass(frozen=True)
 class Context:
     paths: Paths
@@ -43,6 +53,11 @@ class Context:
     coordination_dir: Path
     off_switches: tuple[OffSwitches, ...] = ()
     paused: bool = False
+    get_ledger: Callable[[], "Ledger"] = _catalogue  # a function, so that a call that needs none loads none
+
+    @property
+    def ledger(self) -> "Ledger":
+        return self.get_ledger()
 
 
 Gate = Callable[[Event, Context], Verdict]

@@ -92,7 +92,14 @@ def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:
 
 def _context(situation: Situation) -> Context:
     switches = tuple(_off_switches(situation.paths, site.harness, site.home) for site in situation.sites)
-    return Context(situation.paths, situation.policy, situation.coordination_dir, switches, situation.paused)
+    return Context(
+        situation.paths,
+        situation.policy,
+        situation.coordination_dir,
+        switches,
+        situation.paused,
+        get_ledger=lambda: situation.ledger,
+    )
 
 
 @functools.cache
