@@ -7,9 +7,8 @@ import sys
 
 NAMES = ("hook", "heal", "idle", "publish")
 
-print(
-    f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}"
-)
+machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
+print(f"{machine}, Python {platform.python_version()}")
 for name in sys.argv[1:] or NAMES:
     print()
     importlib.import_module(f"benchmarks.{name}").main()

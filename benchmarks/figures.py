@@ -9,9 +9,8 @@ def percentile(samples: Sequence[float], rank: float) -> float:
 
 
 def times(name: str, seconds: Sequence[float]) -> None:
-    print(
-        f"  {name:52} p50 {percentile(seconds, 50) * 1000:7.2f} ms   p99 {percentile(seconds, 99) * 1000:7.2f} ms"
-    )
+    typical, worst = (percentile(seconds, rank) * 1000 for rank in (50, 99))
+    print(f"  {name:52} p50 {typical:7.2f} ms   p99 {worst:7.2f} ms")
 
 
 def figure(

@@ -20,7 +20,7 @@ from pydantic import (
 
 from standing_orders.document import show_path
 from warden.errors import UsageError
-from warden.policy import Policy
+from warden.policy import Mode, Policy
 from warden.text import parse_duration
 
 
@@ -44,7 +44,6 @@ def _url(url: str) -> str:
 Duration = Annotated[str, AfterValidator(_duration)]
 Place = Annotated[str, AfterValidator(_place)]
 Url = Annotated[str, AfterValidator(_url)]
-Mode = Literal["enforce", "observe", "off"]
 
 
 class Table(BaseModel):
@@ -127,6 +126,10 @@ def parse_config(data: bytes, file: Path) -> Policy:
         digest_seconds=parse_duration(config.alerts.digest_every),
         desktop=config.alerts.desktop,
         orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
+        contract=config.gates.contract or "enforce",
+        authority=config.gates.authority or "enforce",
+        agents={name: agent.model_dump() for name, agent in config.agents.items()},
+        workstreams={name: workstream.model_dump() for name, workstream in config.workstreams.items()},
         unenforced=sorted(unenforced),
     )
 

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 from warden.paths import Paths
 from warden.validated import load_validated
 
+Mode = Literal["enforce", "observe", "off"]
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -17,6 +19,10 @@ class Policy:
     digest_seconds: float = 86400.0
     desktop: bool = True
     orders: dict[str, dict[str, Any]] = field(default_factory=dict)
+    contract: Mode = "enforce"
+    authority: Mode = "enforce"
+    agents: dict[str, dict[str, Any]] = field(default_factory=dict)
+    workstreams: dict[str, dict[str, Any]] = field(default_factory=dict)
     unenforced: list[str] = field(default_factory=list)  # keys that are valid, but that no gate acts on
 
 

@@ -8,11 +8,11 @@ import sys
 import threading
 from collections.abc import Callable
 
-from warden.alerts.locks import try_lock
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.store import Alerts, record_names
 from warden.alerts.targets import targets_of
 from warden.errors import WardenError
+from warden.flock import try_lock
 from warden.paths import Paths
 from warden.policy import Policy
 

@@ -9,9 +9,9 @@ import time
 
 from warden.alerts import channels
 from warden.alerts.alert import Alert
-from warden.alerts.locks import try_lock
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.targets import Target, targets_of
+from warden.flock import try_lock
 from warden.paths import Paths
 from warden.policy import Policy
 

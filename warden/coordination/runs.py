@@ -1,9 +1,7 @@
 """An append-only log for each run: a conversation, or one sub-agent of it."""
 
 import contextlib
-import hashlib
 import json
-import os
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +12,6 @@ from warden.coordination import directory
 from warden.coordination.redaction import redact
 from warden.gate.event import Event
 from warden.gate.verdict import Verdict
-
-DEFAULT_WORKSTREAM = "default"
 
 _LONGEST_TEXT = 2000
 _LONGEST_ID = 300
@@ -32,7 +28,7 @@ class RunLogs:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def record_verdict(self, event: Event, verdict: Verdict, answered_by: str) -> None:
+    def record_verdict(self, event: Event, verdict: Verdict, workstream: str, answered_by: str) -> None:
         tool = event.tool
         subject = event.prompt
         if tool:
@@ -43,7 +39,9 @@ class RunLogs:
             "agent": event.agent_id,
             "call": tool and tool.id,
         }
-        fields = {
+        entry = {
+            "id": event.id,
+            "time": datetime.now(UTC).isoformat(timespec="microseconds"),
             "type": "verdict",
             "run": run_id(event),
             "harness": event.harness,
@@ -55,18 +53,12 @@ class RunLogs:
             "decision": verdict.decision,
             "gate": verdict.gate,
             "reason": redact(verdict.reason, _LONGEST_TEXT) if verdict.reason else "",
-        }
-        # The harness's call id makes a call that is judged twice come out as the same entry.
-        identity = json.dumps(fields).encode() if source["call"] else os.urandom(16)
-        entry = {
-            "id": hashlib.sha256(identity).hexdigest()[:16],
-            "time": datetime.now(UTC).isoformat(timespec="microseconds"),
-            **fields,
+            "observed": [redact(note, _LONGEST_TEXT) for note in verdict.observed],
             "answered_by": answered_by,
         }
         directory.prepare(self._root)
         name = directory.escape(run_id(event).replace(":", "-", 1)) + ".jsonl"
-        file = directory.inside(self._root, "runs", DEFAULT_WORKSTREAM, name)
+        file = directory.inside(self._root, "runs", directory.escape(workstream), name)
         # A verdict changes no state, so the call does not wait for the disk.
         durable.append(file, json.dumps(entry).encode() + b"\n", sync=False)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from warden.gate.event import Event
 from warden.gate.verdict import Verdict
+from warden.gate.workstreams import DEFAULT_WORKSTREAM
 from warden.paths import Paths
 from warden.policy import Policy
 
@@ -53,6 +54,7 @@ class Context:
     coordination_dir: Path
     off_switches: tuple[OffSwitches, ...] = ()
     paused: bool = False
+    workstream: str = DEFAULT_WORKSTREAM
     get_ledger: Callable[[], "Ledger"] = _catalogue  # a function, so that a call that needs none loads none
 
     @property

@@ -76,3 +76,12 @@ class Event:
     reply: str | None = None  # at a stop, the agent's last message
     stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on
     transcript: str | None = None
+    id: str = ""  # of its log entry; the same when the harness retries the event
+    invocation: str = (
+        ""  # one run of the hook; the same when a slow supervisor and the fallback both judge it
+    )
+
+    @property
+    def conversation_key(self) -> str:
+        """Names the conversation among all harnesses. Its sub-agents share it."""
+        return f"{self.harness}-{self.conversation}"

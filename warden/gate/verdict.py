@@ -20,6 +20,16 @@ class Verdict:
     reason: str = ""  # why, for the model and the log
     context: str = ""  # text to inject for the model
     notice: str = ""  # text to show to the user
+    observed: tuple[str, ...] = ()  # for the log alone, such as what a gate in `observe` would have denied
+
+    def as_observed(self) -> "Verdict":
+        """What is left of this verdict when its gate only observes."""
+        would = (
+            ()
+            if self.decision is Decision.ABSTAIN
+            else (f"{self.gate} would {self.decision}: {self.reason}",)
+        )
+        return Verdict(observed=(*self.observed, *would))
 
 
 ABSTAIN = Verdict()
@@ -36,4 +46,5 @@ def combine(verdicts: Iterable[Verdict]) -> Verdict:
         strictest.reason,
         context="\n\n".join(verdict.context for verdict in given if verdict.context),
         notice="\n".join(verdict.notice for verdict in given if verdict.notice),
+        observed=tuple(note for verdict in given for note in verdict.observed),
     )

@@ -1,8 +1,11 @@
 """From a harness's payload to its answer. The supervisor and the fallback both come here."""
 
 import contextlib
+import dataclasses
 import functools
+import hashlib
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ from warden.gate.context import Context, OffSwitches
 from warden.gate.event import Event, Moment
 from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, is_probe, judge
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
+from warden.gate.workstreams import DEFAULT_WORKSTREAM, workstream_of
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.paths import Paths
 from warden.situation import Situation
@@ -28,15 +32,18 @@ def answer(
     harness: str,
     moment_name: str,
     payload: bytes,
+    invocation: str = "",
     *,
     answered_by: str = "supervisor",
     on_real_call: Callable[[], None] = lambda: None,
 ) -> bytes:
     dialect, moment = harnesses.dialect(harness), Moment(moment_name)
-    event = Event(harness, moment, conversation="unknown")
+    invocation = invocation or os.urandom(8).hex()
+    event, workstream = Event(harness, moment, conversation="unknown", id=invocation), DEFAULT_WORKSTREAM
     try:
-        event = dialect.parse(moment, _decode(payload))
-        verdict = judge(event, _context(situation))
+        event = _identified(dialect.parse(moment, _decode(payload)), payload, invocation)
+        workstream = workstream_of(event, situation.policy, situation.paths)
+        verdict = judge(event, _context(situation, workstream))
     except InvalidPayload as error:
         verdict = _failure(situation, moment, f"warden cannot judge this call: its payload {error}.")
     except Exception as error:
@@ -46,7 +53,7 @@ def answer(
     if not is_probe(event):
         # A full disk or a damaged record must not change the verdict. Status reports both.
         with contextlib.suppress(Exception):
-            RunLogs(situation.coordination_dir).record_verdict(event, verdict, answered_by)
+            RunLogs(situation.coordination_dir).record_verdict(event, verdict, workstream, answered_by)
         with contextlib.suppress(Exception):
             seen.record(situation.paths, harness, event.folder)
         with contextlib.suppress(Exception):
@@ -83,6 +90,13 @@ def _decode(payload: bytes) -> dict[str, Any]:
     return fields
 
 
+def _identified(event: Event, payload: bytes, invocation: str) -> Event:
+    """Equal payloads are one event only if the harness has numbered it: two stops can look the same."""
+    numbered = event.tool.id if event.tool else event.turn if event.moment is Moment.PROMPT else None
+    id = hashlib.sha256(event.moment.encode() + payload).hexdigest()[:16] if numbered else invocation
+    return dataclasses.replace(event, id=id, invocation=invocation)
+
+
 def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:
     """Closed before a tool call; open elsewhere, or the user is locked out or the agent loops."""
     if moment is Moment.BEFORE_TOOL and situation.policy.on_failure == "deny":
@@ -90,7 +104,7 @@ def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:
     return ABSTAIN
 
 
-def _context(situation: Situation) -> Context:
+def _context(situation: Situation, workstream: str) -> Context:
     switches = tuple(_off_switches(situation.paths, site.harness, site.home) for site in situation.sites)
     return Context(
         situation.paths,
@@ -98,6 +112,7 @@ def _context(situation: Situation) -> Context:
         situation.coordination_dir,
         switches,
         situation.paused,
+        workstream,
         get_ledger=lambda: situation.ledger,
     )
 

@@ -14,14 +14,14 @@ def main() -> None:
         if size <= 64 << 20:  # just enough of a huge payload for it to be refused
             chunks.append(chunk)
         size += len(chunk)
-    payload = b"".join(chunks)
+    payload, invocation = b"".join(chunks), posix.urandom(8).hex()
     try:
-        answer = ask(f"1 {sys.argv[1]} {sys.argv[2]}\n".encode() + payload)
+        answer = ask(f"1 {sys.argv[1]} {sys.argv[2]} {invocation}\n".encode() + payload)
     except OSError as error:
         sys.path += sys.argv[8:]
         from warden.hook.fallback import answer_alone
 
-        answer = answer_alone(sys.argv[1], sys.argv[2], payload, sys.argv[4:8], error)
+        answer = answer_alone(sys.argv[1], sys.argv[2], payload, invocation, sys.argv[4:8], error)
     while answer:
         answer = answer[posix.write(1, answer) :]
     posix._exit(42)  # not 0, which an empty file would give as well

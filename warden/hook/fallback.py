@@ -9,7 +9,9 @@ from warden.paths import Paths
 from warden.situation import CurrentSituation, Situation
 
 
-def answer_alone(harness: str, moment: str, payload: bytes, folders: list[str], error: OSError) -> bytes:
+def answer_alone(
+    harness: str, moment: str, payload: bytes, invocation: str, folders: list[str], error: OSError
+) -> bytes:
     situation = CurrentSituation(Paths(*map(Path, folders)))()
     trouble = "did not answer in time" if isinstance(error, TimeoutError) else "is not running"
     return answer(
@@ -17,6 +19,7 @@ def answer_alone(harness: str, moment: str, payload: bytes, folders: list[str], 
         harness,
         moment,
         payload,
+        invocation,
         answered_by=f"fallback: the supervisor {trouble}",
         on_real_call=lambda: _report_outage(situation, trouble),
     )

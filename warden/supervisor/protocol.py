@@ -16,7 +16,7 @@ from warden.paths import Paths
 
 GREETING = b"+"
 END = b"\0"
-CALL_VERSION = "1"  # the header of a hook call is "1 HARNESS MOMENT"
+CALL_VERSION = "1"  # the header of a hook call is "1 HARNESS MOMENT", then a random id if it has one
 STATUS_HEADER = "status"
 
 _LONGEST_ADDRESS = 103  # macOS; Linux allows 107

@@ -135,10 +135,10 @@ class Supervisor:
                 "polling_because": self._loop.watcher_problem or None,
             }
             return json.dumps(status).encode()
-        version, harness, moment = header.split()
+        version, harness, moment, invocation = [*header.split(), ""][:4]
         if version != protocol.CALL_VERSION:
             raise ValueError(f"a client speaks version {version} of the protocol")
-        return answer(self._current(), harness, moment, payload)
+        return answer(self._current(), harness, moment, payload, invocation)
 
     def _check_self(self) -> Iterator[Finding]:
         """While this passes, it also closes the alert that a hook's fallback raised."""

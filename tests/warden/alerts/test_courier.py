@@ -8,8 +8,8 @@ import pytest
 from tests.support.waiting import wait_for
 from warden.alerts import courier
 from warden.alerts.courier import Courier, send_detached
-from warden.alerts.locks import try_lock
 from warden.alerts.outbox import LOCK_NAME
+from warden.flock import try_lock
 from warden.policy import Policy
 
 

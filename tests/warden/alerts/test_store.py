@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rollback import durable
 from warden.alerts import store
 from warden.alerts.alert import LONGEST_TEXT, harmless
-from warden.alerts.locks import try_lock
 from warden.alerts.store import Alerts, Kind
+from warden.flock import try_lock
 
 
 def files(folder):

@@ -169,7 +169,7 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
             *managed,
         ),
         keys=(DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY, *VARIABLES, SHELL_PREFIX),
-        programs=("claude",),
+        programs=("claude", "claude-code"),
         disarming_argument=disarming_argument,
         variables=VARIABLES,
     )

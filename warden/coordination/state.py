@@ -1,0 +1,48 @@
+"""A small record that a gate keeps for one conversation, such as its contract."""
+
+import contextlib
+import copy
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rollback import durable
+from warden.coordination import directory
+from warden.errors import WardenError
+from warden.flock import try_lock
+from warden.records import read_record, write_record
+
+_LOCK_SECONDS = 2.0
+
+
+class StateRecord:
+    """`<kind>/<key>.json`. The supervisor and every fallback share it, so nothing is cached."""
+
+    def __init__(self, root: Path, kind: str, key: str) -> None:
+        self._root, self._kind, self._name = root, kind, f"{directory.escape(key)}.json"
+
+    @property
+    def file(self) -> Path:
+        return directory.inside(self._root, self._kind, self._name)
+
+    def read(self) -> dict[str, Any]:
+        """Empty if there is none. Takes no lock, and costs next to nothing then."""
+        return read_record(self.file) or {}
+
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[dict[str, Any]]:
+        """The fields, to change in place under a lock. They are durable when the block ends; none: removed."""
+        directory.prepare(self._root)
+        lock = directory.inside(self._root, self._kind, ".lock")
+        with try_lock(lock, _LOCK_SECONDS) as held:
+            if not held:
+                raise WardenError(
+                    f"Another process holds {lock}, so {self.file} was left as it is. Try again."
+                )
+            before = self.read()
+            fields = copy.deepcopy(before)
+            yield fields
+            if fields and fields != before:
+                write_record(self.file, fields)
+            elif before and not fields:
+                durable.remove(self.file)
