@@ -27,7 +27,8 @@ def main() -> None:
         copying, seconds, cpu, memory = map(statistics.median, zip(*_measure(count), strict=True))
         figures.append((seconds, cpu, memory))
         print(
-            f"{count:8} {copying:10.2f} s {seconds:7.2f} s {seconds / copying:6.1f} {cpu:6.2f} s {memory:9.0f} MB"
+            f"{count:8} {copying:10.2f} s {seconds:7.2f} s {seconds / copying:6.1f} "
+            f"{cpu:6.2f} s {memory:9.0f} MB"
         )
     growth = [large / small for small, large in zip(*figures, strict=True)]
     print(

@@ -26,7 +26,7 @@ from rollback.entries import (
 )
 from rollback.errors import Busy, Damaged, Refused
 from rollback.store import CURRENT, Store, read_link
-from rollback.switching import Source, inside, keep_displaced, survey, switch
+from rollback.switching import Source, keep_displaced, survey, switch
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 # Python writes this beside any module that it imports.

@@ -1,6 +1,7 @@
 """Fails every step of the durable-write layer in turn, and cuts the power before each."""
 
 import contextlib
+import itertools
 import os
 import random
 import re
@@ -145,7 +146,7 @@ def essence(tree):
 
 
 def sweep_power_cuts(world, lose_sync=lambda _path: False):
-    """A crash before each step, with the page cache intact and with several choices of unsynced writes lost."""
+    """A crash before each step: with the page cache intact, and with some unsynced writes lost."""
     chance = random.Random(3)
     cuts = (*POWER_CUTS, lambda _name: chance.random() < 0.5)
     left = {}
@@ -179,8 +180,10 @@ def test_the_same_holds_when_a_batch_syncs_the_whole_file_system(folder, monkeyp
     assert sweep_power_cuts(Publish(folder)) > 5
 
 
-@pytest.mark.parametrize("fault", [crash_at, full_from, io_error_at])
-@pytest.mark.parametrize("kind", WORLDS)
+@pytest.mark.parametrize(
+    ("kind", "fault"),
+    [*itertools.product(WORLDS, [full_from, io_error_at]), (Publish, crash_at), (Recovery, crash_at)],
+)
 def test_failing_any_step_leaves_what_the_report_says_even_if_the_power_goes_after_recovery(
     folder, kind, fault
 ):
