@@ -19,7 +19,7 @@ _CLOSING_NAME = re.compile(r"/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])"
 
 
 def wrap(subject: str, body: str) -> str:
-    """`body` between `<warden-SUBJECT>` tags, which nothing in it can close. `subject` is warden's own word."""
+    """`body` between `<warden-SUBJECT>` tags, which nothing in it can close."""
     return f"<warden-{subject}>\n{inert(body, LONGEST_BODY)}\n</warden-{subject}>"
 
 
