@@ -1,4 +1,4 @@
-"""A file that the user edits, validated once for each content. The last valid result is kept as plain data."""
+"""A file that the user edits, validated once for each content. The last valid result is kept as JSON."""
 
 import contextlib
 import dataclasses

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from warden import __version__
-from warden.cli import adopt, demo, install, ledger, mend, reports, run
+from warden.cli import adopt, demo, explain, install, ledger, mend, reports, run
 from warden.cli.terminal import complain
 from warden.errors import WardenError
 
@@ -30,6 +30,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(explain.app, name="explain", rich_help_panel="Look")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,5 +1,7 @@
 """ledger.toml: its keys, and how it is laid over the catalogue. Imported only when the file changes."""
 
+# ruff: noqa: RUF012 (pydantic copies the defaults)
+
 import math
 import re
 from collections.abc import Mapping

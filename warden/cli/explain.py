@@ -1,0 +1,72 @@
+"""explain."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.terminal import AsJson, say
+from warden.errors import UsageError
+
+if TYPE_CHECKING:
+    from warden.gate.authority.reading import Reading
+    from warden.gate.contract.pins import Pins
+
+app = typer.Typer(no_args_is_help=True, help="Show what the gates make of something, and why.")
+
+Text = Annotated[str, typer.Argument(help="The text, or `-` to read one JSON string a line from stdin.")]
+
+
+@app.command()
+def prompt(text: Text, as_json: AsJson = False) -> None:
+    """Show a prompt's pins and authority, with the words that fired."""
+    from warden.gate.authority.reading import read_authority
+    from warden.gate.contract.pins import extract_pins
+    from warden.gate.ledger import load_ledger
+
+    ledger, problem = load_ledger(terminal.installed_paths(), store=False)
+    for number, each in enumerate(_texts(text)):
+        pins, reading = extract_pins(each, ledger), read_authority(each)
+        if as_json:
+            print(json.dumps({**pins.values(), "authority": reading.authority}), flush=True)
+            continue
+        if number:
+            say()
+        for label, value, why in _rows(pins, reading):
+            say(f"{label:10} {value:14} {why}".rstrip())
+    if problem:
+        raise UsageError(f"{problem} Until then, the last valid ledger stays in force.")
+
+
+def _texts(argument: str) -> Iterator[str]:
+    if argument != "-":
+        yield argument
+        return
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        if not line.strip():
+            continue
+        try:
+            text = json.loads(line)
+        except (ValueError, RecursionError):
+            text = None
+        if not isinstance(text, str):
+            raise UsageError(f'Line {number} of the input is not a JSON string. Write it like "this".')
+        yield text
+
+
+def _rows(pins: "Pins", reading: "Reading") -> Iterator[tuple[str, str, str]]:
+    from warden.gate.contract.pins import Slot
+
+    pinned = [pins.pinned(slot) for slot in Slot]
+    others = [("also fine", pin) for pin in pins.acceptable if pin not in pinned]
+    others += [("ruled out", pin) for pin in pins.ruled_out]
+    for label, pin in [*zip(Slot, pinned, strict=True), *others]:
+        if pin:
+            yield label, pin.value, f"{'named in' if pin.explicit else 'implied by'}: {pin.words}"
+        else:
+            yield label, "-", ""
+    why = f"decided by: {reading.words}" if reading.words else "no ban, question or request was found"
+    yield "authority", reading.authority, why + " (this lifts a ban)" * reading.lifts_ban

@@ -1,0 +1,1 @@
+"""Authority: inquiry is free, and action needs a go-ahead."""

@@ -1,0 +1,85 @@
+"""What one clause asks of the agent."""
+
+from enum import Enum, auto
+
+from warden.gate.authority.reading.bans import WORDS
+from warden.gate.language import Clause, Mood
+from warden.gate.language import english as en
+
+_GO_AHEADS = WORDS.phrases("go-aheads")
+_TALK = WORDS.words("talk")
+_TALK_PHRASES = WORDS.phrases("talking phrases")
+_WORK_PHRASES = WORDS.phrases("working phrases")
+_WONDERINGS = WORDS.phrases("wonderings")
+_WORDING = WORDS.words("verbs that can make talk")
+_STARTING = WORDS.words("starting verbs")
+_FILES = WORDS.words("files")
+_NEARBY = 6
+
+
+class Act(Enum):
+    WORK = auto()  # asks for a change or approves one, in so many words
+    WANT = auto()  # says how things should be
+    ASK = auto()
+    OTHER = auto()
+
+
+def act_of(clause: Clause) -> Act:
+    if clause.negated or clause.mood is Mood.CONDITION:
+        return Act.OTHER
+    if clause.mood is Mood.QUESTION:
+        return Act.ASK
+    if _is_go_ahead(clause):
+        return Act.WORK
+    if clause.mood is Mood.STATEMENT:
+        return Act.ASK if _WONDERINGS.occur_in(clause.words) else Act.OTHER
+    if _is_talk(clause):
+        return Act.ASK
+    if clause.mood is Mood.WISH:
+        return Act.WANT
+    if clause.verb in en.CHANGING_VERBS or _WORK_PHRASES.length_at(clause.words, clause.head):
+        return Act.WORK
+    if clause.verb in _STARTING:  # "start implementing"
+        following = clause.words[clause.head + 1 : clause.head + _NEARBY]
+        starts_work = any(
+            en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in following
+        )
+        return Act.WORK if starts_work else Act.OTHER
+    is_new_verb = clause.verb.isalpha() and clause.verb not in en.VERBS | en.FUNCTION_WORDS
+    return Act.WANT if is_new_verb or clause.verb in ("use", "keep") else Act.OTHER
+
+
+def _is_go_ahead(clause: Clause) -> bool:
+    """At the clause's start. In "go ahead and explain", the opening was taken off and the verb decides."""
+    length = _GO_AHEADS.length_at(clause.words, clause.head)
+    rest = clause.words[clause.head + length : clause.head + length + _NEARBY]
+    return bool(length) and _TALK.isdisjoint(set(rest) - {"plan", "proposal", "suggestion", "recommendation"})
+
+
+def _is_talk(clause: Clause) -> bool:
+    """Whether what is asked for is words in the reply: "explain it", "write me a summary"."""
+    words = clause.words[clause.head : clause.head + 4 * _NEARBY]
+    if _TALK_PHRASES.length_at(words, 0):
+        return True
+    if _WORK_PHRASES.length_at(words, 0):
+        return False
+    if clause.verb in ("show", "give", "list", "provide") and not _is_for_the_speaker(words):
+        return False  # "show a spinner while it loads"
+    if clause.verb in en.TALKING_VERBS:
+        return True
+    names_file = any(word in _FILES or "." in word.strip(".") for word in words)
+    is_wording = clause.verb in _WORDING or (clause.mood is Mood.WISH and clause.verb in en.DETERMINERS)
+    return is_wording and not names_file and _object_is_talk(words)
+
+
+def _is_for_the_speaker(words: tuple[str, ...]) -> bool:
+    return words[0] == "list" or words[1:2] in ((), ("me",), ("us",)) or _object_is_talk(words)
+
+
+def _object_is_talk(words: tuple[str, ...]) -> bool:
+    for at, word in enumerate(words[1:_NEARBY], 1):
+        if word in _TALK:
+            return at + 1 == len(words) or words[at + 1] in en.FUNCTION_WORDS  # not "a summary page"
+        if word in en.PREPOSITIONS - {"up", "out"}:
+            break
+    return False

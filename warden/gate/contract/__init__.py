@@ -1,0 +1,1 @@
+"""The deliverable contract: an agent cannot silently swap what the user named."""

@@ -1,0 +1,148 @@
+"""What each clause does: it commands, wishes, asks or states, and it may be negated."""
+
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from warden.gate.language import english as en
+from warden.gate.language.breaks import clause_spans, word_at
+from warden.gate.language.lexicon import ENGLISH
+from warden.gate.language.prose import QUOTED, own_prose
+from warden.gate.language.words import PAUSE, Word, split_sentences
+
+_REQUESTS = ENGLISH.phrases("requests")
+_WISHES = ENGLISH.phrases("wishes")
+_REFUSALS = ENGLISH.phrases("refusals")
+_OBLIGATIONS = ENGLISH.phrases("obligations")
+_LEAD_INS = en.FILLERS | en.CONJUNCTIONS | en.ADVERBS | {PAUSE}
+_CONDITIONS = en.SUBORDINATORS | {"before", "after", "once", "since"}
+_OBJECT_STARTS = (en.DETERMINERS | en.OBJECTS | {QUOTED}) - {"that", "you"}
+_NOUN_STARTS = en.DETERMINERS | en.SUBJECTS
+
+
+class Mood(Enum):
+    COMMAND = auto()  # "send it", "can you send it?", "let's send it"
+    WISH = auto()  # "I want a PDF", "it has to go out today"
+    QUESTION = auto()
+    CONDITION = auto()  # "when it is done", "because they asked"
+    STATEMENT = auto()  # also a fragment with no verb
+
+
+class Clause(NamedTuple):
+    words: tuple[str, ...]
+    mood: Mood
+    head: int  # where the words of substance start, past "ok so can you please": at the verb, in a command
+    negated: bool  # "don't ...", "no need to ..."
+    sentence: int  # clauses of one sentence have the same number
+    places: Sequence[Word]
+    prose: str
+
+    @property
+    def verb(self) -> str:
+        return en.base_verb(self.word(self.head))
+
+    def word(self, at: int) -> str:
+        """The word there, or an empty one outside the clause."""
+        return word_at(self.words, at)
+
+    def quote(self, start: int = 0, end: int | None = None) -> str:
+        """Those words as the speaker wrote them, on one line."""
+        places = self.places[start:end]
+        return " ".join(self.prose[places[0].start : places[-1].end].replace(QUOTED, '"..."').split())
+
+
+def read_clauses(text: str, verbs: Collection[str] = ()) -> list[Clause]:
+    """The clauses of the speaker's own prose. `verbs` are names that may serve as one: "slack it to me"."""
+    prose = own_prose(text)
+    clauses: list[Clause] = []
+    for number, (places, asks) in enumerate(split_sentences(prose)):
+        sentence = tuple(place.text for place in places)
+        spans = list(clause_spans(sentence, verbs))
+        previous = None
+        for start, end in spans:
+            words = sentence[start:end]
+            mood, head, negated = _read(words, verbs)
+            if previous and mood is Mood.COMMAND and _continues(previous, words, head, sentence[start - 1]):
+                mood = Mood.STATEMENT if previous.mood is Mood.CONDITION else previous.mood
+                negated = previous.negated
+            if asks and mood in (Mood.STATEMENT, Mood.WISH, Mood.CONDITION) and end == spans[-1][1]:
+                is_tail = previous and previous.mood is Mood.COMMAND and mood is not Mood.WISH
+                mood = mood if is_tail else Mood.QUESTION
+            previous = Clause(words, mood, head, negated, number, places[start:end], prose)
+            clauses.append(previous)
+    return clauses
+
+
+def _read(words: Sequence[str], verbs: Collection[str]) -> tuple[Mood, int, bool]:
+    """Take off the opening words one phrase at a time; what is left is the verb, or the subject."""
+    at, opened, negated = 0, None, False
+    while at < len(words):
+        wish, request = _WISHES.length_at(words, at), _REQUESTS.length_at(words, at)
+        if (refusal := _REFUSALS.length_at(words, at)) and refusal >= wish:
+            at, opened, negated = at + refusal, opened or Mood.COMMAND, True
+        elif request and request >= wish:
+            at, opened = at + request, Mood.COMMAND
+        elif wish:
+            at, opened = at + wish, opened or Mood.WISH
+        elif opened and words[at] == "not":
+            at, negated = at + 1, True
+        elif words[at] in _LEAD_INS or (words[at].isdigit() and not opened):
+            at += 1
+        else:
+            break
+    first = word_at(words, at)
+    if first in _CONDITIONS and not (first == "when" and word_at(words, at + 1) in en.AUXILIARIES):
+        return Mood.CONDITION, at, negated
+    if _is_question(words, at) and not (opened and first in ("do", "have")):
+        return Mood.QUESTION, at, negated
+    if opened:
+        return opened, at, negated
+    if _is_imperative(words, at, verbs):
+        return Mood.COMMAND, at, False
+    return Mood.WISH if _OBLIGATIONS.occur_in(words) else Mood.STATEMENT, at, False
+
+
+def _is_question(words: Sequence[str], at: int) -> bool:
+    first, second = word_at(words, at), word_at(words, at + 1)
+    if first in en.PREPOSITIONS:
+        return second in ("which", "what", "whom")
+    if first in en.QUESTION_WORDS:  # but not "what I want is ..."
+        return second not in ("i", "we") or first != "what"
+    if first in ("do", "have"):  # "do it" and "have a look" are commands
+        return second in ("i", "you", "we", "they")
+    if first in ("is", "are", "does", "did"):
+        return second != "not" or word_at(words, at + 2) in _NOUN_STARTS
+    return first in en.AUXILIARIES and word_at(words, at + 1 + (second == "not")) in _NOUN_STARTS
+
+
+def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> bool:
+    first, second = word_at(words, at), word_at(words, at + 1)
+    if first in en.VERBS or first in verbs:
+        if second in _OBJECT_STARTS:
+            return True
+        # Many verbs are nouns too: "build failed", "email validation is broken".
+        for word in words[at + 1 : at + 4]:
+            if word in en.FINITE or word == "of":
+                return False
+            if word in en.FUNCTION_WORDS:
+                break
+        return first in en.VERBS or (second not in en.FUNCTION_WORDS and bool(second))
+    # A verb that no list has: "dockerize the app".
+    is_plain = first.isalpha() and first not in en.FUNCTION_WORDS and first not in en.FINITE
+    is_inflected = first.endswith(("ed", "ing", "s", "ly"))
+    return is_plain and not is_inflected and second in _OBJECT_STARTS and en.FINITE.isdisjoint(words)
+
+
+def _continues(previous: Clause, words: Sequence[str], head: int, mark: str) -> bool:
+    """Whether a bare verb shares the earlier clause's subject: "how do I build it and deploy it"."""
+    if not (head == 1 and words[0] in ("and", "or", "nor")):
+        return False
+    if previous.negated:
+        return words[0] != "and" or (mark != PAUSE and len(previous.words) - previous.head == 1)
+    if previous.mood is Mood.COMMAND or mark == PAUSE:
+        return False
+    if previous.mood is Mood.WISH:
+        return previous.word(previous.head - 1) != "to" and previous.word(previous.head) not in en.DETERMINERS
+    leaders = en.SUBJECTS | en.AUXILIARIES | {"to"}
+    pairs = zip(previous.words, previous.words[1:], strict=False)
+    return any(before in leaders and word in en.VERBS for before, word in pairs)

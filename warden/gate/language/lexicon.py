@@ -1,0 +1,49 @@
+"""Word lists, kept as data beside the rules that use them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+class Phrases:
+    """Finds phrases in a run of words, with one look-up for a word that starts none."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._by_first: dict[str, list[tuple[str, ...]]] = {}
+        for words in sorted((tuple(phrase.split()) for phrase in phrases), key=len, reverse=True):
+            self._by_first.setdefault(words[0], []).append(words)
+
+    def length_at(self, words: Sequence[str], start: int) -> int:
+        """How many words the longest phrase that starts there has, or 0."""
+        if start < len(words):
+            for phrase in self._by_first.get(words[start], ()):
+                if tuple(words[start : start + len(phrase)]) == phrase:
+                    return len(phrase)
+        return 0
+
+    def occur_in(self, words: Sequence[str]) -> bool:
+        return any(self.length_at(words, at) for at, word in enumerate(words) if word in self._by_first)
+
+
+class WordLists:
+    """The `words.txt` beside a module: a `[name]` line, then entries with commas between."""
+
+    def __init__(self, module_file: str) -> None:
+        self._lists: dict[str, list[str]] = {}
+        for line in Path(module_file).with_name("words.txt").read_text(encoding="utf-8").splitlines():
+            if line.startswith("["):
+                entries = self._lists[line[1 : line.index("]")]] = []
+            elif line and not line.startswith("#"):
+                entries += (entry.strip() for entry in line.rstrip(",").split(","))
+
+    def words(self, *names: str) -> frozenset[str]:
+        return frozenset(entry for name in names for entry in self._lists[name])
+
+    def phrases(self, *names: str) -> Phrases:
+        return Phrases(self.words(*names))
+
+    def meanings(self, name: str) -> dict[str, str]:
+        """A list whose entries are written `word = meaning`."""
+        return {word: meaning for word, _, meaning in (entry.partition(" = ") for entry in self._lists[name])}
+
+
+ENGLISH = WordLists(__file__)

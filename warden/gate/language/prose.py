@@ -1,0 +1,117 @@
+"""What the speaker wrote, as against what they quoted or pasted: code, logs, e-mails and markup."""
+
+import re
+from collections.abc import Iterator
+
+MAX_CHARACTERS = 20_000  # of a longer prompt, half of this is read from each end
+QUOTED = "\ufffc"  # stands where a quotation was
+
+_FENCES = ("```", "~~~", '"""')
+_FENCE = re.compile(r'(`{3,}|~{3,}|""")')
+_RULE = re.compile(r"[-=_]{3,}")
+# Harnesses wrap the user's own words in these. What any other tag holds came from elsewhere.
+_OWN_TAGS = frozenset({"user_query", "user_request", "user_message", "task", "instructions", "command-args"})
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})(?:\s[^<>\n]{0,200})?>")
+_QUOTE = re.compile(
+    r"""`([^`\n]{1,500})`|(?<![\w])"([^"]{1,2000})"|\u201c([^\u201c\u201d]{1,2000})\u201d"""
+    r"""|(?<![\w'])'(?=\S)((?:[^'\n]|(?<=\w)'(?=\w)){1,500}+)'(?!\w)"""
+)
+_FILE_NAME = re.compile(r"[\w@~./-]{1,200}\.[A-Za-z]{2,8}")
+_MACHINE_LINE = re.compile(
+    r"""[>$%{}|\u276f\u279c\u23bf\u23fa\u2502]|//|/\*|@@|\+\+\+|diff\ --git|npm\ (?:ERR|WARN|error|warn)
+    |\[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d|\[?\d\d:\d\d:\d\d|\[\d[\d:/,\ ]{3,20}(?:[AP]M)?\]
+    |\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?)\b|\[(?:error|warn|info|debug)
+    |[\w.]{0,60}(?:Error|Exception|Warning)(?:\[\w+\])?:|(?:error|fatal|warning|hint|remote)(?:\[\w+\])?:
+    |Traceback\ \(|File\ "|at\ \S+\ \(|at\ \S+:\d|\S{1,200}\.\w{1,4}:\d+:|[\w.-]{1,40}@[\w.-]{1,60}:\S{0,99}\$
+    |(?:def|function|class)\ \w+[(:]|(?:const|let|var)\ \w+\ =|from\ \S+\ import\ |[\w.]{1,60}\ =\ """,
+    re.VERBOSE,
+)
+_MAIL_START = re.compile(
+    r"-{2,20} ?(?:forwarded|original) message|begin forwarded message|on .{5,120} wrote:$|from: .{0,120}@",
+    re.IGNORECASE,
+)
+# "Here is what she sent:" and the like: what follows the colon is someone else's.
+_INTRODUCTION = re.compile(
+    r"\b(?:wrote|writes|said|says|replied|(?:he|she|they) sent(?: me| us)?|sent (?:me |us )?this|got this"
+    r"|(?:this|the following|their|his|her) (?:e-?mail|message|error|log|output|reply|text|thread|transcript)"
+    r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?):(?=\s|$)",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(r"(?:thanks|thank you|best|(?:best |kind )?regards|cheers|sincerely),", re.IGNORECASE)
+_GREETING = re.compile(r"(?:hi|hello|hey|dear)\b[\w .]{0,30},$", re.IGNORECASE)
+
+
+def own_prose(text: str) -> str:
+    """The prompt without what is pasted, and with QUOTED in place of each quotation but a file's name."""
+    text = _ends(text).translate({0xFEFF: None, 0x200B: None, 0x2018: "'", 0x2019: "'"})
+    lines = _outside_messages(_outside_tags(_outside_fences(text)).splitlines())
+    kept = "\n".join("" if _is_machine_text(line.strip()) else line for line in lines)
+    return _QUOTE.sub(_stand_in, kept)
+
+
+def _ends(text: str) -> str:
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    half = MAX_CHARACTERS // 2
+    # A fence that opens or closes in the part that is left out must still do so.
+    fences = "".join(f"{fence}\n" * (text.count(fence, half, -half) % 2) for fence in _FENCES)
+    head, tail = text[:half].rpartition(" ")[0], text[-half:]
+    return f"{head}\n\n{fences}{tail.partition(chr(10))[2] or tail.partition(' ')[2]}"
+
+
+def _outside_tags(text: str) -> str:
+    tags = list(_TAG.finditer(text))
+    last_close = {tag[2]: tag.start() for tag in tags if tag[1]}
+    pieces, position, inside = [], 0, None
+    for tag in tags:
+        if inside is None:
+            pieces.append(text[position : tag.start()])
+            if not tag[1] and tag[2] not in _OWN_TAGS and last_close.get(tag[2], -1) > tag.start():
+                inside = tag[2]
+        elif tag[1] and tag[2] == inside:
+            inside = None
+        position = tag.end()
+    return " ".join([*pieces, text[position:]])
+
+
+def _outside_fences(text: str) -> str:
+    pieces, fence = [], None
+    for piece in _FENCE.split(text):
+        if fence is None and _FENCE.fullmatch(piece):
+            fence = piece
+        elif fence is None:
+            pieces.append(piece)
+        elif piece.startswith(fence):
+            fence = None
+    return "\n\n".join(pieces)
+
+
+def _outside_messages(lines: list[str]) -> Iterator[str]:
+    """A pasted message runs to the end of its paragraph; an e-mail, to its sign-off or a rule, if any."""
+    pasted, is_mail, lines_seen = False, False, 0
+    for line in lines:
+        bare = line.strip()
+        if _MAIL_START.match(bare) or (pasted and not lines_seen and _GREETING.match(bare)):
+            pasted, is_mail, lines_seen = True, True, 1
+        elif not pasted:
+            introduction = _INTRODUCTION.search(line)
+            yield line[: introduction.end() - 1] if introduction else line
+            if introduction:
+                pasted, lines_seen = True, int(bool(line[introduction.end() :].strip()))
+        elif is_mail:
+            is_mail = not (_SIGN_OFF.match(bare) or _RULE.fullmatch(bare))
+            pasted = not _RULE.fullmatch(bare)
+        elif bare:
+            lines_seen += 1
+        elif lines_seen:
+            pasted = False
+            yield ""
+
+
+def _is_machine_text(line: str) -> bool:
+    return bool(_MACHINE_LINE.match(line)) or line.endswith(("{", ");", "};"))
+
+
+def _stand_in(quote: re.Match[str]) -> str:
+    inner = quote[quote.lastindex or 0]
+    return inner if _FILE_NAME.fullmatch(inner) else f" {QUOTED} "

@@ -1,0 +1,64 @@
+"""From prose to sentences of words, each in one spelling: `Dont` and `don't` are both `do`, `not`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from warden.gate.language.lexicon import ENGLISH
+
+PAUSE = ","  # stands for any mark that parts clauses
+
+_SPELLINGS = {word: meaning.split() for word, meaning in ENGLISH.meanings("spellings").items()}
+_ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
+_TOKEN = re.compile(
+    r"(?P<word>https?://\S+|(?:(?<!\S)[#@$~./]{1,6})?\w+(?:[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
+    r"|(?P<end>[.!?]+|\n)"
+    r"|(?P<pause>[,;:()\u2013\u2014\u2026]|-[->]|(?<!\S)-(?!\S))"
+)
+_NOT_AN_END = ("e.g", "i.e", "vs", "mr", "mrs", "dr")
+_RUNS_ON = ENGLISH.words("prepositions", "indefinite", "conjunctions") | {"the"}
+
+
+class Word(NamedTuple):
+    text: str  # in lower case, and in its usual spelling
+    start: int  # where it stands in the prose
+    end: int
+
+
+def split_words(prose: str) -> list[Word]:
+    return [word for sentence, _ in split_sentences(prose) for word in sentence if word.text != PAUSE]
+
+
+def split_sentences(prose: str) -> Iterator[tuple[list[Word], bool]]:
+    """Each sentence's words, and whether it ends in a question mark."""
+    words: list[Word] = []
+    for token in _TOKEN.finditer(prose):
+        start, end = token.span()
+        if token.lastgroup == "word":
+            for text in _spelt_out(token[0].casefold()):
+                words.append(Word(text, start, end))
+        elif token.lastgroup == "pause":
+            words.append(Word(PAUSE, start, end))
+        elif words and not _goes_on(token[0], words[-1].text, prose[end : end + 20]):
+            yield words, "?" in token[0]
+            words = []
+    if words:
+        yield words, False
+
+
+def _goes_on(mark: str, last: str, following: str) -> bool:
+    """After an abbreviation, and where a line was only wrapped."""
+    if mark == "\n":
+        first = following.partition(" ")[0]
+        return first.islower() and first.isalpha() and (first in _RUNS_ON or last in _RUNS_ON)
+    return mark == "." and last in _NOT_AN_END
+
+
+def _spelt_out(word: str) -> list[str]:
+    if spelling := _SPELLINGS.get(word.replace("'", "")):
+        return spelling
+    if "'" in word:
+        for ending, meaning in _ENDINGS.items():
+            if word.endswith(ending):
+                return [word.removesuffix(ending), meaning]
+    return [word]
