@@ -76,6 +76,7 @@ class Event:
     reply: str | None = None  # at a stop, the agent's last message
     stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on
     transcript: str | None = None
+    borrower: str | None = None  # another program that ran this harness's hook, such as Cursor
     id: str = ""  # of its log entry; the same when the harness retries the event
     invocation: str = (
         ""  # one run of the hook; the same when a slow supervisor and the fallback both judge it

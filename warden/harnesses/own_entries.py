@@ -1,0 +1,81 @@
+"""warden's entries in a `hooks` table: one handler for each event, matching every tool."""
+
+from collections.abc import Iterator, Mapping
+
+from standing_orders import Document, Finding
+from standing_orders.document import same
+from warden.harnesses.hook_table import Entry, Handler, entries, remove_entries, runs_launcher
+
+
+class OwnEntriesRule:
+    """The rule that each event has exactly one entry of ours. A subclass may tolerate some edits to it."""
+
+    def __init__(self, handlers: Mapping[str, Handler]) -> None:
+        self.handlers = handlers  # by event
+
+    def is_ours(self, handler: Handler) -> bool:
+        return runs_launcher(handler)
+
+    def accepts_matcher(self, entry: Entry) -> bool:
+        return "matcher" not in entry.group
+
+    def corrected(self, entry: Entry) -> Handler:
+        return self.handlers[entry.event]
+
+    def is_intact(self, entry: Entry) -> bool:
+        """Whether this is one of our entries just as it should be."""
+        return (
+            entry.event in self.handlers
+            and not entry.flat
+            and self.accepts_matcher(entry)
+            and same(entry.handler, self.corrected(entry))
+        )
+
+    def check(self, document: Document) -> Iterator[Finding]:
+        troubles: dict[str, list[str]] = {}
+        for event, trouble in self.troubles(document).items():
+            troubles.setdefault(trouble, []).append(event)
+        for trouble, events in troubles.items():
+            where = "every event" if len(events) == len(self.handlers) else ", ".join(events)
+            yield Finding("unwired", f"warden's hook is {trouble} on {where}.")
+
+    def troubles(self, document: Document) -> dict[str, str]:
+        ours = self._by_event(document)
+        found = {event: "out of place" for event in ours if event not in self.handlers}
+        for event in self.handlers:
+            here = ours.get(event, [])
+            if len(here) != 1:
+                found[event] = "doubled" if here else "missing"
+            elif not self.is_intact(here[0]):
+                found[event] = "altered"
+        return found
+
+    def mend(self, document: Document) -> Document:
+        for event in self.troubles(document):
+            document = self._mend_event(document, event)
+        return document
+
+    def unwire(self, document: Document) -> Document:
+        return remove_entries(document, lambda entry: self.is_ours(entry.handler))
+
+    def _mend_event(self, document: Document, event: str) -> Document:
+        ours = self._by_event(document).get(event, [])
+        # A matcher that other hooks share is not ours to change.
+        usable = [e for e in ours if not e.flat and (self.accepts_matcher(e) or len(e.group["hooks"]) == 1)]
+        kept = usable[0] if usable and event in self.handlers else None
+        if kept:
+            document = document.set(kept.path, self.corrected(kept))
+            if not self.accepts_matcher(kept):
+                document = document.remove([*kept.path[:3], "matcher"])
+        surplus = {entry.path for entry in ours if entry is not kept}
+        document = remove_entries(document, lambda entry: entry.path in surplus)
+        if kept is None and event in self.handlers:
+            document = document.append(["hooks", event], {"hooks": [self.handlers[event]]})
+        return document
+
+    def _by_event(self, document: Document) -> dict[str, list[Entry]]:
+        ours: dict[str, list[Entry]] = {}
+        for entry in entries(document.value):
+            if self.is_ours(entry.handler):
+                ours.setdefault(entry.event, []).append(entry)
+        return ours
