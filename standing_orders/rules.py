@@ -1,7 +1,7 @@
 """Orders that keep entries in a settings file."""
 
-import json
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -69,7 +69,7 @@ def mended(document: Document, rules: Sequence[Rule]) -> Document:
 def snippet(file: SettingsFile, rules: Sequence[Rule]) -> str:
     """What the rules ask for, as text to put in whatever generates the file."""
     try:
-        return json.dumps(mended(file.format.blank(), rules).value, indent=2, ensure_ascii=False)
+        return mended(file.format.blank(), rules).data.decode(errors="replace").rstrip()
     except ShapeError:
         return ""
 
@@ -140,8 +140,11 @@ class _Keeper:
             except ShapeError as error:
                 raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
 
+        had_folder = self._file.path.parent.is_dir()
         self._file.rewrite(change)
         self._stillness.reset()
+        if not had_folder:
+            self._file.history.note(folder_remade_at=time.time())
         self._file.record_loss(overwritten[0])
 
     def remember(self) -> Iterator[Finding]:
@@ -157,6 +160,8 @@ class _Keeper:
         if data is None:
             self._stillness.wait_for(NO_FILE_SECONDS if file.path.parent.is_dir() else NO_FOLDER_SECONDS)
             return file.format.blank()
+        if not data.strip():  # valid in some formats, but more likely about to be written
+            self._stillness.wait_for(BROKEN_SECONDS)
         try:
             return file.format.parse(data)
         except ParseError as error:

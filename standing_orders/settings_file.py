@@ -19,6 +19,7 @@ from standing_orders.settings_format import SettingsFormat
 
 _ATTEMPTS = 5
 _PRUNE_SECONDS = 60.0
+_LAPSES = 50  # kept besides the first
 
 
 class SettingsFile:
@@ -122,10 +123,22 @@ class SettingsFile:
                 self.history.save_copy("before-loss", good.data)
             self.history.note(lost=combined, lost_at=time.time())
 
+    def last_changed(self) -> float:
+        """When the file was last written, or else the nearest folder above it."""
+        return next(path for path in (self.path, *self.path.parents) if path.exists()).stat().st_ctime
+
+    def record_lapse(self, since: float) -> None:
+        """Note that the orders did not hold from then until now, for programs that read the file once."""
+        lapses = [*self.history.notes().get("lapses", []), [since, time.time()]]
+        self.history.note(lapses=lapses[:-_LAPSES][:1] + lapses[-_LAPSES:])
+
+    def had_lapsed_at(self, moment: float) -> bool:
+        return any(since <= moment < until for since, until in self.history.notes().get("lapses", []))
+
     def forget(self) -> None:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""
         self.history.save_copy("good", None)
-        self.history.note(lost={}, link=None)
+        self.history.note(lost={}, link=None, lapses=[])
 
     def lost(self) -> list[str]:
         """Names, never values, of what overwrites took and `restore` would give back."""
@@ -157,8 +170,9 @@ class SettingsFile:
         return dict(notes.get("lost", {})) if recent else {}
 
     def _copy(self, name: str) -> Document | None:
+        data = self.history.copy(name)
         try:
-            return self.format.parse(self.history.copy(name) or b"")
+            return None if data is None else self.format.parse(data)
         except ParseError:
             return None
 

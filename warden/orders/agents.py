@@ -3,6 +3,8 @@
 import contextlib
 import os
 import pwd
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +22,13 @@ _LOOKS = 2  # a new process may still be a wrapper that has yet to exec the agen
 def orders(situation: Situation) -> Iterator[Order]:
     for wiring in wirings(situation.installation):
         yield order(f"{wiring.site.id}.agents", _Agents(wiring).check, every=_EVERY_SECONDS, slow=True)
+
+
+def _start_time(process: psutil.Process) -> float:
+    if sys.platform != "linux":
+        return process.create_time()
+    # psutil counts from a boot time that Linux rounds down to the second.
+    return process.create_time() - psutil.boot_time() + time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 class _Agents:
@@ -41,12 +50,12 @@ class _Agents:
         folder = None
         with contextlib.suppress(psutil.AccessDenied):
             folder = Path(process.cwd())
-        reason = self._wiring.lacks_hooks(process.cmdline(), folder, process.create_time())
+        reason = self._wiring.lacks_hooks(process.cmdline(), folder, _start_time(process))
         if reason:
             yield Finding(
                 f"restart-needed-{process.pid}",
                 f"Restart needed: process {process.pid} in {folder or 'an unknown folder'} "
-                f"runs without the hooks ({reason.rstrip('.')}).",
+                f"cannot be relied on to have the hooks ({reason.rstrip('.')}).",
                 "End that agent and start it again in the ordinary way.",
                 warning=not self._belongs_to_this_home(folder),
             )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from standing_orders import Document, ParseError, ShapeError
+from standing_orders import Document, NotYet, ParseError, ShapeError
 from standing_orders.document import JsonPath
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
@@ -32,8 +32,11 @@ class Change:
         )
 
 
-def wired(target: WiredFile, data: bytes | None) -> bytes:
-    return mended(parse(target, data), target.rules).data
+def wired(target: WiredFile, data: bytes | None) -> bytes | None:
+    """A file that the rules ask nothing of stays as it is, or missing."""
+    document = parse(target, data)
+    after = mended(document, target.rules).data
+    return data if after == document.data else after
 
 
 def unwired(target: WiredFile, data: bytes | None) -> bytes | None:
@@ -42,7 +45,9 @@ def unwired(target: WiredFile, data: bytes | None) -> bytes | None:
     installed = target.file.history.notes().get("installed", False)
     with contextlib.suppress(ParseError, ShapeError):
         if installed and data == wired(target, original):
-            return original
+            # What belongs in this file may depend on another, which has changed since.
+            settled = target.unwire(parse(target, original)).data
+            return original if settled == parse(target, original).data else settled
     document = parse(target, data)
     without = target.unwire(document)
     if without.data == document.data:
@@ -50,7 +55,8 @@ def unwired(target: WiredFile, data: bytes | None) -> bytes | None:
     before = parse(target, original)
     while emptied := [p for p in _empty(without.value) if document.get(p) and before.get(p) is None]:
         without = without.remove(emptied[-1])
-    return without.data
+    created = installed and original is None
+    return None if created and without.data == before.data else without.data
 
 
 def keep_original(target: WiredFile, data: bytes | None) -> None:
@@ -75,6 +81,8 @@ def explained(target: WiredFile, command: str) -> Iterator[bytes | None]:
         raise WardenError(f"{path} does not parse: {error}. {rest}") from error
     except ShapeError as error:
         raise WardenError(f"In {path}, {error}. {rest}") from error
+    except NotYet as error:
+        raise WardenError(f"Another program is writing {path}. Run `warden {command}` again.") from error
 
 
 def parse(target: WiredFile, data: bytes | None) -> Document:

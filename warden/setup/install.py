@@ -80,6 +80,8 @@ def wire(plan: InstallPlan) -> Situation:
         if installation != Installation.load(paths):
             installation.save(paths)
         own_files.put_in_place(_plugins(installation), paths.history_dir)
+        for wiring in present.wirings(installation):
+            wiring.prepare()
         for target in present.wired_files(installation).values():
             if not target.file.read_only():
                 _wire_file(target)
@@ -117,7 +119,10 @@ def _wire_file(target: WiredFile) -> None:
         elif not was_installed:
             target.file.forget()
         changes.keep_original(target, data)
+        since = target.file.last_changed() if was_installed else 0.0
         target.file.rewrite(functools.partial(changes.wired, target))
+        if read_bytes(target.file.path) != data:
+            target.file.record_lapse(since)
 
 
 def _manager(paths: Paths, previous: Installation) -> tuple[service.Manager | None, str]:
