@@ -43,10 +43,12 @@ def test_kill_9_at_random_moments_leaves_wholly_old_or_wholly_new(store, live, s
     # Each victim is a fork of one warmed-up process, which kills it after the time that it is told.
     forker = start("""
 import time, filelock
+parent = os.getpid()
 for line in sys.stdin:
     if (child := os.fork()) == 0:
-        while True:
+        while os.getppid() == parent:
             publish(store, source, live), roll_back(store)
+        os._exit(1)
     while not store.journal.exists():
         time.sleep(0.001)
     time.sleep(float(line))
