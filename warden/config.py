@@ -41,6 +41,14 @@ def _url(url: str) -> str:
     return url
 
 
+def _sender(sender: str) -> str:
+    platform, _, id = sender.partition(":")
+    if not (platform and id):
+        raise ValueError('write the platform and your id there, such as "telegram:123456"')
+    return f"{platform.lower()}:{id}"
+
+
+Sender = Annotated[str, AfterValidator(_sender)]
 Duration = Annotated[str, AfterValidator(_duration)]
 Place = Annotated[str, AfterValidator(_place)]
 Url = Annotated[str, AfterValidator(_url)]
@@ -106,6 +114,7 @@ class DeclaredOrder(Table):
 class Config(Table):
     coordination_dir: Place | None = None
     on_broken: Literal["restore", "alert"] = "restore"
+    owners: list[Sender] = []
     gates: Gates = Gates()
     alerts: Alerts = Alerts()
     agents: dict[str, Agent] = {}
@@ -130,6 +139,7 @@ def parse_config(data: bytes, file: Path) -> Policy:
         authority=config.gates.authority or "enforce",
         agents={name: agent.model_dump() for name, agent in config.agents.items()},
         workstreams={name: workstream.model_dump() for name, workstream in config.workstreams.items()},
+        owners=config.owners,
         unenforced=sorted(unenforced),
     )
 

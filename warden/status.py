@@ -24,6 +24,8 @@ _WHEN_WELL = {
     "loadable": "The settings are accepted, and no switch turns the hooks off.",
     "answers": "The wired command denies a canary and passes a harmless call.",
     "agents": "No running agent lacks the hooks.",
+    "activity": "No tool is known to have run without a call to warden.",
+    "profiles": "Every profile is wired.",
     "launcher": "The launcher and the client are intact.",
     "state": "Records can be written.",
     "config": "The config is valid.",

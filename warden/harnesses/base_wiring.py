@@ -31,7 +31,7 @@ class Place:
 
     @property
     def present(self) -> bool:
-        return self.program is not None or self.home.is_dir()
+        return self.program is not None or self.home.exists()
 
 
 class Wiring(ABC):
@@ -68,9 +68,26 @@ class Wiring(ABC):
     def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
         """Why that running agent cannot have the hooks until it is restarted, or None."""
 
+    def lacks_receipt(self, pid: int, command_line: list[str], started: float) -> str | None:
+        """As `lacks_hooks`, where warden's plugin leaves proof in each process that has loaded it."""
+        return None
+
+    @property
+    def is_profile(self) -> bool:
+        """True for a home that the user can delete with the harness's command. warden never recreates one."""
+        return False
+
     def own_files(self) -> list[OwnFile]:
         """A plugin or an extension. Written before the settings are wired, and removed after."""
         return []
+
+    def prepare(self) -> None:
+        """At install, before the settings are wired: whatever they need besides `own_files`."""
+        return
+
+    def clean_up(self) -> None:
+        """Undo `prepare`, once the settings are unwired."""
+        return
 
     def more_orders(self) -> list[Order]:
         """Whatever else this harness needs kept true. Their ids start with the site's and a dot."""

@@ -15,7 +15,7 @@ from warden import harnesses, seen
 from warden.alerts.store import Alerts
 from warden.coordination.runs import RunLogs
 from warden.gate.context import Context, OffSwitches
-from warden.gate.event import Event, Moment
+from warden.gate.event import Event, Moment, Speaker
 from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, is_probe, judge
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.gate.workstreams import DEFAULT_WORKSTREAM, workstream_of
@@ -42,6 +42,7 @@ def answer(
     event, workstream = Event(harness, moment, conversation="unknown", id=invocation), DEFAULT_WORKSTREAM
     try:
         event = _identified(dialect.parse(moment, _decode(payload)), payload, invocation)
+        event = _attributed(event, situation.policy.owners)
         workstream = workstream_of(event, situation.policy, situation.paths)
         verdict = judge(event, _context(situation, workstream))
     except InvalidPayload as error:
@@ -58,8 +59,8 @@ def answer(
             seen.record(situation.paths, harness, event.folder)
         with contextlib.suppress(Exception):
             on_real_call()
-            # What a sub-agent's hook says is shown to nobody.
-            if moment in dialect.SHOWS_NOTICES and not event.agent_id:
+            # What a sub-agent's hook says is shown to nobody, and a guest is not who should be told.
+            if moment in dialect.SHOWS_NOTICES and event.speaker is Speaker.OWNER and not event.agent_id:
                 untold = Alerts(situation.paths.alerts_dir).take_untold()
                 verdict = combine([verdict, *(Verdict(notice=f"warden: {each.text}") for each in untold)])
     reply = dialect.render(event, verdict)
@@ -95,6 +96,16 @@ def _identified(event: Event, payload: bytes, invocation: str) -> Event:
     numbered = event.tool.id if event.tool else event.turn if event.moment is Moment.PROMPT else None
     id = hashlib.sha256(event.moment.encode() + payload).hexdigest()[:16] if numbered else invocation
     return dataclasses.replace(event, id=id, invocation=invocation)
+
+
+def _attributed(event: Event, owners: list[str]) -> Event:
+    """On a chat platform where the user has named the owners, that overrules what the harness suggests."""
+    platform = f"{(event.channel or '').partition(':')[0]}:"
+    is_person = event.sender and event.speaker in (Speaker.OWNER, Speaker.GUEST)
+    if not (is_person and any(owner.startswith(platform) for owner in owners)):
+        return event
+    is_owner = f"{platform}{event.sender}" in owners
+    return dataclasses.replace(event, speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
 
 
 def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:

@@ -1,10 +1,11 @@
 """warden's own standing orders. Each module has `orders(situation)`, and a line in MODULES."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from standing_orders import NotYet, Order
+from standing_orders import Finding, NotYet, Order
+from standing_orders.files import Stillness
 from warden.locks import wiring_lock
 from warden.orders import (
     adopted,
@@ -25,13 +26,39 @@ MODULES = (launcher, plugins, present, answers, agents, adopted, declared, state
 
 _RUNGS = ("plugin", "present", "loadable", "answers")
 _LOCK_PATIENCE_SECONDS = 0.2
+_DELETING_SECONDS = 0.5
 
 
 def standing(situation: Situation) -> list[Order]:
     """Every order but `loadable.orders`, which change with the folders that agents work in."""
     modules = (*MODULES, config) if situation.sites else (config,)
     orders = [order for module in modules for order in module.orders(situation)]
+    profiles = {
+        each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile
+    }
+    orders = [_until_deleted(order, profiles.get(order.id.partition(".")[0])) for order in orders]
     return [dataclasses.replace(order, auto_heal=False) for order in orders] if situation.paused else orders
+
+
+def _until_deleted(order: Order, profile: Path | None) -> Order:
+    """An order in a profile's home rests while that is gone, and does not write into it as it is deleted."""
+    if profile is None:
+        return order
+    home, heal = Stillness(profile), order.heal
+
+    def check() -> Iterable[Finding | str] | None:
+        if profile.is_dir():
+            return order.check()
+        gone = f"The profile {profile} was deleted."
+        return [Finding("deleted", gone, "`warden install` forgets it.", warning=True)]
+
+    def heal_unless_going() -> None:
+        if not all(path.exists() for path in order.watch if path.is_relative_to(profile)):
+            home.wait_for(_DELETING_SECONDS)
+        if heal and profile.is_dir():
+            heal()
+
+    return dataclasses.replace(order, check=check, heal=heal and heal_unless_going)
 
 
 def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order]:

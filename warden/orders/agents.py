@@ -50,8 +50,9 @@ class _Agents:
         folder = None
         with contextlib.suppress(psutil.AccessDenied):
             folder = Path(process.cwd())
-        reason = self._wiring.lacks_hooks(process.cmdline(), folder, _start_time(process))
-        if reason:
+        wiring, words, started = self._wiring, process.cmdline(), _start_time(process)
+        reason = wiring.lacks_hooks(words, folder, started)
+        if reason := reason or wiring.lacks_receipt(process.pid, words, started):
             yield Finding(
                 f"restart-needed-{process.pid}",
                 f"Restart needed: process {process.pid} in {folder or 'an unknown folder'} "

@@ -139,7 +139,9 @@ def _sites(
     paths: Paths, environment: Mapping[str, str], names: Sequence[str], known: list[Site]
 ) -> list[Site]:
     """Those wired before, and those found now. A harness that is named is wired even if it is not found."""
-    sites = {(site.harness, os.path.realpath(site.home)): site for site in known}
+    wirings = [harnesses.wiring(site.harness)(site, paths) for site in known]
+    kept = [each.site for each in wirings if not each.is_profile or each.home.is_dir()]
+    sites = {(site.harness, os.path.realpath(site.home)): site for site in kept}
     for name in names or harnesses.TITLES:
         for place in harnesses.wiring(name).places(paths, environment):
             key = name, os.path.realpath(place.home)
@@ -157,5 +159,5 @@ def _sites(
 
 
 def _free_id(harness: str, sites: list[Site]) -> str:
-    count = sum(site.harness == harness for site in sites)
-    return f"{harness}-{count + 1}" if count else harness
+    ids = [harness, *(f"{harness}-{number + 2}" for number in range(len(sites)))]
+    return next(id for id in ids if all(site.id != id for site in sites))
