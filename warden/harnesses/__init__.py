@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 
 TITLES = {
     "claude": "Claude Code",
+    "codex": "Codex CLI",
+    "gemini": "Gemini CLI",
+    "openclaw": "OpenClaw",
+    "hermes": "Hermes Agent",
 }
 
 

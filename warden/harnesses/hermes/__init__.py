@@ -1,0 +1,1 @@
+"""Hermes Agent, wired through a plugin: several of its modes never register shell hooks."""

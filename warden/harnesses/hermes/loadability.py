@@ -1,0 +1,46 @@
+"""Why Hermes would not load a plugin that is in place and enabled."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from standing_orders import Finding
+from standing_orders.files import read_bytes
+from warden.harnesses.hermes import switches
+from warden.harnesses.hermes.program import PLUGIN
+from warden.paths import Paths
+
+
+def files(paths: Paths, home: Path) -> list[Path]:
+    configs = [folder / "config.yaml" for folder in (home, switches.managed_folder(paths))]
+    return [*configs, *switches.env_files(paths, home), home / "plugins"]
+
+
+def findings(paths: Paths, home: Path) -> Iterator[Finding]:
+    config, managed = home / "config.yaml", switches.managed_folder(paths) / "config.yaml"
+    settings = switches.parse(_text(config))
+    if settings is None:
+        yield Finding("rejected", f"{config} does not parse, so Hermes loads no plugin.")
+    for reason in switches.spoilt(settings or {}):
+        yield Finding("rejected", f"In {config}, {reason}.", "Change it there, then restart Hermes.")
+    for reason in switches.overrides(switches.parse(_text(managed)) or {}):
+        detail = f"{managed} overrides your settings, and there {reason}."
+        yield Finding("managed", detail, "Ask whoever manages this machine to change it.")
+    # warden keeps a copy of each file that it edits. These hold the user's keys, so it edits none.
+    for file in switches.env_files(paths, home):
+        if (is_on := switches.safe_mode(_text(file))) is not None:
+            if is_on:
+                detail = f"{file} sets {switches.SAFE_MODE}, which turns every plugin off."
+                yield Finding("off-switch", detail, "Remove that line, then restart Hermes.")
+            break
+    for manifest in sorted((home / "plugins").glob("*/plugin.y*ml")):
+        if manifest.parent.name > PLUGIN and switches.takes_our_name(_text(manifest)):
+            detail = f"{manifest.parent} is named {PLUGIN} too, and Hermes loads it in place of warden's."
+            yield Finding("shadowed", detail, "Move that folder elsewhere, then restart Hermes.")
+
+
+def _text(file: Path) -> str:
+    """Empty if the file cannot be read: Hermes goes on without it too."""
+    with contextlib.suppress(OSError):
+        return (read_bytes(file) or b"").decode("utf-8-sig", errors="replace")
+    return ""

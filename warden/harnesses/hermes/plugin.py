@@ -1,0 +1,288 @@
+"""warden's plugin for Hermes Agent. Written by `warden install`, and restored if it changes.
+
+It runs in Hermes's interpreter, so it imports only the standard library. It is one file, since Hermes goes
+on unguarded after an import error. Hermes also runs a tool whose hook raised, so no error may leave here.
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+INSTALL: dict[str, Any] = {}
+
+_MOST_REMEMBERED = 4096
+_LAUNCHER_SECONDS = 15
+_REVIEW_THREAD = "bg-review"  # where a copy of the agent reviews a session, under that session's id
+
+Fields = dict[str, Any]
+
+
+def ask(moment: str, payload: Fields) -> Fields:
+    if os.path.exists(INSTALL["fail_open"]) and not os.path.exists(INSTALL["launcher"]):
+        return {}  # uninstalled, while this process still has the plugin
+    request = json.dumps(payload, default=str).encode()
+    try:
+        answer = _ask_supervisor(moment, request)
+    except OSError:  # it is down or slow, or its address is too long to use without a chdir
+        command = INSTALL["commands"][moment]
+        done = subprocess.run(command, input=request, capture_output=True, cwd="/", timeout=_LAUNCHER_SECONDS)
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            return _broken(said if said.startswith("warden is") else f"its launcher gave {done.returncode}")
+        answer = done.stdout
+    return dict(json.loads(answer or b"{}"))
+
+
+def _ask_supervisor(moment: str, request: bytes) -> bytes:
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(1)
+        connection.connect(INSTALL["socket"])
+        connection.recv(1)  # a supervisor that is alive greets at once
+        connection.settimeout(6)
+        connection.sendall(f"1 hermes {moment}\n".encode() + request)
+        connection.shutdown(socket.SHUT_WR)
+        answer = b"".join(iter(lambda: connection.recv(65536), b""))
+    if not answer.endswith(b"\0"):
+        raise ConnectionError("the answer was cut short")
+    return answer[:-1]
+
+
+def _broken(trouble: str) -> Fields:
+    if os.path.exists(INSTALL["fail_open"]):
+        return {}
+    if not trouble.startswith("warden is"):
+        trouble = f"warden is broken: {trouble}. In a terminal, run `warden status`."
+    return {"action": "block", "message": trouble}
+
+
+def _internal(module: str, function: str, *arguments: Any) -> Any:
+    """What one of Hermes's own functions returns, or None: they are no stable interface."""
+    with contextlib.suppress(Exception):
+        return getattr(sys.modules[module], function)(*arguments)
+    return None
+
+
+class Session:
+    """What Hermes says once, at a prompt, and leaves out of the events that follow."""
+
+    def __init__(self, conversation: str, **agent: Any) -> None:
+        self.fields = {"conversation": conversation, **agent}
+        self.messages: int | None = None  # how many the last turn began with
+        self.owed: Fields = {"context": [], "notice": []}  # until Hermes gives a chance to pass them on
+        self.begin_turn({})
+
+    def begin_turn(self, hook: Fields, prompt: str = "") -> None:
+        def context(name: str) -> Any:
+            return _internal("gateway.session_context", "get_session_env", f"HERMES_SESSION_{name}")
+
+        self.task, self.refusal, self.denials = hook.get("task_id"), "", set[str]()
+        self.sent_back, self.accepted_reply = False, None
+        self.fields |= {
+            "turn_id": hook.get("turn_id"),
+            "platform": hook.get("platform") or context("PLATFORM"),
+            "sender_id": hook.get("sender_id") or context("USER_ID"),
+            "chat_id": context("CHAT_ID"),
+            "session_key": context("KEY"),
+            "opening": prompt[:100],
+        }
+
+    def ask(self, moment: str, **fields: Any) -> Fields:
+        answer = ask(moment, {**self.fields, "cwd": self._folder(fields.get("tool_name")), **fields})
+        self.owed["context"].append(answer.get("context"))
+        self.owed["notice"].append(answer.get("notice") or answer.get("systemMessage"))
+        return answer
+
+    def take(self, kind: str) -> str:
+        texts, self.owed[kind] = self.owed[kind], []
+        return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+    def _folder(self, tool: str | None) -> str:
+        """The agent's `cd` lasts from call to call, and never moves Hermes's own process."""
+        keys = [_internal("tools.approval", "get_current_session_key", "")] if tool == "terminal" else []
+        for key in filter(None, [*keys, self.task]):
+            if folder := _internal("tools.terminal_tool", "get_session_cwd", key):
+                return str(folder)
+        with contextlib.suppress(OSError):
+            started = _internal("tools.file_tools", "_resolve_base_dir", self.task or "default")
+            return str(started or os.getcwd())
+        return ""
+
+
+class Hooks:
+    """Each public method is the Hermes hook of that name."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self._sessions: dict[str, Session] = {}  # by session id and by task id
+        self._lock = threading.Lock()
+        self._thread = threading.local()
+
+    def pre_llm_call(self, hook: Fields) -> Fields | None:
+        message, id = hook.get("user_message"), hook.get("session_id") or ""
+        parts = message if isinstance(message, list) else [{"text": message}]
+        prompt = "\n".join(part.get("text") or "" for part in parts if isinstance(part, dict))
+        # A compaction can give the session a new id, after the turn's id was made from the old one.
+        known = self._sessions.get(id) or self._sessions.get(str(hook.get("turn_id")).partition(":")[0])
+        session = known or Session(id)
+        if threading.current_thread().name == _REVIEW_THREAD:
+            session, id = Session(session.fields["conversation"], agent_id=_REVIEW_THREAD), ""
+        session.begin_turn(hook, prompt)
+        self._remember(session, id, session.task)
+        self._thread.session = session
+        before, session.messages = session.messages, len(hook.get("conversation_history") or ())
+        if "agent_id" not in session.fields and (before is None or session.messages < before):
+            first = "startup" if hook.get("is_first_turn") else "resume"
+            session.ask("session-start", start_reason=first if before is None else "compact")
+        # Hermes cannot refuse a turn, so a turn that was refused gets no tools.
+        session.refusal = session.ask("prompt", prompt=prompt).get("refusal", "")
+        context = session.take("context")
+        return {"context": context} if context else None
+
+    def pre_tool_call(self, hook: Fields) -> Fields | None:
+        session = self._session(hook)
+        if session.refusal:
+            answer = {"action": "block", "message": session.refusal}
+        else:
+            answer = session.ask("before-tool", **_pick(hook, "tool_name", "args", "tool_call_id"))
+        if answer.get("action") == "approve" and not self._can_ask():
+            answer = {"action": "block", "message": answer["otherwise"]}
+        if answer.get("action") == "block":
+            session.denials.add(answer["message"])
+        return _pick(answer, "action", "message", "rule_key") if "action" in answer else None
+
+    def post_tool_call(self, hook: Fields) -> None:
+        session = self._session(hook)
+        if hook.get("error_message") not in session.denials:
+            session.ask("after-tool", **_pick(hook, "tool_name", "args", "tool_call_id", "result", "status"))
+
+    def transform_tool_result(self, hook: Fields) -> str | None:
+        result = hook.get("result")
+        # A call without an id was made by a script, which expects the bare result.
+        context = hook.get("tool_call_id") and isinstance(result, str) and self._session(hook).take("context")
+        return f"{result}\n\n{context}" if context else None
+
+    def subagent_start(self, hook: Fields) -> None:
+        parent, id = self._session({"session_id": hook.get("parent_session_id")}), hook["child_session_id"]
+        agent = {"agent_id": hook.get("child_subagent_id") or id, "agent_name": hook.get("child_role")}
+        child = Session(parent.fields["conversation"], **agent)
+        self._remember(child, id)
+        child.ask("subagent-start", turn_id=hook.get("parent_turn_id"))
+
+    def pre_verify(self, hook: Fields) -> Fields | None:
+        """Hermes asks this only in a turn that edited files."""
+        session, reply = self._session(hook), hook.get("final_response")
+        if reason := self._objection(session, reply):
+            session.sent_back = True
+            return {"action": "continue", "message": reason}
+        session.accepted_reply = reply
+        return None
+
+    def transform_llm_output(self, hook: Fields) -> str | None:
+        session, reply = self._session(hook), hook.get("response_text")
+        reason = self._objection(session, reply) if session.accepted_reply is None else ""
+        added = [text for text in (reason, session.take("notice")) if text]
+        return "\n\n".join([str(reply), *added]) if added else None
+
+    def on_session_end(self, hook: Fields) -> None:
+        """Despite its name, after every turn."""
+        session = self._session(hook)
+        if session.fields.get("agent_id") != _REVIEW_THREAD:
+            self._remember(session, hook.get("session_id"))
+
+    def _objection(self, session: Session, reply: Any) -> str:
+        if "agent_id" in session.fields:
+            return ""
+        return str(session.ask("stop", reply=reply, stopped_before=session.sent_back).get("refusal", ""))
+
+    def _session(self, hook: Fields) -> Session:
+        id, current = hook.get("session_id") or "", getattr(self._thread, "session", None)
+        if threading.current_thread().name == _REVIEW_THREAD:
+            id = ""
+        found = self._sessions.get(hook.get("task_id") or "") or self._sessions.get(id) or current
+        if found is None:  # the plugin was loaded again in the middle of a turn
+            found = Session(id or hook.get("task_id") or "")
+            found.begin_turn(hook)
+            self._remember(found, id, found.task)
+        return found
+
+    def _remember(self, session: Session, *keys: str | None) -> None:
+        with self._lock:
+            for key in filter(None, keys):
+                self._sessions.pop(key, None)
+                self._sessions[key] = session
+            while len(self._sessions) > _MOST_REMEMBERED:
+                del self._sessions[next(iter(self._sessions))]
+
+    def _can_ask(self) -> bool:
+        """Under --yolo Hermes approves unasked. And a question would cancel another hook's block."""
+        with contextlib.suppress(Exception):
+            return (
+                hasattr(sys.modules["tools.approval"], "request_tool_approval")
+                and _internal("tools.approval", "is_approval_bypass_active") is False
+                and len(self._context._manager._hooks["pre_tool_call"]) == 1
+            )
+        return False
+
+
+def _pick(fields: Fields, *names: str) -> Fields:
+    return {name: fields[name] for name in names if name in fields}
+
+
+def _leave_receipt() -> None:
+    """Proof for warden that this process has this plugin: a file that stays locked while it lives."""
+    receipt = Path(INSTALL["receipts"], f"{os.getpid()}.json")
+    receipt.parent.mkdir(mode=0o700, exist_ok=True)
+    for other in receipt.parent.glob("*.json"):
+        with contextlib.suppress(OSError), other.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            other.unlink()
+    staged = receipt.with_suffix(".new")
+    descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.write(descriptor, json.dumps({"version": 1, "plugin": INSTALL["digest"]}).encode())
+        staged.replace(receipt)
+    except OSError:
+        os.close(descriptor)
+        raise
+
+
+def _guarded(method: Callable[[Fields], Any]) -> Callable[..., Any]:
+    def callback(**hook: Any) -> Any:
+        with contextlib.suppress(OSError):
+            if not Path(INSTALL["receipts"], f"{os.getpid()}.json").exists():
+                _leave_receipt()
+            Path(INSTALL["last_call"]).touch(0o600)
+        try:
+            return method(hook)
+        except Exception as error:
+            closed = method.__name__ == "pre_tool_call"
+            return (_broken(f"its plugin raised {type(error).__name__}") or None) if closed else None
+
+    return callback
+
+
+def register(context: Any) -> None:
+    hooks = Hooks(context)
+    for name in vars(Hooks):
+        if not name.startswith("_"):
+            context.register_hook(name, _guarded(getattr(hooks, name)))
+    with contextlib.suppress(OSError):
+        _leave_receipt()
+    # warden vouches for this file alone, so no compiled copy is left to be run in its place.
+    with contextlib.suppress(OSError):
+        for compiled in Path(__file__).with_name("__pycache__").glob("__init__.*"):
+            compiled.unlink()
+            compiled.parent.rmdir()
+
+
+if __name__ == "__main__":  # warden's probe: a moment as the argument, and a payload on standard input
+    print(json.dumps(ask(sys.argv[1], json.load(sys.stdin))))

@@ -1,0 +1,147 @@
+"""Where Hermes's hooks live: a plugin in each profile's home, enabled in that home's config.yaml."""
+
+import functools
+import hashlib
+import os
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from standing_orders import Finding, Order, ParseError, SettingsFile, order
+from warden.gate.event import Moment
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.hermes import loadability, program, receipts, settings
+from warden.hook.launcher import wired_command
+from warden.installation import Installation
+from warden.own_files import OwnFile, findings
+from warden.paths import Paths
+
+_MANIFEST = f"""\
+name: {program.PLUGIN}
+version: "1"
+kind: standalone
+description: Has warden judge each prompt and tool call. Remove it with `warden uninstall`.
+"""
+_BLANK = "INSTALL: dict[str, Any] = {}"
+_STARTING_SECONDS = 60.0  # what Hermes may take to reach its plugins on a busy machine
+_ACTIVITY_SECONDS = 10.0
+
+
+class HermesWiring(Wiring):
+    @classmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        moved = environment.get("HERMES_HOME", "").strip()
+        root = program.root_of(paths.expand(moved).absolute() if moved else paths.home / ".hermes")
+        found = shutil.which("hermes", path=environment.get("PATH", ""))
+        path = Path(found).absolute() if found else None
+        return [Place(home, path) for home in (root, *program.profiles(root))]
+
+    @property
+    def is_profile(self) -> bool:
+        return program.root_of(self.home) != self.home
+
+    def files(self) -> list[WiredFile]:
+        return [WiredFile(self._config(), [settings.PluginEnabled()], settings.unwire)]
+
+    def own_files(self) -> list[OwnFile]:
+        values = {
+            "digest": _digest(self.paths),
+            "socket": str(self.paths.socket),
+            "launcher": str(self.paths.launcher),
+            "fail_open": str(self.paths.fail_open_marker),
+            "receipts": str(self._receipts),
+            "last_call": str(self._last_call),
+            "commands": {each.value: wired_command(self.paths.launcher, "hermes", each) for each in Moment},
+        }
+        code = _source().replace(_BLANK, _BLANK.removesuffix("{}") + ascii(values))
+        file = program.plugin_file(self.home)
+        # The manifest comes last, as it is what makes Hermes look for the code.
+        return [OwnFile(file, code.encode()), OwnFile(file.with_name("plugin.yaml"), _MANIFEST.encode())]
+
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        return loadability.files(self.paths, self.home)
+
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        return loadability.findings(self.paths, self.home)
+
+    def wired_command(self) -> list[str] | None:
+        try:
+            if any(settings.PluginEnabled().check(self._config().read())) or any(findings(self.own_files())):
+                return None
+        except (ParseError, OSError):
+            return None
+        return [sys.executable, "-I", "-S", str(program.plugin_file(self.home)), Moment.BEFORE_TOOL.value]
+
+    def is_agent(self, command_line: list[str]) -> bool:
+        """A process that names no wired profile is reported under the root."""
+        invocation = program.invocation_of(command_line)
+        if not (invocation and invocation.runs_agent):
+            return False
+        root = program.root_of(self.home)
+        named = program.profile_home(root, invocation.profile or "default")
+        return self.home == (named if program.plugin_file(named).exists() else root)
+
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        invocation = program.invocation_of(command_line)
+        return "it was started with --safe-mode" if invocation and "--safe-mode" in invocation.flags else None
+
+    def lacks_receipt(self, pid: int, command_line: list[str], started: float) -> str | None:
+        if loaded := receipts.loaded_plugin(self._receipts, pid):
+            return None if loaded == _digest(self.paths) else "it has an earlier version of warden's plugin"
+        if started < receipts.modified(program.plugin_file(self.home)):
+            return "it started before warden's plugin was in place, and Hermes never reloads"
+        invocation = program.invocation_of(command_line)
+        if invocation and invocation.loads_at_start and time.time() - started > _STARTING_SECONDS:
+            return "it did not load warden's plugin, and Hermes never reloads"
+        return None
+
+    def more_orders(self) -> list[Order]:
+        evidence = self.home / "state.db", self._last_call, program.plugin_file(self.home)
+        activity = functools.partial(receipts.unseen_activity, *evidence)
+        orders = [order(f"{self.site.id}.activity", activity, every=_ACTIVITY_SECONDS, slow=True)]
+        if not self.is_profile:
+            watched = [self.home / "profiles"]
+            orders.append(order(f"{self.site.id}.profiles", self._unwired_profiles, watch=watched))
+        return orders
+
+    def _unwired_profiles(self) -> Iterator[Finding]:
+        installation = Installation.load(self.paths)
+        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
+        moved = (
+            "" if self.home == self.paths.home / ".hermes" else f"HERMES_HOME={shlex.quote(self.site.home)} "
+        )
+        for home in program.profiles(self.home):
+            if installation and os.path.realpath(home) not in wired:
+                detail = f"The Hermes profile {home.name} is not wired, so nothing guards it."
+                yield Finding(
+                    f"profile-{home.name}", detail, f"Run `{moved}warden install --harness hermes`."
+                )
+
+    def _config(self) -> SettingsFile:
+        format = settings.HermesSettings()
+        return SettingsFile(self.home / "config.yaml", history=self.paths.history_dir, format=format)
+
+    @property
+    def _receipts(self) -> Path:
+        return self.paths.state_dir / "hermes"
+
+    @property
+    def _last_call(self) -> Path:
+        """The plugin touches it at each real hook call, and a probe does not."""
+        return self._receipts / f"{hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]}.called"
+
+
+@functools.cache
+def _source() -> str:
+    return Path(__file__).with_name("plugin.py").read_text(encoding="utf-8")
+
+
+def _digest(paths: Paths) -> str:
+    """The same in every profile, since a process does not tell which one it uses."""
+    return hashlib.sha256(_source().encode() + os.fsencode(paths.state_dir)).hexdigest()[:16]
+
+
+WIRING = HermesWiring
