@@ -141,11 +141,13 @@ class _Keeper:
                 raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
 
         had_folder = self._file.path.parent.is_dir()
+        since = self._file.last_changed()
         self._file.rewrite(change)
         self._stillness.reset()
         if not had_folder:
             self._file.history.note(folder_remade_at=time.time())
         self._file.record_loss(overwritten[0])
+        self._file.record_lapse(since)
 
     def remember(self) -> Iterator[Finding]:
         self._stillness.reset()

@@ -6,11 +6,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
+from tests.support.waiting import wait_for as eventually
+from warden.alerts.store import Alerts
 from warden.harnesses.claude import entries
 from warden.paths import Paths
+from warden.setup import install as setup
 from warden.supervisor.protocol import ask_status
 
 WARDEN = [sys.executable, "-I", "-m", "warden"]
@@ -40,6 +42,27 @@ def install(*arguments, **options):
     return warden("install", "--harness", "claude", "--no-service", "--yes", *arguments, **options)
 
 
+def wire(*harnesses):
+    """As `install`, but in this process, for tests that are about something else."""
+    paths = Paths.from_environment()
+    return setup.wire(setup.plan_install(paths, os.environ, harnesses or ["claude"], with_service=False))
+
+
+def stored_alerts():
+    return Alerts(Paths.from_environment().alerts_dir).all()
+
+
+def alert_saying(*words):
+    """Waits for it."""
+    return eventually(lambda: next((a for a in stored_alerts() if all(w in a.text for w in words)), None))
+
+
+def snapshot(folder):
+    """Everything that a write anywhere under the folder would change."""
+    found = {path: path.lstat() for path in [folder, *folder.rglob("*")]}
+    return {path: (status.st_ino, status.st_size, status.st_ctime_ns) for path, status in found.items()}
+
+
 def failing(**options):
     """The rows of `warden status` that are not ok, by id."""
     status = warden_json("status", expect=None, **options)
@@ -59,15 +82,6 @@ def supervisor(command=None):
         process.terminate()
         process.send_signal(signal.SIGCONT)
         process.wait(30)
-
-
-def eventually(condition, seconds=30):
-    """The condition's first true value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.005)
-    return value
 
 
 def settings_path():

@@ -36,9 +36,7 @@ class StateRecord:
         lock = directory.inside(self._root, self._kind, ".lock")
         with try_lock(lock, _LOCK_SECONDS) as held:
             if not held:
-                raise WardenError(
-                    f"Another process holds {lock}, so {self.file} was left as it is. Try again."
-                )
+                raise WardenError(f"Another process holds {lock}, so nothing was changed. Try again.")
             before = self.read()
             fields = copy.deepcopy(before)
             yield fields

@@ -114,9 +114,11 @@ def _plugins(installation: Installation) -> list[OwnFile]:
 def _wire_file(target: WiredFile) -> None:
     with changes.explained(target, "install") as data:
         was_installed = target.file.history.notes().get("installed")
-        if was_installed and data != changes.wired(target, data):
+        if was_installed and data == changes.wired(target, data):
+            return
+        if was_installed:
             target.file.record_loss(changes.parse(target, data))  # installing again after a wipe
-        elif not was_installed:
+        else:
             target.file.forget()
         changes.keep_original(target, data)
         since = target.file.last_changed() if was_installed else 0.0

@@ -106,6 +106,8 @@ class ClaudeWiring(Wiring):
         return program.arguments_of(command_line) is not None
 
     def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        if started < self._settings().history.notes().get("folder_remade_at", 0):
+            return f"{self.home} was removed under it, so it no longer sees its settings change"
         return program.cannot_have_hooks(program.arguments_of(command_line) or [], folder)
 
     def adoptable(self) -> list[AdoptedHook]:

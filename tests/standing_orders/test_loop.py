@@ -1,0 +1,210 @@
+import errno
+import os
+import shutil
+import threading
+
+import pytest
+from watchdog.observers.api import BaseObserver
+
+from standing_orders import Finding, Loop, inspect, loop, order, reconcile
+from tests.support.cli import eventually
+
+
+class Sentinel:
+    """An order that a file says "ok". It counts its checks, and heals only when asked to."""
+
+    def __init__(self, path):
+        self.path, self.checks, self.seen = path, 0, None
+        self.order = order("sentinel", self.check, lambda: None, watch=[path], auto_heal=False)
+
+    def check(self):
+        self.checks += 1
+        self.seen = self.path.read_text() if self.path.is_file() else None
+
+    def notices(self, text):
+        eventually(lambda: self.seen == text, seconds=10)
+
+
+@pytest.fixture
+def events_alone(monkeypatch):
+    """With the poll out of the way, only a file event can start a pass."""
+    monkeypatch.setattr(loop, "POLL_SECONDS", 3600)
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "file").write_text("first")
+    return tmp_path / "folder" / "file"
+
+
+def replace(path, text, via=None):
+    temporary = (via or path.parent) / "temporary"
+    temporary.write_text(text)
+    os.replace(temporary, path)
+
+
+def test_every_way_of_saving_raises_an_event(events_alone, file, tmp_path):
+    """custom-components/pyscript#872"""
+    sentinel = Sentinel(file)
+    with Loop([sentinel.order]):
+        file.write_text("in place")
+        sentinel.notices("in place")
+        replace(file, "renamed")
+        sentinel.notices("renamed")
+        replace(file, "moved in", via=tmp_path)
+        sentinel.notices("moved in")
+        file.rename(tmp_path / "moved out")
+        sentinel.notices(None)
+        file.write_text("back")
+        sentinel.notices("back")
+        file.unlink()
+        sentinel.notices(None)
+
+
+def test_reads_and_neighbours_start_no_pass(events_alone, file):
+    """timakro/superfsmon#5, gorakhargosh/watchdog#771"""
+    sentinel, last = Sentinel(file), Sentinel(file.with_name("last"))
+    with Loop([sentinel.order, order("last", last.check, lambda: None, watch=[last.path])]):
+        for number in range(50):
+            file.read_text()
+            file.with_name(f"transcript-{number}").write_text("")
+        last.path.write_text("events come in order")
+        last.notices("events come in order")
+    assert sentinel.checks == 1
+
+
+@pytest.mark.parametrize(
+    "take_away", [shutil.rmtree, lambda folder: folder.rename(f"{folder}.{os.urandom(4).hex()}")]
+)
+def test_the_watch_moves_to_a_new_folder_of_the_same_name(events_alone, file, take_away):
+    """gorakhargosh/watchdog#415"""
+    sentinel = Sentinel(file)
+    with Loop([sentinel.order]):
+        for turn in range(3):
+            take_away(file.parent)
+            file.parent.mkdir()
+            for text in (f"new folder {turn}", f"and again {turn}"):
+                file.write_text(text)
+                sentinel.notices(text)
+
+
+def test_a_folder_that_does_not_exist_yet_is_waited_for(events_alone, tmp_path):
+    sentinel = Sentinel(tmp_path / "not" / "yet" / "file")
+    with Loop([sentinel.order]):
+        sentinel.path.parent.mkdir(parents=True)
+        for text in ("here", "still heard"):
+            sentinel.path.write_text(text)
+            sentinel.notices(text)
+
+
+def test_links_are_followed_and_so_is_a_change_of_target(events_alone, file, tmp_path):
+    """emcrisostomo/fswatch#317"""
+    for name in ("links", "other"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "linked folder").symlink_to("links")
+    (tmp_path / "links" / "link").symlink_to("../folder/file")
+    sentinel = Sentinel(tmp_path / "linked folder" / "link")
+    with Loop([sentinel.order]):
+        replace(file, "through two links")
+        sentinel.notices("through two links")
+        (tmp_path / "other" / "file").write_text("another target")
+        (tmp_path / "new link").symlink_to(tmp_path / "other" / "file")
+        os.replace(tmp_path / "new link", tmp_path / "links" / "link")
+        sentinel.notices("another target")
+        (tmp_path / "other" / "file").write_text("which is watched now")
+        sentinel.notices("which is watched now")
+
+
+def test_the_poll_finds_what_raises_no_event(file, tmp_path):
+    os.link(file, tmp_path / "hard link")
+    sentinel = Sentinel(file)
+    with Loop([sentinel.order]):
+        (tmp_path / "hard link").write_text("from elsewhere")
+        sentinel.notices("from elsewhere")
+
+
+@pytest.mark.parametrize(("failing", "number"), [("start", errno.EMFILE), ("schedule", errno.ENOSPC)])
+def test_without_events_the_loop_polls_and_says_why(file, monkeypatch, failing, number):
+    """gorakhargosh/watchdog#846"""
+
+    def refuse(*arguments, **options):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(BaseObserver, failing, refuse)
+    sentinel = Sentinel(file)
+    with Loop([sentinel.order]) as running:
+        file.write_text("polled")
+        sentinel.notices("polled")
+        assert os.strerror(number) in running.watcher_problem
+
+
+def test_a_watcher_that_hears_nothing_fails_its_self_test(file, monkeypatch):
+    """gorakhargosh/watchdog#918"""
+    monkeypatch.setattr("standing_orders.watcher._SELF_TEST_SECONDS", 0.05)
+    monkeypatch.setattr("watchdog.observers.api.EventEmitter.queue_event", lambda *arguments: None)
+    with Loop([Sentinel(file).order]) as running:
+        assert running.watcher_problem == "no event came for a test file"
+
+
+def test_an_order_heals_and_one_that_is_not_automatic_only_when_told(file):
+    def check():
+        if file.read_text() != "ok":
+            yield "It is not ok."
+
+    manual = order("file", check, lambda: file.write_text("ok"), auto_heal=False)
+    assert str(reconcile(manual)) == "file: FAILING. It is not ok."
+    assert file.read_text() == "first"
+    assert str(reconcile(manual, heal=True)) == "file: healed. It is not ok."
+    assert inspect(manual).ok
+
+
+def test_a_check_or_a_heal_that_raises_is_never_green():
+    assert "Could not check: division by zero" in str(inspect(order("bad", lambda: 1 / 0)))
+    outcome = reconcile(order("bad", lambda: ["Wrong."], lambda: 1 / 0))
+    assert (outcome.ok, outcome.error) == (False, "division by zero")
+    assert not reconcile(order("futile", lambda: ["Wrong."], lambda: None)).ok
+    assert inspect(order("warned", lambda: [Finding("odd", "Odd.", warning=True)])).ok
+
+
+def test_a_heal_that_failed_is_tried_again_with_no_event():
+    attempts, outcomes = [], []
+
+    def heal():
+        attempts.append(1)
+        if len(attempts) == 1:
+            raise OSError("no room")
+
+    with Loop([order("retried", lambda: ["Wrong."] * (len(attempts) < 2), heal)], report=outcomes.append):
+        eventually(lambda: len(outcomes) == 2)
+    assert [(each.ok, each.error) for each in outcomes] == [(False, "no room"), (True, "")]
+
+
+def test_a_slow_order_and_a_faulty_report_hold_nothing_up(file):
+    release, sentinel = threading.Event(), Sentinel(file)
+    stuck = order("stuck", lambda: [] * release.wait(), slow=True)
+    with Loop([stuck, sentinel.order], report=lambda outcome: 1 / 0):
+        file.write_text("still looking")
+        sentinel.notices("still looking")
+        release.set()
+
+
+def test_the_audit_checks_again_when_nothing_changes(file):
+    sentinel = Sentinel(file)
+    with Loop([sentinel.order], audit_seconds=0.01):
+        assert eventually(lambda: sentinel.checks > 3)
+
+
+def test_in_a_fight_the_pause_grows_but_stays_short_and_nothing_is_called_a_failure(file):
+    """rullerzhou-afk/clawd-on-desk#286"""
+    outcomes = []
+
+    def heal_and_lose():
+        replace(file, "ok" if len(outcomes) >= 30 else "undone at once")
+
+    fought = order("fought", lambda: ["Wrong."] * (file.read_text() != "ok"), heal_and_lose, watch=[file])
+    with Loop([fought], report=outcomes.append):
+        eventually(lambda: file.read_text() == "ok")
+    assert all(outcome.ok for outcome in outcomes)
+    pauses = [loop._Schedule(fought, heals=heals, last_heal=0).pause_left(0) for heals in (1, 1000, 10**6)]
+    assert pauses == pytest.approx([0.0001, 0.1, 0.25])
