@@ -27,6 +27,13 @@ class JsoncSyntax(Syntax):
         self._gap = re.compile(rf"(?:{self.blank}++|{self.comment})*+")
 
     def decode(self, text: str) -> dict[str, Any]:
+        value = self.read(text)
+        if not isinstance(value, dict):
+            raise _error(text, 0, "the top level is not an object")
+        return value
+
+    def read(self, text: str) -> Any:
+        """The one value that the text holds, whatever its type."""
         text = text.removeprefix("\ufeff")
         if "\0" in text[:4]:
             raise _error(text, 0, "the file is not UTF-8 (was it saved as UTF-16?)")
@@ -36,8 +43,6 @@ class JsoncSyntax(Syntax):
         value, end = self.value(text, start)
         if (end := self.skip(text, end)) < len(text):
             raise _error(text, end, "extra data")
-        if not isinstance(value, dict):
-            raise _error(text, start, "the top level is not an object")
         return value
 
     def skip(self, text: str, at: int) -> int:

@@ -41,6 +41,7 @@ def uninstall(installation: Installation) -> list[str]:
                     left.append(wiring.site)
             if wiring.site not in left:  # settings that name a missing plugin can stop a harness starting
                 own_files.take_away(wiring.own_files())
+                wiring.clean_up()
     if installation.service:
         try:
             service.manager_named(installation.service, paths).remove()
