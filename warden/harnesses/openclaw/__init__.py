@@ -1,0 +1,1 @@
+"""OpenClaw. Only an in-process plugin sees its tool calls, so warden ships one: see plugin/."""

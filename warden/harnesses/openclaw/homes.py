@@ -1,0 +1,62 @@
+"""Where OpenClaw keeps its config, and where warden keeps the plugin for it.
+
+A site's home is OpenClaw's state folder, or the config file itself if that was given another name.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from warden.paths import Paths
+
+CONFIG_NAME = "openclaw.json"
+VARIABLES = ("OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE")
+
+_ANY_LOAD_PATH = re.compile(r"/warden/plugins/releases/openclaw-\w+/current/?$")
+
+
+def homes(paths: Paths, environment: Mapping[str, str]) -> list[Path]:
+    """The one that this environment selects, then every other that has a config."""
+    config, state, base, profile = (environment.get(name, "").strip() for name in VARIABLES)
+    parent = paths.expand(base).absolute() if base else paths.home
+    main = paths.expand(config or state).absolute() if config or state else profile_home(parent, profile)
+    legacy = parent / ".clawdbot"
+    if main == parent / ".openclaw" and not main.exists() and legacy.is_dir():
+        main = legacy  # OpenClaw goes on using it for as long as there is no new one
+    if main.name == CONFIG_NAME:
+        main = main.parent
+    others = [each for each in sorted(parent.glob(".openclaw*")) if os.path.exists(each / CONFIG_NAME)]
+    return list(dict.fromkeys([main, *others]))
+
+
+def profile_home(parent: Path, profile: str) -> Path:
+    return parent / (".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}")
+
+
+def config_file(home: Path) -> Path:
+    if home.suffix in (".json", ".json5") or os.path.isfile(home):
+        return home
+    usual, legacy = home / CONFIG_NAME, home / "clawdbot.json"
+    return legacy if os.path.exists(legacy) and not os.path.exists(usual) else usual
+
+
+def store_folder(paths: Paths) -> Path:
+    """Apart from the guards' store, so that `warden rollback` never takes the plugin away."""
+    return paths.state_dir / "plugins"
+
+
+def release_name(home: Path) -> str:
+    return f"openclaw-{zlib.crc32(os.fsencode(home)):08x}"
+
+
+def load_path(paths: Paths, home: Path) -> str:
+    """As it is spelled in the config, where `${NAME}` would stand for a variable."""
+    link = store_folder(paths) / "releases" / release_name(home) / "current"
+    return re.sub(r"\$\{[A-Z_][A-Z0-9_]*\}", r"$\g<0>", str(link))
+
+
+def is_load_path(item: object) -> bool:
+    """True for that of any home, so that one from another machine is replaced, not doubled."""
+    return isinstance(item, str) and bool(_ANY_LOAD_PATH.search(item))

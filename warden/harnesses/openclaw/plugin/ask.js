@@ -1,0 +1,84 @@
+// Puts one payload to warden: over the supervisor's socket, or else through the launcher.
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import installed from "./installed.js"; // written into each release
+
+const GREETING_MS = 1000;
+const ANSWER_MS = 6000;
+const DEADLINE_MS = 12000; // OpenClaw gives a hook 15 s
+const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
+
+/** warden's answer. Never throws: a failure refuses a tool call, and lets any other moment pass. */
+export async function ask(moment, payload) {
+  const deadline = performance.now() + DEADLINE_MS;
+  // A gateway can keep the plugin loaded long after an uninstall.
+  if (!fs.existsSync(installed.launcher) && fs.existsSync(installed.failOpenMarker)) return {};
+  try {
+    const body = JSON.stringify(payload);
+    const text = await askSupervisor(moment, body).catch(() => askLauncher(moment, body, deadline));
+    return text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    if (moment !== "before-tool" || fs.existsSync(installed.failOpenMarker)) return {};
+    const told = error.message.match(/warden is broken.*/s)?.[0].trim();
+    const blockReason = told ?? `warden is broken: ${error.message}. In a terminal, run \`warden status\`.`;
+    return { block: true, blockReason };
+  }
+}
+
+async function askSupervisor(moment, body) {
+  if (Buffer.byteLength(installed.socket) <= LONGEST_ADDRESS) return exchange(installed.socket, moment, body);
+  // The gateway's working folder is not ours to change. Without /proc this fails, and the launcher asks.
+  const folder = fs.openSync(path.dirname(installed.socket));
+  try {
+    return await exchange(`/proc/self/fd/${folder}/${path.basename(installed.socket)}`, moment, body);
+  } finally {
+    fs.closeSync(folder);
+  }
+}
+
+function exchange(address, moment, body) {
+  const header = `1 openclaw ${moment} ${randomBytes(8).toString("hex")}\n`;
+  return new Promise((resolve, reject) => {
+    const chunks = [];
+    const socket = net.connect({ path: address, timeout: GREETING_MS });
+    socket.once("data", () => socket.setTimeout(ANSWER_MS).end(header + body));
+    socket.on("data", (chunk) => chunks.push(chunk));
+    socket.on("timeout", () => {
+      // After a stall of the gateway's own, timers fire before what has arrived is read.
+      const heard = chunks.length;
+      setImmediate(() => chunks.length === heard && socket.destroy());
+    });
+    socket.on("error", reject);
+    socket.on("close", () => {
+      const said = Buffer.concat(chunks);
+      if (said.at(-1) === 0) resolve(said.subarray(1, -1).toString());
+      else reject(new Error("the answer was cut short"));
+    });
+  });
+}
+
+function askLauncher(moment, body, deadline) {
+  return new Promise((resolve, reject) => {
+    const [program, ...words] = installed.commands[moment];
+    const child = spawn(program, words, { cwd: "/", env: installed.environment, detached: true });
+    const timer = setTimeout(() => {
+      reject(new Error("it gave no answer in time"));
+      try {
+        process.kill(-child.pid, "SIGKILL");
+      } catch {} // it has just ended
+    }, deadline - performance.now());
+    let [output, errors] = ["", ""];
+    child.on("error", reject);
+    child.on("close", (status) => {
+      clearTimeout(timer);
+      if (status === 0) resolve(output);
+      else reject(new Error(errors || `its launcher ended with status ${status}`));
+    });
+    child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+    child.stderr.setEncoding("utf8").on("data", (text) => (errors += text));
+    child.stdin.on("error", () => {}).end(body); // a broken launcher reads nothing
+  });
+}

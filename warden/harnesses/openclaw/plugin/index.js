@@ -1,0 +1,123 @@
+// warden's plugin for OpenClaw. It decides nothing: it carries hooks to warden and answers back.
+import os from "node:os";
+import { ask } from "./ask.js";
+import installed from "./installed.js";
+import { originOf, runOf, sessionOf } from "./memory.js";
+
+const joined = (texts) => texts.filter(Boolean).join("\n\n");
+
+export default {
+  id: "warden",
+  name: "warden",
+  register(api) {
+    async function consult(moment, event, ctx, run) {
+      const session = sessionOf(ctx.sessionKey);
+      const { sessionKey, runId, agentId, channelId, requester } = ctx;
+      // OpenClaw does not wait for after_tool_call, yet what follows may depend on its result.
+      await run.reporting;
+      const answer = await ask(moment, {
+        event,
+        ctx: { sessionKey, runId, agentId, channelId, requester },
+        origin: { ...run.origin, rootSessionKey: session.root },
+        home: os.homedir(),
+      });
+      if (answer.context) session.context = [...session.context.slice(-19), answer.context];
+      if (answer.systemMessage && !run.notices.includes(answer.systemMessage)) {
+        run.notices.push(answer.systemMessage);
+        api.logger.warn(answer.systemMessage); // not every run ends in a message
+      }
+      return answer;
+    }
+
+    // session_start can add no context and is not waited for, so a session starts with its first prompt.
+    async function startSession(event, ctx, run) {
+      const session = sessionOf(ctx.sessionKey);
+      const { id, compacted } = session;
+      if (id === ctx.sessionId && !compacted) return;
+      Object.assign(session, { id: ctx.sessionId, compacted: false });
+      const source = compacted ? "compact" : event.messages?.length ? "resume" : id ? "clear" : "startup";
+      const isChild = ctx.sessionKey?.includes(":subagent:") && !id;
+      await consult(isChild ? "subagent-start" : "session-start", { source }, ctx, run);
+    }
+
+    api.on("before_prompt_build", async (event, ctx) => {
+      const run = runOf(ctx.runId);
+      const prompt = event.currentUserMessage ?? event.prompt;
+      // A retry or a revision comes here again, in the sender's name but with OpenClaw's words.
+      const repeated = run.firstPrompt !== undefined;
+      if (!repeated) {
+        run.firstPrompt = prompt;
+        run.origin = originOf(ctx, api.runtime?.config?.current?.() ?? api.config);
+      }
+      run.unrevised = undefined;
+      await startSession(event, ctx, run);
+      if (!repeated || prompt !== run.firstPrompt) {
+        run.refusal = (await consult("prompt", { prompt, repeated }, ctx, run)).refusal;
+      }
+      // Injected text is not kept in the history, so each attempt needs it afresh.
+      run.context = [...new Set([...(run.context ?? []), ...sessionOf(ctx.sessionKey).context.splice(0)])];
+      return run.context.length ? { prependContext: joined(run.context) } : undefined;
+    });
+
+    api.on("before_agent_run", async ({ senderIsOwner }, ctx) => {
+      const run = runOf(ctx.runId);
+      const takenForGuest = run.origin.senderIsOwner === false;
+      run.origin.senderIsOwner = senderIsOwner ?? run.origin.senderIsOwner;
+      if (takenForGuest && senderIsOwner) {
+        run.refusal = (await consult("prompt", { prompt: run.firstPrompt }, ctx, run)).refusal;
+      }
+      return run.refusal ? { outcome: "block", reason: "warden", message: run.refusal } : { outcome: "pass" };
+    });
+
+    api.on("before_tool_call", async (event, ctx) => {
+      const { block, blockReason, requireApproval } = await consult("before-tool", event, ctx, runOf(ctx.runId));
+      if (block) return { block, blockReason };
+      return requireApproval && { requireApproval };
+    });
+
+    api.on("after_tool_call", async (event, ctx) => {
+      const run = runOf(ctx.runId);
+      run.reporting = consult("after-tool", event, ctx, run).then(({ refusal }) => {
+        if (refusal) run.notices.push(refusal);
+      });
+      await run.reporting;
+    });
+
+    api.on("before_agent_finalize", async ({ lastAssistantMessage, stopHookActive, cwd }, ctx) => {
+      const run = runOf(ctx.runId);
+      const event = { lastAssistantMessage, stopHookActive: stopHookActive || run.revised, cwd };
+      const { refusal } = await consult("stop", event, ctx, run);
+      if (!refusal) return undefined;
+      // OpenClaw drops a revision once the turn has had a side effect. Then the reason goes to the user.
+      Object.assign(run, { revised: true, unrevised: refusal });
+      return { action: "revise", reason: refusal };
+    });
+
+    api.on("reply_payload_sending", ({ payload, kind, runId }) => {
+      const run = runOf(runId);
+      if (kind !== "final" || !(run.unrevised || run.notices.length)) return undefined;
+      const text = joined([payload.text, run.unrevised && `warden: ${run.unrevised}`, ...run.notices.splice(0)]);
+      run.unrevised = undefined;
+      return { payload: { ...payload, text } };
+    });
+
+    api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
+      sessionOf(childSessionKey).root = sessionOf(requesterSessionKey).root ?? requesterSessionKey;
+    });
+
+    api.on("after_compaction", (_, ctx) => {
+      sessionOf(ctx.sessionKey).compacted = true;
+    });
+
+    // The gateway's own health checks pass without this plugin. The route needs no login, so it says little.
+    api.registerHttpRoute({
+      path: installed.route,
+      auth: "plugin",
+      handler(_, response) {
+        response.setHeader("content-type", "text/plain");
+        response.end(installed.proof);
+        return true;
+      },
+    });
+  },
+};

@@ -1,0 +1,111 @@
+"""The settings, commands and variables that turn warden's OpenClaw plugin off.
+
+The plugin's own files lie in warden's state folder, which is protected as a whole.
+"""
+
+import functools
+import re
+from pathlib import Path
+
+from standing_orders.document import ParseError
+from standing_orders.json5_syntax import Json5Syntax
+from warden.gate.context import OffSwitches, SwitchFile
+from warden.harnesses.openclaw import entries, homes, schema
+from warden.harnesses.openclaw.includes import Config
+from warden.paths import Paths
+
+_VALUED_FLAGS = ("--profile", "--log-level", "--container")
+_OTHER_CONFIG = ("--isolated", "--auth-env-only", "--config")
+# A setting that holds, or is part of, the plugin's wiring.
+_WIRING = re.compile(r"plugins(\.(enabled|load(\..*)?|entries(\.warden(\..*)?)?))?")
+_MOVING_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?({'|'.join(homes.VARIABLES)})[ \t]*=.*", re.MULTILINE)
+
+
+def off_switches(paths: Paths, home: Path) -> OffSwitches:
+    root, load_path = homes.config_file(home), homes.load_path(paths, home)
+    config = (
+        SwitchFile(file, True, functools.partial(_objection, root, file, load_path))
+        for file in entries.files_with_a_say(root)
+    )
+    return OffSwitches(
+        files=(*config, SwitchFile(root.with_name(".env"), False, _moves_the_config)),
+        keys=homes.VARIABLES,
+        programs=("openclaw", "openclaw.mjs"),
+        disarming_argument=functools.partial(_disarming_argument, paths),
+        variables=homes.VARIABLES,
+    )
+
+
+def _objection(root: Path, file: Path, load_path: str, before: str | None, after: str) -> str | None:
+    def troubles(text: str) -> list[str]:
+        try:
+            config = Config(root, {file: Json5Syntax().decode(text)})
+        except ParseError:
+            return ["The file would not be valid JSON5."]
+        found = [fault.finding.detail for fault in entries.faults(config, load_path)]
+        return found + [f"OpenClaw would reject it: {each}" for each in schema.wrong_types(config)]
+
+    already = troubles(before or "{}")
+    new = next((each for each in troubles(after) if each not in already), None)
+    return new and f"it would stop the guards. {new}"
+
+
+def _moves_the_config(before: str | None, after: str) -> str | None:
+    old = {line[0] for line in _MOVING_LINE.finditer(before or "")}
+    new = next((line[1] for line in _MOVING_LINE.finditer(after) if line[0] not in old), None)
+    return new and f"{new} would start OpenClaw with another config"
+
+
+def _disarming_argument(paths: Paths, arguments: list[str]) -> str | None:
+    flags, operands = _split(arguments)
+    if "--help" in flags or "--dry-run" in flags:
+        return None
+    match operands:
+        case ["plugins", "disable" | "uninstall" as verb, *ids] if any(map(_may_be_ours, ids)):
+            return f"plugins {verb} warden"
+        case ["config", "set" | "unset" | "patch" as verb, *rest] if _edits_wiring(verb, rest, flags):
+            return f"config {verb} on warden's plugin settings"
+        case ["reset" | "uninstall" as verb, *_]:
+            return verb
+        case ["onboard" | "setup" as verb, *_] if "--reset" in flags:
+            return f"{verb} --reset"
+        case ["agent" | "gateway" | "tui", *_]:
+            profile = flags.get("--profile", "dev" if "--dev" in flags else None)
+            if profile is not None and not _is_wired(paths, profile):
+                return "a profile that is not wired"
+            return next((flag for flag in _OTHER_CONFIG if flag in flags), None)
+    return None
+
+
+def _split(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
+    flags, operands, words = {}, [], iter(arguments)
+    for word in words:
+        if word.startswith("-"):
+            flag, _, value = word.partition("=")
+            flags[flag] = next(words, "") if word in (*_VALUED_FLAGS, "-m", "--message") else value
+        else:
+            operands.append(word)
+    return flags, operands
+
+
+def _may_be_ours(word: str) -> bool:
+    return entries.names_the_plugin(word) or "*" in word  # the gate writes `*` for what it cannot know
+
+
+def _edits_wiring(verb: str, operands: list[str], flags: dict[str, str]) -> bool:
+    if verb == "patch" or any(flag.startswith("--batch") for flag in flags):
+        return any("plugins" in word for word in [*operands, *flags.values()])
+    key = ".".join(re.findall(r"[\w*-]+", operands[0])) if operands else ""
+    values = operands[1:]
+    if key.startswith("plugins.deny"):
+        return any(entries.PLUGIN_ID in value.lower() for value in values)
+    if key == "plugins.enabled":
+        return verb == "set" and values != ["true"]
+    # A new list of load paths is harmless if warden's is still in it.
+    keeps_ours = key == "plugins.load.paths" and any("/warden/plugins/" in value for value in values)
+    return bool(_WIRING.fullmatch(key)) and not keeps_ours
+
+
+def _is_wired(paths: Paths, profile: str) -> bool:
+    home = homes.profile_home(paths.home, profile)
+    return not any(entries.faults(Config(homes.config_file(home)), homes.load_path(paths, home)))

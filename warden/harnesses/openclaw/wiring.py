@@ -1,0 +1,122 @@
+"""Where OpenClaw's hooks live: a plugin in warden's state folder, and the config that loads it."""
+
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from standing_orders import Finding, Order, SettingsFile, ensure, order, reconcile
+from warden.gate.event import Moment
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.openclaw import entries, homes, loadability
+from warden.harnesses.openclaw.gateway import Gateway
+from warden.harnesses.openclaw.includes import Config
+from warden.harnesses.openclaw.release import PluginRelease
+from warden.harnesses.openclaw.settings_format import OpenClawSettings
+from warden.hook.launcher import wired_command
+from warden.paths import Paths
+
+_LATER_INCLUDES_SECONDS = 10.0
+_ACTIVATION_SECONDS = 30.0
+
+
+class OpenClawWiring(Wiring):
+    @classmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        found = shutil.which("openclaw", path=environment.get("PATH", ""))
+        program = Path(found).absolute() if found else None
+        return [Place(home, program) for home in homes.homes(paths, environment)]
+
+    def files(self) -> list[WiredFile]:
+        bearing = entries.files_with_a_say(self._root)
+        return [self._wired_file(file, [each for each in bearing if each != file]) for file in bearing]
+
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        return [*loadability.files(self._root), *filter(None, [self._program])]
+
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        return loadability.findings(self._root, self._program)
+
+    def wired_command(self) -> list[str] | None:
+        """What the plugin runs when the socket fails it."""
+        return (
+            wired_command(self.paths.launcher, "openclaw", Moment.BEFORE_TOOL) if self._is_wired() else None
+        )
+
+    def is_agent(self, command_line: list[str]) -> bool:
+        """OpenClaw overwrites its command line, which so tells nothing. The gateway is asked instead."""
+        return False
+
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        return None
+
+    def prepare(self) -> None:
+        self._release.put_in_place()
+
+    def clean_up(self) -> None:
+        self._release.take_away()
+
+    def more_orders(self) -> list[Order]:
+        return [self._release.order(f"{self.site.id}.plugin"), self._later_includes(), self._gateway_order()]
+
+    def consent_notes(self) -> list[str]:
+        notes = [f"OpenClaw will load a plugin from {self._release.link}, which sees prompts and replies."]
+        if Config(self._root).get(("plugins", "enabled")) is False:
+            notes.append("plugins.enabled is off. Removing that also turns your other OpenClaw plugins on.")
+        return notes
+
+    def activate(self) -> list[str]:
+        gateway, deadline = self._gateway_order(), time.monotonic() + _ACTIVATION_SECONDS
+        while (outcome := reconcile(gateway)).wait and time.monotonic() < deadline:
+            time.sleep(outcome.wait)
+        if outcome.healed and outcome.ok:
+            return ["The running OpenClaw gateway has reloaded the plugin."]
+        return [f"The running OpenClaw gateway lacks the plugin. {outcome.error}"] if outcome.error else []
+
+    @property
+    def _root(self) -> Path:
+        return homes.config_file(self.home)
+
+    @property
+    def _release(self) -> PluginRelease:
+        return PluginRelease(self.paths, self.home)
+
+    @property
+    def _program(self) -> Path | None:
+        return Path(self.site.program) if self.site.program else None
+
+    def _wired_file(self, file: Path, others: Sequence[Path] = ()) -> WiredFile:
+        rule = entries.OwnEntries(self._root, file, homes.load_path(self.paths, self.home))
+        settings = SettingsFile(file, history=self.paths.history_dir, format=OpenClawSettings(rule))
+        return WiredFile(settings, [rule], rule.unwire, others)
+
+    def _is_wired(self) -> bool:
+        faults = entries.faults(Config(self._root), homes.load_path(self.paths, self.home))
+        return not any(faults) and not any(self._release.findings())
+
+    def _gateway_order(self) -> Order:
+        gateway = Gateway(self.paths, self._root, self._release, self.site.program, self._is_wired)
+        return gateway.order(f"{self.site.id}.gateway")
+
+    def _later_includes(self) -> Order:
+        """Keeps the files that the config has come to include since the orders for the others were made."""
+        known, kept = entries.files_with_a_say(self._root), dict[Path, Order]()
+
+        def current() -> Iterator[Order]:
+            for file in entries.files_with_a_say(self._root):
+                if file not in known:
+                    wired = self._wired_file(file)
+                    yield kept.setdefault(
+                        file, ensure(str(file), wired.file, *wired.rules, on_broken="alert")
+                    )
+
+        return order(
+            f"{self.site.id}.includes",
+            lambda: [finding for each in current() for finding in each.check() or ()],
+            lambda: [each.heal() for each in current() if each.heal and any(each.check() or ())],
+            watch=known,
+            every=_LATER_INCLUDES_SECONDS,
+        )
+
+
+WIRING = OpenClawWiring
