@@ -1,0 +1,1 @@
+{model: small, plugins: {enabled: [], disabled: ["old-one"]}}

@@ -1,0 +1,185 @@
+"""The installed plugin, against a real socket whose gate is scripted, and against the real launcher."""
+
+import json
+import os
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support import cli
+from tests.support.fake_hermes import FakeHermes
+from warden.gate.event import Moment, Speaker
+from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.harnesses.hermes import dialect
+from warden.paths import Paths
+from warden.supervisor.server import Server
+
+
+@pytest.fixture
+def hermes(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("h")  # short enough for the socket to be used
+    monkeypatch.setenv("HOME", str(home))
+    cli.wire("hermes")
+    return FakeHermes(home / ".hermes")
+
+
+@pytest.fixture
+def gate(hermes):
+    gate = SimpleNamespace(events=[], verdicts={})
+
+    def respond(header, payload):
+        event = dialect.parse(Moment(header.split()[2]), json.loads(payload))
+        gate.events.append(event)
+        return json.dumps(dialect.render(event, gate.verdicts.get(event.moment, ABSTAIN))).encode()
+
+    socket = Paths.from_environment().socket
+    socket.parent.mkdir(exist_ok=True)
+    server = Server(socket, respond)
+    yield gate
+    server.close()
+
+
+def in_chat(monkeypatch, key):
+    values = {"HERMES_SESSION_KEY": key, "HERMES_SESSION_CHAT_ID": "-100"}
+    monkeypatch.setitem(sys.modules, "gateway.session_context", SimpleNamespace(get_session_env=values.get))
+
+
+def test_a_tool_call_carries_the_sender_of_its_turn_even_from_inside_a_script(hermes, gate, monkeypatch):
+    in_chat(monkeypatch, "agent:main:telegram:group:-100:7")
+    hermes.prompt(platform="telegram", sender_id="7")
+    monkeypatch.delitem(sys.modules, "gateway.session_context")
+    hermes.prompt(session_id="s2", task_id="t2", turn_id="s2:t2:1")
+    assert hermes.shell("ls", session_id="", tool_call_id="") is None
+    event = gate.events[-1]
+    assert (event.conversation, event.turn, event.speaker) == ("s1", "s1:t1:1", Speaker.GUEST)
+    assert (event.sender, event.channel) == ("7", "telegram:-100")
+
+
+def test_a_sub_agents_sub_agent_belongs_to_the_root_conversation(hermes, gate):
+    gate.verdicts[Moment.SUBAGENT_START] = Verdict(context="for the child")
+    hermes.prompt()
+    for parent, child in (("s1", "s2"), ("s2", "s3")):
+        ids = {"parent_session_id": parent, "child_session_id": child, "child_subagent_id": f"sa-{child}"}
+        hermes.fire("subagent_start", child_role="leaf", **ids)
+    injected = hermes.prompt(session_id="s3", task_id="sa-s3", turn_id="s3:sa-s3:1", platform="subagent")
+    hermes.shell("ls", session_id="s3", task_id="sa-s3")
+    hermes.fire("transform_llm_output", session_id="s3", response_text="done")
+    event = gate.events[-1]
+    assert injected == {"context": "for the child"}
+    assert (event.moment, event.conversation, event.agent_id) == (Moment.BEFORE_TOOL, "s1", "sa-s3")
+
+
+def test_a_conversation_outlasts_the_new_id_that_a_compaction_gives_it(hermes, gate):
+    hermes.prompt(conversation_history=[{}] * 9, is_first_turn=False)
+    hermes.fire("on_session_end", session_id="s2", task_id="t1")
+    hermes.prompt(session_id="s2", task_id="t2", turn_id="s2:t2:1", conversation_history=[{}] * 3)
+    assert {event.conversation for event in gate.events} == {"s1"}
+    assert [event.start_reason for event in gate.events if event.start_reason] == ["resume", "compact"]
+
+
+def test_hermess_own_review_of_a_session_is_not_the_owners_turn(hermes, gate):
+    hermes.prompt()
+    review = threading.Thread(name="bg-review", target=lambda: hermes.prompt(task_id="t2", turn_id="s1:t2:1"))
+    review.start()
+    review.join()
+    hermes.shell("ls")
+    assert [(event.speaker, event.turn) for event in gate.events[-2:]] == [
+        (Speaker.SUBAGENT, "s1:t2:1"),
+        (Speaker.OWNER, "s1:t1:1"),
+    ]
+
+
+def test_context_reaches_the_model_once_and_a_notice_reaches_the_reply(hermes, gate):
+    gate.verdicts = {moment: Verdict(context=moment.value) for moment in Moment}
+    gate.verdicts[Moment.STOP] = Verdict(notice="look")
+    assert hermes.prompt([{"type": "image_url"}, {"text": "hi"}]) == {"context": "session-start\n\nprompt"}
+    assert gate.events[-1].prompt.strip() == "hi"
+    call = {"task_id": "t1", "tool_name": "terminal", "args": {"command": "ls"}, "result": "{}"}
+    hermes.fire("post_tool_call", **call)
+    results = [hermes.fire("transform_tool_result", tool_call_id=id, **call) for id in ("", "c1", "c2")]
+    assert results == [None, "{}\n\nafter-tool", None]
+    assert hermes.fire("transform_llm_output", response_text="Done.") == "Done.\n\nlook"
+
+
+def test_a_call_that_warden_blocked_is_not_reported_as_run(hermes, gate):
+    gate.verdicts[Moment.BEFORE_TOOL] = Verdict(Decision.DENY, reason="no")
+    assert hermes.shell("ls") == {"action": "block", "message": "no"}
+    for message in ("no", "the user declined"):
+        call = {"tool_name": "terminal", "args": {"command": "ls"}, "status": "blocked"}
+        hermes.fire("post_tool_call", error_message=message, **call)
+    assert [event.tool.failed for event in gate.events] == [False, True]
+
+
+def test_a_refused_prompt_gets_no_tools_until_the_next_turn(hermes, gate):
+    gate.verdicts[Moment.PROMPT] = Verdict(Decision.DENY, reason="not that")
+    assert hermes.prompt() == {"context": "not that"}
+    assert hermes.shell("ls") == {"action": "block", "message": "not that"}
+    gate.verdicts.clear()
+    hermes.prompt()
+    assert hermes.shell("ls") is None
+
+
+def test_a_block_at_stop_forces_a_revision_where_it_can_and_is_added_to_the_reply_elsewhere(hermes, gate):
+    gate.verdicts[Moment.STOP] = Verdict(Decision.DENY, reason="unmet")
+    hermes.prompt()
+    assert hermes.fire("transform_llm_output", response_text="Done.") == "Done.\n\nunmet"
+    hermes.prompt()
+    assert hermes.fire("pre_verify", final_response="Done.") == {"action": "continue", "message": "unmet"}
+    gate.verdicts.clear()
+    assert hermes.fire("pre_verify", final_response="Revised.") is None
+    assert hermes.fire("transform_llm_output", response_text="Revised.") is None
+    stops = [event.stopped_before for event in gate.events if event.moment is Moment.STOP]
+    assert stops == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("yolo", "other_hooks", "platform", "action"),
+    [
+        (False, 0, "cli", "approve"),
+        (True, 0, "cli", "block"),
+        (False, 1, "cli", "block"),
+        (False, 0, "irc", "block"),
+    ],
+)
+def test_it_asks_only_where_the_owner_really_is_asked(
+    hermes, gate, monkeypatch, yolo, other_hooks, platform, action
+):
+    approval = SimpleNamespace(request_tool_approval=None, is_approval_bypass_active=lambda: yolo)
+    monkeypatch.setitem(sys.modules, "tools.approval", approval)
+    for _ in range(other_hooks):
+        hermes.register_hook("pre_tool_call", print)
+    gate.verdicts[Moment.BEFORE_TOOL] = Verdict(Decision.ASK, reason="Sure?")
+    hermes.prompt(platform=platform)
+    answer = hermes.shell("make")
+    assert answer["action"] == action
+    assert ("cannot ask" in answer["message"]) == (action == "block")
+
+
+def test_a_home_too_long_for_a_socket_still_reaches_the_supervisor_without_a_chdir(home, monkeypatch):
+    home = home / ('Zoë O\'Neil "the $HOME" ' * 5)
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    cli.wire("hermes")
+    hermes = FakeHermes(home / ".hermes")
+    with cli.supervisor(), monkeypatch.context() as patch:
+        patch.delattr(os, "chdir")
+        assert hermes.shell(cli.FORBIDDEN)["message"].startswith("warden refused")
+    assert [entry["answered_by"] for entry in cli.warden_json("log")] == ["supervisor"]
+
+
+@pytest.mark.parametrize("damage", ["launcher", "client", "payload"])
+def test_when_broken_it_blocks_tools_but_no_prompt_or_stop_until_the_marker_is_there(hermes, damage):
+    paths, arguments = Paths.from_environment(), {"command": "ls"}
+    if damage == "payload":
+        arguments["itself"] = arguments
+    else:
+        paths.client.unlink()
+    if damage == "launcher":
+        paths.launcher.unlink()
+    assert hermes.shell("ls", args=arguments)["message"].startswith("warden is broken")
+    assert hermes.prompt() is None
+    assert hermes.fire("pre_verify", final_response="Done.") is None
+    paths.fail_open_marker.touch()
+    assert hermes.shell("ls", args=arguments) is None
