@@ -13,7 +13,6 @@ from tests.support.cli import (
     FORBIDDEN,
     WARDEN,
     call_hook,
-    eventually,
     failing,
     install,
     is_wired,
@@ -233,9 +232,7 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_every_file_whole(home):
 def test_on_a_terminal_install_asks_and_offers_adoption(home):
     write_settings({"hooks": {"Stop": [hook("echo done")]}})
     ours, theirs = os.openpty()
-    os.write(ours, b"y
-y
-")
+    os.write(ours, b"y\ny\n")
     asking = subprocess.run([*WARDEN, "install", "--no-service"], stdin=theirs, stdout=theirs, stderr=theirs)
     shown = bytearray()
     while select.select([ours], [], [], 0.1)[0]:
