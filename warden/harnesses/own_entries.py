@@ -1,10 +1,14 @@
 """warden's entries in a `hooks` table: one handler for each event, matching every tool."""
 
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
-from standing_orders import Document, Finding
+from standing_orders import Document, Finding, ParseError
 from standing_orders.document import same
 from warden.harnesses.hook_table import Entry, Handler, entries, remove_entries, runs_launcher
+
+if TYPE_CHECKING:
+    from standing_orders import SettingsFile
 
 
 class OwnEntriesRule:
@@ -57,6 +61,14 @@ class OwnEntriesRule:
 
     def unwire(self, document: Document) -> Document:
         return remove_entries(document, lambda entry: self.is_ours(entry.handler))
+
+    def shell_command(self, file: "SettingsFile", event: str) -> list[str] | None:
+        """What a harness that gives commands to a shell runs on this event, if the entry is intact."""
+        try:
+            intact = event not in self.troubles(file.read())
+        except (ParseError, OSError):
+            return None
+        return ["/bin/sh", "-c", self.handlers[event]["command"]] if intact else None
 
     def _mend_event(self, document: Document, event: str) -> Document:
         ours = self._by_event(document).get(event, [])

@@ -1,0 +1,72 @@
+"""Codex's hook payloads and answers. It runs the tool if an answer has anything that it does not expect."""
+
+import dataclasses
+import os
+import re
+from typing import Any
+
+from warden.gate.event import Event, FileWrite, Moment, ToolCall
+from warden.gate.verdict import Decision, Verdict
+from warden.harnesses import hook_protocol, patches
+from warden.harnesses.base_dialect import optional_text, required_text
+
+SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
+
+shell_call = hook_protocol.shell_call
+denial = hook_protocol.denial
+
+_TWINS = {"Bash": "Bash", "view_image": "Read", "web_search": "WebSearch", "spawn_agent": "Agent"}
+# Codex applies such a command's patch itself.
+_PATCH_COMMAND = re.compile(r"""\s*(?:cd\s+(['"]?)([^\n&]+?)\1\s*&&\s*)?apply_?patch\s""")
+_FAILED_PATCH = re.compile(r"Exit code: (?!0\b)")
+
+
+def parse(moment: Moment, payload: dict[str, Any]) -> Event:
+    tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
+    return hook_protocol.event_from("codex", moment, payload, tool)
+
+
+def render(event: Event, verdict: Verdict) -> dict[str, Any]:
+    if event.moment is Moment.BEFORE_TOOL:
+        verdict = hook_protocol.without_asking(verdict, "Codex")
+    if event.moment in (Moment.SESSION_START, Moment.SUBAGENT_START):  # these answers have no decision
+        verdict = dataclasses.replace(verdict, decision=Decision.ABSTAIN)
+    # A denial without a reason does not count.
+    verdict = dataclasses.replace(verdict, reason=verdict.reason.strip() or "warden refused this.")
+    return hook_protocol.answer_for(event.moment, hook_protocol.EVENT_NAMES[event.moment], verdict)
+
+
+def _tool_call(payload: dict[str, Any]) -> ToolCall:
+    name, given = required_text(payload, "tool_name"), payload.get("tool_input")
+    arguments = given if isinstance(given, dict) else {"input": given}  # some tools take free text
+    server, tool = hook_protocol.mcp_names(name)
+    result = payload.get("tool_response")
+    call = ToolCall(
+        name=name,
+        arguments=arguments,
+        id=optional_text(payload, "tool_use_id"),
+        kind=name if tool else _TWINS.get(name),
+        mcp_server=server,
+        mcp_tool=tool,
+        result=result,
+        failed=isinstance(result, dict) and result.get("isError") is True,
+    )
+    if name == "Bash":
+        command = required_text(arguments, "command")
+        return dataclasses.replace(call, command=command, writes=_patched_by(command))
+    if name == "apply_patch":
+        writes = patches.writes(required_text(arguments, "command"))
+        kind = "Write" if all(write.content is not None for write in writes) else "Edit"
+        failed = isinstance(result, str) and bool(_FAILED_PATCH.match(result))
+        return dataclasses.replace(call, kind=kind, writes=writes, failed=failed)
+    if name == "view_image" and (path := optional_text(arguments, "path")):
+        return dataclasses.replace(call, reads=(path,))
+    return call
+
+
+def _patched_by(command: str) -> tuple[FileWrite, ...]:
+    found = _PATCH_COMMAND.match(command)
+    if found is None:
+        return ()
+    writes = patches.writes(command.rpartition("\n*** End Patch")[0] or command)
+    return tuple(dataclasses.replace(each, path=os.path.join(found[2] or "", each.path)) for each in writes)

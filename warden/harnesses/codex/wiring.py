@@ -1,0 +1,128 @@
+"""Where Codex's hooks live: hooks.json, with the records that trust them in config.toml."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from standing_orders import Document, Finding, ParseError, Rule, SettingsFile, SettingsFormat, ShapeError
+from standing_orders.document import JsonPath
+from standing_orders.rules import mended
+from standing_orders.toml_document import TomlDocument
+from warden.harnesses import adoption
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.codex import loadability, switches
+from warden.harnesses.codex.entries import HOOKS_FILE, own_entries
+from warden.harnesses.codex.trust import STATE, TrustRule, TrustStore
+from warden.harnesses.hook_table import runs_launcher
+from warden.harnesses.off_switch_rule import NoOffSwitch
+from warden.harnesses.table_format import HookTableFormat
+from warden.installation import AdoptedHook, Site
+from warden.paths import Paths
+
+# These manage Codex and start no thread.
+_SUBCOMMANDS = {
+    *("login", "logout", "mcp", "plugin", "completion", "update", "doctor", "sandbox", "debug", "archive"),
+    *("delete", "unarchive", "features", "help", "exec-server"),
+}
+
+
+class CodexConfig(SettingsFormat):
+    def __init__(self, store: TrustStore) -> None:
+        self._store = store
+
+    def parse(self, data: bytes) -> Document:
+        return TomlDocument.parse(data)
+
+    def blank(self) -> Document:
+        return self.parse(b"")
+
+    def theirs(self, document: Document) -> dict[str, Any]:
+        settings = dict(document.value)
+        if isinstance(document.get(STATE), dict):
+            hooks = {**settings.pop("hooks"), "state": self._store.by_hash(document.value)}
+            if hooks := {key: value for key, value in hooks.items() if value}:
+                settings["hooks"] = hooks
+        return dict(json.loads(json.dumps(settings, default=str)))  # losses are kept as JSON
+
+    def names(self, path: JsonPath, lost: Any) -> Iterator[str]:
+        if tuple(path[:2]) == STATE:
+            return iter(["the trust in your own hooks"])
+        return super().names(path, lost)
+
+
+class CodexWiring(Wiring):
+    def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
+        super().__init__(site, paths, adopted)
+        self._own, self._store = own_entries(paths.launcher), TrustStore(paths, self.home)
+        self._rules: list[Rule] = [adoption.AdoptedHooks(tuple(adopted)), self._own]
+        self._hooks = self._file(HOOKS_FILE, HookTableFormat(runs_launcher))
+        self._config = self._file(switches.CONFIG_FILE, CodexConfig(self._store))
+
+    @classmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        moved = environment.get(switches.HOME_VARIABLE)
+        found = shutil.which("codex", path=environment.get("PATH", ""))
+        home = paths.expand(moved).absolute() if moved else paths.home / ".codex"
+        return [Place(home, Path(found).absolute() if found else None)]
+
+    def files(self) -> list[WiredFile]:
+        trust = TrustRule(self._store, lambda: self._read_hooks([]), self._hooks_once_healed)
+        rules: list[Rule] = [NoOffSwitch(switches.feature_switches), trust]
+        return [
+            WiredFile(self._hooks, self._rules, self._own.unwire),
+            WiredFile(self._config, rules, trust.unwire, also_watch=[self._hooks.path]),
+        ]
+
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        return loadability.files(self.paths, self.home, folders)
+
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        return dict.fromkeys(loadability.findings(self.paths, self.home, folders))
+
+    def wired_command(self) -> list[str] | None:
+        return self._own.shell_command(self._hooks, "PreToolUse")
+
+    def is_agent(self, command_line: list[str]) -> bool:
+        """The native program. The npm package's script only starts that."""
+        return bool(command_line) and os.path.basename(command_line[0]) == "codex"
+
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        options = list(switches.options(command_line[1:]))
+        if next((word for flag, word in options if not flag), None) in _SUBCOMMANDS:
+            return None
+        if flag := switches.disarming_argument(command_line[1:]):
+            return f"it was started with {flag}"
+        for name in (value for flag, value in options if flag in ("-p", "--profile")):
+            if file := loadability.profile_turning_hooks_off(self.home, name):
+                return f"it was started with the profile {file}, which turns hooks off"
+        if self._hooks.had_lapsed_at(started) or self._config.had_lapsed_at(started):
+            return "it started before they were in place, and a thread keeps the hooks that it began with"
+        return None
+
+    def consent_notes(self) -> list[str]:
+        return [
+            "Codex runs a hook only once you have trusted it. warden will record that trust for its own "
+            f"hooks in {self._config.path}, in place of Codex's review, and keep it there. It trusts no "
+            "other hook: when one that you trusted changes position, its record moves with it."
+        ]
+
+    def adoptable(self) -> list[AdoptedHook]:
+        return adoption.adoptable(self.site.id, self._hooks.read().value, runs_launcher)
+
+    def _file(self, name: str, format: SettingsFormat) -> SettingsFile:
+        return SettingsFile(self.home / name, history=self.paths.history_dir, format=format)
+
+    def _hooks_once_healed(self) -> dict[str, Any] | None:
+        return self._read_hooks([] if self._hooks.read_only() else self._rules)
+
+    def _read_hooks(self, rules: Sequence[Rule]) -> dict[str, Any] | None:
+        try:
+            return mended(self._hooks.read(), rules).value
+        except (ParseError, ShapeError, OSError):
+            return None
+
+
+WIRING = CodexWiring

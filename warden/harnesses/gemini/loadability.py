@@ -1,0 +1,73 @@
+"""What keeps Gemini CLI from running the hooks of an extension that is in place."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from standing_orders import Finding, ParseError
+from standing_orders.document import JsonPath, lookup, show_path
+from standing_orders.files import read_bytes
+from standing_orders.json5_document import JsoncDocument
+from warden.harnesses.gemini import switches
+from warden.harnesses.gemini.switches import ALLOWED, ENABLED, SETTINGS_FILE, Settings
+from warden.paths import Paths
+
+_TRUST_FILE = "trustedFolders.json"
+_UNSET: Any = object()
+
+
+def files(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> list[Path]:
+    projects = [folder / switches.PROJECT_FILE for folder in folders]
+    return list(dict.fromkeys([*_layers(paths, gemini_home, *projects), gemini_home / _TRUST_FILE]))
+
+
+def findings(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> Iterator[Finding]:
+    yield from _switched_off(gemini_home, _layers(paths, gemini_home))
+    for folder in folders:
+        # A folder that is not listed counts, since a flag or a variable can trust it.
+        if not _is_distrusted(gemini_home, folder):
+            yield from _switched_off(gemini_home, _layers(paths, gemini_home, folder / switches.PROJECT_FILE))
+
+
+def _layers(paths: Paths, gemini_home: Path, *projects: Path) -> list[Path]:
+    """A later one overrides an earlier."""
+    defaults, system = (
+        switches.system_files(paths, name) for name in ("system-defaults.json", SETTINGS_FILE)
+    )
+    return [*defaults, gemini_home / SETTINGS_FILE, *projects, *system]
+
+
+def _switched_off(gemini_home: Path, layers: list[Path]) -> Iterator[Finding]:
+    stack = {file: _read(file) for file in layers}
+
+    def last_to_set(path: JsonPath) -> list[Path]:
+        return [file for file in stack if lookup(stack[file], path, _UNSET) is not _UNSET][-1:]
+
+    found = [(file, path) for file in last_to_set(ENABLED) for path in switches.all_hooks_off(stack[file])]
+    found += [(file, path) for file in stack for path in switches.own_hooks_off(stack[file])]  # these add up
+    for file, path in found:
+        detail = f"{show_path(path)} in {file} turns warden's hooks off."
+        yield Finding(f"off-switch:{file}", detail, f"Remove it from {file}, then restart Gemini CLI.")
+    for file in last_to_set(ALLOWED):
+        if switches.extension_barred(gemini_home, stack[file]):
+            detail = f"{show_path(ALLOWED)} in {file} keeps warden's extension from loading."
+            pattern = re.escape(os.path.realpath(switches.extension_folder(gemini_home))).replace(
+                "\\", "\\\\"
+            )
+            yield Finding(f"not-allowed:{file}", detail, f'Add "^{pattern}$" to that list.')
+
+
+def _is_distrusted(gemini_home: Path, folder: Path) -> bool:
+    rules = _read(gemini_home / _TRUST_FILE)
+    nearest = next((rules[str(each)] for each in (folder, *folder.parents) if str(each) in rules), None)
+    return bool(nearest == "DO_NOT_TRUST")
+
+
+def _read(file: Path) -> Settings:
+    """A broken file stops Gemini CLI from starting, so it lets no call through."""
+    try:
+        return JsoncDocument.parse(read_bytes(file) or b"{}").value
+    except (OSError, ParseError):
+        return {}

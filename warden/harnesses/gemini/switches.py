@@ -1,0 +1,125 @@
+"""The settings, flags and variables that turn Gemini CLI's hooks or warden's extension off."""
+
+import functools
+import itertools
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from standing_orders import ParseError
+from standing_orders.document import JsonPath, lookup, show_path
+from warden.gate.context import OffSwitches, SwitchFile
+from warden.paths import Paths
+
+NAME = "warden"  # of the extension, and of each of its hooks
+HOME_VARIABLE = "GEMINI_CLI_HOME"
+SETTINGS_FILE = "settings.json"
+PROJECT_FILE = Path(".gemini", SETTINGS_FILE)
+ENABLED = ("hooksConfig", "enabled")
+ALLOWED = ("security", "allowedExtensions")
+
+_DISABLED = ("hooksConfig", "disabled")
+_VARIABLES = (HOME_VARIABLE, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+
+Settings = dict[str, Any]
+
+
+def extension_folder(gemini_home: Path) -> Path:
+    return gemini_home / "extensions" / NAME
+
+
+def enablement_file(gemini_home: Path) -> Path:
+    return gemini_home / "extensions" / "extension-enablement.json"
+
+
+def system_files(paths: Paths, name: str) -> list[Path]:
+    """Linux's and macOS's."""
+    folders = ("etc/gemini-cli", "Library/Application Support/GeminiCli")
+    return [paths.system_root / folder / name for folder in folders]
+
+
+def all_hooks_off(settings: Settings) -> list[JsonPath]:
+    value = lookup(settings, ENABLED, True)
+    return [ENABLED] if not value or str(value).lower() == "false" else []
+
+
+def own_hooks_off(settings: Settings) -> list[JsonPath]:
+    names = lookup(settings, _DISABLED)
+    if isinstance(names, list):
+        return [(*_DISABLED, index) for index, name in enumerate(names) if name == NAME]
+    return [_DISABLED] if names == NAME else []
+
+
+def hook_switches(settings: Settings) -> list[JsonPath]:
+    return all_hooks_off(settings) + own_hooks_off(settings)
+
+
+def extension_barred(gemini_home: Path, settings: Settings) -> list[JsonPath]:
+    patterns = lookup(settings, ALLOWED)
+    if not (isinstance(patterns, list) and patterns):
+        return []
+    source = os.path.realpath(extension_folder(gemini_home))
+    return [] if any(_matches(pattern, source) for pattern in patterns) else [ALLOWED]
+
+
+def extension_disabled(enablement: Settings) -> list[JsonPath]:
+    """Each rule that disables the extension under some folder."""
+    rules = lookup(enablement, [NAME, "overrides"])
+    numbered = enumerate(rules if isinstance(rules, list) else ())
+    return [(NAME, "overrides", index) for index, rule in numbered if str(rule).startswith("!")]
+
+
+def disarming_argument(arguments: list[str]) -> str | None:
+    words = list(itertools.takewhile("--".__ne__, arguments))
+    operands = [word for word in words if not word.startswith("-")]
+    if operands[:1] in (["extensions"], ["extension"]) and operands[1:2] in (["disable"], ["uninstall"]):
+        named = any(word == NAME or word.rstrip("/").endswith(f"/{NAME}") for word in operands[2:])
+        return f"extensions {operands[1]} {NAME}" if named or "--all" in words else None
+    chosen = []
+    for word, following in itertools.pairwise([*words, ""]):
+        flag, equals, value = word.partition("=")
+        if flag in ("-e", "--extensions"):
+            chosen += [name.strip().lower() for name in (value if equals else following).split(",")]
+    return f"--extensions without {NAME}" if chosen and NAME not in chosen else None
+
+
+def off_switches(paths: Paths, gemini_home: Path) -> OffSwitches:
+    def in_settings(settings: Settings) -> list[JsonPath]:
+        return hook_switches(settings) + extension_barred(gemini_home, settings)
+
+    layers = [gemini_home / SETTINGS_FILE, PROJECT_FILE]
+    layers += system_files(paths, SETTINGS_FILE) + system_files(paths, "system-defaults.json")
+    return OffSwitches(
+        files=(
+            SwitchFile(extension_folder(gemini_home), True, lambda *_: "it is part of warden's extension"),
+            SwitchFile(enablement_file(gemini_home), True, functools.partial(_objection, extension_disabled)),
+            *(SwitchFile(layer, False, functools.partial(_objection, in_settings)) for layer in layers),
+        ),
+        keys=(ENABLED[0], ALLOWED[1]),
+        programs=("gemini", "gemini-cli"),
+        disarming_argument=disarming_argument,
+        variables=_VARIABLES,
+    )
+
+
+def _objection(find: Callable[[Settings], Sequence[JsonPath]], before: str | None, after: str) -> str | None:
+    from standing_orders.json5_document import JsoncDocument  # few calls get this far
+
+    def switches(text: str) -> list[JsonPath]:
+        try:
+            return [path[:2] for path in find(JsoncDocument.parse(text.encode(errors="replace")).value)]
+        except ParseError:
+            return []  # Gemini CLI does not start with such settings
+
+    already = switches(before or "{}")
+    added = [path for path in switches(after) if path not in already]
+    return f"it sets {show_path(added[0])}, which turns warden's hooks off" if added else None
+
+
+def _matches(pattern: Any, text: str) -> bool:
+    try:
+        return bool(re.search(str(pattern), text))
+    except re.error:
+        return False

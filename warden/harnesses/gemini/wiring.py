@@ -1,0 +1,114 @@
+"""Where Gemini CLI's hooks live: warden's extension. The user's files are kept free of off switches."""
+
+import contextlib
+import os
+import re
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from standing_orders import Document, Finding, ParseError, Rule, SettingsFile, SettingsFormat
+from standing_orders.json5_document import JsoncDocument
+from warden.harnesses import adoption
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.gemini import extension, loadability, switches
+from warden.harnesses.hook_table import runs_launcher
+from warden.harnesses.off_switch_rule import NoOffSwitch
+from warden.harnesses.table_format import HookTableFormat
+from warden.installation import AdoptedHook, Site
+from warden.own_files import OwnFile
+from warden.paths import Paths
+
+_PROGRAM = re.compile(r"(^|/)gemini$|/gemini-cli/(bundle/gemini|dist/index)\.js$")
+_INTERPRETERS = ("node", "nodejs", "bun")
+# These manage Gemini CLI and start no agent.
+_SUBCOMMANDS = ("mcp", "extensions", "extension", "skills", "skill", "hooks", "hook")
+
+
+class GeminiSettings(HookTableFormat):
+    def parse(self, data: bytes) -> Document:
+        return JsoncDocument.parse(data)
+
+
+class ExtensionHooks(HookTableFormat):
+    def parse(self, data: bytes) -> Document:
+        if data.startswith(b"\xef\xbb\xbf"):
+            raise ParseError("line 1, column 1: Gemini CLI allows no byte order mark here")
+        return super().parse(data)
+
+
+class GeminiWiring(Wiring):
+    def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
+        super().__init__(site, paths, adopted)
+        self._own = extension.own_entries(paths.launcher)
+        self._hooks = self._file(extension.hooks_file(self.home), ExtensionHooks(runs_launcher))
+        self._settings = self._file(self.home / switches.SETTINGS_FILE, GeminiSettings(runs_launcher))
+        self._enablement = self._file(switches.enablement_file(self.home), SettingsFormat())
+
+    @classmethod
+    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
+        moved = environment.get(switches.HOME_VARIABLE)
+        found = shutil.which("gemini", path=environment.get("PATH", ""))
+        parent = paths.expand(moved).absolute() if moved else paths.home
+        return [Place(parent / ".gemini", Path(found).absolute() if found else None)]
+
+    def own_files(self) -> list[OwnFile]:
+        return extension.own_files(self.home)
+
+    def clean_up(self) -> None:
+        """Gemini CLI warns of an extension's folder that has no manifest."""
+        for folder in self._hooks.path.parents[:3]:
+            with contextlib.suppress(OSError):  # someone else's files are in it
+                folder.rmdir()
+
+    def files(self) -> list[WiredFile]:
+        rules: list[Rule] = [adoption.AdoptedHooks(tuple(self.adopted)), NoOffSwitch(switches.hook_switches)]
+        return [
+            WiredFile(self._hooks, [self._own], self._own.unwire),
+            WiredFile(self._settings, rules, _as_it_is),
+            WiredFile(self._enablement, [NoOffSwitch(switches.extension_disabled)], _as_it_is),
+        ]
+
+    def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
+        return loadability.files(self.paths, self.home, folders)
+
+    def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
+        return dict.fromkeys(loadability.findings(self.paths, self.home, folders))
+
+    def wired_command(self) -> list[str] | None:
+        return self._own.shell_command(self._hooks, "BeforeTool")
+
+    def is_agent(self, command_line: list[str]) -> bool:
+        return _arguments(command_line) is not None
+
+    def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
+        arguments = _arguments(command_line) or []
+        if arguments and arguments[0] in _SUBCOMMANDS:
+            return None
+        if flag := switches.disarming_argument(arguments):
+            return f"it was started with {flag}"
+        if any(file.had_lapsed_at(started) for file in (self._hooks, self._settings, self._enablement)):
+            return "it started before they were in place, and reads them only once"
+        return None
+
+    def adoptable(self) -> list[AdoptedHook]:
+        return adoption.adoptable(self.site.id, self._settings.read().value, runs_launcher)
+
+    def _file(self, path: Path, format: SettingsFormat) -> SettingsFile:
+        return SettingsFile(path, history=self.paths.history_dir, format=format)
+
+
+def _as_it_is(document: Document) -> Document:
+    return document
+
+
+def _arguments(command_line: list[str]) -> list[str] | None:
+    """Gemini CLI's own arguments, or None if the process is something else."""
+    words = iter(command_line)
+    program = next(words, "")
+    if os.path.basename(program) in _INTERPRETERS:
+        program = next((word for word in words if not word.startswith("-")), "")
+    return list(words) if _PROGRAM.search(program) else None
+
+
+WIRING = GeminiWiring
