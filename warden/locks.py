@@ -3,9 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-import filelock
-
-from rollback import durable
+from warden.flock import try_lock
 from warden.paths import Paths
 
 
@@ -16,11 +14,7 @@ def wiring_lock(paths: Paths, patience: float = 5.0) -> Iterator[None]:
     So a holder that outlasts `patience` is stopped, and the work goes on without the lock. That can repeat
     a heal, but loses nothing: each settings file is compared again as it is replaced.
     """
-    lock = filelock.FileLock(paths.run_dir / "wiring.lock", mode=0o600)
-    with contextlib.suppress(OSError):  # a time-out is one
-        durable.make_folder(paths.run_dir)
-        lock.acquire(timeout=patience, poll_interval=0.005)
-    try:
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError):
+            held.enter_context(try_lock(paths.run_dir / "wiring.lock", patience))
         yield
-    finally:
-        lock.release()

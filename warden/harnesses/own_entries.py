@@ -55,8 +55,13 @@ class OwnEntriesRule:
         return found
 
     def mend(self, document: Document) -> Document:
-        for event in self.troubles(document):
-            document = self._mend_event(document, event)
+        if document.get(["hooks"]) is None:  # the usual wipe, mended in one edit
+            return document.set(["hooks"], {event: [self._group(event)] for event in self.handlers})
+        for event, trouble in self.troubles(document).items():
+            if trouble == "missing":
+                document = document.append(["hooks", event], self._group(event))
+            else:
+                document = self._mend_event(document, event)
         return document
 
     def unwire(self, document: Document) -> Document:
@@ -82,8 +87,11 @@ class OwnEntriesRule:
         surplus = {entry.path for entry in ours if entry is not kept}
         document = remove_entries(document, lambda entry: entry.path in surplus)
         if kept is None and event in self.handlers:
-            document = document.append(["hooks", event], {"hooks": [self.handlers[event]]})
+            document = document.append(["hooks", event], self._group(event))
         return document
+
+    def _group(self, event: str) -> dict[str, list[Handler]]:
+        return {"hooks": [self.handlers[event]]}
 
     def _by_event(self, document: Document) -> dict[str, list[Entry]]:
         ours: dict[str, list[Entry]] = {}
