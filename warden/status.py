@@ -26,6 +26,8 @@ _WHEN_WELL = {
     "agents": "No running agent lacks the hooks.",
     "activity": "No tool is known to have run without a call to warden.",
     "profiles": "Every profile is wired.",
+    "includes": "No newly included file needs wiring.",
+    "gateway": "No running gateway is known to lack the current plugin.",
     "launcher": "The launcher and the client are intact.",
     "state": "Records can be written.",
     "config": "The config is valid.",
