@@ -107,6 +107,8 @@ class YamlDocument(Document):
         if node.inside is None and isinstance(key, str) and _has_members(value):
             lines = self._block({key: value}, self._column(member.start))[1:]
             yield self._with_lines(text[: member.head] + text[old.end :], member.head, lines)
+        if value is None and node.inside is None:
+            yield text[: member.head] + text[old.end :]
         if old.start < old.end and (old.children is None or old.inside is not None):
             yield text[: old.start] + _flow(value) + text[old.end :]
         yield f"{text[: member.head]} {_flow(value)}{text[old.end :]}"

@@ -54,7 +54,8 @@ def unwired(target: WiredFile, data: bytes | None) -> bytes | None:
         return data
     before = parse(target, original)
     while emptied := [p for p in _empty(without.value) if document.get(p) and before.get(p) is None]:
-        without = without.remove(emptied[-1])
+        was_null = before.get(emptied[-1], default=False) is None
+        without = without.set(emptied[-1], None) if was_null else without.remove(emptied[-1])
     created = installed and original is None
     return None if created and without.data == before.data else without.data
 

@@ -16,6 +16,7 @@ from warden import orders
 from warden.harnesses.hermes import program, wiring
 from warden.orders.present import wirings
 from warden.paths import Paths
+from warden.setup.uninstall import uninstall
 from warden.situation import Situation
 
 
@@ -77,6 +78,15 @@ def test_each_layer_that_keeps_the_plugin_from_guarding_is_named(root, tmp_path,
     found = trouble("hermes.loadable")
     assert said in found if said else not found
     assert "SECRET" not in found
+
+
+def test_uninstall_after_an_edit_gives_back_an_empty_key_with_its_comment(home):
+    config = home / ".hermes/config.yaml"
+    cli.write_settings("plugins:  # none yet\nmodel: a\n", config)
+    installation = cli.wire("hermes").installation
+    config.write_text(config.read_text().replace("model: a", "model: b"))
+    assert uninstall(installation) == []
+    assert config.read_text() == "plugins:  # none yet\nmodel: b\n"
 
 
 def test_a_later_profile_is_named_with_the_command_that_wires_it(root):
