@@ -103,6 +103,7 @@ class OpenClaw:
             },
             "agents": {"defaults": defaults},
             "gateway": {"mode": "local", "bind": "loopback", "port": self.port, "auth": auth},
+            "logging": {"file": str(self.home.parent / "openclaw.log")},
             "update": {"checkOnStart": False},
             "telemetry": {"enabled": False},
             "discovery": {"mdns": {"mode": "off"}},

@@ -78,7 +78,7 @@ class Gateway:
         self._reloaded = circumstances
         installation = Installation.load(self._paths)
         environment = {
-            "HOME": str(self._paths.home),
+            **self._paths.environment(),
             "PATH": installation.search_path if installation else os.defpath,
             "OPENCLAW_STATE_DIR": str(running.state_dir),
             "OPENCLAW_CONFIG_PATH": str(self._root),

@@ -1,0 +1,204 @@
+"""The plugin under Node, fed with hooks that were recorded from OpenClaw 2026.9.6."""
+
+import contextlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import cli
+from tests.support.real_openclaw import machine_node
+from warden.gate.event import Moment, Speaker
+from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.harnesses.openclaw import dialect
+from warden.harnesses.openclaw.release import ROUTE, PluginRelease
+from warden.paths import Paths
+from warden.supervisor.server import Server
+
+pytestmark = pytest.mark.harness
+
+HERE = Path(__file__).parent
+OWNERS = {"commands": {"ownerAllowFrom": ["telegram:1001"]}}
+GROUP = "agent:main:telegram:group:-100500"
+
+
+@pytest.fixture(autouse=True)
+def paths(request, home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home / getattr(request, "param", "")))
+    paths = Paths.from_environment()
+    paths.home.mkdir(exist_ok=True)
+    cli.warden("install", "--harness", "openclaw", "--no-service", "--yes")
+    return paths
+
+
+def release():
+    paths = Paths.from_environment()
+    return PluginRelease(paths, paths.home / ".openclaw")
+
+
+def recorded(name):
+    return [json.loads(line) for line in (HERE / f"payloads/{name}.jsonl").read_text().splitlines()]
+
+
+def shell(command):
+    return {
+        "hook": "before_tool_call",
+        "event": {"toolName": "exec", "params": {"command": command}},
+        "ctx": {},
+    }
+
+
+def play(hooks, config=OWNERS, folder=None):
+    """What the plugin returned, by hook."""
+    done = subprocess.run(
+        [machine_node(), HERE / "host.mjs", folder or release().link],
+        input=json.dumps({"config": config, "hooks": hooks}),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    answers = {}
+    for each, answer in zip(hooks, json.loads(done.stdout), strict=True):
+        answers.setdefault(each["hook"], []).append(answer)
+    return answers
+
+
+@contextlib.contextmanager
+def gate(judge=lambda event: None):
+    """Serves the socket with these verdicts, and gives the events that arrive."""
+    events, socket = [], Paths.from_environment().socket
+
+    def respond(header, payload):
+        events.append(dialect.parse(Moment(header.split()[2]), json.loads(payload)))
+        return json.dumps(dialect.render(events[-1], judge(events[-1]) or ABSTAIN)).encode()
+
+    with contextlib.closing(Server(socket, respond)):
+        yield events
+
+
+def at(moment, **verdict):
+    return lambda event: Verdict(**verdict) if event.moment is moment else None
+
+
+def events_of(name, config=OWNERS):
+    with gate() as events:
+        play(recorded(name), config)
+    return events
+
+
+@pytest.mark.parametrize(
+    ("name", "speaker", "sender", "channel"),
+    [
+        ("local_allowed", Speaker.OWNER, None, None),
+        ("cron", Speaker.SCHEDULE, None, None),
+        ("telegram_guest", Speaker.GUEST, "2002", "telegram:-100500"),
+        ("telegram_mcp", Speaker.OWNER, "1001", "telegram:-100500"),  # its tool call names no requester
+    ],
+)
+def test_every_event_of_a_run_says_who_spoke(name, speaker, sender, channel):
+    events = events_of(name)
+    assert [event.moment for event in events] == [each for each in Moment if each != Moment.SUBAGENT_START]
+    assert {(each.speaker, each.sender, each.channel) for each in events} == {(speaker, sender, channel)}
+    assert len({(event.conversation, event.turn, event.folder) for event in events}) == 1
+    assert events[0].folder.endswith("/workspace")
+
+
+def test_an_owner_whom_the_config_does_not_name_is_a_guest_until_openclaw_says_otherwise():
+    prompts = [event for event in events_of("telegram_mcp", {}) if event.moment is Moment.PROMPT]
+    assert [(each.speaker, each.prompt) for each in prompts] == [
+        (Speaker.GUEST, "DO:mcp"),
+        (Speaker.OWNER, "DO:mcp"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["telegram_retry", "telegram_revise_notools"])
+def test_only_the_first_prompt_of_a_run_is_the_senders_and_its_context_lasts(name):
+    with gate(
+        lambda event: Verdict(context="pinned") if event.prompt in ("DO:retry", "DO:none") else None
+    ) as events:
+        answers = play(recorded(name))
+    speakers = [event.speaker for event in events if event.moment is Moment.PROMPT]
+    assert speakers == [Speaker.OWNER, Speaker.HARNESS]
+    assert answers["before_prompt_build"] == [{"prependContext": "pinned"}] * 2
+
+
+def test_a_sub_agent_and_its_report_belong_to_the_root_conversation_and_are_not_the_owner():
+    events = events_of("telegram_subagent")
+    assert {event.conversation for event in events} == {GROUP}
+    child = [event for event in events if event.agent_id]
+    assert child[0].moment is Moment.SUBAGENT_START
+    assert {event.speaker for event in [*child, *events[-2:]]} == {Speaker.SUBAGENT}
+
+
+def test_a_session_starts_again_after_a_compaction():
+    prompt = recorded("local_allowed")[0]
+    later = [{**prompt, "ctx": {**prompt["ctx"], "runId": run}} for run in ("two", "three")]
+    with gate() as events:
+        play([prompt, later[0], {"hook": "after_compaction", "event": {}, "ctx": prompt["ctx"]}, later[1]])
+    assert [event.start_reason for event in events if event.start_reason] == ["startup", "compact"]
+
+
+@pytest.mark.parametrize(("name", "sent"), [("telegram_revise", True), ("telegram_revise_notools", False)])
+def test_a_revision_that_openclaw_drops_is_added_to_the_outgoing_message(name, sent):
+    def judge(event):
+        return Verdict(Decision.DENY, reason="undelivered") if event.reply == "FINAL text" else None
+
+    with gate(judge):
+        answers = play(recorded(name))
+    assert answers["before_agent_finalize"][0] == {"action": "revise", "reason": "undelivered"}
+    [reply] = answers["reply_payload_sending"]
+    assert (reply and reply["payload"]["text"]) == ("FINAL text\n\nwarden: undelivered" if sent else None)
+
+
+def test_a_notice_reaches_the_user_with_the_reply():
+    with gate(at(Moment.BEFORE_TOOL, notice="warden: healed")):
+        [reply] = play(recorded("telegram_mcp"))["reply_payload_sending"]
+    assert reply["payload"]["text"] == "FINAL text\n\nwarden: healed"
+
+
+def test_a_refused_prompt_blocks_the_run():
+    with gate(at(Moment.PROMPT, decision=Decision.DENY, reason="no")):
+        [answer] = play(recorded("local_allowed")[:2])["before_agent_run"]
+    assert (answer["outcome"], answer["message"]) == ("block", "no")
+
+
+@pytest.mark.parametrize("paths", ["", 'Zoë\'s "$HOME" ' + "long" * 30], indirect=True)
+def test_the_socket_is_asked_without_the_launcher(paths):
+    if sys.platform != "linux" and len(str(paths.socket)) > 103:
+        pytest.skip("There a long address goes through the launcher.")
+    paths.launcher.write_text("")
+    with gate(at(Moment.BEFORE_TOOL, decision=Decision.ASK, reason="sure?")):
+        [answer] = play([shell("true")])["before_tool_call"]
+    assert answer["requireApproval"]["description"] == "sure?"
+
+
+@pytest.mark.parametrize("supervisor", [contextlib.nullcontext, lambda: gate(lambda event: 1 / 0)])
+def test_the_launcher_answers_when_the_supervisor_does_not(supervisor):
+    with supervisor():
+        harmless, forbidden = play([shell("true"), shell(cli.FORBIDDEN)])["before_tool_call"]
+    assert harmless is None
+    assert forbidden["block"] is True and "warden pause" in forbidden["blockReason"]
+
+
+@pytest.mark.parametrize("lost", ["launcher", "client"])
+def test_a_broken_warden_refuses_only_tool_calls_and_only_until_the_marker_is_set(paths, lost):
+    getattr(paths, lost).unlink()
+    answers = play(recorded("local_allowed"))
+    assert answers["before_tool_call"][0]["blockReason"].startswith("warden is broken")
+    assert answers["before_agent_run"] == [{"outcome": "pass"}]
+    assert answers["before_agent_finalize"] == [None]
+    paths.fail_open_marker.touch()
+    assert play([shell("true")])["before_tool_call"] == [None]
+
+
+def test_a_plugin_that_stays_loaded_after_an_uninstall_refuses_nothing(tmp_path):
+    subprocess.run(["cp", "-R", f"{release().link}/.", tmp_path / "loaded"], check=True)
+    cli.warden("uninstall", "--yes")
+    with gate(at(Moment.BEFORE_TOOL, decision=Decision.DENY)):
+        assert play([shell("true")], folder=tmp_path / "loaded")["before_tool_call"] == [None]
+
+
+def test_the_route_gives_the_proof():
+    assert play([{"hook": ROUTE}])[ROUTE] == [release().proof()]
