@@ -1,0 +1,147 @@
+"""A conversation's contract, as it is stored. docs/contract.md describes each field."""
+
+import dataclasses
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+FORMAT_SLOT = "format"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    DELIVERED = "delivered"
+    UNPINNED = "unpinned"
+    EXPIRED = "expired"
+    CLOSED = "closed"  # on the command line
+    HANDED_OVER = "handed-over"
+
+
+@dataclass
+class Term:
+    """One pin."""
+
+    slot: str  # tool, format or channel
+    value: str  # a tool's id, or a format
+    name: str
+    kind: str  # terms of one kind are alternatives: a delivery through any of them will do
+    words: str
+    entry: str  # the log entry of the prompt
+    explicit: bool = True
+    delivered: bool = False
+
+
+@dataclass
+class Approval:
+    """The owner's leave for one call."""
+
+    value: str
+    words: str
+    entry: str
+    call: str = ""  # that it is spent on
+    invocation: str = ""  # the run of the hook that spent it
+    used: bool = False  # the call has succeeded, so it can no longer be handed back
+
+
+@dataclass
+class Substitute:
+    """A delivery that really ran, against the contract."""
+
+    tool: str
+    what: str  # "through Vercel"
+    resource: str = ""  # what the call reported having made, if undo is on for the tool
+    undo: str = ""  # what came of the undo, as a sentence
+
+
+@dataclass
+class Turn:
+    """What has happened since the owner last spoke."""
+
+    entry: str = ""
+    transcript_from: int | None = None  # the transcript's size then
+    changed_files: bool = False
+    deliveries: list[str] = field(default_factory=list)  # calls that are accounted for
+    delivered: bool = False
+    unmet_block: str = ""  # the run of the hook that blocked a stop, for each of the two reasons
+    substitute_block: str = ""
+    let_go: bool = False
+
+
+@dataclass
+class Contract:
+    id: str
+    conversation: str  # Event.conversation_key
+    workstream: str
+    opened: str
+    expires: str
+    revision: int = 0  # rises when the terms change
+    status: str = Status.OPEN
+    terms: list[Term] = field(default_factory=list)
+    ruled_out: list[str] = field(default_factory=list)
+    approvals: list[Approval] = field(default_factory=list)
+    substitutes: list[Substitute] = field(default_factory=list)  # that are still to be answered for
+    taken_from: str = ""  # the conversation that dispatched this one
+    turn: Turn = field(default_factory=Turn)
+    injected: str = ""  # the hash of the last directive
+    injected_by: str = ""  # the run of the hook that sent it
+    prompts_since: int = 0
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Contract":
+        """Raises KeyError, TypeError or ValueError if the fields are not a contract's."""
+        lists = {"terms": Term, "approvals": Approval, "substitutes": Substitute}
+        parts = {name: [part(**each) for each in fields[name]] for name, part in lists.items()}
+        contract = cls(
+            **fields | parts | {"turn": Turn(**fields["turn"]), "status": Status(fields["status"])}
+        )
+        if timestamp(contract.expires) <= time.time() and contract.is_open:
+            contract.status = Status.EXPIRED
+        return contract
+
+    def as_json(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == Status.OPEN
+
+    @property
+    def formats(self) -> set[str]:
+        return {term.value for term in self.terms if term.slot == FORMAT_SLOT}
+
+    @property
+    def tools(self) -> set[str]:
+        """Channels are tools too."""
+        return {term.value for term in self.terms if term.slot != FORMAT_SLOT}
+
+    @property
+    def summary(self) -> str:
+        """Such as "PandaDoc or DocuSign, as pdf, by Slack"."""
+        kinds: dict[str, list[Term]] = {}
+        for term in self.terms:
+            kinds.setdefault(term.kind, []).append(term)
+        lead = {FORMAT_SLOT: "as ", "channel": "by "}
+        return ", ".join(
+            (lead.get(terms[0].slot, "") if index else "") + " or ".join(term.name for term in terms)
+            for index, terms in enumerate(kinds.values())
+        )
+
+    def credit(self, value: str) -> bool:
+        """Count a delivery through this tool or in this format. False if the contract did not ask for it."""
+        for term in self.terms:
+            term.delivered |= term.value == value
+        # Beside a tool or a channel, a format only says how to deliver.
+        owed = [term for term in self.terms if term.slot != FORMAT_SLOT] or self.terms
+        if self.is_open and {term.kind for term in owed} == {term.kind for term in owed if term.delivered}:
+            self.status = Status.DELIVERED
+        return any(term.value == value for term in owed)
+
+
+def moment_in(seconds: float) -> str:
+    return datetime.fromtimestamp(time.time() + seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def timestamp(moment: str) -> float:
+    return datetime.fromisoformat(moment).timestamp()

@@ -1,0 +1,65 @@
+"""Contracts in the coordination directory: `contracts/<conversation>.json`."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from warden.coordination import directory
+from warden.coordination.state import StateRecord
+from warden.gate.contract.model import Contract, moment_in
+from warden.records import DamagedRecord, read_record
+
+KIND = "contracts"
+VIEW_NAME = "active.json"
+
+
+@dataclass
+class Held:
+    """A conversation's contract while it is locked. Change it in place, or put another here."""
+
+    contract: Contract | None
+
+
+def contract_of(root: Path, conversation: str) -> Contract | None:
+    """The conversation's latest contract, open or not. Raises DamagedRecord or NewerRecord."""
+    record = StateRecord(root, KIND, conversation)
+    return _contract(record.read(), record)
+
+
+def all_contracts(root: Path) -> list[Contract]:
+    """Oldest first. A damaged record is left out: its own conversation is told of it."""
+    found = []
+    for file in directory.inside(root, KIND).glob("*.json"):
+        with contextlib.suppress(DamagedRecord, KeyError, TypeError, ValueError):
+            if file.name != VIEW_NAME and not file.is_symlink() and (fields := read_record(file)):
+                found.append(Contract.of(fields))
+    return sorted(found, key=lambda contract: contract.opened)
+
+
+def open_contracts(root: Path) -> list[Contract]:
+    return [contract for contract in all_contracts(root) if contract.is_open]
+
+
+@contextlib.contextmanager
+def changing(root: Path, conversation: str) -> Iterator[Held]:
+    """Durable when the block ends, and written only if it has changed."""
+    record = StateRecord(root, KIND, conversation)
+    with record.changing() as fields:
+        held = Held(_contract(fields, record))
+        yield held
+        if held.contract:
+            fields.update(held.contract.as_json())
+
+
+def new_contract(conversation: str, workstream: str, lifetime: float) -> Contract:
+    return Contract(f"wc-{os.urandom(6).hex()}", conversation, workstream, moment_in(0), moment_in(lifetime))
+
+
+def _contract(fields: dict[str, Any], record: StateRecord) -> Contract | None:
+    try:
+        return Contract.of(fields) if fields else None
+    except (KeyError, TypeError, ValueError) as error:
+        raise DamagedRecord(record.file) from error
