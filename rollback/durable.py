@@ -91,6 +91,46 @@ def append(path: Path, line: bytes, *, sync: bool = True) -> None:
             sync_folder(path.parent)
 
 
+def append_at(descriptor: int, end: int, data: bytes) -> None:
+    """Add to an open log that the caller has locked. Whatever lies past `end` is a torn write, and goes."""
+    if os.lseek(descriptor, 0, os.SEEK_END) > end:
+        os.ftruncate(descriptor, end)
+        os.lseek(descriptor, end, os.SEEK_SET)
+    _write_all(descriptor, data)
+
+
+def sync_file(descriptor: int) -> None:
+    _sync(descriptor)
+
+
+def create(path: Path, mode: int) -> None:
+    """Make an empty file unless there is one. Nobody sees it with another mode. It is not synced."""
+    staged = temporary_beside(path)
+    with writing(path):
+        os.close(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        try:
+            os.chmod(staged, mode)
+            with contextlib.suppress(FileExistsError):
+                os.link(staged, path)
+        finally:
+            discard(staged)
+
+
+def create_folder(path: Path, mode: int) -> None:
+    """Make a folder within one that is there. Whatever the umask, nobody sees it with another mode."""
+    staged = temporary_beside(path)
+    with writing(path):
+        os.mkdir(staged, 0o700)
+        try:
+            os.chmod(staged, mode)
+            os.rename(staged, path)
+        except OSError:
+            os.rmdir(staged)
+            if not path.is_dir():
+                raise
+        sync_folder(path.parent)
+
+
 def move(source: Path, destination: Path) -> None:
     """Rename within one file system, replacing `destination`."""
     with writing(destination):

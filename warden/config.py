@@ -73,6 +73,29 @@ class Alerts(Table):
     desktop: bool = True
 
 
+EffectName = Literal["read", "write", "unknown"]
+
+
+class CommandEffect(Table):
+    effect: EffectName | None = None
+    valued: list[str] = []
+    write_if: list[str] = []
+    unknown_if: list[str] = []
+    read_if: list[str] = []
+    outputs: list[str] = []
+    operands: int | None = Field(None, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, given: object) -> object:
+        return {"effect": given} if isinstance(given, str) else given
+
+
+class Effects(Table):
+    commands: dict[str, CommandEffect] = {}
+    tools: dict[str, EffectName] = {}
+
+
 class Agent(Table):
     tools: list[str] | None = None
 
@@ -111,12 +134,27 @@ class DeclaredOrder(Table):
         return self
 
 
+class Logs(Table):
+    keep: Duration = "30d"
+    max_mib: int = Field(1024, ge=1)
+
+
+class Memory(Table):
+    nightly: bool = False
+    command: str | None = Field(None, min_length=1)
+    timeout: Duration = "10m"
+    stale_after: Duration = "90d"
+
+
 class Config(Table):
     coordination_dir: Place | None = None
+    logs: Logs = Logs()
+    memory: Memory = Memory()
     on_broken: Literal["restore", "alert"] = "restore"
     owners: list[Sender] = []
     gates: Gates = Gates()
     alerts: Alerts = Alerts()
+    effects: Effects = Effects()
     agents: dict[str, Agent] = {}
     workstreams: dict[str, Workstream] = {}
     orders: dict[str, DeclaredOrder] = {}
@@ -130,6 +168,12 @@ def parse_config(data: bytes, file: Path) -> Policy:
         on_failure=config.gates.on_failure,
         on_broken=config.on_broken,
         coordination_dir=config.coordination_dir,
+        logs_seconds=parse_duration(config.logs.keep),
+        logs_bytes=config.logs.max_mib * 2**20,
+        memory_nightly=config.memory.nightly,
+        memory_command=config.memory.command,
+        memory_command_seconds=parse_duration(config.memory.timeout),
+        memory_stale_seconds=parse_duration(config.memory.stale_after),
         alert_urls=config.alerts.urls,
         digest_urls=config.alerts.digest_urls,
         digest_seconds=parse_duration(config.alerts.digest_every),
@@ -137,6 +181,10 @@ def parse_config(data: bytes, file: Path) -> Policy:
         orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
         contract=config.gates.contract or "enforce",
         authority=config.gates.authority or "enforce",
+        command_effects={
+            name: rule.model_dump(exclude_defaults=True) for name, rule in config.effects.commands.items()
+        },
+        tool_effects=dict(config.effects.tools),
         agents={name: agent.model_dump() for name, agent in config.agents.items()},
         workstreams={name: workstream.model_dump() for name, workstream in config.workstreams.items()},
         owners=config.owners,

@@ -17,6 +17,15 @@ def try_lock(path: Path, patience: float) -> Iterator[bool]:
     with durable.writing(path):
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     try:
+        with try_lock_open(descriptor, patience) as held:
+            yield held
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def try_lock_open(descriptor: int, patience: float) -> Iterator[bool]:
+    try:
         deadline = time.monotonic() + patience
         while not (held := _acquire(descriptor)) and time.monotonic() < deadline:
             time.sleep(0.002)
@@ -24,7 +33,6 @@ def try_lock(path: Path, patience: float) -> Iterator[bool]:
     finally:
         # A child between fork and exec shares the descriptor, so closing it might not release the lock.
         fcntl.flock(descriptor, fcntl.LOCK_UN)
-        os.close(descriptor)
 
 
 def _acquire(descriptor: int) -> bool:

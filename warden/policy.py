@@ -14,6 +14,12 @@ class Policy:
     on_failure: Literal["deny", "allow"] = "deny"
     on_broken: Literal["restore", "alert"] = "restore"
     coordination_dir: str | None = None
+    logs_seconds: float = 30 * 86400.0
+    logs_bytes: int = 2**30
+    memory_nightly: bool = False
+    memory_command: str | None = None
+    memory_command_seconds: float = 600.0
+    memory_stale_seconds: float = 90 * 86400.0
     alert_urls: list[str] = field(default_factory=list)
     digest_urls: list[str] = field(default_factory=list)
     digest_seconds: float = 86400.0
@@ -21,6 +27,8 @@ class Policy:
     orders: dict[str, dict[str, Any]] = field(default_factory=dict)
     contract: Mode = "enforce"
     authority: Mode = "enforce"
+    command_effects: dict[str, dict[str, Any]] = field(default_factory=dict)
+    tool_effects: dict[str, str] = field(default_factory=dict)
     agents: dict[str, dict[str, Any]] = field(default_factory=dict)
     workstreams: dict[str, dict[str, Any]] = field(default_factory=dict)
     owners: list[str] = field(default_factory=list)  # as "platform:sender"

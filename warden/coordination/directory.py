@@ -1,16 +1,26 @@
-"""The coordination directory's format, and safe names within it."""
+"""The coordination directory's format, safe names within it, and the modes of what is written there."""
 
+import contextlib
 import hashlib
 import os
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from rollback import durable
 from warden.errors import WardenError
+from warden.flock import try_lock
 
 FORMAT = 1
 
 _LONGEST_NAME = 160
+_SHARED = stat.S_ISGID | stat.S_IRWXG
+
+
+class Busy(WardenError):
+    def __init__(self, lock: Path) -> None:
+        super().__init__(f"Another process holds {lock}, so nothing was changed. Try again.")
 
 
 def escape(name: str) -> str:
@@ -38,7 +48,8 @@ def check_format(root: Path) -> bool:
 
 def prepare(root: Path) -> None:
     if not check_format(root):
-        durable.write(root / "FORMAT", b"%d\n" % FORMAT)
+        durable.make_folder(root)
+        write(root, root / "FORMAT", b"%d\n" % FORMAT)
 
 
 def inside(root: Path, *names: str) -> Path:
@@ -49,3 +60,54 @@ def inside(root: Path, *names: str) -> Path:
         if os.path.islink(path):
             raise WardenError(f"{path} is a link, and warden follows none in there. Remove it.")
     return Path(path)
+
+
+def listing(root: Path, *names: str) -> list[os.DirEntry[str]]:
+    """What a folder holds, but for links, locks and temporary files. Nothing if there is no such folder."""
+    try:
+        with os.scandir(inside(root, *names)) as found:
+            return [each for each in found if not (each.name.startswith(".") or each.is_symlink())]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def write(root: Path, file: Path, data: bytes) -> None:
+    _make_folder(root, file.parent)
+    durable.write(file, data, _file_mode(root))
+
+
+def create(root: Path, file: Path) -> None:
+    """An empty file, unless there is one."""
+    if not os.path.lexists(file):
+        _make_folder(root, file.parent)
+        durable.create(file, _file_mode(root))
+
+
+@contextlib.contextmanager
+def locked(root: Path, folder: str, patience: float, name: str = ".lock") -> Iterator[None]:
+    prepare(root)
+    lock = inside(root, folder, name)
+    create(root, lock)
+    with try_lock(lock, patience) as held:
+        if not held:
+            raise Busy(lock)
+        yield
+
+
+def _is_shared(root: Path) -> bool:
+    """The folder itself says so, so that two accounts cannot disagree."""
+    return root.stat().st_mode & _SHARED == _SHARED
+
+
+def _file_mode(root: Path) -> int:
+    return 0o660 if _is_shared(root) else 0o600
+
+
+def _make_folder(root: Path, folder: Path) -> None:
+    if folder == root or folder.is_dir():
+        return
+    _make_folder(root, folder.parent)
+    if _is_shared(root):
+        durable.create_folder(folder, 0o700 | _SHARED)
+    else:
+        durable.make_folder(folder)

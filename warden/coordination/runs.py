@@ -1,88 +1,157 @@
-"""An append-only log for each run: a conversation, or one sub-agent of it."""
+"""An append-only log for each run: a conversation, or one sub-agent of it.
+
+A run belongs for life to the workstream in which it began, and a sub-agent to that of its conversation.
+"""
 
 import contextlib
-import json
+import itertools
+import os
+import re
+import time
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from rollback import durable
 from warden.coordination import directory
-from warden.coordination.redaction import redact
+from warden.coordination.entries import event_entry, has_lost_context, main_run, origin_of, run_id
+from warden.coordination.log import Entry, Log
+from warden.errors import WardenError
 from warden.gate.event import Event
 from warden.gate.verdict import Verdict
+from warden.records import encode_record, read_record
 
-_LONGEST_TEXT = 2000
-_LONGEST_ID = 300
+ACTIVE_SECONDS = 86400
+ORIGINS = "origins"
 
-Entry = dict[str, Any]
+_SUFFIX = ".jsonl"
+_RUN_ID = re.compile(r"[\w%+~-]{1,160}(?:\.[\w%+~-]{1,64})?", re.ASCII)
+_HOOK_PATIENCE_SECONDS = 0.5
 
 
-def run_id(event: Event) -> str:
-    parts = [event.harness, event.conversation, *filter(None, [event.agent_id])]
-    return ":".join(part[:_LONGEST_ID] for part in parts)
+class Run(NamedTuple):
+    id: str
+    workstream: str
+    path: str
+    changed: float
+    size: int
+
+    @property
+    def file(self) -> Path:
+        return Path(self.path)
+
+    @property
+    def active(self) -> bool:
+        return time.time() - self.changed < ACTIVE_SECONDS
 
 
 class RunLogs:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
+
+    def all(self) -> list[Run]:
+        """The last to be written comes first."""
+        directory.check_format(self.root)
+        runs = []
+        for folder in directory.listing(self.root, "runs"):
+            workstream = unquote(folder.name)
+            for file in directory.listing(self.root, "runs", folder.name):
+                if file.name.endswith(_SUFFIX) and file.is_file():
+                    with contextlib.suppress(FileNotFoundError):
+                        status, id = file.stat(), file.name.removesuffix(_SUFFIX)
+                        runs.append(Run(id, workstream, file.path, status.st_mtime, status.st_size))
+        return sorted(runs, key=lambda run: (-run.changed, run.id))
+
+    def find(self, run: str, likely_workstream: str | None = None) -> Path | None:
+        if not _RUN_ID.fullmatch(run):
+            return None
+        if likely_workstream and os.path.lexists(file := self._file(likely_workstream, run)):
+            return file
+        for folder in directory.listing(self.root, "runs"):
+            if os.path.lexists(file := directory.inside(self.root, "runs", folder.name, run + _SUFFIX)):
+                return file
+        return None
+
+    def workstream_for(self, run: str, otherwise: str) -> str:
+        """Where a run that has no log yet, or has lost it, belongs."""
+        if conversation := self.find(main_run(run), otherwise):
+            return workstream_of_log(conversation)
+        return str(self.origin(run).get("workstream", otherwise))
+
+    def origin(self, run: str) -> Entry:
+        """A copy of how the run began, by which a log that is lost is told from one that is new."""
+        with contextlib.suppress(WardenError, OSError):
+            if _RUN_ID.fullmatch(run):
+                return read_record(self._origin_file(run)) or {}
+        return {}
 
     def record_verdict(self, event: Event, verdict: Verdict, workstream: str, answered_by: str) -> None:
-        tool = event.tool
-        subject = event.prompt
-        if tool:
-            subject = tool.command or " ".join(write.path for write in tool.writes)
-        source = {
-            "conversation": event.conversation,
-            "turn": event.turn,
-            "agent": event.agent_id,
-            "call": tool and tool.id,
-        }
-        entry = {
-            "id": event.id,
-            "time": datetime.now(UTC).isoformat(timespec="microseconds"),
-            "type": "verdict",
-            "run": run_id(event),
-            "harness": event.harness,
-            "moment": event.moment,
-            "source": {name: value[:_LONGEST_ID] for name, value in source.items() if value},
-            "folder": event.folder[:_LONGEST_TEXT],
-            "tool": tool and tool.name[:_LONGEST_ID],
-            "subject": redact(subject or "", _LONGEST_TEXT),
-            "decision": verdict.decision,
-            "gate": verdict.gate,
-            "reason": redact(verdict.reason, _LONGEST_TEXT) if verdict.reason else "",
-            "observed": [redact(note, _LONGEST_TEXT) for note in verdict.observed],
-            "answered_by": answered_by,
-        }
-        directory.prepare(self._root)
-        name = directory.escape(run_id(event).replace(":", "-", 1)) + ".jsonl"
-        file = directory.inside(self._root, "runs", directory.escape(workstream), name)
-        # A verdict changes no state, so the call does not wait for the disk.
-        durable.append(file, json.dumps(entry).encode() + b"\n", sync=False)
+        """A verdict changes no state, so the call does not wait for the disk."""
+        origin = origin_of(event) | ({"broken": "missing"} if has_lost_context(event) else {})
+        entry = event_entry(event, verdict, answered_by)
+        self.record(run_id(event), workstream, entry, origin, patience=_HOOK_PATIENCE_SECONDS, sync=False)
+
+    def record(
+        self, run: str, workstream: str, entry: Entry, origin: Entry, *, patience: float, sync: bool
+    ) -> Entry:
+        """The entry as it is stored. `workstream` and `origin` count only if the run is new."""
+
+        def beginning() -> Entry:
+            return origin | ({"broken": "missing"} if self.origin(run) else {})
+
+        directory.prepare(self.root)
+        file = self.find(run, workstream) or self._begin(run, workstream, patience)
+        entry = entry | {"run": run, "workstream": workstream_of_log(file)}
+        with Log(file, writing=True) as log:
+            with log.locked(patience):
+                earlier = log.find_recent(entry["id"])
+                if earlier and earlier.get("decision") != entry.get("decision"):
+                    # A retry that is judged otherwise is news: no denial may be absent from the log.
+                    entry["id"] += f"-{entry.get('decision')}"
+                    earlier = log.find_recent(entry["id"])
+                stored = earlier or log.append(entry, beginning)
+            if sync:
+                log.sync()
+        if stored["at"] == 0 and not self.origin(run):
+            kept = {key: stored[key] for key in ("workstream", "root", "transcript", "conversation")}
+            directory.write(self.root, self._origin_file(run), encode_record(kept))
+        return stored
 
     def latest(self, count: int, wanted: Callable[[Entry], bool] = lambda entry: True) -> list[Entry]:
-        """The last `count` entries of all runs, oldest first. Logs too old to matter are not read."""
-        directory.check_format(self._root)
+        """The last `count` verdicts of all runs, oldest first. Logs too old to matter are not read."""
         newest: list[Entry] = []
-        for changed, file in sorted(self._files(), reverse=True):
-            if len(newest) >= count and changed + 1 < datetime.fromisoformat(newest[0]["time"]).timestamp():
+        for run in self.all():
+            if len(newest) >= count and run.changed + 1 < seconds_of(newest[0]):
                 break
-            entries = {entry["id"]: entry for entry in _entries(file) if wanted(entry)}
-            newest = sorted([*newest, *entries.values()], key=lambda entry: entry["time"])[-count:]
+            verdicts = (each for each in newest_first(run.file) if "moment" in each and wanted(each))
+            entries = {entry["id"]: entry for entry in itertools.islice(verdicts, count)}
+            newest = sorted([*newest, *reversed(entries.values())], key=seconds_of)[-count:]
         return newest
 
-    def _files(self) -> Iterator[tuple[float, Path]]:
-        for file in directory.inside(self._root, "runs").glob("*/*.jsonl"):
-            if file.is_file() and not (file.is_symlink() or file.parent.is_symlink()):
-                yield file.stat().st_mtime, file
+    def _begin(self, run: str, workstream: str, patience: float) -> Path:
+        # The lock keeps two first events, from two folders, from giving one run two logs.
+        with directory.locked(self.root, "runs", patience):
+            file = self.find(run) or self._file(self.workstream_for(run, workstream), run)
+            directory.create(self.root, file)
+        return file
+
+    def _file(self, workstream: str, run: str) -> Path:
+        return directory.inside(self.root, "runs", directory.escape(workstream), run + _SUFFIX)
+
+    def _origin_file(self, run: str) -> Path:
+        return directory.inside(self.root, ORIGINS, f"{run}.json")
 
 
-def _entries(file: Path) -> Iterator[Entry]:
-    with file.open("rb") as lines:
-        for line in lines:
-            with contextlib.suppress(ValueError, TypeError, KeyError):  # a line that a crash tore
-                entry = json.loads(line)
-                if isinstance(entry["id"], str) and datetime.fromisoformat(entry["time"]):
-                    yield entry
+def workstream_of_log(file: Path) -> str:
+    return unquote(file.parent.name)
+
+
+def seconds_of(entry: Entry) -> float:
+    return datetime.fromisoformat(entry["time"]).timestamp()
+
+
+def newest_first(file: Path) -> Iterator[Entry]:
+    """Whatever can be read of a log."""
+    with contextlib.suppress(OSError), Log(file) as log:
+        yield from (line.entry for line in log.backwards() if line.entry)

@@ -8,9 +8,7 @@ from typing import Any
 
 from rollback import durable
 from warden.coordination import directory
-from warden.errors import WardenError
-from warden.flock import try_lock
-from warden.records import read_record, write_record
+from warden.records import encode_record, read_record
 
 _LOCK_SECONDS = 2.0
 
@@ -32,15 +30,11 @@ class StateRecord:
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Any]]:
         """The fields, to change in place under a lock. They are durable when the block ends; none: removed."""
-        directory.prepare(self._root)
-        lock = directory.inside(self._root, self._kind, ".lock")
-        with try_lock(lock, _LOCK_SECONDS) as held:
-            if not held:
-                raise WardenError(f"Another process holds {lock}, so nothing was changed. Try again.")
+        with directory.locked(self._root, self._kind, _LOCK_SECONDS):
             before = self.read()
             fields = copy.deepcopy(before)
             yield fields
             if fields and fields != before:
-                write_record(self.file, fields)
+                directory.write(self._root, self.file, encode_record(fields))
             elif before and not fields:
                 durable.remove(self.file)

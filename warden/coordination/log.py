@@ -1,0 +1,163 @@
+"""One run's log: a JSON object a line.
+
+Each entry says at which byte it starts (`at`), and where the run's start, last state and last hand-off are
+(`marks`). So the last line leads to all that orientation needs, and shows whether anything before it has moved.
+"""
+
+import contextlib
+import errno
+import json
+import os
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from rollback import durable
+from warden.coordination.directory import Busy
+from warden.flock import try_lock_open
+
+Entry = dict[str, Any]
+
+MARKED_TYPES = ("state", "handoff")
+RECENT_BYTES = 128 * 1024
+
+_FIRST_READ_BYTES = 4096
+_LONGEST_READ_BYTES = 2**20
+_FIELDS = {"id": str, "type": str, "run": str, "workstream": str, "source": dict, "at": int, "marks": dict}
+
+
+@dataclass(frozen=True)
+class Line:
+    at: int
+    data: bytes
+    entry: Entry | None  # None if the line holds none
+
+    @property
+    def end(self) -> int:
+        return self.at + len(self.data)
+
+    @property
+    def torn(self) -> bool:
+        """Only a last line can be: its writer died, and never acknowledged it."""
+        return self.entry is None and not self.data.endswith(b"\n")
+
+    @property
+    def sound(self) -> Entry | None:
+        """The entry, if it still stands where it was written."""
+        return self.entry if self.entry and self.entry["at"] == self.at else None
+
+
+class Log:
+    """An open log. Reading needs no lock, since a line that is being written reads as a torn one."""
+
+    def __init__(self, file: Path, *, writing: bool = False) -> None:
+        self.file = file
+        access = os.O_RDWR if writing else os.O_RDONLY
+        self._descriptor = os.open(file, access | os.O_NOFOLLOW | os.O_NONBLOCK)
+        if not stat.S_ISREG(os.fstat(self._descriptor).st_mode):
+            os.close(self._descriptor)
+            raise OSError(errno.EINVAL, "not a regular file", str(file))
+
+    def __enter__(self) -> "Log":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self._descriptor)
+
+    @contextlib.contextmanager
+    def locked(self, patience: float) -> Iterator[None]:
+        with try_lock_open(self._descriptor, patience) as held:
+            if not held:
+                raise Busy(self.file)
+            if os.fstat(self._descriptor).st_nlink == 0:
+                raise FileNotFoundError(errno.ENOENT, "removed a moment ago", str(self.file))
+            yield
+
+    def forwards(self, at: int = 0) -> Iterator[Line]:
+        with open(self._descriptor, "rb", closefd=False) as file:
+            file.seek(at)
+            for data in file:
+                line = Line(at, data, _parsed(data))
+                if not line.torn:
+                    yield line
+                if not data.endswith(b"\n"):
+                    return
+                at = line.end
+
+    def backwards(self) -> Iterator[Line]:
+        start, step, held = os.fstat(self._descriptor).st_size, _FIRST_READ_BYTES, b""
+        while start:
+            step = min(step, start)
+            start -= step
+            held = os.pread(self._descriptor, step, start) + held
+            end = len(held)
+            while end and ((cut := held.rfind(b"\n", 0, end - 1) + 1) or not start):
+                line = Line(start + cut, held[cut:end], _parsed(held[cut:end]))
+                if not line.torn:
+                    yield line
+                end = cut
+            held, step = held[:end], max(min(step * 2, _LONGEST_READ_BYTES), end)
+
+    def entry_at(self, at: int) -> Entry | None:
+        line = next(self.forwards(at), None)
+        return line.entry if line else None
+
+    def find(self, id: str) -> Entry | None:
+        opening = _opening(id)
+        for start in range(0, os.fstat(self._descriptor).st_size, _LONGEST_READ_BYTES):
+            at = os.pread(self._descriptor, _LONGEST_READ_BYTES + len(opening), start).find(opening)
+            if at >= 0:
+                return self.entry_at(start + at)
+        return None
+
+    def find_recent(self, id: str) -> Entry | None:
+        start = max(os.fstat(self._descriptor).st_size - RECENT_BYTES, 0)
+        at = os.pread(self._descriptor, RECENT_BYTES, start).rfind(_opening(id))
+        return self.entry_at(start + at) if at >= 0 else None
+
+    def append(self, entry: Entry, beginning: Callable[[], Entry]) -> Entry:
+        """Call it under the lock. `beginning` gives the further fields of a first entry."""
+        last = next(self.backwards(), None)
+        end = last.end if last else 0
+        gap = b"\n" if last and not last.data.endswith(b"\n") else b""
+        at = end + len(gap)
+        carried: Entry
+        if "root" in entry:
+            carried = {"marks": {"start": at}}
+        elif last is None:
+            carried = {**beginning(), "marks": {"start": at}}
+        elif last.sound:
+            carried = {key: last.sound[key] for key in ("marks", "broken") if key in last.sound}
+        else:
+            carried = {"marks": {}, "broken": "damaged"}
+        stored = {"id": entry["id"], **entry, "at": at, **carried}
+        if entry["type"] in MARKED_TYPES:
+            stored["marks"] = {**stored["marks"], entry["type"]: at}
+        with durable.writing(self.file):
+            durable.append_at(self._descriptor, end, gap + json.dumps(stored).encode() + b"\n")
+        return stored
+
+    def sync(self) -> None:
+        with durable.writing(self.file):
+            durable.sync_file(self._descriptor)
+            durable.sync_folder(self.file.parent)  # whoever made the file may have died before it did this
+
+
+def _opening(id: str) -> bytes:
+    """How an entry's line starts. No text within an entry looks like it, as its quotes are escaped."""
+    return b'{"id": %b,' % json.dumps(id).encode()
+
+
+def _parsed(data: bytes) -> Entry | None:
+    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
+        entry: Entry = json.loads(data)
+        if (
+            all(isinstance(entry[name], kind) for name, kind in _FIELDS.items())
+            and all(isinstance(at, int) and 0 <= at <= entry["at"] for at in entry["marks"].values())
+            and datetime.fromisoformat(entry["time"]).tzinfo
+        ):
+            return entry
+    return None
