@@ -45,6 +45,12 @@ def signature(path: Path) -> Signature:
     return marks
 
 
+def last_change(*paths: Path) -> float:
+    """When one of the files, or a link to it, last changed. For a missing one, ask the nearest folder."""
+    found = [next(each for each in (path, *path.parents) if os.path.exists(each)) for path in paths]
+    return max(look(path).st_ctime for path in found for look in (os.lstat, os.stat))
+
+
 class Stillness:
     """How long a file has been as it is, by the monotonic clock, since this object first saw it so."""
 

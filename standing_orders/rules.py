@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from standing_orders.document import Document, JsonPath, ParseError, ShapeError, same, show_path
-from standing_orders.files import Stillness
+from standing_orders.files import Stillness, last_change
 from standing_orders.orders import CannotHeal, Finding, Order, order
 from standing_orders.settings_file import SettingsFile
 
@@ -31,13 +32,20 @@ class Rule(Protocol):
 
 
 def ensure(
-    id: str, file: SettingsFile, *rules: Rule, auto_heal: bool = True, on_broken: OnBroken = "restore"
+    id: str,
+    file: SettingsFile,
+    *rules: Rule,
+    auto_heal: bool = True,
+    on_broken: OnBroken = "restore",
+    also_watch: Sequence[Path] = (),
 ) -> Order:
-    """An order that keeps the rules true of the file, and leaves every other byte alone."""
-    keeper = _Keeper(file, rules, on_broken)
-    return order(
-        id, keeper.check, keeper.heal, watch=[file.path], auto_heal=auto_heal, remember=keeper.remember
-    )
+    """An order that keeps the rules true of the file, and leaves every other byte alone.
+
+    also_watch: other files that the rules read.
+    """
+    watch = (file.path, *also_watch)
+    keeper = _Keeper(file, rules, on_broken, watch)
+    return order(id, keeper.check, keeper.heal, watch=watch, auto_heal=auto_heal, remember=keeper.remember)
 
 
 def ensure_entry(
@@ -105,8 +113,10 @@ class _Contains:
 
 
 class _Keeper:
-    def __init__(self, file: SettingsFile, rules: Sequence[Rule], on_broken: OnBroken) -> None:
-        self._file, self._rules, self._on_broken = file, rules, on_broken
+    def __init__(
+        self, file: SettingsFile, rules: Sequence[Rule], on_broken: OnBroken, watch: Sequence[Path]
+    ) -> None:
+        self._file, self._rules, self._on_broken, self._watch = file, rules, on_broken, watch
         self._stillness = Stillness(file.path)
 
     def check(self) -> Iterator[Finding]:
@@ -141,7 +151,7 @@ class _Keeper:
                 raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
 
         had_folder = self._file.path.parent.is_dir()
-        since = self._file.last_changed()
+        since = last_change(*self._watch)
         self._file.rewrite(change)
         self._stillness.reset()
         if not had_folder:

@@ -123,10 +123,6 @@ class SettingsFile:
                 self.history.save_copy("before-loss", good.data)
             self.history.note(lost=combined, lost_at=time.time())
 
-    def last_changed(self) -> float:
-        """When the file was last written, or else the nearest folder above it."""
-        return next(path for path in (self.path, *self.path.parents) if path.exists()).stat().st_ctime
-
     def record_lapse(self, since: float) -> None:
         """Note that the orders did not hold from then until now, for programs that read the file once."""
         lapses = [*self.history.notes().get("lapses", []), [since, time.time()]]

@@ -59,12 +59,12 @@ class RealCodex:
             *("analytics.enabled=false", "features.plugins=false", "features.apps=false"),
             f'model_providers.mock={{name="mock",base_url="{model.url}/v1",env_key="MOCK_KEY"}}',
         ]
-        self._command = [program(), *(word for setting in settings for word in ("-c", setting))]
+        self.command = [program(), *(word for setting in settings for word in ("-c", setting))]
 
     def converse(self, steps):
         """One headless thread in which the model takes these steps. Returns what it was told of each call."""
         self.model.steps = list(steps)
-        command = [*self._command, "exec", "--skip-git-repo-check", "Do the task."]
+        command = [*self.command, "exec", "--skip-git-repo-check", "Do the task."]
         done = self.sandbox.run(command, cwd=self.folder, env={"MOCK_KEY": "dummy"})
         assert done.returncode == 0, done.stderr[-2000:]
         told = self.model.requests[-1]["input"]
@@ -73,7 +73,7 @@ class RealCodex:
     def hooks(self, env=None):
         """Codex's own view of the disk: `hooks`, each with its `key` and `trustStatus`, and `warnings`."""
         pipe = subprocess.PIPE
-        command = [*self._command, "app-server"]
+        command = [*self.command, "app-server"]
         with self.sandbox.start(
             command, cwd=self.folder, env=env, stdin=pipe, stdout=pipe, text=True
         ) as server:

@@ -60,7 +60,8 @@ def answer(
         with contextlib.suppress(Exception):
             on_real_call()
             # What a sub-agent's hook says is shown to nobody, and a guest is not who should be told.
-            if moment in dialect.SHOWS_NOTICES and event.speaker is Speaker.OWNER and not (event.agent_id or event.borrower):
+            shown = moment in dialect.SHOWS_NOTICES and not (event.agent_id or event.borrower)
+            if shown and event.speaker is Speaker.OWNER:
                 untold = Alerts(situation.paths.alerts_dir).take_untold()
                 verdict = combine([verdict, *(Verdict(notice=f"warden: {each.text}") for each in untold)])
     reply = dialect.render(event, verdict)

@@ -1,6 +1,5 @@
 """The first rung: warden's entries, and the adopted ones, are in each harness's files."""
 
-import dataclasses
 from collections.abc import Iterator
 
 from standing_orders import Order, ensure
@@ -32,5 +31,6 @@ def wired_files(installation: Installation | None) -> dict[str, WiredFile]:
 
 def orders(situation: Situation) -> Iterator[Order]:
     for id, wired in wired_files(situation.installation).items():
-        kept = ensure(id, wired.file, *wired.rules, on_broken=situation.policy.on_broken)
-        yield dataclasses.replace(kept, watch=(*kept.watch, *wired.also_watch))
+        yield ensure(
+            id, wired.file, *wired.rules, on_broken=situation.policy.on_broken, also_watch=wired.also_watch
+        )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rollback import durable
 from standing_orders import reconcile
-from standing_orders.files import read_bytes
+from standing_orders.files import last_change, read_bytes
 from warden import harnesses, own_files, service
 from warden.errors import UsageError, WardenError
 from warden.harnesses.base_wiring import WiredFile
@@ -121,7 +121,7 @@ def _wire_file(target: WiredFile) -> None:
         else:
             target.file.forget()
         changes.keep_original(target, data)
-        since = target.file.last_changed() if was_installed else 0.0
+        since = last_change(target.file.path, *target.also_watch) if was_installed else 0.0
         target.file.rewrite(functools.partial(changes.wired, target))
         if read_bytes(target.file.path) != data:
             target.file.record_lapse(since)

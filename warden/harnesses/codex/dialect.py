@@ -1,11 +1,10 @@
 """Codex's hook payloads and answers. It runs the tool if an answer has anything that it does not expect."""
 
 import dataclasses
-import os
 import re
 from typing import Any
 
-from warden.gate.event import Event, FileWrite, Moment, ToolCall
+from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.verdict import Decision, Verdict
 from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import optional_text, required_text
@@ -16,8 +15,6 @@ shell_call = hook_protocol.shell_call
 denial = hook_protocol.denial
 
 _TWINS = {"Bash": "Bash", "view_image": "Read", "web_search": "WebSearch", "spawn_agent": "Agent"}
-# Codex applies such a command's patch itself.
-_PATCH_COMMAND = re.compile(r"""\s*(?:cd\s+(['"]?)([^\n&]+?)\1\s*&&\s*)?apply_?patch\s""")
 _FAILED_PATCH = re.compile(r"Exit code: (?!0\b)")
 
 
@@ -51,9 +48,8 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
         result=result,
         failed=isinstance(result, dict) and result.get("isError") is True,
     )
-    if name == "Bash":
-        command = required_text(arguments, "command")
-        return dataclasses.replace(call, command=command, writes=_patched_by(command))
+    if name == "Bash":  # a patch that is sent through the shell comes again, as a call of its own
+        return dataclasses.replace(call, command=required_text(arguments, "command"))
     if name == "apply_patch":
         writes = patches.writes(required_text(arguments, "command"))
         kind = "Write" if all(write.content is not None for write in writes) else "Edit"
@@ -62,11 +58,3 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
     if name == "view_image" and (path := optional_text(arguments, "path")):
         return dataclasses.replace(call, reads=(path,))
     return call
-
-
-def _patched_by(command: str) -> tuple[FileWrite, ...]:
-    found = _PATCH_COMMAND.match(command)
-    if found is None:
-        return ()
-    writes = patches.writes(command.rpartition("\n*** End Patch")[0] or command)
-    return tuple(dataclasses.replace(each, path=os.path.join(found[2] or "", each.path)) for each in writes)

@@ -26,6 +26,7 @@ HASH = "trusted_hash"
 # Ends the key of a record whose position another hook has taken. It waits there for its hook to come back.
 _ASIDE = ":displaced"
 _WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt")
+_WITH_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart")
 _HURRIED = ("SessionEnd", "Interrupt")
 _DEFAULT_CONTEXT_LIMIT = 2500
 
@@ -40,10 +41,10 @@ def hook_hash(event: str, matcher: Any, handler: Handler) -> str:
     fields = {key: handler.get(key) for key in ("type", "statusMessage")}
     fields["timeout"] = min(seconds, 3) if hurried else seconds
     if handler.get("type") == "mcp_tool":
-        fields |= {key: handler.get(key, {}) for key in ("server", "tool", "input")}
+        fields |= {key: _numbers_wrapped(handler.get(key, {})) for key in ("server", "tool", "input")}
     else:
         fields |= {"command": handler.get("command"), "async": handler.get("async", False)}
-        if handler.get("additionalContextLimit") != _DEFAULT_CONTEXT_LIMIT:
+        if event in _WITH_CONTEXT and handler.get("additionalContextLimit") != _DEFAULT_CONTEXT_LIMIT:
             fields["additionalContextLimit"] = handler.get("additionalContextLimit")
     identity = {"event_name": _snake(event), "hooks": [{k: v for k, v in fields.items() if v is not None}]}
     if matcher is not None and event not in _WITHOUT_MATCHER:
@@ -133,11 +134,10 @@ class TrustRule:
         self._store, self._present, self._once_healed = store, present, once_healed
 
     def check(self, document: Document) -> Iterator[Finding]:
-        hooks = self._present()
-        if hooks is None or hooks != self._once_healed():
-            return  # that file's own order reports it, and its heal brings us back here
+        hooks, ours = self._once_healed(), self._store.own_records(document.value)
+        if hooks is None or (ours and hooks != self._present()):
+            return  # that file may be in mid-save; its own order sees to it, and a heal brings us back here
         found, wanted = records_in(document.value), self._store.wanted(document.value, hooks)
-        ours = self._store.own_records(document.value)
         if any(record.get("enabled") is False for record in ours.values()):
             yield Finding("off-switch", "enabled = false in hooks.state turns warden's hook off.", REMEDY)
         elif ours != self._store.own_records({"hooks": {"state": wanted}}):
@@ -187,6 +187,15 @@ def _written(document: Document, wanted: Records) -> Document:
     for key, record in wanted.items():
         document = document.set([*STATE, key], record)
     return document
+
+
+def _numbers_wrapped(value: Any) -> Any:
+    """Codex's JSON library leaves this trace in the hash of free-form input."""
+    if isinstance(value, dict):
+        return {key: _numbers_wrapped(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_numbers_wrapped, value))
+    return {"$serde_json::private::Number": str(value)} if type(value) in (int, float) else value
 
 
 def _snake(event: str) -> str:

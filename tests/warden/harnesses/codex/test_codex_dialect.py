@@ -25,12 +25,6 @@ def test_a_patch_is_a_write_and_no_shell_command():
     assert event(Moment.AFTER_TOOL, "PostToolUse-apply_patch", tool_response="Exit code: 1\n").tool.failed
 
 
-def test_a_patch_that_is_sent_through_the_shell_is_a_write_too():
-    command = "cd 'a b' && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: c\n+x\n*** End Patch\nEOF"
-    call = event(Moment.BEFORE_TOOL, "PreToolUse-Bash", tool_input={"command": command})
-    assert call.tool.writes == (FileWrite("a b/c", "x\n"),)
-
-
 def test_an_mcp_call_names_its_server_and_tool():
     tool = event(Moment.AFTER_TOOL, "PostToolUse-mcp__my_demo__echo_text").tool
     assert (tool.kind, tool.mcp_server, tool.mcp_tool) == ("mcp__my_demo__echo_text", "my_demo", "echo_text")

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import time
 import tomllib
 from pathlib import Path
 
@@ -96,6 +97,14 @@ def test_trust_follows_hooks_that_another_tool_shifts_and_the_newcomer_gets_none
     assert running() == ["mine"]
     assert list(records()) == [key(1)]
     assert "# keep me" in file("config.toml").read_text()
+
+
+def test_a_shift_is_no_reason_to_restart_what_began_before_it(codex):
+    started, shifted = time.time(), [group("stranger"), *groups()]
+    # A file's clock is coarser than ours.
+    cli.eventually(lambda: set_groups(shifted) or file("hooks.json").stat().st_ctime > started)
+    codex.heal()
+    assert codex.wiring.lacks_hooks(["codex"], None, started) is None
 
 
 def test_the_supervisor_moves_trust_when_only_the_hooks_file_changes(codex):
