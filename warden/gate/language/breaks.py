@@ -13,6 +13,7 @@ _OBJECT_STARTS = en.DETERMINERS | en.OBJECTS
 _BINDERS = (
     en.SUBJECTS | en.DETERMINERS | en.AUXILIARIES | en.NEGATORS | en.QUESTION_WORDS | en.PREPOSITIONS
 ) | {"just", "also", "only", "always", "even", "really", "actually", "still", "please", "lets"}
+_LIST_MARKS = (PAUSE, "or", "nor")
 _FREE_AFTER = frozenset({"it", "that", "this", "yes", "thanks", "up", "out", "off"})
 _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | {"please", "just", "also", "now"}
 
@@ -20,8 +21,10 @@ _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | {"please", "just", "also", "now"}
 def clause_spans(words: Sequence[str], verbs: Collection[str]) -> Iterator[tuple[int, int]]:
     start, head = 0, None  # head: where the clause's first word of substance stands
     for at, word in enumerate(words):
+        if head is not None and _lists_negated_verbs(words, at):
+            continue
         if word == PAUSE:
-            # "to Dana, via DocuSign" and "Slack, Discord or e-mail" are one clause.
+            # "to Dana, via DocuSign" is one clause.
             if not (head is not None and word_at(words, at + 1) in en.PREPOSITIONS - {"without", "instead"}):
                 if at > start:
                     yield start, at
@@ -42,6 +45,8 @@ def word_at(words: Sequence[str], at: int) -> str:
 def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[str]) -> bool:
     word, before, after = words[at], words[at - 1], word_at(words, at + 1)
     if word in en.SUBORDINATORS:
+        if word == "if" and after == "you" and before in ("see", "great"):  # "see if you can fix it"
+            return False
         return before not in en.PREPOSITIONS and before not in en.AUXILIARIES
     if word in ("before", "after", "once", "since"):
         return after in en.SUBJECTS
@@ -66,13 +71,33 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
 
 def _opens(words: Sequence[str], at: int, verbs: Collection[str], *, loosely: bool) -> bool:
     word, after = word_at(words, at), word_at(words, at + 1)
-    if word in en.VERBS:
+    if word in en.NOUN_LIKE_VERBS or word in verbs:  # "and email Dana the notes", not "and email history"
+        return (
+            after in _OBJECT_STARTS
+            or word_at(words, at + 2) in _OBJECT_STARTS
+            or after in ("to", "back", "up")
+        )
+    if word in en.VERBS or (
+        after in ("it", "them") and word not in en.FUNCTION_WORDS and not _is_plural(word)
+    ):
         return True
-    if word in verbs:
-        return bool(after) and (after in _OBJECT_STARTS or after not in en.FUNCTION_WORDS)
     return loosely and (
         word in en.SUBJECTS or word in en.QUESTION_WORDS or word in en.AUXILIARIES or word in en.NEGATORS
     )
+
+
+def _lists_negated_verbs(words: Sequence[str], at: int) -> bool:
+    """Whether this mark or "or" stands inside "do not edit, create or delete"."""
+    if words[at] not in _LIST_MARKS:
+        return False
+    following = at + 1 + (word_at(words, at + 1) in _LIST_MARKS)
+    goes_on = words[following - 1] != PAUSE or word_at(words, following + 1) in _LIST_MARKS
+    if not (goes_on and word_at(words, following) in en.VERBS):
+        return False
+    for word in reversed(words[max(0, at - 12) : at]):
+        if word not in en.VERBS and word not in _LIST_MARKS:
+            return word in ("not", "never")
+    return False
 
 
 def _is_plural(word: str) -> bool:

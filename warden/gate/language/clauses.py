@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from warden.gate.language import english as en
@@ -17,6 +18,8 @@ _OBLIGATIONS = ENGLISH.phrases("obligations")
 _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | en.ADVERBS | {PAUSE}
 _CONDITIONS = en.SUBORDINATORS | {"before", "after", "once", "since"}
 _OBJECT_STARTS = (en.DETERMINERS | en.OBJECTS | {QUOTED}) - {"that", "you"}
+_BARE_OPENINGS = _LEAD_INS - {"please"}
+_VERB_LEADERS = en.SUBJECTS | en.AUXILIARIES | {"to"}
 _NOUN_STARTS = en.DETERMINERS | en.SUBJECTS
 
 
@@ -57,17 +60,23 @@ def read_clauses(text: str, verbs: Collection[str] = ()) -> list[Clause]:
     clauses: list[Clause] = []
     for number, (places, asks) in enumerate(split_sentences(prose)):
         sentence = tuple(place.text for place in places)
-        spans = list(clause_spans(sentence, verbs))
-        previous = None
-        for start, end in spans:
+        previous, moods = None, set()
+        for start, end in clause_spans(sentence, verbs):
             words = sentence[start:end]
             mood, head, negated = _read(words, verbs)
-            if previous and mood is Mood.COMMAND and _continues(previous, words, head, sentence[start - 1]):
-                mood = Mood.STATEMENT if previous.mood is Mood.CONDITION else previous.mood
-                negated = previous.negated
-            if asks and mood in (Mood.STATEMENT, Mood.WISH, Mood.CONDITION) and end == spans[-1][1]:
-                is_tail = previous and previous.mood is Mood.COMMAND and mood is not Mood.WISH
-                mood = mood if is_tail else Mood.QUESTION
+            is_bare = mood is Mood.COMMAND and not negated and _BARE_OPENINGS.issuperset(words[:head])
+            if mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None):
+                mood = Mood.QUESTION
+            elif (
+                is_bare and asks and (Mood.QUESTION in moods or not {"or", "maybe"}.isdisjoint(words[:head]))
+            ):
+                mood = Mood.COMMAND if Mood.COMMAND in moods else Mood.QUESTION  # "keep it, or drop it?"
+            elif is_bare and previous and head and _continues(previous, words[0], sentence[start - 1]):
+                is_told = previous.mood in (Mood.CONDITION, Mood.COMMAND) and not previous.negated
+                mood, negated = Mood.STATEMENT if is_told else previous.mood, previous.negated
+            elif asks and end == len(sentence) and Mood.COMMAND not in {mood, *moods}:
+                mood = Mood.QUESTION
+            moods.add(mood)
             previous = Clause(words, mood, head, negated, number, places[start:end], prose)
             clauses.append(previous)
     return clauses
@@ -91,7 +100,7 @@ def _read(words: Sequence[str], verbs: Collection[str]) -> tuple[Mood, int, bool
         else:
             break
     first = word_at(words, at)
-    if first in _CONDITIONS and not (first == "when" and word_at(words, at + 1) in en.AUXILIARIES):
+    if first in _CONDITIONS:
         return Mood.CONDITION, at, negated
     if _is_question(words, at) and not (opened and first in ("do", "have")):
         return Mood.QUESTION, at, negated
@@ -122,27 +131,38 @@ def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> boo
             return True
         # Many verbs are nouns too: "build failed", "email validation is broken".
         for word in words[at + 1 : at + 4]:
-            if word in en.FINITE or word == "of":
+            if word in en.FINITE or word in ("of", "not"):
                 return False
             if word in en.FUNCTION_WORDS:
                 break
+        if first in en.NOUN_LIKE_VERBS and first not in verbs:
+            return second in en.FUNCTION_WORDS or word_at(words, at + 2) in _OBJECT_STARTS
         return first in en.VERBS or (second not in en.FUNCTION_WORDS and bool(second))
     # A verb that no list has: "dockerize the app".
     is_plain = first.isalpha() and first not in en.FUNCTION_WORDS and first not in en.FINITE
     is_inflected = first.endswith(("ed", "ing", "s", "ly"))
-    return is_plain and not is_inflected and second in _OBJECT_STARTS and en.FINITE.isdisjoint(words)
+    return (
+        is_plain and not is_inflected and second in _OBJECT_STARTS and en.FINITE.isdisjoint(words[: at + 5])
+    )
 
 
-def _continues(previous: Clause, words: Sequence[str], head: int, mark: str) -> bool:
+def _continues(previous: Clause, joiner: str, mark: str) -> bool:
     """Whether a bare verb shares the earlier clause's subject: "how do I build it and deploy it"."""
-    if not (head == 1 and words[0] in ("and", "or", "nor")):
+    if joiner not in ("and", "or", "nor"):
         return False
     if previous.negated:
-        return words[0] != "and" or (mark != PAUSE and len(previous.words) - previous.head == 1)
-    if previous.mood is Mood.COMMAND or mark == PAUSE:
+        return joiner != "and" or (mark != PAUSE and len(previous.words) - previous.head == 1)
+    if mark == PAUSE:
         return False
+    if previous.mood is Mood.COMMAND:
+        return previous.verb in ("explain", "tell", "show", "describe", "teach") and "how" in previous.words
     if previous.mood is Mood.WISH:
         return previous.word(previous.head - 1) != "to" and previous.word(previous.head) not in en.DETERMINERS
-    leaders = en.SUBJECTS | en.AUXILIARIES | {"to"}
-    pairs = zip(previous.words, previous.words[1:], strict=False)
-    return any(before in leaders and word in en.VERBS for before, word in pairs)
+    return any(before in _VERB_LEADERS and word in en.VERBS for before, word in pairwise(previous.words))
+
+
+def _asks_which(words: Sequence[str], head: int, *, is_first: bool) -> bool:
+    """True for "where is it" and "which one wins", as against "..., which is fine"."""
+    if words[head] == "which":
+        return is_first
+    return words[head] in ("when", "where") and word_at(words, head + 1) in en.AUXILIARIES

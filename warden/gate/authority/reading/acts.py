@@ -14,6 +14,8 @@ _WONDERINGS = WORDS.phrases("wonderings")
 _WORDING = WORDS.words("verbs that can make talk")
 _STARTING = WORDS.words("starting verbs")
 _FILES = WORDS.words("files")
+_PAPERS = WORDS.words("papers")
+_OF_CARE = WORDS.words("verbs of care")
 _NEARBY = 6
 
 
@@ -47,6 +49,19 @@ def act_of(clause: Clause) -> Act:
         return Act.WORK if starts_work else Act.OTHER
     is_new_verb = clause.verb.isalpha() and clause.verb not in en.VERBS | en.FUNCTION_WORDS
     return Act.WANT if is_new_verb or clause.verb in ("use", "keep") else Act.OTHER
+
+
+def wants_answer(clause: Clause) -> bool:
+    """False for what only trails a request: "make sense?", "check that it works"."""
+    if clause.mood is Mood.QUESTION:
+        return len(clause.words) - clause.head > 2 and "sense" not in clause.words
+    return clause.verb not in _OF_CARE
+
+
+def asks_for_paper(clause: Clause) -> bool:
+    words = clause.words[clause.head : clause.head + 2 * _NEARBY]
+    is_paper = any(word in _PAPERS or word.endswith(".md") for word in words)
+    return is_paper and clause.verb in ("write", "save", "create", "update", "put", "document", "add")
 
 
 def _is_go_ahead(clause: Clause) -> bool:

@@ -15,6 +15,8 @@ _PADDING = WORDS.words("padding") | en.ADVERBS
 _FOR_NOW = WORDS.phrases("for now")
 _EXCEPTIONS = WORDS.phrases("exceptions")
 _SET_PHRASES = WORDS.phrases("set bans")
+_CUES = frozenset({"no", "zero", "not", "nothing", "without", "before", "hold"})
+_NEW_MATTER = en.QUESTION_WORDS | {"i", "just", "only", "tell", "explain", "give", ","}
 _LONGEST = 16  # words after the verb that are looked at
 
 
@@ -28,8 +30,9 @@ class Ban(IntEnum):
 
 def ban_in(clause: Clause, following: Clause | None) -> Ban:
     words = clause.words[clause.head :]
-    if clause.mood is Mood.QUESTION and "without" not in words:
-        return Ban.NONE
+    if clause.mood is Mood.QUESTION:  # dictated: "what do you suggest no changes yet"
+        at = words.index("no") if "no" in words else None
+        return Ban.NONE if at is None else _ban_at(clause, clause.head + at)
     if _EXCEPTIONS.occur_in(words) or (following and _EXCEPTIONS.length_at(following.words, 0)):
         return Ban.NONE
     if clause.negated:
@@ -42,27 +45,36 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
 
 def _ban_at(clause: Clause, at: int) -> Ban:
     word, opens = clause.words[at], at == clause.head
-    if length := _SET_PHRASES.length_at(clause.words, at):
+    if length := _SET_PHRASES.length_at(clause.words, at):  # "read only", "this is a read-only task"
         rest = clause.words[at + length : at + _LONGEST]
-        is_framed = opens or clause.word(at - 1) in ("is", "stay", "in", "strictly", "only", "just")
         is_about_us = opens or clause.word(clause.head) in ("this", "we", "you", "stay")
-        return _reach(rest) if is_framed and is_about_us and _is_padding(rest) else Ban.NONE
-    rest = clause.words[at + 1 : at + _LONGEST] if word in ("no", "zero", "without", "before", "not") else ()
-    if word in ("no", "zero") and rest and rest[0] in _CHANGES | {"file", "more", "actual"}:
-        is_ordered = opens or clause.verb in ("make", "write", "do") or clause.word(at - 1) == "want"
-        if _is_padding(rest, _CHANGES) and (
-            is_ordered or (_FOR_NOW.occur_in(rest) and _is_alone(clause, at))
-        ):
-            return Ban.TOTAL if clause.verb == "make" and rest[0] != "code" else _reach(rest)
-    if word in ("without", "before") and rest:
-        named = rest[0] in ("any", *_CHANGES) and _is_padding(rest, _CHANGES)
-        return Ban.LIMIT if (named and word == "without") or _forbidden_act(rest) else Ban.NONE
-    if word == "not" and rest and (opens or clause.word(at - 1) in ("do", "are", "to")):
-        return _forbidden_act(rest) if opens or _FOR_NOW.occur_in(rest) or "anything" in rest else Ban.NONE
-    if opens and word in ("hold", "stop") and clause.mood is Mood.COMMAND:  # "hold off on the changes"
-        tail = [each for each in clause.words[at + 1 : at + _LONGEST] if each not in ("off", "on")]
-        return _forbidden_act(tail) if tail else Ban.LIMIT if "off" in clause.words else Ban.NONE
-    return Ban.NONE
+        return _reach(rest) if is_about_us and at - clause.head <= 4 and _is_padding(rest) else Ban.NONE
+    if word not in _CUES:
+        return Ban.NONE
+    rest = clause.words[at + 1 : at + _LONGEST]
+    if word == "nothing":
+        is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
+        return Ban.TOTAL if is_ordered and _is_padding(rest) else Ban.NONE
+    if word == "hold":  # "hold off on the changes"
+        if not (opens and rest[:1] == ("off",)):
+            return Ban.NONE
+        return _forbidden_act(rest[2:]) if rest[1:2] == ("on",) else Ban.LIMIT
+    if word == "not":  # "I'd rather you did not change anything"
+        is_ours = opens or clause.word(at - 2) in ("you", "we") or clause.word(at - 1) == "you"
+        is_told = clause.word(at - 1) in ("do", "are", "to", "you") and _FOR_NOW.occur_in(rest)
+        return (
+            _forbidden_act(rest) if opens or is_told or (is_ours and "rather" in clause.words) else Ban.NONE
+        )
+    names_changes = not _CHANGES.isdisjoint(rest[:3]) and _is_padding(rest, _CHANGES)
+    if word in ("without", "before"):
+        is_wide = _forbidden_act(rest) and (word == "without" or "it" not in rest)
+        return Ban.LIMIT if is_wide or (names_changes and word == "without") else Ban.NONE
+    is_ordered = (
+        opens or (clause.mood is not Mood.STATEMENT or _FOR_NOW.occur_in(rest)) and _is_alone(clause, at)
+    )
+    if not (names_changes and is_ordered):
+        return Ban.NONE
+    return Ban.TOTAL if clause.word(at - 1) == "make" and rest[0] != "code" else _reach(rest)
 
 
 def _forbidden_act(words: Sequence[str]) -> Ban:
@@ -70,6 +82,11 @@ def _forbidden_act(words: Sequence[str]) -> Ban:
     if not words:
         return Ban.NONE
     verb, rest = en.base_verb(words[0]), words[1:]
+    while (
+        rest[1:] and rest[0] in (",", "or", "nor") and (rest[1] == "or" or en.base_verb(rest[1]) in en.VERBS)
+    ):
+        listed = en.base_verb(rest[1])  # "don't edit, create or delete ..."
+        verb, rest = verb if verb in _ACTING else listed, rest[1 if listed == "or" else 2 :]
     if verb in ("start", "begin", "go", "jump", "rush", "try", "attempt") and rest:
         while rest and rest[0] in ("to", "into", "with", "on", "straight", "ahead", "and", "the"):
             rest = rest[1:]
@@ -103,9 +120,7 @@ def _is_padding(words: Sequence[str], also: frozenset[str] = frozenset()) -> boo
     return True
 
 
-_NEW_MATTER = en.QUESTION_WORDS | {"i", "just", "only", "tell", "explain", "give"}
-
-
 def _is_alone(clause: Clause, at: int) -> bool:
     """False for a report: "I see no changes yet"."""
-    return clause.word(at - 1) not in en.AUXILIARIES | en.FINITE | {"see", "made"}
+    before = clause.word(at - 1)
+    return not (before in en.FINITE or before in en.PREPOSITIONS or before in ("see", "made", "still", "be"))

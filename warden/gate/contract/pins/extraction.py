@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warden.gate.contract.pins import nouns, rules
+from warden.gate.contract.pins import frames, nouns, rules
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention, Vocabulary, stands_alone, vocabulary
 from warden.gate.contract.pins.model import Pin, Pins, Slot
 from warden.gate.contract.pins.rules import Finding, Role
@@ -11,6 +11,8 @@ from warden.gate.language import Clause, Mood, read_clauses
 from warden.gate.language import english as en
 from warden.gate.ledger import Ledger
 
+_MOST_WORDS = 12
+_MEMORY = 2  # clauses over which "it" and "there" reach back
 _POINTERS = WORDS.phrases("pointers")
 _DELIVERING = WORDS.words("making verbs", "sending verbs", "placing verbs", "choosing verbs")
 _BETWEEN_CHOICES = en.DETERMINERS | {"or", "and", "nor", "also", "to", "in", "on", "via", "as", "through"}
@@ -41,34 +43,37 @@ def extract_pins(text: str, ledger: Ledger) -> Pins:
 
 def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Found]:
     asks_for_work = any(clause.mood is Mood.COMMAND and not clause.negated for clause in clauses)
-    spoken_of: Mention | None = None  # a tool that the clause before only mentioned
+    spoken_of: tuple[Mention, int] | None = None  # what an earlier clause only mentioned, and which clause
     for number, clause in enumerate(clauses):
-        if spoken_of and _points_back(clause):
-            slot, value, _, kind = spoken_of.meaning
-            yield _Found(Role.CHOSEN, Pin(slot, value, clause.quote(clause.head)), kind, number)
-        spoken_of = None
+        if spoken_of and number - spoken_of[1] <= _MEMORY and _points_back(clause, spoken_of[0]):
+            yield _found(
+                Role.CHOSEN, spoken_of[0], clause.quote(clause.head, clause.head + _MOST_WORDS), number
+            )
         previous = clauses[number - 1] if number else None
         last: tuple[Mention, Finding | None] | None = None
         for mention in names.mentions(clause):
-            slot, value, form, kind = mention.meaning
-            if form is Form.NOUN:
-                frame = rules.frame_of(clause, mention, names.verbs)
+            frame, is_noun = frames.frame_of(clause, mention, names.verbs), mention.meaning.form is Form.NOUN
+            if is_noun:
                 start = nouns.implied_from(clause, mention, frame, asks_for_work=asks_for_work)
                 finding = None if start is None else Finding(Role.CHOSEN, start)
             elif last and _is_coordinated(clause, last[0], mention):
                 finding = last[1]
             else:
-                finding = rules.judge(clause, mention, previous, names.verbs)
-            last = None if form is Form.NOUN else (mention, finding)
+                finding = rules.judge(clause, mention, frame, previous)
+            last = None if is_noun else (mention, finding)
             if finding:
                 start = max(finding.start, mention.start - _MOST_WORDS)
-                words = clause.quote(start, mention.end + 2 * (start == mention.start))
-                yield _Found(finding.role, Pin(slot, value, words, form is not Form.NOUN), kind, number)
-            elif _is_recommended(clause, mention):
-                spoken_of = mention
+                words = clause.quote(start, mention.end + (start == mention.start))
+                yield _found(finding.role, mention, words, number)
+            elif _is_spoken_of(clause, mention) and (
+                not is_noun or nouns.has_house_sense(clause, mention, frame)
+            ):
+                spoken_of = mention, number
 
 
-_MOST_WORDS = 12
+def _found(role: Role, mention: Mention, words: str, clause: int) -> _Found:
+    slot, value, form, kind = mention.meaning
+    return _Found(role, Pin(slot, value, words, explicit=form is not Form.NOUN), kind, clause)
 
 
 def _is_coordinated(clause: Clause, first: Mention, second: Mention) -> bool:
@@ -78,13 +83,19 @@ def _is_coordinated(clause: Clause, first: Mention, second: Mention) -> bool:
     return is_joined and stands_alone(clause, second)
 
 
-def _is_recommended(clause: Clause, mention: Mention) -> bool:
+def _is_spoken_of(clause: Clause, mention: Mention) -> bool:
     """As in "we track everything in Linear", which a later "file it there" can point back to."""
-    is_tool = mention.meaning.form is Form.NAME and mention.meaning.slot is not Slot.FORMAT
-    is_plain = clause.mood is Mood.STATEMENT and en.NEGATORS.isdisjoint(clause.words[: _MOST_WORDS * 2])
-    return is_tool and is_plain and stands_alone(clause, mention)
+    is_tool = mention.meaning.form is not Form.ADDRESS and mention.meaning.slot is not Slot.FORMAT
+    return is_tool and not clause.negated and stands_alone(clause, mention)
 
 
-def _points_back(clause: Clause) -> bool:
-    is_request = clause.mood is Mood.COMMAND and not clause.negated and clause.verb in _DELIVERING
-    return is_request and _POINTERS.occur_in(clause.words)
+def _points_back(clause: Clause, mention: Mention) -> bool:
+    if clause.mood is not Mood.COMMAND or clause.negated:
+        return False
+    opening = clause.words[clause.head + 1 : clause.head + 3]
+    if mention.meaning.form is Form.NOUN:  # "the invoice was wrong, reissue it"
+        is_issued = clause.verb in ("send", "resend", "reissue", "draft", "prepare", "redo")
+        return is_issued and not {"it", "one"}.isdisjoint(opening)
+    if mention.meaning.slot is Slot.CHANNEL and clause.verb in ("reply", "respond", "forward"):
+        return not opening or not {"it", "them", "that", "him", "her"}.isdisjoint(opening)
+    return clause.verb in _DELIVERING and _POINTERS.occur_in(clause.words)

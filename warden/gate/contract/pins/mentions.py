@@ -14,7 +14,11 @@ from warden.gate.ledger import Ledger
 WORDS = WordLists(__file__)
 _FORMATS = WORDS.meanings("formats")
 _EXTENSIONS = WORDS.meanings("extensions")
-_PRODUCTS = WORDS.words("products")
+_CONTAINERS = WORDS.words("containers")
+_PRODUCTS = WORDS.words("products") | _CONTAINERS
+_PAPERS = frozenset({"document", "doc", "draft"})
+_PHRASE_ENDS = en.FUNCTION_WORDS | en.FINITE | WORDS.words("phrase ends")
+_AFTER_PARTICIPLE = en.FUNCTION_WORDS | {QUOTED}
 _MAIL = "email"  # the alias of the tool that an e-mail address stands for
 
 
@@ -59,7 +63,10 @@ class Vocabulary:
             name = " ".join(clause.words[start : start + length])
             if meaning := self._meanings[name] if length else self._by_shape(word):
                 end = named_end = start + (length or 1)
-                while clause.word(end) in _PRODUCTS and end < named_end + 2:
+                is_titled = clause.word(end) not in _PHRASE_ENDS and clause.word(end + 1) in _CONTAINERS
+                end += is_titled and meaning.form is Form.NAME and meaning.slot is not Slot.FORMAT
+                products = _PAPERS if meaning.form is Form.NOUN else _PRODUCTS
+                while clause.word(end) in products and end < named_end + 2:
                     end += 1
                 yield Mention(meaning, start, end, clause.word(end - 1) if end > named_end else "")
 
@@ -88,14 +95,12 @@ def format_of(file_name: str) -> str | None:
 def stands_alone(clause: Clause, mention: Mention) -> bool:
     """False where the name only describes the next word: "linear regression", "GitHub token"."""
     following = clause.word(mention.end)
-    if mention.meaning.form in (Form.FILE, Form.ADDRESS) or not following[:1].isalpha():
-        return True
+    if not {"css", "js", "javascript"}.isdisjoint(clause.words[mention.end : mention.end + 2]):
+        return False  # HTML as a language
+    if mention.meaning.form in (Form.FILE, Form.ADDRESS) or not following.replace("-", "").isalpha():
+        return True  # also before a number, a #channel or an id such as ENG-12
     is_participle = following.endswith(("ed", "ing")) and clause.word(mention.end + 1) in _AFTER_PARTICIPLE
     return following in _PHRASE_ENDS or is_participle
-
-
-_PHRASE_ENDS = en.FUNCTION_WORDS | en.FINITE | WORDS.words("phrase ends")
-_AFTER_PARTICIPLE = en.FUNCTION_WORDS | {QUOTED}
 
 
 def _spellings(name: str) -> Iterator[str]:

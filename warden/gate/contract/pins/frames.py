@@ -1,0 +1,145 @@
+"""The words before a mention: which verb governs it, through which preposition, and with which article."""
+
+from typing import NamedTuple
+
+from warden.gate.contract.pins.mentions import WORDS, Form, Mention
+from warden.gate.contract.pins.model import Slot
+from warden.gate.language import Clause, Mood
+from warden.gate.language import english as en
+
+MAKING = WORDS.words("making verbs")
+SENDING = WORDS.words("sending verbs")
+PLACING = WORDS.words("placing verbs")
+HANDLING = WORDS.words("handling verbs")
+WANTING = WORDS.words("wanting verbs")
+READING = WORDS.words("reading verbs")
+CHOOSING = WORDS.words("choosing verbs")
+ANSWERING = WORDS.words("answering verbs")
+DELIVERING = MAKING | SENDING | PLACING | WANTING | ANSWERING
+GOALS = WORDS.words("goals")
+LABELS = WORDS.words("labels")
+ASKING = (Mood.COMMAND, Mood.WISH)
+
+_REACH = 30  # how many words back a verb is looked for; it keeps the work linear
+_GOVERNING = DELIVERING | HANDLING | READING | CHOOSING
+_VERB_FORMS = WORDS.meanings("verb forms")
+_SOFTWARE = WORDS.words("software")
+_SCREENS = WORDS.words("screens")
+_LINKS = en.PREPOSITIONS | GOALS
+_PHRASE_STARTS = _LINKS | en.CONJUNCTIONS | en.NEGATORS | en.AUXILIARIES | en.SUBJECTS | {","}
+_BEFORE_VERBS = en.SUBJECTS | en.AUXILIARIES | {"to", "only", "and", "or", "not", "please", "user", "users"}
+
+
+class Frame(NamedTuple):
+    """As in: send (verb) it as (link) a (determiner) short PDF."""
+
+    verb: str
+    verb_at: int
+    link: str  # the preposition; empty if the mention is the verb's object
+    phrase_at: int  # where the determiner and the adjectives start
+    determiner: str
+
+    @property
+    def is_definite(self) -> bool:
+        return bool(self.determiner) and self.determiner not in en.INDEFINITE
+
+
+def frame_of(clause: Clause, mention: Mention, names: frozenset[str]) -> Frame:
+    """`names` are the tools' names, any of which may serve as a verb of sending."""
+    at, determiner = mention.start, ""
+    while at > max(clause.head, mention.start - 5):
+        word = clause.words[at - 1]
+        if word in _PHRASE_STARTS or _verb_at(clause, at - 1, names):
+            break
+        if determiner and not (determiner in en.INDEFINITE and word in ("the", "these", "those", "a")):
+            break
+        at, determiner = at - 1, word if word in en.DETERMINERS else ""
+    link = clause.words[at - 1] if at > clause.head and clause.words[at - 1] in _LINKS else ""
+    if link in ("up", "out") and clause.word(at - 2) == "follow":
+        link, at, determiner = "", at - 2, "a"
+    for verb_at in range(at - 1 - bool(link), max(clause.head - 1, at - _REACH), -1):
+        if verb := _verb_at(clause, verb_at, names):
+            return Frame(verb, verb_at, link, at, determiner)
+    is_wanted = (
+        clause.word(clause.head - 1) in WANTING | {"get", "have", "love", "for"} and clause.mood in ASKING
+    )
+    return Frame("want" if is_wanted else "", 0, link, at, determiner)
+
+
+def is_asked_for(clause: Clause, frame: Frame) -> bool:
+    """By the speaker, or by someone of whom the speaker says "they only accept ..."."""
+    if not en.NEGATORS.isdisjoint(clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]):
+        return False
+    return clause.mood in ASKING or (clause.mood is Mood.STATEMENT and frame.verb in WANTING - {"be"})
+
+
+def is_software(clause: Clause, mention: Mention, frame: Frame, previous: Clause | None) -> bool:
+    """Whether this is about a program that does it: "add a button to export as CSV"."""
+    is_triggered = previous and previous.sentence == clause.sentence and previous.mood is Mood.CONDITION
+    if previous and is_triggered and not {"user", "users", "button", "form"}.isdisjoint(previous.words):
+        return True
+    after = clause.words[mention.end : mention.end + 4]
+    if after[:1] in (("in",), ("on",), ("to",)) and not _SCREENS.isdisjoint(after):
+        return True
+    before = clause.words[max(clause.head, frame.phrase_at - _REACH) : frame.phrase_at]
+    if frame.verb_at > clause.head or "that" in before[2:]:  # the software is the one to do it
+        return not _SOFTWARE.isdisjoint(before[1:] if clause.mood is Mood.COMMAND else before)
+    if frame.verb in SENDING | PLACING or mention.product or mention.meaning.kind == "hosting":
+        return False  # "document the API in Notion"
+    for word in before:
+        if word in (
+            "of",
+            "for",
+            "about",
+            "on",
+            "from",
+        ):  # in "a summary of the API", it is the subject matter
+            return False
+        if word in _SOFTWARE and word != frame.verb:
+            return True
+    return False
+
+
+def is_used_as_verb(clause: Clause, mention: Mention) -> bool:
+    """As in "email it to Dana", "DocuSign the NDA" and "invoice Acme"."""
+    following, form = clause.word(mention.end), mention.meaning.form
+    is_verb_place = mention.start == clause.head and clause.mood in ASKING and form in (Form.NAME, Form.NOUN)
+    if not (is_verb_place and following) or mention.product or following in _SOFTWARE:
+        return False
+    opening = clause.word(clause.head - 1)
+    if clause.mood is Mood.WISH and opening not in ("to", "should", "can"):
+        return False
+    if following in en.OBJECTS or following in en.DETERMINERS or "@" in following or following[0] == "#":
+        return True
+    if following in en.FUNCTION_WORDS or not (mention.meaning.slot is Slot.CHANNEL or form is Form.NOUN):
+        return False
+    after_name = clause.word(mention.end + 1)
+    return (
+        clause.quote(mention.end, mention.end + 1).istitle()
+        or after_name in en.DETERMINERS
+        or after_name in ("about", "to", "for", "with", "and", "saying")
+        or opening in ("you", "please", "to", "not", "lets")
+    )
+
+
+def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
+    """The verb that stands there, in its plain form, or nothing."""
+    word, before, after = clause.words[at], clause.word(at - 1), clause.word(at + 1)
+    is_head = at == clause.head and clause.mood in ASKING and word not in en.FUNCTION_WORDS - {"do", "have"}
+    if is_head and clause.mood is Mood.WISH:
+        is_head = before in ("to", "should", "can", "could", "we")
+    if word in _VERB_FORMS and before not in en.DETERMINERS:
+        return _VERB_FORMS[word]
+    if word in ("is", "are") and before in LABELS:  # "the deliverable is a PDF"
+        return "want"
+    if not (is_head or (word in _GOVERNING and before in _BEFORE_VERBS)):
+        return ""
+    if word in ("log", "sign") and after in ("in", "into", "on", "up"):
+        return "login"
+    if word in ("have", "take") and clause.word(at + 2) == "look":
+        return "look"
+    if word == "get" and after == "back":
+        return "reply"
+    if word == "go" and not is_head:  # "it has to go through DocuSign"
+        return "send"
+    return "send" if word in names and word not in _GOVERNING else en.base_verb(word)
