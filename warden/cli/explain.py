@@ -1,6 +1,7 @@
 """explain."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -39,6 +40,27 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
             say(f"{label:10} {value:14} {why}".rstrip())
     if problem:
         raise UsageError(f"{problem} Until then, the last valid ledger stays in force.")
+
+
+@app.command()
+def command(text: Text, as_json: AsJson = False) -> None:
+    """Show whether a shell command reads or writes, and which part of it decides. It is not run."""
+    from warden.gate.effects.scripts import script_effect
+    from warden.gate.quoting import quoted
+    from warden.policy import load_policy
+
+    paths = terminal.installed_paths()
+    policy, problem = load_policy(paths, store=False)
+    for each in _texts(text):
+        found = script_effect(each, os.getcwd(), paths, policy)
+        if as_json:
+            print(json.dumps({"effect": found.effect}), flush=True)
+            continue
+        say(f"{found.effect:8} {quoted(found.part)} {found.why}")
+        for path in found.paths:
+            say(f"{'':8} changes {quoted(path)}")
+    if problem:
+        raise UsageError(f"{problem} Until then, the last valid config stays in force.")
 
 
 def _texts(argument: str) -> Iterator[str]:

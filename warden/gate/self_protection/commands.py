@@ -3,7 +3,8 @@
 import re
 
 from warden.gate.context import Context, OffSwitches
-from warden.gate.self_protection.change import Refusal, quoted
+from warden.gate.quoting import quoted
+from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
 
 # Each subcommand that loosens anything, with what it does.

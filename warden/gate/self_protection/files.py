@@ -6,11 +6,13 @@ import stat
 from collections.abc import Iterator
 from functools import cached_property
 
+from warden.gate.changes.change import Action, Change
+from warden.gate.changes.disk import Disk, Parts, absolute, agree, fits, parts, spellings, status
 from warden.gate.context import Context
 from warden.gate.event import Replacement
-from warden.gate.self_protection.change import Action, Change, Refusal, quoted
-from warden.gate.self_protection.disk import Disk, Parts, absolute, agree, fits, parts, spellings, status
+from warden.gate.quoting import quoted
 from warden.gate.self_protection.places import Place, places, start_up_files
+from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN
 
 _USE_EDIT_TOOL = "Use your file-editing tool, whose result warden can check"

@@ -4,11 +4,12 @@ import time
 from collections.abc import Iterator
 
 from warden.gate import shell
+from warden.gate.changes import inline, tools, writers
 from warden.gate.context import Context
 from warden.gate.event import Event, Moment, ToolCall
-from warden.gate.self_protection import commands, inline, service, tools, writers
-from warden.gate.self_protection.change import Refusal
+from warden.gate.self_protection import commands, service
 from warden.gate.self_protection.files import FileRules
+from warden.gate.self_protection.refusal import Refusal
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
 
 NAME = "self-protection"

@@ -4,8 +4,9 @@ import os
 import re
 import sys
 
-from warden.gate.self_protection.change import Refusal, quoted
-from warden.gate.self_protection.disk import Disk, fits
+from warden.gate.changes.disk import Disk, fits
+from warden.gate.quoting import quoted
+from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
 from warden.paths import Paths
 

@@ -5,7 +5,7 @@ from warden.gate.shell.limits import LimitError
 from warden.gate.shell.model import UNKNOWN, Command, Redirect, Script, Stream, Word
 from warden.gate.shell.output import output_of
 from warden.gate.shell.walk import parse
-from warden.gate.shell.wrappers import find_roots
+from warden.gate.shell.wrappers import find_roots, wrapped
 
 __all__ = [
     "UNKNOWN",
@@ -20,4 +20,5 @@ __all__ = [
     "output_of",
     "parse",
     "split_arguments",
+    "wrapped",
 ]

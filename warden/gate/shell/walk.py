@@ -1,5 +1,6 @@
 """Follow shell text as a shell would, taking every branch, and list the commands on the way."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ _UNROLLING_STEPS = MAX_STEPS // 10
 _NO_INPUT = Stream()
 
 
+@functools.lru_cache(maxsize=4)  # every gate asks about the same call
 def parse(text: str, folder: str, paths: Paths) -> Script:
     """The commands that `text` would run in `folder` ("" if that is not known). Raises LimitError.
 

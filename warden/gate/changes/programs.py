@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from warden.gate.self_protection.change import Action
+from warden.gate.changes.change import Action
 
 
 def _names(text: str) -> frozenset[str]:
@@ -55,6 +55,7 @@ WRITERS: dict[str, Writer] = {
     ),
     "gzip": _COMPRESSOR,
     "json.tool": Writer(operands=_SECOND, valued="--indent"),
+    "mkdir": Writer(operands=_ALL, valued="-m"),
     "plutil": Writer(operands=_ALL, unless="-p -l"),
     "rimraf": _REMOVER,
     "rm": _REMOVER,
@@ -62,8 +63,10 @@ WRITERS: dict[str, Writer] = {
     "setfacl": Writer(Action.ALTER, _ALL, valued="-m -x"),
     "shred": Writer(Action.ALTER, _ALL),
     "sort": Writer(valued="-k -t", outputs="-o --output"),
+    "touch": Writer(operands=_ALL, valued="-d -r -t"),
     "trash": _REMOVER,
     "trash-put": _REMOVER,
+    "truncate": Writer(operands=_ALL, valued="-r -s"),
     "uniq": Writer(operands=_SECOND, valued="-f -s -w"),
     "unlink": _REMOVER,
     "unzip": Writer(Action.FILL, outputs="-d", unless="-l -t -p"),

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from warden.gate.self_protection.change import Action, Change
-from warden.gate.self_protection.disk import Disk, absolute
+from warden.gate.changes.change import Action, Change
+from warden.gate.changes.disk import Disk, absolute
 from warden.gate.shell import UNKNOWN, Arguments, Command, Word, split_arguments
 
 _INTO = ("-t", "--target-directory")

@@ -1,12 +1,10 @@
-"""What a call would do to a file, and what the gate says when it objects."""
+"""What a call would do to a file."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from warden.gate.event import Replacement
-from warden.gate.shell import UNKNOWN, Word
-
-_LONGEST_QUOTE = 200
+from warden.gate.shell import Word
 
 
 class Action(Enum):
@@ -26,20 +24,3 @@ class Change:
     replacements: tuple[Replacement, ...] = ()
     only: tuple[str, ...] = ()  # below a folder, just the files whose name or path fits one of these globs
     certain: bool = True  # False where a program is merely not known to be a reader
-
-
-@dataclass(frozen=True)
-class Refusal:
-    what: str  # completes "warden refused ...", with the cause
-    instead: str = ""  # what the agent can do
-
-    @property
-    def reason(self) -> str:
-        way_out = f"{self.instead}, or the" if self.instead else "If that is wanted, the"
-        return f"warden refused {self.what}. {way_out} user can do it in their own terminal."
-
-
-def quoted(text: str) -> str:
-    """The agent's own text, made fit for one line of a terminal or a prompt."""
-    shown = text[:_LONGEST_QUOTE].replace(UNKNOWN, "*").replace("`", "'")
-    return "`" + "".join(character if character.isprintable() else "?" for character in shown) + "`"

@@ -8,7 +8,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 
-from warden.gate.self_protection.change import Action, Change
+from warden.gate.changes.change import Action, Change
 from warden.gate.shell import UNKNOWN, Command, Word, split_arguments
 
 # Each interpreter's options that take a script.

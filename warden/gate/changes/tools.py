@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
+from warden.gate.changes.change import Action, Change
 from warden.gate.event import Replacement, ToolCall
-from warden.gate.self_protection.change import Action, Change
 from warden.gate.shell import Word
 
 _REMOVING_VERBS = frozenset({"delete", "remove", "rm", "rmdir", "unlink", "trash", "move", "mv", "rename"})
@@ -29,10 +29,11 @@ def changes(call: ToolCall, folder: str) -> Iterator[Change]:
     for write in call.writes:
         yield Change(Word(write.path), folder, content=write.content, replacements=write.replacements)
     if call.mcp_tool:
-        yield from _mcp_changes(_words(call.mcp_tool), call.arguments, folder)
+        yield from _mcp_changes(name_words(call.mcp_tool), call.arguments, folder)
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
+    """The words of a name in snake_case, kebab-case or camelCase."""
     return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
@@ -70,7 +71,7 @@ def _strings(arguments: Mapping[str, Any]) -> Iterator[tuple[set[str], str]]:
         if isinstance(value, str):
             yield key, value
         elif isinstance(value, Mapping):
-            pending += [(set(_words(str(name))), item) for name, item in value.items()]
+            pending += [(set(name_words(str(name))), item) for name, item in value.items()]
         elif isinstance(value, list):
             pending += [(key, item) for item in value]
 

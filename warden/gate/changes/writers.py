@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from warden.gate.self_protection.change import Action, Change
-from warden.gate.self_protection.copies import COPIERS, copied
-from warden.gate.self_protection.disk import Disk, absolute
-from warden.gate.self_protection.programs import GIT_WRITERS, LISTERS, PROSE_OPTIONS, READERS, WRITERS, Writer
+from warden.gate.changes.change import Action, Change
+from warden.gate.changes.copies import COPIERS, copied
+from warden.gate.changes.disk import Disk, absolute
+from warden.gate.changes.programs import GIT_WRITERS, LISTERS, PROSE_OPTIONS, READERS, WRITERS, Writer
 from warden.gate.shell import UNKNOWN, Command, Word, find_roots, output_of, split_arguments
 
 _MODE_THAT_LOCKS_NOBODY_OUT = re.compile(r"0?7[0-7]{2}|[ugoa]*\+[rwxX]+|[go]+[-=][rwx]*")
@@ -17,6 +17,7 @@ _AWK_OUTPUT = re.compile(r'>\s*"([^"]+)"')
 _PATCHED_FILE = re.compile(
     r"^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b/)?)([^\t\r\n]+)", re.MULTILINE
 )
+_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree")
 _FIND_FILTERS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 
 
@@ -162,12 +163,16 @@ def _found(find: Command, action: Action, certain: bool) -> Iterator[Change]:
     return (Change(root, find.folder, below, only=only, certain=certain) for root in find_roots(find))
 
 
-def _git(command: Command) -> Iterator[Change]:
-    outer = split_arguments(command.arguments, ("-C", "-c", "--git-dir", "--work-tree"), in_order=True)
+def git_folder(command: Command) -> str:
     folder = command.folder
-    for word in outer.values("-C", "--work-tree"):
+    for word in split_arguments(command.arguments, _GIT_VALUED, in_order=True).values("-C", "--work-tree"):
         folder = absolute(word.text, folder)
-    command = replace(command, folder=folder)
+    return folder
+
+
+def _git(command: Command) -> Iterator[Change]:
+    outer = split_arguments(command.arguments, _GIT_VALUED, in_order=True)
+    command = replace(command, folder=git_folder(command))
     verb = outer.operands[0].text if outer.operands else ""
     arguments = split_arguments(outer.operands[1:], ("-m", "-b", "-B", "-c", "-e", "--source", "--output"))
     texts = [word.text for word in arguments.operands]

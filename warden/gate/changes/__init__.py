@@ -1,0 +1,1 @@
+"""Which files a tool call would change, as far as its text shows."""

@@ -1,0 +1,14 @@
+"""What the gate says when it objects."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Refusal:
+    what: str  # completes "warden refused ...", with the cause
+    instead: str = ""  # what the agent can do
+
+    @property
+    def reason(self) -> str:
+        way_out = f"{self.instead}, or the" if self.instead else "If that is wanted, the"
+        return f"warden refused {self.what}. {way_out} user can do it in their own terminal."
