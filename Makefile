@@ -1,7 +1,9 @@
 PYTHON ?= python3
+HARNESSES ?= harness
+SOAK_SECONDS ?= 600
 BIN := .venv/bin
 
-.PHONY: demo test test-harnesses test-systemd lint bench clean
+.PHONY: demo test test-install test-harnesses test-systemd lint bench soak clean
 
 demo: .venv/.run
 	$(BIN)/warden demo
@@ -9,9 +11,13 @@ demo: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest -q -n auto
 
+# Builds the wheel, and uses it from fresh environments outside the checkout.
+test-install: .venv/.test
+	$(BIN)/pytest -q -m packaging
+
 # Installs the pinned agent programs into .harnesses/. Needs npm, and Linux namespaces.
 test-harnesses: .venv/.test
-	$(BIN)/pytest -q -m harness
+	$(BIN)/pytest -q -m '$(HARNESSES)'
 
 # Needs root and systemd. The manager that it starts lives in private namespaces.
 test-systemd: .venv/.test
@@ -25,6 +31,9 @@ lint: .venv/.lint
 
 bench: .venv/.run
 	$(BIN)/python -m benchmarks
+
+soak: .venv/.run
+	$(BIN)/python -m benchmarks.soak $(SOAK_SECONDS)
 
 clean:
 	rm -rf .venv .harnesses dist

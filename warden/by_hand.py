@@ -19,7 +19,7 @@ from standing_orders import (
 )
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
-from warden import orders
+from warden import orders, service
 from warden.alerts.courier import send_detached
 from warden.errors import WardenError
 from warden.installation import Runtime
@@ -97,6 +97,10 @@ def _with_a_runtime(situation: Situation) -> Situation:
     installation = dataclasses.replace(installation, runtime=Runtime.current())
     with wiring_lock(situation.paths):
         installation.save(situation.paths)
+    if installation.service:
+        service.manager_named(installation.service, situation.paths).start(
+            installation.runtime.command("run")
+        )
     return dataclasses.replace(situation, installation=installation)
 
 

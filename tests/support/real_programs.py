@@ -29,7 +29,7 @@ def installed(name, commands):
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
                 for command in commands(folder):
-                    _run_installer(command, folder)
+                    run_installer(command, folder)
                 finished.touch()
     return folder
 
@@ -44,7 +44,7 @@ def from_npm(package, version):
     return folder / "node_modules"
 
 
-def _run_installer(command, folder):
+def run_installer(command, folder):
     variables = {key: value for key, value in OUTER_ENVIRONMENT.items() if key.lower() in _REGISTRY_SETTINGS}
     with tempfile.TemporaryDirectory() as home:
         variables |= {"HOME": home, "PATH": OUTER_ENVIRONMENT["PATH"]}

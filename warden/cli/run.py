@@ -17,4 +17,7 @@ def run() -> None:
         raise UsageError(f"{problem} There is no earlier valid config to go on with.")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     os.chdir("/")  # hold no folder that someone may want to remove or unmount
-    Supervisor(paths).run()
+    environment = dict(os.environ)  # before the service manager's variables are taken out of it
+    if successor := Supervisor(paths).run():
+        logging.info("Restarting with the new code.")
+        os.execve(successor.python, successor.command("run"), environment)

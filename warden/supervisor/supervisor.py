@@ -16,6 +16,7 @@ from warden.alerts.courier import Courier
 from warden.alerts.store import Alerts, Kind
 from warden.errors import WardenError
 from warden.hook.answer import answer, warm_up
+from warden.installation import Runtime
 from warden.orders import loadable
 from warden.orders.reporter import Reporter
 from warden.paths import Paths
@@ -24,6 +25,7 @@ from warden.situation import CurrentSituation, Situation
 from warden.supervisor import protocol
 from warden.supervisor.instance import Instance
 from warden.supervisor.server import Server
+from warden.supervisor.upgrade import Upgrade
 from warden.text import printable
 
 _log = logging.getLogger(__name__)
@@ -48,9 +50,12 @@ class Supervisor:
         self._seen: Signature = ()
         self._loadable: list[Order] = []
         self._ousted: WardenError | None = None
+        self._successor: Runtime | None = None
+        self._upgrade = Upgrade(self._current(), self._make_way_for)
         self._plan(self._current())
 
-    def run(self) -> None:
+    def run(self) -> Runtime | None:
+        """Returns when told to stop, or with the runtime whose newer code should take over."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: self._loop.stop())
         try:
@@ -59,13 +64,15 @@ class Supervisor:
             self._courier.start()
             self._loop.run()
         finally:
-            self._notifier.stopping()
+            if not self._successor:
+                self._notifier.stopping()
             if self._server:
                 self._server.close()
             self._courier.stop()
             self._instance.release()
         if self._ousted:
             raise self._ousted
+        return self._successor
 
     def _plan(self, situation: Situation) -> None:
         self._situation, self._paused = situation, situation.paused
@@ -73,6 +80,7 @@ class Supervisor:
         self._standing = [
             orders.while_current(each, situation, self._current) for each in orders.standing(situation)
         ]
+        self._standing.append(self._upgrade.order(situation))
         self._loadable = []
         self._plan_projects()
         kept = {each.id for each in (*self._standing, *self._loadable, self._own_order)}
@@ -158,6 +166,10 @@ class Supervisor:
         previous, self._server = self._server, Server(self._paths.socket, self._respond)
         if previous:
             previous.close()
+
+    def _make_way_for(self, successor: Runtime) -> None:
+        self._successor = successor
+        self._loop.stop()
 
     def _oust(self, error: WardenError) -> None:
         self._ousted = error
