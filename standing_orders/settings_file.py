@@ -131,6 +131,9 @@ class SettingsFile:
     def had_lapsed_at(self, moment: float) -> bool:
         return any(since <= moment < until for since, until in self.history.notes().get("lapses", []))
 
+    def has_lapsed_since(self, moment: float) -> bool:
+        return any(moment < until for _, until in self.history.notes().get("lapses", []))
+
     def forget(self) -> None:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""
         self.history.save_copy("good", None)

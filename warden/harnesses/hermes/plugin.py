@@ -129,9 +129,7 @@ class Hooks:
         message, id = hook.get("user_message"), hook.get("session_id") or ""
         parts = message if isinstance(message, list) else [{"text": message}]
         prompt = "\n".join(part.get("text") or "" for part in parts if isinstance(part, dict))
-        # A compaction can give the session a new id, after the turn's id was made from the old one.
-        known = self._sessions.get(id) or self._sessions.get(str(hook.get("turn_id")).partition(":")[0])
-        session = known or Session(id)
+        session = self._known(id, hook.get("turn_id")) or Session(id)
         if threading.current_thread().name == _REVIEW_THREAD:
             session, id = Session(session.fields["conversation"], agent_id=_REVIEW_THREAD), ""
         session.begin_turn(hook, prompt)
@@ -170,11 +168,13 @@ class Hooks:
         return f"{result}\n\n{context}" if context else None
 
     def subagent_start(self, hook: Fields) -> None:
-        parent, id = self._session({"session_id": hook.get("parent_session_id")}), hook["child_session_id"]
+        turn, id = hook.get("parent_turn_id"), hook["child_session_id"]
+        parent_id = hook.get("parent_session_id")
+        parent = self._known(parent_id, turn) or self._session({"session_id": parent_id})
         agent = {"agent_id": hook.get("child_subagent_id") or id, "agent_name": hook.get("child_role")}
         child = Session(parent.fields["conversation"], **agent)
         self._remember(child, id)
-        child.ask("subagent-start", turn_id=hook.get("parent_turn_id"))
+        child.ask("subagent-start", turn_id=turn)
 
     def pre_verify(self, hook: Fields) -> Fields | None:
         """Hermes asks this only in a turn that edited files."""
@@ -201,6 +201,10 @@ class Hooks:
         if "agent_id" in session.fields:
             return ""
         return str(session.ask("stop", reply=reply, stopped_before=session.sent_back).get("refusal", ""))
+
+    def _known(self, id: str | None, turn: str | None) -> Session | None:
+        """A compaction can give the session a new id, after the turn's id was made from the old one."""
+        return self._sessions.get(id or "") or self._sessions.get((turn or "").partition(":")[0])
 
     def _session(self, hook: Fields) -> Session:
         id, current = hook.get("session_id") or "", getattr(self._thread, "session", None)

@@ -93,6 +93,8 @@ class HermesWiring(Wiring):
             return None if loaded == _digest(self.paths) else "it has an earlier version of warden's plugin"
         if started < receipts.modified(program.plugin_file(self.home)):
             return "it started before warden's plugin was in place, and Hermes never reloads"
+        if self._config().has_lapsed_since(started):
+            return "it started before warden's plugin was enabled again, and Hermes never reloads"
         invocation = program.invocation_of(command_line)
         if invocation and invocation.loads_at_start and time.time() - started > _STARTING_SECONDS:
             return "it did not load warden's plugin, and Hermes never reloads"

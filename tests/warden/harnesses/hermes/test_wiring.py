@@ -137,12 +137,20 @@ def test_a_process_from_before_the_install_needs_a_restart_until_it_has_had_one(
         assert not trouble("hermes.agents")
 
 
-def test_a_process_without_a_receipt_is_given_time_to_start(root, home, monkeypatch):
-    backdate(program.plugin_file(root), 5)
+def test_a_heal_does_not_reach_a_process_that_started_unwired(root, home):
+    (root / "config.yaml").write_text("model: a\n")
     with running(home, loads=False):
-        assert not trouble("hermes.agents")
-        monkeypatch.setattr(wiring, "_STARTING_SECONDS", -1)
-        assert "did not load" in trouble("hermes.agents")
+        assert reconcile(order("hermes.present")).healed
+        assert "Restart needed" in trouble("hermes.agents")
+
+
+def test_a_process_without_a_receipt_is_given_time_to_start(root, paths):
+    backdate(program.plugin_file(root), 100)
+    (site,), command = wirings(Situation.load(paths).installation), ["python", "/v/bin/hermes"]
+    site.files()[0].file.forget()
+    assert site.lacks_receipt(1, command, time.time() - 5) is None
+    assert "did not load" in site.lacks_receipt(1, command, time.time() - 90)
+    assert site.lacks_receipt(1, ["python", "-m", "tui_gateway.entry"], time.time() - 90) is None
 
 
 def test_a_receipt_counts_only_for_the_current_plugin_and_a_live_process(root, home, paths, monkeypatch):
