@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,11 +25,19 @@ def files(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> list[Path
 
 
 def findings(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> Iterator[Finding]:
-    yield from _switched_off(gemini_home, _layers(paths, gemini_home))
+    system = {*_layers(paths, gemini_home)} - {gemini_home / SETTINGS_FILE}
+    skipped = {file for file in system if _anyone_may_write(file)}  # as Gemini CLI skips them
+
+    def under(*project: Path) -> Iterator[Finding]:
+        return _switched_off(
+            gemini_home, [f for f in _layers(paths, gemini_home, *project) if f not in skipped]
+        )
+
+    yield from under()
     for folder in folders:
         # A folder that is not listed counts, since a flag or a variable can trust it.
         if not _is_distrusted(gemini_home, folder):
-            yield from _switched_off(gemini_home, _layers(paths, gemini_home, folder / switches.PROJECT_FILE))
+            yield from under(folder / switches.PROJECT_FILE)
 
 
 def _layers(paths: Paths, gemini_home: Path, *projects: Path) -> list[Path]:
@@ -57,6 +66,10 @@ def _switched_off(gemini_home: Path, layers: list[Path]) -> Iterator[Finding]:
                 "\\", "\\\\"
             )
             yield Finding(f"not-allowed:{file}", detail, f'Add "^{pattern}$" to that list.')
+
+
+def _anyone_may_write(file: Path) -> bool:
+    return os.path.exists(file) and bool(file.stat().st_mode & stat.S_IWOTH)
 
 
 def _is_distrusted(gemini_home: Path, folder: Path) -> bool:

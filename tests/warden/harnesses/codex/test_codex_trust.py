@@ -6,11 +6,15 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support import cli
 from tests.support.in_process import Installed
-from warden.harnesses.codex.trust import hook_hash
+from warden.harnesses.codex.entries import own_entries
+from warden.harnesses.codex.trust import TrustStore, hook_hash
 from warden.harnesses.hook_table import entries, runs_launcher
+from warden.paths import Paths
 
 
 def file(name):
@@ -34,9 +38,9 @@ def groups():
 
 
 def set_groups(new):
-    settings = json.loads(file("hooks.json").read_text()) if file("hooks.json").exists() else {"hooks": {}}
-    settings["hooks"]["PreToolUse"] = new
-    cli.write_settings(settings, file("hooks.json"))
+    content = json.loads(file("hooks.json").read_text()) if file("hooks.json").exists() else {"hooks": {}}
+    content["hooks"]["PreToolUse"] = new
+    cli.write_settings(content, file("hooks.json"))
 
 
 def key(index, position=0):
@@ -194,3 +198,22 @@ def test_a_linked_home_is_trusted_under_both_of_its_names(home):
     (home / ".codex").symlink_to("dotfiles")
     Installed("codex")
     assert {key(0), f"{home.resolve()}/dotfiles/hooks.json:pre_tool_use:0:0"} <= records().keys()
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.lists(st.sampled_from(["a", "b", "c", "new", "warden"]), unique=True), min_size=2, max_size=5)
+)
+def test_through_any_rearranging_just_the_hooks_that_were_trusted_are_trusted(arrangements):
+    paths = Paths.from_environment()
+    store, ours = TrustStore(paths, paths.home / ".codex"), own_entries(paths.launcher).handlers["PreToolUse"]
+    handlers = {name: handler(name) for name in ("a", "b", "c", "new")} | {"warden": ours}
+    hashes = {name: {"trusted_hash": hook_hash("PreToolUse", None, each)} for name, each in handlers.items()}
+    state = {key(index): hashes[name] for index, name in enumerate("abc")}
+    for names in arrangements:
+        hooks = {"hooks": {"PreToolUse": [{"hooks": [handlers[name]]} for name in names]}}
+        state = store.wanted({"hooks": {"state": state}}, hooks)
+        trusted = [name for index, name in enumerate(names) if state.get(key(index)) == hashes[name]]
+        assert trusted == [name for name in names if name != "new"]
+        assert len(state) == 3 + ("warden" in names)
+        assert store.wanted({"hooks": {"state": state}}, hooks) == state

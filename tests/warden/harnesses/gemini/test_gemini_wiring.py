@@ -95,6 +95,13 @@ def test_a_switch_in_another_layer_is_reported_if_it_takes_effect(gemini, tmp_pa
     assert culprit in said if culprit else said == ""
 
 
+def test_a_system_file_that_anyone_may_write_overrides_nothing(gemini, tmp_path):
+    cli.write_settings(OFF, tmp_path / PROJECT)
+    cli.write_settings(ON, tmp_path / SYSTEM)
+    (tmp_path / SYSTEM).chmod(0o666)
+    assert PROJECT in gemini.failing(tmp_path / "app")
+
+
 def test_an_agent_may_edit_the_settings_but_not_turn_the_hooks_off(gemini):
     def write(path, content):
         return gemini.denial("write_file", {"file_path": path, "content": json.dumps(content)})
