@@ -61,6 +61,7 @@ class OpenClaw:
             free.bind(("127.0.0.1", 0))
             self.port = free.getsockname()[1]
         self.workspace.mkdir(parents=True)
+        (self.workspace / "AGENTS.md").write_text("Be brief.\n")  # it refuses a workspace that became empty
         self.config.write_text("// a comment\n" + json.dumps(self._settings(), indent=2) + "\n")
 
     def run(self, *command):

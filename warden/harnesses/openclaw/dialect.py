@@ -45,6 +45,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
         start_reason=optional_text(event, "source") if moment is Moment.SESSION_START else None,
         reply=optional_text(event, "lastAssistantMessage"),
         stopped_before=event.get("stopHookActive") is True,
+        can_revise=False,  # a revision is dropped once the turn has had a side effect
     )
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from warden.paths import Paths
 
 CONFIG_NAME = "openclaw.json"
+PROFILE_PREFIX = ".openclaw-"
 VARIABLES = ("OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE")
 
 _ANY_LOAD_PATH = re.compile(r"/warden/plugins/releases/openclaw-\w+/current/?$")
@@ -27,12 +28,17 @@ def homes(paths: Paths, environment: Mapping[str, str]) -> list[Path]:
         main = legacy  # OpenClaw goes on using it for as long as there is no new one
     if main.name == CONFIG_NAME:
         main = main.parent
-    others = [each for each in sorted(parent.glob(".openclaw*")) if os.path.exists(each / CONFIG_NAME)]
-    return list(dict.fromkeys([main, *others]))
+    return list(dict.fromkeys([main, *configured(parent)]))
+
+
+def configured(parent: Path) -> list[Path]:
+    """The default home and the profiles' homes in this folder, as far as they have a config."""
+    candidates = [parent / ".openclaw", *sorted(parent.glob(f"{PROFILE_PREFIX}*"))]
+    return [each for each in candidates if os.path.exists(each / CONFIG_NAME)]
 
 
 def profile_home(parent: Path, profile: str) -> Path:
-    return parent / (".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}")
+    return parent / (".openclaw" if profile.lower() in ("", "default") else PROFILE_PREFIX + profile)
 
 
 def config_file(home: Path) -> Path:

@@ -1,5 +1,6 @@
 """Where OpenClaw's hooks live: a plugin in warden's state folder, and the config that loads it."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,9 +15,10 @@ from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PluginRelease
 from warden.harnesses.openclaw.settings_format import OpenClawSettings
 from warden.hook.launcher import wired_command
+from warden.installation import Installation
 from warden.paths import Paths
 
-_LATER_INCLUDES_SECONDS = 10.0
+_DISCOVERY_SECONDS = 10.0
 _ACTIVATION_SECONDS = 30.0
 
 
@@ -50,6 +52,10 @@ class OpenClawWiring(Wiring):
     def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
         return None
 
+    @property
+    def is_profile(self) -> bool:
+        return self.home.name.startswith(homes.PROFILE_PREFIX)
+
     def prepare(self) -> None:
         self._release.put_in_place()
 
@@ -57,7 +63,11 @@ class OpenClawWiring(Wiring):
         self._release.take_away()
 
     def more_orders(self) -> list[Order]:
-        return [self._release.order(f"{self.site.id}.plugin"), self._later_includes(), self._gateway_order()]
+        id = self.site.id
+        orders = [self._release.order(f"{id}.plugin"), self._later_includes(), self._gateway_order()]
+        if id == self.site.harness:  # the first site looks for all
+            orders.append(order(f"{id}.profiles", self._unwired_profiles, every=_DISCOVERY_SECONDS))
+        return orders
 
     def consent_notes(self) -> list[str]:
         notes = [f"OpenClaw will load a plugin from {self._release.link}, which sees prompts and replies."]
@@ -94,6 +104,14 @@ class OpenClawWiring(Wiring):
         faults = entries.faults(Config(self._root), homes.load_path(self.paths, self.home))
         return not any(faults) and not any(self._release.findings())
 
+    def _unwired_profiles(self) -> Iterator[Finding]:
+        installation = Installation.load(self.paths)
+        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
+        for home in homes.configured(self.paths.home):
+            if wired and os.path.realpath(home) not in wired:
+                detail = f"The OpenClaw profile in {home} is not wired, so nothing guards it."
+                yield Finding(f"profile-{home.name}", detail, "Run `warden install --harness openclaw`.")
+
     def _gateway_order(self) -> Order:
         gateway = Gateway(self.paths, self._root, self._release, self.site.program, self._is_wired)
         return gateway.order(f"{self.site.id}.gateway")
@@ -115,7 +133,7 @@ class OpenClawWiring(Wiring):
             lambda: [finding for each in current() for finding in each.check() or ()],
             lambda: [each.heal() for each in current() if each.heal and any(each.check() or ())],
             watch=known,
-            every=_LATER_INCLUDES_SECONDS,
+            every=_DISCOVERY_SECONDS,
         )
 
 

@@ -230,3 +230,15 @@ def test_a_home_under_the_old_name_is_not_hidden_by_a_new_one(home, wire):
     wire()
     assert Config(home / ".clawdbot/clawdbot.json").get(ENTRY_KEYS) == ENTRY
     assert not (home / ".openclaw").exists()
+
+
+def test_a_new_profile_is_reported_and_a_deleted_one_is_not_brought_back(config, home, wire):
+    situation, _ = wire()
+    (home / ".openclaw-work").mkdir()
+    (home / ".openclaw-work/openclaw.json").write_text("{}")
+    assert ".openclaw-work is not wired" in troubles(situation)["openclaw.profiles"]
+    situation, _ = wire()
+    assert troubles(situation) == {}
+    shutil.rmtree(home / ".openclaw-work")
+    heal(situation)
+    assert not (home / ".openclaw-work").exists()

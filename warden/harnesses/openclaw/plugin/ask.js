@@ -8,7 +8,7 @@ import installed from "./installed.js"; // written into each release
 
 const GREETING_MS = 1000;
 const ANSWER_MS = 6000;
-const DEADLINE_MS = 12000; // OpenClaw gives a hook 15 s
+export const DEADLINE_MS = 18000; // for the socket, and then the launcher, which gives up after 9 s
 const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
 
 /** warden's answer. Never throws: a failure refuses a tool call, and lets any other moment pass. */

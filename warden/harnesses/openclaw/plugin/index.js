@@ -1,6 +1,6 @@
 // warden's plugin for OpenClaw. It decides nothing: it carries hooks to warden and answers back.
 import os from "node:os";
-import { ask } from "./ask.js";
+import { ask, DEADLINE_MS } from "./ask.js";
 import installed from "./installed.js";
 import { originOf, runOf, sessionOf } from "./memory.js";
 
@@ -10,6 +10,9 @@ export default {
   id: "warden",
   name: "warden",
   register(api) {
+    // warden's deadline must come first: OpenClaw's own, 15 s, would refuse a prompt. A hook may ask twice.
+    const on = (name, handler) => api.on(name, handler, { timeoutMs: 2 * DEADLINE_MS + 5000 });
+
     async function consult(moment, event, ctx, run) {
       const session = sessionOf(ctx.sessionKey);
       const { sessionKey, runId, agentId, channelId, requester } = ctx;
@@ -40,7 +43,7 @@ export default {
       await consult(isChild ? "subagent-start" : "session-start", { source }, ctx, run);
     }
 
-    api.on("before_prompt_build", async (event, ctx) => {
+    on("before_prompt_build", async (event, ctx) => {
       const run = runOf(ctx.runId);
       const prompt = event.currentUserMessage ?? event.prompt;
       // A retry or a revision comes here again, in the sender's name but with OpenClaw's words.
@@ -59,7 +62,7 @@ export default {
       return run.context.length ? { prependContext: joined(run.context) } : undefined;
     });
 
-    api.on("before_agent_run", async ({ senderIsOwner }, ctx) => {
+    on("before_agent_run", async ({ senderIsOwner }, ctx) => {
       const run = runOf(ctx.runId);
       const takenForGuest = run.origin.senderIsOwner === false;
       run.origin.senderIsOwner = senderIsOwner ?? run.origin.senderIsOwner;
@@ -69,13 +72,14 @@ export default {
       return run.refusal ? { outcome: "block", reason: "warden", message: run.refusal } : { outcome: "pass" };
     });
 
-    api.on("before_tool_call", async (event, ctx) => {
-      const { block, blockReason, requireApproval } = await consult("before-tool", event, ctx, runOf(ctx.runId));
+    on("before_tool_call", async (event, ctx) => {
+      const run = runOf(ctx.runId);
+      const { block, blockReason, requireApproval } = await consult("before-tool", event, ctx, run);
       if (block) return { block, blockReason };
       return requireApproval && { requireApproval };
     });
 
-    api.on("after_tool_call", async (event, ctx) => {
+    on("after_tool_call", async (event, ctx) => {
       const run = runOf(ctx.runId);
       run.reporting = consult("after-tool", event, ctx, run).then(({ refusal }) => {
         if (refusal) run.notices.push(refusal);
@@ -83,7 +87,7 @@ export default {
       await run.reporting;
     });
 
-    api.on("before_agent_finalize", async ({ lastAssistantMessage, stopHookActive, cwd }, ctx) => {
+    on("before_agent_finalize", async ({ lastAssistantMessage, stopHookActive, cwd }, ctx) => {
       const run = runOf(ctx.runId);
       const event = { lastAssistantMessage, stopHookActive: stopHookActive || run.revised, cwd };
       const { refusal } = await consult("stop", event, ctx, run);
@@ -93,19 +97,20 @@ export default {
       return { action: "revise", reason: refusal };
     });
 
-    api.on("reply_payload_sending", ({ payload, kind, runId }) => {
+    on("reply_payload_sending", ({ payload, kind, runId }) => {
       const run = runOf(runId);
       if (kind !== "final" || !(run.unrevised || run.notices.length)) return undefined;
-      const text = joined([payload.text, run.unrevised && `warden: ${run.unrevised}`, ...run.notices.splice(0)]);
+      const unmet = run.unrevised && `warden: ${run.unrevised}`;
+      const text = joined([payload.text, unmet, ...run.notices.splice(0)]);
       run.unrevised = undefined;
       return { payload: { ...payload, text } };
     });
 
-    api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
+    on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
       sessionOf(childSessionKey).root = sessionOf(requesterSessionKey).root ?? requesterSessionKey;
     });
 
-    api.on("after_compaction", (_, ctx) => {
+    on("after_compaction", (_, ctx) => {
       sessionOf(ctx.sessionKey).compacted = true;
     });
 
