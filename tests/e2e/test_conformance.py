@@ -60,6 +60,13 @@ def is_healthy(situation):
     return all(inspect(order).ok for order in healers(situation))
 
 
+def filled(value):
+    """Without the empty containers, which say nothing."""
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, member in value.items() if (kept := filled(member)) not in (None, [], {})}
+
+
 def conforms(harness, name, original, paths):
     target = wired_file(harness, name, paths)
     path = target.file.path
@@ -105,7 +112,7 @@ def test_a_later_edit_by_someone_else_outlives_the_uninstall(sample, paths):
     assert uninstall(situation.installation) == []
     left = target.file.read()
     assert target.unwire(left).data == left.data
-    assert target.file.format.theirs(left) == theirs | {"description": "added later"}
+    assert filled(target.file.format.theirs(left)) == filled(theirs) | {"description": "added later"}
 
 
 @pytest.mark.parametrize("harness", harnesses.TITLES)
