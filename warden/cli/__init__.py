@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from warden import __version__
-from warden.cli import adopt, demo, explain, install, ledger, mend, reports, run
+from warden.cli import adopt, demo, explain, install, ledger, mend, reports, run, status
 from warden.cli.terminal import complain
 from warden.errors import WardenError
 
@@ -22,7 +22,7 @@ _PANELS = {
         install.snippet,
         demo.demo,
     ),
-    "Look": (reports.status, reports.alerts, reports.log, ledger.ledger),
+    "Look": (status.status, reports.alerts, reports.log, ledger.ledger),
     "Mend": (mend.heal, mend.restore, mend.pause, mend.resume),
 }
 

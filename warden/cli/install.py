@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from warden.cli import terminal
+from warden.cli.status import print_ladder
 from warden.cli.terminal import DryRun, Yes, say
 
 if TYPE_CHECKING:
@@ -112,7 +113,9 @@ def _prove(situation: "Situation") -> bool:
     sites = tuple(f"{site.id}." for site in situation.sites)
     ladder = [each for each in orders.everything(situation, [Path.cwd()]) if each.id.startswith(sites)]
     rows = [row_of(inspect(each)) for each in ladder]
-    terminal.print_rows(rows)
+    say()
+    print_ladder([site.id for site in situation.sites], rows)
+    say()
     return all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
 
 

@@ -1,29 +1,13 @@
-"""status, alerts and log."""
+"""alerts and log."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, say, styled
-from warden.errors import UsageError
 
 Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
-
-
-def status(as_json: AsJson = False) -> None:
-    """Check that each hook is present, is loaded and answers. Exit status 1 if one is not."""
-    from warden.situation import Situation
-    from warden.status import take_status
-
-    situation = Situation.load(terminal.installed_paths())
-    report = take_status(situation, [Path.cwd()])
-    if as_json:
-        terminal.print_json(report.as_json())
-    else:
-        terminal.print_rows(report.rows)
-    raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 
 
 def alerts(as_json: AsJson = False, limit: Count = 500) -> None:
@@ -44,7 +28,9 @@ def alerts(as_json: AsJson = False, limit: Count = 500) -> None:
 
 def log(
     as_json: AsJson = False,
-    denied: Annotated[bool, typer.Option("--denied", help="Show only denials.")] = False,
+    denied: Annotated[
+        bool, typer.Option("--denied", help="Show only what was stopped, or would have been.")
+    ] = False,
     limit: Count = 200,
 ) -> None:
     """Show what the gates decided."""
@@ -52,7 +38,7 @@ def log(
     from warden.situation import Situation
 
     logs = RunLogs(Situation.load(terminal.installed_paths()).coordination_dir)
-    entries = logs.latest(limit, lambda entry: not denied or entry.get("decision") == "deny")
+    entries = logs.latest(limit, lambda entry: not denied or _is_objection(entry))
     if as_json:
         terminal.print_json(entries)
         return
@@ -60,6 +46,11 @@ def log(
         _print_entry(entry)
     if not entries:
         say("No denials." if denied else "No decisions yet.")
+
+
+def _is_objection(entry: dict[str, Any]) -> bool:
+    would = (note.split(":")[0].endswith((" would deny", " would ask")) for note in entry.get("observed", ()))
+    return entry.get("decision") in ("deny", "ask") or any(would)
 
 
 def _print_entry(entry: dict[str, Any]) -> None:
@@ -70,3 +61,5 @@ def _print_entry(entry: dict[str, Any]) -> None:
     typer.echo(f"{terminal.local_time(entry['time'])}  {styled(run)}  {decision}  {styled(what[:200])}")
     if stopped:
         say(f"    {entry['gate']}: {entry['reason']}")
+    for note in entry.get("observed", ()):
+        say(f"    {note}")

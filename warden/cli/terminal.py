@@ -66,12 +66,19 @@ def print_rows(rows: Sequence["Row"]) -> None:
     width = max((len(row.id) for row in rows), default=0)
     margin = " " * (width + 8)
     for row in rows:
-        mark, colour = (
-            ("FAIL", "red") if not row.ok else ("note", "yellow") if row.warning else ("ok", "green")
-        )
         lines = [line for text in (row.detail, row.remedy) if text for line in _wrapped(text, len(margin))]
-        head = f"{styled(f'{mark:4}', colour, bold=True)}  {printable(row.id):{width}}  "
+        head = f"{mark([row], 4)}  {printable(row.id):{width}}  "
         typer.echo(head + f"\n{margin}".join(lines))
+
+
+def mark(rows: Sequence["Row"], width: int) -> str:
+    """The worst of these rows in a word, which reads the same without its colour."""
+    word, colour = "ok", "green"
+    if not all(row.ok for row in rows):
+        word, colour = "FAIL", "red"
+    elif any(row.warning for row in rows):
+        word, colour = "note", "yellow"
+    return styled(f"{word:{width}}", colour, bold=True)
 
 
 def local_time(iso: str) -> str:
