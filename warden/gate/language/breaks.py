@@ -12,20 +12,37 @@ _OBJECT_STARTS = en.DETERMINERS | en.OBJECTS
 # After one of these, a verb belongs to what came before: "to send", "we send", "the send".
 _BINDERS = (
     en.SUBJECTS | en.DETERMINERS | en.AUXILIARIES | en.NEGATORS | en.QUESTION_WORDS | en.PREPOSITIONS
-) | {"just", "also", "only", "always", "even", "really", "actually", "still", "please", "lets"}
+) | {
+    "just",
+    "also",
+    "only",
+    "always",
+    "even",
+    "really",
+    "actually",
+    "still",
+    "please",
+    "lets",
+    "say",
+    "said",
+    "says",
+}
+_CONTINUERS = en.PREPOSITIONS - {"without", "instead", "before", "after"}
+_TIMES = ("before", "after", "once", "since")
 _LIST_MARKS = (PAUSE, "or", "nor")
 _FREE_AFTER = frozenset({"it", "that", "this", "yes", "thanks", "up", "out", "off"})
+_POSSIBLE_STARTS = en.SUBORDINATORS | _JOINERS | en.VERBS | _FRESH_STARTS.first_words | {*_TIMES, "please"}
 _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | {"please", "just", "also", "now"}
 
 
 def clause_spans(words: Sequence[str], verbs: Collection[str]) -> Iterator[tuple[int, int]]:
     start, head = 0, None  # head: where the clause's first word of substance stands
     for at, word in enumerate(words):
-        if head is not None and _lists_negated_verbs(words, at):
+        if head is not None and word in _LIST_MARKS and _lists_negated_verbs(words, at):
             continue
         if word == PAUSE:
             # "to Dana, via DocuSign" is one clause.
-            if not (head is not None and word_at(words, at + 1) in en.PREPOSITIONS - {"without", "instead"}):
+            if not (head is not None and word_at(words, at + 1) in _CONTINUERS):
                 if at > start:
                     yield start, at
                 start, head = at + 1, None
@@ -43,12 +60,18 @@ def word_at(words: Sequence[str], at: int) -> str:
 
 
 def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[str]) -> bool:
+    if words[at] not in _POSSIBLE_STARTS and words[at] not in verbs:
+        return False
     word, before, after = words[at], words[at - 1], word_at(words, at + 1)
     if word in en.SUBORDINATORS:
         if word == "if" and after == "you" and before in ("see", "great"):  # "see if you can fix it"
             return False
         return before not in en.PREPOSITIONS and before not in en.AUXILIARIES
-    if word in ("before", "after", "once", "since"):
+    if word == "and" and before in ("ahead", "go", "try"):  # "go ahead and explain"
+        return False
+    if word == "only" and at == head + 1:  # "read only"
+        return False
+    if word in _TIMES:
         return after in en.SUBJECTS
     if word in _JOINERS and (word in en.CONJUNCTIONS or before not in _BINDERS or before in _FREE_AFTER):
         following = at + 2 if after in _LEAD_INS else at + 1
@@ -88,8 +111,6 @@ def _opens(words: Sequence[str], at: int, verbs: Collection[str], *, loosely: bo
 
 def _lists_negated_verbs(words: Sequence[str], at: int) -> bool:
     """Whether this mark or "or" stands inside "do not edit, create or delete"."""
-    if words[at] not in _LIST_MARKS:
-        return False
     following = at + 1 + (word_at(words, at + 1) in _LIST_MARKS)
     goes_on = words[following - 1] != PAUSE or word_at(words, following + 1) in _LIST_MARKS
     if not (goes_on and word_at(words, following) in en.VERBS):

@@ -20,7 +20,7 @@ _CONDITIONS = en.SUBORDINATORS | {"before", "after", "once", "since"}
 _OBJECT_STARTS = (en.DETERMINERS | en.OBJECTS | {QUOTED}) - {"that", "you"}
 _BARE_OPENINGS = _LEAD_INS - {"please"}
 _VERB_LEADERS = en.SUBJECTS | en.AUXILIARIES | {"to"}
-_NOUN_STARTS = en.DETERMINERS | en.SUBJECTS
+_NOUN_STARTS = en.DETERMINERS | en.SUBJECTS | {"anything", "anyone", "everything"}
 
 
 class Mood(Enum):
@@ -59,22 +59,20 @@ def read_clauses(text: str, verbs: Collection[str] = ()) -> list[Clause]:
     prose = own_prose(text)
     clauses: list[Clause] = []
     for number, (places, asks) in enumerate(split_sentences(prose)):
-        sentence = tuple(place.text for place in places)
-        previous, moods = None, set()
+        sentence = tuple([place.text for place in places])
+        previous, moods, offers_choice = None, set[Mood](), "or" in sentence
         for start, end in clause_spans(sentence, verbs):
             words = sentence[start:end]
             mood, head, negated = _read(words, verbs)
             is_bare = mood is Mood.COMMAND and not negated and _BARE_OPENINGS.issuperset(words[:head])
-            if mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None):
+            # "Keep it, or drop it?": any two of a question before, a question mark and a choice.
+            is_option = (Mood.QUESTION in moods) + asks + (offers_choice or words[0] == "maybe") >= 2
+            if (mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None)) or (is_bare and is_option and Mood.COMMAND not in moods):
                 mood = Mood.QUESTION
-            elif (
-                is_bare and asks and (Mood.QUESTION in moods or not {"or", "maybe"}.isdisjoint(words[:head]))
-            ):
-                mood = Mood.COMMAND if Mood.COMMAND in moods else Mood.QUESTION  # "keep it, or drop it?"
             elif is_bare and previous and head and _continues(previous, words[0], sentence[start - 1]):
                 is_told = previous.mood in (Mood.CONDITION, Mood.COMMAND) and not previous.negated
                 mood, negated = Mood.STATEMENT if is_told else previous.mood, previous.negated
-            elif asks and end == len(sentence) and Mood.COMMAND not in {mood, *moods}:
+            elif asks and end == len(sentence) and mood is not Mood.COMMAND and Mood.COMMAND not in moods:
                 mood = Mood.QUESTION
             moods.add(mood)
             previous = Clause(words, mood, head, negated, number, places[start:end], prose)
@@ -93,6 +91,8 @@ def _read(words: Sequence[str], verbs: Collection[str]) -> tuple[Mood, int, bool
             at, opened = at + request, Mood.COMMAND
         elif wish:
             at, opened = at + wish, opened or Mood.WISH
+        elif words[at] == "if" and word_at(words, at + 1) in ("not", "needed", "yes"):
+            at += 2
         elif opened and words[at] == "not":
             at, negated = at + 1, True
         elif words[at] in _LEAD_INS or (words[at].isdigit() and not opened):

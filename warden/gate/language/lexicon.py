@@ -11,6 +11,7 @@ class Phrases:
         self._by_first: dict[str, list[tuple[str, ...]]] = {}
         for words in sorted((tuple(phrase.split()) for phrase in phrases), key=len, reverse=True):
             self._by_first.setdefault(words[0], []).append(words)
+        self.first_words = frozenset(self._by_first)
 
     def length_at(self, words: Sequence[str], start: int) -> int:
         """How many words the longest phrase that starts there has, or 0."""
@@ -21,7 +22,9 @@ class Phrases:
         return 0
 
     def occur_in(self, words: Sequence[str]) -> bool:
-        return any(self.length_at(words, at) for at, word in enumerate(words) if word in self._by_first)
+        if self.first_words.isdisjoint(words):
+            return False
+        return any(self.length_at(words, at) for at, word in enumerate(words) if word in self.first_words)
 
 
 class WordLists:

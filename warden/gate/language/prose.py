@@ -43,7 +43,7 @@ _GREETING = re.compile(r"(?:hi|hello|hey|dear)\b[\w .]{0,30},$", re.IGNORECASE)
 
 def own_prose(text: str) -> str:
     """The prompt without what is pasted, and with QUOTED in place of each quotation but a file's name."""
-    text = _ends(text).translate({0xFEFF: None, 0x200B: None, 0x2018: "'", 0x2019: "'"})
+    text = _ends(text).replace("\ufeff", "").replace("\u2018", "'").replace("\u2019", "'")
     lines = _outside_messages(_outside_tags(_outside_fences(text)).splitlines())
     kept = "\n".join("" if _is_machine_text(line.strip()) else line for line in lines)
     return _QUOTE.sub(_stand_in, kept)
@@ -94,7 +94,7 @@ def _outside_messages(lines: list[str]) -> Iterator[str]:
         if _MAIL_START.match(bare) or (pasted and not lines_seen and _GREETING.match(bare)):
             pasted, is_mail, lines_seen = True, True, 1
         elif not pasted:
-            introduction = _INTRODUCTION.search(line)
+            introduction = _INTRODUCTION.search(line) if ":" in line else None
             yield line[: introduction.end() - 1] if introduction else line
             if introduction:
                 pasted, lines_seen = True, int(bool(line[introduction.end() :].strip()))

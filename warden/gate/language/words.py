@@ -35,7 +35,9 @@ def split_sentences(prose: str) -> Iterator[tuple[list[Word], bool]]:
     for token in _TOKEN.finditer(prose):
         start, end = token.span()
         if token.lastgroup == "word":
-            for text in _spelt_out(token[0].casefold()):
+            if (text := token[0].casefold()) in _SPELLINGS or "'" in text:
+                words += [Word(each, start, end) for each in _spelt_out(text)]
+            else:
                 words.append(Word(text, start, end))
         elif token.lastgroup == "pause":
             words.append(Word(PAUSE, start, end))

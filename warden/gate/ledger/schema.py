@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from warden.config import Table, parse_toml
 from warden.errors import UsageError
@@ -17,6 +17,12 @@ from warden.gate.ledger.patterns import split_request
 
 _MOST_CHOICES = 1000
 _LISTS = ("aliases", "nouns", "calls", "commands", "hosts")
+
+
+def _id(id: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", id):
+        raise ValueError("write an id in small letters, digits and hyphens, such as google-docs")
+    return id
 
 
 def _name(name: str) -> str:
@@ -86,7 +92,7 @@ class ToolTable(Table):
 
 
 class LedgerFile(Table):
-    tools: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")], ToolTable] = {}
+    tools: dict[Annotated[str, AfterValidator(_id)], ToolTable] = {}
 
 
 def parse_ledger(data: bytes, file: Path, shipped: Mapping[str, Mapping[str, Any]]) -> Ledger:

@@ -1,6 +1,7 @@
 """What one clause asks of the agent."""
 
 from enum import Enum, auto
+from itertools import pairwise
 
 from warden.gate.authority.reading.bans import WORDS
 from warden.gate.language import Clause, Mood
@@ -16,6 +17,9 @@ _STARTING = WORDS.words("starting verbs")
 _FILES = WORDS.words("files")
 _PAPERS = WORDS.words("papers")
 _OF_CARE = WORDS.words("verbs of care")
+_PLACES = (("in", "the"), ("into", "the"), ("to", "the"))
+_AMENDING = WORDS.words("amending verbs")
+_KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
 _NEARBY = 6
 
 
@@ -37,7 +41,7 @@ def act_of(clause: Clause) -> Act:
         return Act.ASK if _WONDERINGS.occur_in(clause.words) else Act.OTHER
     if _is_talk(clause):
         return Act.ASK
-    if clause.mood is Mood.WISH:
+    if clause.mood is Mood.WISH or _amends_the_plan(clause):
         return Act.WANT
     if clause.verb in en.CHANGING_VERBS or _WORK_PHRASES.length_at(clause.words, clause.head):
         return Act.WORK
@@ -47,8 +51,8 @@ def act_of(clause: Clause) -> Act:
             en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in following
         )
         return Act.WORK if starts_work else Act.OTHER
-    is_new_verb = clause.verb.isalpha() and clause.verb not in en.VERBS | en.FUNCTION_WORDS
-    return Act.WANT if is_new_verb or clause.verb in ("use", "keep") else Act.OTHER
+    is_new_verb = clause.verb.isalpha() and clause.verb not in _KNOWN_WORDS
+    return Act.WANT if is_new_verb or clause.verb == "use" else Act.OTHER
 
 
 def wants_answer(clause: Clause) -> bool:
@@ -71,9 +75,16 @@ def _is_go_ahead(clause: Clause) -> bool:
     return bool(length) and _TALK.isdisjoint(set(rest) - {"plan", "proposal", "suggestion", "recommendation"})
 
 
+def _amends_the_plan(clause: Clause) -> bool:
+    """As in "add that to the plan", which is part of planning."""
+    return clause.verb in _AMENDING and "plan" in clause.words[clause.head : clause.head + 2 * _NEARBY]
+
+
 def _is_talk(clause: Clause) -> bool:
     """Whether what is asked for is words in the reply: "explain it", "write me a summary"."""
     words = clause.words[clause.head : clause.head + 4 * _NEARBY]
+    if clause.mood is Mood.WISH and not clause.head:  # "list view needs a sort option"
+        return False
     if _TALK_PHRASES.length_at(words, 0):
         return True
     if _WORK_PHRASES.length_at(words, 0):
@@ -83,6 +94,7 @@ def _is_talk(clause: Clause) -> bool:
     if clause.verb in en.TALKING_VERBS:
         return True
     names_file = any(word in _FILES or "." in word.strip(".") for word in words)
+    names_file |= clause.verb in ("write", "put") and any(pair in _PLACES for pair in pairwise(words))
     is_wording = clause.verb in _WORDING or (clause.mood is Mood.WISH and clause.verb in en.DETERMINERS)
     return is_wording and not names_file and _object_is_talk(words)
 

@@ -70,7 +70,7 @@ def _ban_at(clause: Clause, at: int) -> Ban:
         is_wide = _forbidden_act(rest) and (word == "without" or "it" not in rest)
         return Ban.LIMIT if is_wide or (names_changes and word == "without") else Ban.NONE
     is_ordered = (
-        opens or (clause.mood is not Mood.STATEMENT or _FOR_NOW.occur_in(rest)) and _is_alone(clause, at)
+        opens or ((clause.mood is not Mood.STATEMENT or _FOR_NOW.occur_in(rest)) and _is_alone(clause, at))
     )
     if not (names_changes and is_ordered):
         return Ban.NONE

@@ -44,18 +44,23 @@ def extract_pins(text: str, ledger: Ledger) -> Pins:
 def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Found]:
     asks_for_work = any(clause.mood is Mood.COMMAND and not clause.negated for clause in clauses)
     spoken_of: tuple[Mention, int] | None = None  # what an earlier clause only mentioned, and which clause
+    last: tuple[Mention, Finding | None] | None = None
     for number, clause in enumerate(clauses):
         if spoken_of and number - spoken_of[1] <= _MEMORY and _points_back(clause, spoken_of[0]):
             yield _found(
                 Role.CHOSEN, spoken_of[0], clause.quote(clause.head, clause.head + _MOST_WORDS), number
             )
         previous = clauses[number - 1] if number else None
-        last: tuple[Mention, Finding | None] | None = None
+        # In "PandaDoc, DocuSign or Adobe Sign" the list runs on past the comma.
+        listed = last[1] if last and previous and _lists_more(previous, last[0], clause) else None
+        last = None
         for mention in names.mentions(clause):
             frame, is_noun = frames.frame_of(clause, mention, names.verbs), mention.meaning.form is Form.NOUN
             if is_noun:
                 start = nouns.implied_from(clause, mention, frame, asks_for_work=asks_for_work)
                 finding = None if start is None else Finding(Role.CHOSEN, start)
+            elif listed and mention.start == clause.head and stands_alone(clause, mention):
+                finding = Finding(listed.role, mention.start)
             elif last and _is_coordinated(clause, last[0], mention):
                 finding = last[1]
             else:
@@ -81,6 +86,11 @@ def _is_coordinated(clause: Clause, first: Mention, second: Mention) -> bool:
     between = clause.words[first.end : second.start]
     is_joined = between[:1] in (("or",), ("and",), ("nor",)) and _BETWEEN_CHOICES.issuperset(between)
     return is_joined and stands_alone(clause, second)
+
+
+def _lists_more(previous: Clause, last: Mention, clause: Clause) -> bool:
+    is_fragment = clause.mood is Mood.STATEMENT and en.FINITE.isdisjoint(clause.words)
+    return is_fragment and clause.sentence == previous.sentence and last.end == len(previous.words)
 
 
 def _is_spoken_of(clause: Clause, mention: Mention) -> bool:

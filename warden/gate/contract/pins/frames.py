@@ -25,6 +25,7 @@ _GOVERNING = DELIVERING | HANDLING | READING | CHOOSING
 _VERB_FORMS = WORDS.meanings("verb forms")
 _SOFTWARE = WORDS.words("software")
 _SCREENS = WORDS.words("screens")
+_NEVER_VERBS = en.FUNCTION_WORDS - {"do", "have"}
 _LINKS = en.PREPOSITIONS | GOALS
 _PHRASE_STARTS = _LINKS | en.CONJUNCTIONS | en.NEGATORS | en.AUXILIARIES | en.SUBJECTS | {","}
 _BEFORE_VERBS = en.SUBJECTS | en.AUXILIARIES | {"to", "only", "and", "or", "not", "please", "user", "users"}
@@ -81,10 +82,12 @@ def is_software(clause: Clause, mention: Mention, frame: Frame, previous: Clause
     after = clause.words[mention.end : mention.end + 4]
     if after[:1] in (("in",), ("on",), ("to",)) and not _SCREENS.isdisjoint(after):
         return True
+    if after[:1] == ("from",) and frame.verb == "return":
+        return True
     before = clause.words[max(clause.head, frame.phrase_at - _REACH) : frame.phrase_at]
     if frame.verb_at > clause.head or "that" in before[2:]:  # the software is the one to do it
         return not _SOFTWARE.isdisjoint(before[1:] if clause.mood is Mood.COMMAND else before)
-    if frame.verb in SENDING | PLACING or mention.product or mention.meaning.kind == "hosting":
+    if frame.verb in SENDING | PLACING or mention.product or mention.meaning.kind in ("hosting", "design"):
         return False  # "document the API in Notion"
     for word in before:
         if word in (
@@ -125,11 +128,13 @@ def is_used_as_verb(clause: Clause, mention: Mention) -> bool:
 def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
     """The verb that stands there, in its plain form, or nothing."""
     word, before, after = clause.words[at], clause.word(at - 1), clause.word(at + 1)
-    is_head = at == clause.head and clause.mood in ASKING and word not in en.FUNCTION_WORDS - {"do", "have"}
+    is_head = at == clause.head and clause.mood in ASKING and word not in _NEVER_VERBS
     if is_head and clause.mood is Mood.WISH:
         is_head = before in ("to", "should", "can", "could", "we")
     if word in _VERB_FORMS and before not in en.DETERMINERS:
         return _VERB_FORMS[word]
+    if before in ("that", "which") and word.endswith("s") and en.base_verb(word) in _GOVERNING:
+        return en.base_verb(word)  # "a script that converts ..."
     if word in ("is", "are") and before in LABELS:  # "the deliverable is a PDF"
         return "want"
     if not (is_head or (word in _GOVERNING and before in _BEFORE_VERBS)):

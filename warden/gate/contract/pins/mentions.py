@@ -57,7 +57,7 @@ class Vocabulary:
     def mentions(self, clause: Clause) -> Iterator[Mention]:
         end = 0
         for start, word in enumerate(clause.words):
-            if start < end:
+            if start < end or not (word in self._phrases.first_words or "." in word):
                 continue
             length = self._phrases.length_at(clause.words, start)
             name = " ".join(clause.words[start : start + length])

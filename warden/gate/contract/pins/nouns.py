@@ -8,6 +8,8 @@ from warden.gate.language import english as en
 
 ISSUING = WORDS.words("making verbs", "sending verbs", "wanting verbs", "issuing verbs") - {
     "deploy",
+    "give",
+    "tell",
     "open",
     "be",
 }

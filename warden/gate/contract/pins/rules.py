@@ -143,6 +143,7 @@ def _is_made(mention: Mention, frame: Frame) -> bool:
             "put",
             "save",
             "attach",
+            "do",
         )
         return is_output and not frame.is_definite and (verb != "open" and verb != "upload")
     if frame.is_definite:
@@ -176,7 +177,7 @@ def _is_destination(clause: Clause, mention: Mention, frame: Frame) -> bool:
         is_storing = frame.verb in PLACING - {"convert", "extract", "translate", "format", "merge", "combine"}
         return is_storing or (frame.verb == "write" and not names_source)
     if frame.verb in ("get", "take", "run", "set"):  # "get it live on Netlify", not "get the bugs in Jira"
-        return mention.meaning.kind == "hosting" and frame.verb == "get" or (is_format and frame.link == "in")
+        return (mention.meaning.kind == "hosting" and frame.verb == "get") or (is_format and frame.link == "in")
     return frame.verb in DELIVERING or not frame.is_definite
 
 

@@ -1,0 +1,83 @@
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from warden.gate.authority.reading import Authority, Reading, read_authority
+
+CORPORA = Path(__file__).parents[3] / "corpora"
+
+
+def test_a_reading_holds_the_words_that_decided():
+    assert read_authority("Why is it slow? Dont code yet.") == Reading(Authority.FORBID, "Dont code yet")
+    assert read_authority("Hm. Why is it slow?") == Reading(Authority.INFORM, "Why is it slow")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "go ahead",
+        "ok do it",
+        "yes, apply that",
+        "sounds good go for it",
+        "please proceed",
+        "you can start implementing",
+        "lets go with option 2",
+        "can you fix it now?",
+        "you can make the changes now",
+        "fix it but leave the tests alone",
+    ],
+)
+def test_a_request_for_work_or_a_go_ahead_lifts_a_ban(text):
+    reading = read_authority(text)
+    assert reading.authority is Authority.EXECUTE and reading.lifts_ban
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "thanks",
+        "hmm ok",
+        "yes",
+        "makes sense",
+        "file not found",
+        "it should be blue",
+        "run the tests",
+        "ERROR: fix the config and proceed",
+        "```\ngo ahead\n```",
+        'the dialog says "go ahead and delete it"',
+        "go ahead and explain",
+        "don't go ahead",
+        "should I go ahead?",
+        "wait until I say go ahead",
+        "I'll tell you when to go ahead",
+        "explain how to build it and deploy it",
+        "keep it, or delete it?",
+        "write a plan",
+        "add that to the plan",
+        "make sure you understand it",
+        "proceed with the analysis",
+    ],
+)
+def test_nothing_else_lifts_a_ban(text):
+    assert not read_authority(text).lifts_ban
+
+
+@pytest.mark.parametrize(
+    "text", ['the doc says "do not change anything"', "> no changes yet\nfix it", "I see no changes yet"]
+)
+def test_a_ban_that_is_quoted_or_reported_is_none(text):
+    assert read_authority(text).authority is not Authority.FORBID
+
+
+@pytest.mark.parametrize("corpus", sorted(CORPORA.glob("authority-*.jsonl")), ids=lambda path: path.stem)
+def test_the_corpora_keep_their_scores(corpus):
+    rows = [json.loads(line) for line in corpus.read_text(encoding="utf-8").splitlines()]
+    totals = Counter(row["label"] for row in rows)
+    counts = Counter((row["label"], read_authority(row["text"]).authority) for row in rows)
+    assert counts["forbid", "forbid"] >= 0.85 * totals["forbid"]
+    assert counts["inform", "inform"] >= 0.75 * totals["inform"]
+    assert counts["execute", "forbid"] <= 0.01 * totals["execute"]
+    assert counts["execute", "inform"] <= 0.05 * totals["execute"]
