@@ -1,4 +1,4 @@
-"""A whole hook call beside an empty interpreter, in shuffled rounds."""
+"""A whole hook call beside its peers, in shuffled rounds, and the verdict alone."""
 
 import json
 import random
@@ -6,49 +6,90 @@ import subprocess
 import sys
 import time
 
+from benchmarks import peers
 from benchmarks.figures import figure, percentile, times
 from warden.demo.sandbox import Sandbox, sandbox
 from warden.harnesses.claude import dialect
+from warden.hook.answer import answer
+from warden.situation import CurrentSituation
 
 ROUNDS = 200
+
 _EMPTY, _HOOK, _FALLBACK = "python -I -S -c ''", "warden", "warden, supervisor down"
+# With these, every gate has work to do: a workstream's limits, an open contract, and a ban.
+_LIMITS = '[workstreams.main]\npaths = ["~"]\ntools = ["Bash", "Read"]\nconfine = true\n'
+_PROMPTS = ("Send the agreement through PandaDoc.", "Don't change anything yet.")
 
 
 def main() -> None:
-    print(f"Hook call: {ROUNDS} shuffled rounds, a PreToolUse for `git status`")
+    print(f"Hook call: {ROUNDS} shuffled rounds of `git status`, under a contract, a ban and a tool list")
     with sandbox() as up, sandbox() as down:
         for box in (up, down):
-            box.warden("install", "--harness", "claude", "--no-service", "--yes")
+            _set_every_gate_to_work(box)
         commands = {
             "cat": ["cat"],
             _EMPTY: [sys.executable, "-I", "-S", "-c", ""],
             _HOOK: up.wired_command(),
             _FALLBACK: down.wired_command(),
+            "a typical Python hook": peers.typical_python_hook(up.paths.home),
         }
+        if safety_net := peers.safety_net(up.paths.home):
+            commands[peers.SAFETY_NET] = safety_net
         with up.supervised():
             samples = _rounds(up, commands)
+        samples["the verdict alone, with its log entry"] = verdicts = _verdicts(up)
     for name, seconds in samples.items():
         times(name, seconds)
     median = {name: percentile(seconds, 50) for name, seconds in samples.items()}
-    figure("warden / empty interpreter, p50", median[_HOOK] / median[_EMPTY], "x", at_most=1.4)
+    figure("warden / empty interpreter, p50", median[_HOOK] / median[_EMPTY], "x", at_most=1.25)
+    figure("the verdict alone, p50", percentile(verdicts, 50) * 1000, "ms", at_most=1)
+    if peer := median.get(peers.SAFETY_NET):
+        figure("cc-safety-net / warden, p50", peer / median[_HOOK], "x", at_least=5)
+        figure(
+            "cc-safety-net / warden with the supervisor down, p50", peer / median[_FALLBACK], "x", at_least=1
+        )
+    else:
+        print("  cc-safety-net was NOT MEASURED: it needs node and npm.")
+
+
+def _set_every_gate_to_work(box: Sandbox) -> None:
+    with box.paths.config_file.open("a") as config:
+        config.write(_LIMITS)
+    box.warden("install", "--harness", "claude", "--no-service", "--yes")
+    situation = CurrentSituation(box.paths)()
+    for prompt in _PROMPTS:
+        payload = {"session_id": "benchmark", "cwd": str(box.paths.home), "prompt": prompt}
+        answer(situation, "claude", "prompt", json.dumps(payload).encode())
+    if b"deny" not in answer(situation, "claude", "before-tool", _call(box, "touch x", "check")):
+        raise SystemExit("The ban did not take hold, so the gates would have nothing to do.")
+
+
+def _call(box: Sandbox, command: str, id: str) -> bytes:
+    return json.dumps(
+        dialect.shell_call(command, "benchmark", str(box.paths.home)) | {"tool_use_id": id}
+    ).encode()
 
 
 def _rounds(box: Sandbox, commands: dict[str, list[str]]) -> dict[str, list[float]]:
     samples: dict[str, list[float]] = {name: [] for name in commands}
     shuffler = random.Random(0)
     for turn in range(-5, ROUNDS):
-        call = dialect.shell_call("git status", "benchmark", str(box.paths.home)) | {
-            "tool_use_id": f"call{turn}"
-        }
+        # A new text each round, so that no cache answers.
+        payload = _call(box, f"git status file{turn}", f"call{turn}")
         for name in shuffler.sample(list(commands), len(commands)):
             start = time.perf_counter()
             subprocess.run(
-                commands[name],
-                input=json.dumps(call).encode(),
-                env=box.environment,
-                capture_output=True,
-                check=True,
+                commands[name], input=payload, env=box.environment, capture_output=True, check=True
             )
             if turn >= 0:
                 samples[name].append(time.perf_counter() - start)
     return samples
+
+
+def _verdicts(box: Sandbox) -> list[float]:
+    current, seconds = CurrentSituation(box.paths), []
+    for turn in range(5 * ROUNDS):
+        payload, start = _call(box, f"git status file{turn}", f"alone{turn}"), time.perf_counter()
+        answer(current(), "claude", "before-tool", payload)
+        seconds.append(time.perf_counter() - start)
+    return seconds

@@ -1,0 +1,25 @@
+"""How long the commands that people run most take to answer."""
+
+import time
+
+from benchmarks.figures import times
+from warden import harnesses
+from warden.demo.sandbox import sandbox
+
+ROUNDS = 20
+
+
+def main() -> None:
+    print(f"Commands: {ROUNDS} rounds, with the supervisor up")
+    for names in (["claude"], list(harnesses.TITLES)):
+        with sandbox() as box:
+            box.warden("install", *(f"--harness={name}" for name in names), "--no-service", "--yes")
+            samples: dict[str, list[float]] = {"--version": [], "--help": [], "status": []}
+            with box.supervised():
+                for _ in range(ROUNDS):
+                    for command, seconds in samples.items():
+                        start = time.perf_counter()
+                        box.warden(command)
+                        seconds.append(time.perf_counter() - start)
+        for command, seconds in samples.items():
+            times(f"warden {command}, {len(names)} wired", seconds)
