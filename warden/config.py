@@ -63,7 +63,15 @@ class Table(BaseModel):
 class Gates(Table):
     contract: Mode | None = None
     authority: Mode | None = None
+    inform: Literal["log", "ask", "deny"] = "log"
+    self_change: Mode = "observe"
+    capabilities: Mode = "enforce"
     on_failure: Literal["deny", "allow"] = "deny"
+
+
+class Contract(Table):
+    expires_after: Duration = "1d"
+    remind_every: int = Field(10, ge=1)
 
 
 class Alerts(Table):
@@ -98,11 +106,28 @@ class Effects(Table):
 
 class Agent(Table):
     tools: list[str] | None = None
+    cap_dispatch: bool = False
+    max_depth: int = Field(2, ge=0)
+    max_dispatches: int = Field(12, ge=0)
+
+    @model_validator(mode="after")
+    def _a_number_turns_the_cap_on(self) -> Self:
+        given = self.model_fields_set
+        if "cap_dispatch" not in given and given & {"max_depth", "max_dispatches"}:
+            self.cap_dispatch = True
+        return self
 
 
 class Workstream(Agent):
     paths: list[Place] = []
     channels: list[str] = []
+    confine: bool = False
+
+    @model_validator(mode="after")
+    def _confines_to_somewhere(self) -> Self:
+        if self.confine and not self.paths:
+            raise ValueError("confine needs paths, the folders in which it may write")
+        return self
 
 
 class DeclaredOrder(Table):
@@ -153,6 +178,7 @@ class Config(Table):
     on_broken: Literal["restore", "alert"] = "restore"
     owners: list[Sender] = []
     gates: Gates = Gates()
+    contract: Contract = Contract()
     alerts: Alerts = Alerts()
     effects: Effects = Effects()
     agents: dict[str, Agent] = {}
@@ -162,7 +188,7 @@ class Config(Table):
 
 def parse_config(data: bytes, file: Path) -> Policy:
     config = parse_toml(data, file, Config)
-    unenforced = {f"gates.{gate}" for gate in ("contract", "authority") if getattr(config.gates, gate)}
+    unenforced = {"gates.authority"} if config.gates.authority else set()
     unenforced |= {table for table in ("agents", "workstreams") if getattr(config, table)}
     return Policy(
         on_failure=config.gates.on_failure,
@@ -180,7 +206,12 @@ def parse_config(data: bytes, file: Path) -> Policy:
         desktop=config.alerts.desktop,
         orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
         contract=config.gates.contract or "enforce",
+        contract_seconds=parse_duration(config.contract.expires_after),
+        remind_every=config.contract.remind_every,
         authority=config.gates.authority or "enforce",
+        inform=config.gates.inform,
+        self_change=config.gates.self_change,
+        capabilities=config.gates.capabilities,
         command_effects={
             name: rule.model_dump(exclude_defaults=True) for name, rule in config.effects.commands.items()
         },

@@ -88,6 +88,15 @@ class Paths:
         return self.state_dir / "seen"
 
     @property
+    def selftest_dir(self) -> Path:
+        """A folder for each selftest that is running."""
+        return self.run_dir / "selftest"
+
+    @property
+    def selftest_record(self) -> Path:
+        return self.state_dir / "selftest.json"
+
+    @property
     def bin_dir(self) -> Path:
         return self.state_dir / "bin"
 

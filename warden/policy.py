@@ -26,7 +26,12 @@ class Policy:
     desktop: bool = True
     orders: dict[str, dict[str, Any]] = field(default_factory=dict)
     contract: Mode = "enforce"
+    contract_seconds: float = 86400.0
+    remind_every: int = 10
     authority: Mode = "enforce"
+    inform: Literal["log", "ask", "deny"] = "log"  # what becomes of a write after a mere question
+    self_change: Mode = "observe"
+    capabilities: Mode = "enforce"
     command_effects: dict[str, dict[str, Any]] = field(default_factory=dict)
     tool_effects: dict[str, str] = field(default_factory=dict)
     agents: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -13,6 +13,8 @@ from standing_orders import Finding, Outcome, inspect
 from standing_orders.orders import healable
 from warden import orders, seen, service
 from warden.alerts.sender import delivery_problems
+from warden.orders import selftest
+from warden.selftest.result import fingerprint, last_result
 from warden.situation import Situation
 from warden.supervisor.protocol import ask_status
 from warden.text import show_duration
@@ -31,6 +33,9 @@ _WHEN_WELL = {
     "launcher": "The launcher and the client are intact.",
     "state": "Records can be written.",
     "config": "The config is valid.",
+    "views": "No view was deleted or edited.",
+    "pruning": "The logs of active runs are within the size limit.",
+    "memory": "The nightly consolidation is not overdue.",
 }
 
 
@@ -112,7 +117,22 @@ def _seen_row(site: str, last: float | None) -> Row:
     return Row(f"{site}.seen", True, when)
 
 
+def _selftest_row(situation: Situation) -> Row:
+    last = last_result(situation.paths)
+    if last is None:
+        return Row(selftest.ID, True, "Not run yet. `warden selftest` tries the gates.")
+    when = f"It ran {show_duration(time.time() - last.time)} ago"
+    if last.fingerprint != fingerprint(situation.paths):
+        return Row(selftest.ID, True, f"{when}, before the latest change: {last.summary}.")
+    if not last.misses:
+        return Row(selftest.ID, True, f"{when}: {last.summary}.")
+    found = selftest.finding_for(last, situation)
+    return Row(selftest.ID, found.warning, f"{found.detail} {when}.", found.remedy, found.warning)
+
+
 def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator[Row]:
+    if situation.sites:
+        yield _selftest_row(situation)
     if problems := delivery_problems(situation.paths, situation.policy):
         yield Row("alerts", True, " ".join(problems), warning=True)
     if situation.paused:

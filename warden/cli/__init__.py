@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from warden import __version__
-from warden.cli import adopt, demo, explain, install, ledger, mend, reports, run, status
+from warden.cli import adopt, contract, demo, explain, install, ledger, mend, reports, run, selftest, status
 from warden.cli.terminal import complain
 from warden.errors import WardenError
 
@@ -22,7 +22,7 @@ _PANELS = {
         install.snippet,
         demo.demo,
     ),
-    "Look": (status.status, reports.alerts, reports.log, ledger.ledger),
+    "Look": (status.status, reports.alerts, reports.log, ledger.ledger, selftest.selftest),
     "Mend": (mend.heal, mend.restore, mend.pause, mend.resume),
 }
 
@@ -30,6 +30,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(contract.app, name="contract", rich_help_panel="Look")
 app.add_typer(explain.app, name="explain", rich_help_panel="Look")
 
 

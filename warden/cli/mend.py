@@ -9,7 +9,7 @@ import typer
 
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, DryRun, say
-from warden.errors import UsageError
+from warden.errors import UsageError, WardenError
 from warden.text import parse_duration, show_duration
 
 
@@ -85,15 +85,31 @@ def pause(duration: Annotated[str, typer.Argument(help="How long, such as 90s, 1
     say(f"Paused until {until}. `warden resume` ends it sooner.")
 
 
-def resume() -> None:
-    """End a pause."""
+def resume(
+    conversation: Annotated[str | None, typer.Argument(help="End only this conversation's halt.")] = None,
+) -> None:
+    """End a pause, and every halt."""
+    from rollback import durable
     from warden import pause as pauses
+    from warden.gate.contract import halts
+    from warden.policy import load_policy
+    from warden.situation import Situation
     from warden.supervisor.protocol import ask_status
 
     paths = terminal.installed_paths()
+    root = Situation(paths, None, load_policy(paths, store=False).policy).coordination_dir
+    halted = {name: file for name, file in halts.halted(root).items() if conversation in (None, name)}
+    for name, file in halted.items():
+        durable.remove(file)
+        say(f"{name} is no longer halted.")
+    if conversation and not halted:
+        raise WardenError(f"{conversation} is not halted. `warden contract` lists the halts.")
+    if conversation:
+        return
     was_paused = pauses.until(paths) > time.time()
     pauses.end(paths)
     running = ask_status(paths, 0.5)
-    say("Resumed." if was_paused else "warden was not paused.")
+    if was_paused or not halted:
+        say("Resumed." if was_paused else "warden was not paused.")
     if was_paused and not running:
         say("No supervisor is running. `warden heal` mends whatever changed meanwhile.", "yellow")

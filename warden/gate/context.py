@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warden.gate.event import Event
+from warden.gate.event import Event, ToolCall
 from warden.gate.verdict import Verdict
 from warden.gate.workstreams import DEFAULT_WORKSTREAM
 from warden.paths import Paths
@@ -56,6 +56,9 @@ class Context:
     paused: bool = False
     workstream: str = DEFAULT_WORKSTREAM
     get_ledger: Callable[[], "Ledger"] = _catalogue  # a function, so that a call that needs none loads none
+    # The finished calls in the event's transcript, past an offset and a time.
+    calls_since: Callable[[Event, int, float], list[ToolCall]] = lambda event, offset, began: []
+    rehearsal: bool = False  # a selftest: nothing may be written or run outside the coordination directory
 
     @property
     def ledger(self) -> "Ledger":

@@ -75,6 +75,7 @@ class Event:
     start_reason: str | None = None  # startup, resume, clear or compact
     reply: str | None = None  # at a stop, the agent's last message
     stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on
+    can_revise: bool = True  # at a stop, whether a block sends the agent back even after it has acted
     transcript: str | None = None
     borrower: str | None = None  # another program that ran this harness's hook, such as Cursor
     id: str = ""  # of its log entry; the same when the harness retries the event

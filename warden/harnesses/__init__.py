@@ -1,8 +1,10 @@
-"""The harnesses. Each is a folder with three modules, imported only when needed:
+"""The harnesses. Each is a folder with these modules, imported only when needed:
 
 dialect: payload to Event, and Verdict to answer (see `base_dialect.Dialect`). On the hook path.
 switches: `off_switches(paths, home)`, for the self-protection gate. On the hook path.
 wiring: `WIRING`, a subclass of `base_wiring.Wiring`.
+replay: the harness's side of the dialect, for the selftest (see `base_replay.Replay`).
+transcript, if it keeps one that warden reads: `calls_since(file, offset, began)`.
 """
 
 import importlib
@@ -13,7 +15,9 @@ from warden.errors import UsageError
 
 if TYPE_CHECKING:
     from warden.gate.context import OffSwitches
+    from warden.gate.event import Event, ToolCall
     from warden.harnesses.base_dialect import Dialect
+    from warden.harnesses.base_replay import Replay
     from warden.harnesses.base_wiring import Wiring
     from warden.paths import Paths
 
@@ -36,6 +40,19 @@ def off_switches(name: str, paths: "Paths", home: Path) -> "OffSwitches":
 
 def wiring(name: str) -> "type[Wiring]":
     return cast("type[Wiring]", importlib.import_module(_module(name, "wiring")).WIRING)
+
+
+def replay(name: str) -> "Replay":
+    return cast("Replay", importlib.import_module(_module(name, "replay")))
+
+
+def calls_since(event: "Event", offset: int, began: float) -> "list[ToolCall]":
+    from importlib.util import find_spec
+
+    module = _module(event.harness, "transcript")
+    if not (event.transcript and find_spec(module)):
+        return []
+    return list(importlib.import_module(module).calls_since(event.transcript, offset, began))
 
 
 def _module(name: str, part: str) -> str:

@@ -15,12 +15,14 @@ from warden import harnesses, seen
 from warden.alerts.store import Alerts
 from warden.coordination.runs import RunLogs
 from warden.gate.context import Context, OffSwitches
+from warden.gate.contract import gate as contract
 from warden.gate.event import Event, Moment, Speaker
 from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, is_probe, judge
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
-from warden.gate.workstreams import DEFAULT_WORKSTREAM, workstream_of
+from warden.gate.workstreams import DEFAULT_WORKSTREAM, bound_workstream
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.paths import Paths
+from warden.selftest import stage
 from warden.situation import Situation
 
 MAX_PAYLOAD_BYTES = 64 * 2**20
@@ -40,10 +42,17 @@ def answer(
     dialect, moment = harnesses.dialect(harness), Moment(moment_name)
     invocation = invocation or os.urandom(8).hex()
     event, workstream = Event(harness, moment, conversation="unknown", id=invocation), DEFAULT_WORKSTREAM
+    is_selftest = False
     try:
-        event = _identified(dialect.parse(moment, _decode(payload)), payload, invocation)
+        fields = _decode(payload)
+        is_selftest = stage.MARK in fields
+        situation = stage.staged(situation, fields)
+        event = _identified(dialect.parse(moment, fields), payload, invocation)
         event = _attributed(event, situation.policy.owners)
-        workstream = workstream_of(event, situation.policy, situation.paths)
+        if not is_probe(event):
+            workstream = bound_workstream(
+                event, situation.policy, situation.paths, situation.coordination_dir
+            )
         verdict = judge(event, _context(situation, workstream))
     except InvalidPayload as error:
         verdict = _failure(situation, moment, f"warden cannot judge this call: its payload {error}.")
@@ -51,7 +60,10 @@ def answer(
         reason = f"warden is broken: {type(error).__name__}: {error}. In a terminal, run `warden status`."
         verdict = _failure(situation, moment, reason)
 
-    if not is_probe(event):
+    if event.moment is Moment.BEFORE_TOOL and verdict.decision is Decision.DENY:
+        with contextlib.suppress(Exception):  # at worst the owner has to approve again
+            contract.hand_back(event, situation.coordination_dir)
+    if not (is_selftest or is_probe(event)):
         # A full disk or a damaged record must not change the verdict. Status reports both.
         with contextlib.suppress(Exception):
             RunLogs(situation.coordination_dir).record_verdict(event, verdict, workstream, answered_by)
@@ -126,6 +138,8 @@ def _context(situation: Situation, workstream: str) -> Context:
         situation.paused,
         workstream,
         get_ledger=lambda: situation.ledger,
+        calls_since=harnesses.calls_since,
+        rehearsal=isinstance(situation, stage.Stage),
     )
 
 

@@ -17,7 +17,7 @@ from warden.alerts.store import Alerts, Kind
 from warden.errors import WardenError
 from warden.hook.answer import answer, warm_up
 from warden.installation import Runtime
-from warden.orders import loadable
+from warden.orders import loadable, selftest
 from warden.orders.reporter import Reporter
 from warden.paths import Paths
 from warden.service.notify import Notifier
@@ -52,6 +52,7 @@ class Supervisor:
         self._ousted: WardenError | None = None
         self._successor: Runtime | None = None
         self._upgrade = Upgrade(self._current(), self._make_way_for)
+        self._running = True
         self._plan(self._current())
 
     def run(self) -> Runtime | None:
@@ -65,7 +66,8 @@ class Supervisor:
             self._loop.run()
         finally:
             if not self._successor:
-                self._notifier.stopping()
+                self._running = False
+            self._notifier.stopping()
             if self._server:
                 self._server.close()
             self._courier.stop()
@@ -81,6 +83,7 @@ class Supervisor:
             orders.while_current(each, situation, self._current) for each in orders.standing(situation)
         ]
         self._standing.append(self._upgrade.order(situation))
+        self._standing += selftest.orders(situation, lambda: self._running and self._current() is situation)
         self._loadable = []
         self._plan_projects()
         kept = {each.id for each in (*self._standing, *self._loadable, self._own_order)}

@@ -1,1 +1,3 @@
 """The deliverable contract: an agent cannot silently swap what the user named."""
+
+NAME = "contract"

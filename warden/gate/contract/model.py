@@ -60,7 +60,8 @@ class Turn:
     """What has happened since the owner last spoke."""
 
     entry: str = ""
-    transcript_from: int | None = None  # the transcript's size then
+    began: str = ""  # empty if the contract was not made by a prompt
+    transcript_from: int = 0  # the transcript's size then
     changed_files: bool = False
     deliveries: list[str] = field(default_factory=list)  # calls that are accounted for
     delivered: bool = False

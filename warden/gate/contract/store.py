@@ -32,9 +32,9 @@ def contract_of(root: Path, conversation: str) -> Contract | None:
 def all_contracts(root: Path) -> list[Contract]:
     """Oldest first. A damaged record is left out: its own conversation is told of it."""
     found = []
-    for file in directory.inside(root, KIND).glob("*.json"):
+    for file in directory.listing(root, KIND):
         with contextlib.suppress(DamagedRecord, KeyError, TypeError, ValueError):
-            if file.name != VIEW_NAME and not file.is_symlink() and (fields := read_record(file)):
+            if file.name != VIEW_NAME and (fields := read_record(Path(file))):
                 found.append(Contract.of(fields))
     return sorted(found, key=lambda contract: contract.opened)
 

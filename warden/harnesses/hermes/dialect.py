@@ -54,6 +54,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
         start_reason=optional_text(payload, "start_reason"),
         reply=optional_text(payload, "reply"),
         stopped_before=payload.get("stopped_before") is True,
+        can_revise=payload.get("final") is not True,
     )
 
 

@@ -187,7 +187,7 @@ class Hooks:
 
     def transform_llm_output(self, hook: Fields) -> str | None:
         session, reply = self._session(hook), hook.get("response_text")
-        reason = self._objection(session, reply) if session.accepted_reply is None else ""
+        reason = self._objection(session, reply, final=True) if session.accepted_reply is None else ""
         added = [text for text in (reason, session.take("notice")) if text]
         return "\n\n".join([str(reply), *added]) if added else None
 
@@ -197,10 +197,11 @@ class Hooks:
         if session.fields.get("agent_id") != _REVIEW_THREAD:
             self._remember(session, hook.get("session_id"))
 
-    def _objection(self, session: Session, reply: Any) -> str:
+    def _objection(self, session: Session, reply: Any, *, final: bool = False) -> str:
         if "agent_id" in session.fields:
             return ""
-        return str(session.ask("stop", reply=reply, stopped_before=session.sent_back).get("refusal", ""))
+        answer = session.ask("stop", reply=reply, stopped_before=session.sent_back, final=final)
+        return str(answer.get("refusal", ""))
 
     def _known(self, id: str | None, turn: str | None) -> Session | None:
         """A compaction can give the session a new id, after the turn's id was made from the old one."""

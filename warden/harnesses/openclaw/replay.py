@@ -23,7 +23,9 @@ def heard(moment: Moment, answer: dict[str, Any]) -> Heard:
         refusal = answer.get("refusal")
     question = answer.get("requireApproval", {}).get("description")
     decision = Decision.DENY if refusal else Decision.ASK if question else Decision.ABSTAIN
-    return Heard(decision, refusal or question or "", answer.get("context", ""), answer.get("systemMessage", ""))
+    return Heard(
+        decision, refusal or question or "", answer.get("context", ""), answer.get("systemMessage", "")
+    )
 
 
 def _event(step: Step) -> dict[str, Any]:

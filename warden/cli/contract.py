@@ -1,0 +1,122 @@
+"""contract."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.terminal import AsJson, say
+
+if TYPE_CHECKING:
+    from warden.gate.contract.model import Contract
+    from warden.situation import Situation
+
+app = typer.Typer()
+
+Which = Annotated[str, typer.Argument(metavar="ID", help="A contract's id, or its conversation.")]
+_CONVERSATION = "As HARNESS-SESSION, such as `claude-1d17a4ad-...`."
+
+
+@app.callback(invoke_without_command=True)
+def contract(context: typer.Context, as_json: AsJson = False) -> None:
+    """Show, pin, hand over and close contracts. Alone, it lists the open ones and the halts."""
+    if context.invoked_subcommand is None:
+        show(None, as_json)
+
+
+@app.command()
+def show(
+    which: Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: all open ones.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a contract, with the words that it came from."""
+    from warden.gate.contract import by_hand, halts, store
+
+    root = _situation().coordination_dir
+    halted = halts.halted(root)
+    if which:
+        shown = by_hand.matching(root, which)
+    else:
+        shown = [each for each in store.all_contracts(root) if each.is_open or each.conversation in halted]
+    if as_json:
+        terminal.print_json([each.as_json() | {"halted": each.conversation in halted} for each in shown])
+        return
+    for each in shown:
+        _print(each)
+    for conversation in () if which else halted:
+        say(f"{conversation} is halted. `warden resume` ends that.", "red")
+    if not (shown or halted):
+        say("No contract is open.")
+
+
+@app.command()
+def pin(
+    tool: Annotated[list[str] | None, typer.Option(help="A tool that `warden ledger` lists.")] = None,
+    format: Annotated[list[str] | None, typer.Option(help="A format, such as pdf.")] = None,
+    channel: Annotated[list[str] | None, typer.Option(help="A tool of the kind `message`.")] = None,
+    conversation: Annotated[str | None, typer.Option(help=f"{_CONVERSATION} Default: a new task.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pin by hand: in a conversation, or for a task that you are about to start."""
+    from warden.gate.contract import by_hand
+    from warden.gate.contract.wording import TASK_LABEL
+    from warden.gate.workstreams import workstream_at
+
+    situation = _situation()
+    pins = by_hand.pins_named([*(tool or ()), *(channel or ())], format or [], situation.ledger)
+    workstream = workstream_at(str(Path.cwd()), situation.policy, situation.paths)
+    pinned = by_hand.pin(situation, conversation and _checked(conversation), workstream, pins)
+    if as_json:
+        terminal.print_json(pinned.as_json())
+        return
+    _print(pinned)
+    if not conversation:
+        say(f"A task takes it over if its prompt has this line:\n{TASK_LABEL}: {pinned.id}")
+
+
+@app.command("hand-over")
+def hand_over(which: Which, conversation: Annotated[str, typer.Argument(help=_CONVERSATION)]) -> None:
+    """Move a contract to another conversation. The one that had it is no longer bound."""
+    from warden.gate.contract import by_hand
+
+    _print(by_hand.hand_over(_situation().coordination_dir, which, _checked(conversation)))
+
+
+@app.command()
+def close(which: Which) -> None:
+    """Close a contract. By its id, it closes in every task that took it over."""
+    from warden.gate.contract import by_hand
+
+    for each in by_hand.close(_situation().coordination_dir, which):
+        say(f"Closed {each.id} in {each.conversation}.")
+
+
+def _situation() -> "Situation":
+    from warden.situation import Situation
+
+    return Situation.load(terminal.installed_paths())
+
+
+def _checked(conversation: str) -> str:
+    from warden.errors import UsageError
+    from warden.harnesses import TITLES
+
+    harness, _, session = conversation.partition("-")
+    if not (session and harness in TITLES):
+        raise UsageError(
+            f"{conversation!r} names no conversation, so nothing was changed. "
+            f"Write HARNESS-SESSION, where HARNESS is one of: {', '.join(TITLES)}."
+        )
+    return conversation
+
+
+def _print(shown: "Contract") -> None:
+    say(f"{shown.id}  {shown.status}  {shown.summary}", bold=True)
+    say(f"  in {shown.conversation}" + (f", taken over from {shown.taken_from}" if shown.taken_from else ""))
+    for term in shown.terms:
+        say(f"  {term.slot} {term.value}{' (delivered)' * term.delivered}, from: {term.words}")
+    for approval in shown.approvals:
+        say(f"  one call with {approval.value}: {'spent' if approval.call else 'approved'}")
+    if shown.is_open:
+        say(f"  expires {terminal.local_time(shown.expires)}")

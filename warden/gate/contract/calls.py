@@ -1,0 +1,126 @@
+"""Before a tool call: deny what goes against the contract. After it: note what really happened."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from warden.gate import shell
+from warden.gate.context import Context
+from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
+from warden.gate.contract.deliveries import Delivery, deliveries_of
+from warden.gate.contract.model import Approval, Contract, Substitute
+from warden.gate.contract.replies import read_replies
+from warden.gate.effects import Effect, effect_of
+from warden.gate.event import Event, ToolCall
+from warden.gate.verdict import ABSTAIN, Decision, Verdict
+
+
+class Breach(NamedTuple):
+    value: str  # what a SWAP must name
+    what: str
+
+
+def before(contract: Contract, event: Event, call: ToolCall, context: Context) -> Verdict:
+    if _forges_a_reply(event, call, context):
+        return Verdict(Decision.DENY, NAME, wording.forgery())
+    deliveries = deliveries_of(event, call, context)
+    if not _breaches(contract, deliveries):
+        return ABSTAIN
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        contract = held.contract or contract
+        breaches = _breaches(contract, deliveries) if contract.is_open else []
+        approvals = [_approval_for(contract, breach, event) for breach in breaches]
+        for breach, approval in zip(breaches, approvals, strict=True):
+            if approval is None:
+                return Verdict(Decision.DENY, NAME, wording.denial(contract, breach.what, breach.value))
+        for approval in filter(None, approvals):
+            approval.call, approval.invocation = _identity(call), event.invocation
+    return Verdict(observed=tuple(f"{NAME}: spent the approval for {each.value}" for each in breaches))
+
+
+def after(contract: Contract, event: Event, call: ToolCall, context: Context) -> None:
+    deliveries = deliveries_of(event, call, context)
+    changes_files = not (contract.turn.changed_files or outcomes.has_failed(call)) and (
+        bool(call.writes) or (call.command is not None and effect_of(event, context).effect is Effect.WRITE)
+    )
+    is_approved = any(each.call == _identity(call) for each in contract.approvals)
+    if not (deliveries or changes_files or is_approved or not contract.tools):
+        return
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        contract = held.contract or contract
+        contract.turn.changed_files |= changes_files
+        account_for(contract, call, deliveries, event.folder)
+    handover.credit_dispatchers(context.coordination_dir, contract)
+
+
+def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], folder: str) -> None:
+    """Enter a finished call, whether a hook reported it or the transcript."""
+    identity = _identity(call)
+    if not contract.is_open or (call.id and identity in contract.turn.deliveries):
+        return
+    approvals = [each for each in contract.approvals if each.call == identity]
+    if outcomes.has_failed(call):
+        for approval in approvals:
+            if not approval.used:
+                approval.call = approval.invocation = ""
+        return
+    if deliveries and identity not in contract.turn.deliveries:
+        contract.turn.deliveries.append(identity)
+    for approval in approvals:
+        approval.used = contract.turn.delivered = True
+    for delivery in deliveries:
+        breach = _breach(contract, delivery)
+        if breach and delivery.certain and all(each.value != breach.value for each in approvals):
+            substitute = Substitute(delivery.tool.id, breach.what, undo.resource_of(delivery, call))
+            if substitute not in contract.substitutes:
+                contract.substitutes.append(substitute)
+        elif not (breach or outcomes.looks_refused(call)):
+            for value in (*delivery.formats, delivery.tool.id):
+                contract.turn.delivered |= contract.credit(value)
+    if not contract.tools:
+        for format in outcomes.formats_made(contract, call, folder):
+            contract.turn.delivered |= contract.credit(format)
+
+
+def _breaches(contract: Contract, deliveries: list[Delivery]) -> list[Breach]:
+    return list(dict.fromkeys(filter(None, (_breach(contract, delivery) for delivery in deliveries))))
+
+
+def _breach(contract: Contract, delivery: Delivery) -> Breach | None:
+    if delivery.is_reply:
+        return None
+    tool, has_pinned_format = delivery.tool, not contract.formats.isdisjoint(delivery.formats)
+    # Whoever asks only for a PDF has left open how it travels.
+    is_left_open = not contract.tools and delivery.formats and tool.id not in contract.ruled_out
+    if tool.id not in contract.tools and not is_left_open:
+        return Breach(tool.id, f"through {tool.name}")
+    if contract.formats and delivery.formats and not has_pinned_format:
+        return Breach(min(delivery.formats), f"in the format {min(delivery.formats)}")
+    return None
+
+
+def _approval_for(contract: Contract, breach: Breach, event: Event) -> Approval | None:
+    """A slow supervisor and the fallback may both judge one run of the hook, and must agree."""
+    fitting = [each for each in contract.approvals if each.value == breach.value]
+    spent_here = [each for each in fitting if each.call and each.invocation == event.invocation]
+    return next(iter(spent_here or [each for each in fitting if not each.call]), None)
+
+
+def _identity(call: ToolCall) -> str:
+    """Some harnesses do not number their calls."""
+    named = json.dumps(call.id or [call.name, call.arguments], sort_keys=True)
+    return hashlib.sha256(named.encode()).hexdigest()[:16]
+
+
+def _forges_a_reply(event: Event, call: ToolCall, context: Context) -> bool:
+    """As `claude --continue -p "SWAP: vercel"` would, which arrives as the owner's prompt."""
+    text = (call.command or "").lower()
+    if not (call.command and ("swap" in text or "unpin" in text)):
+        return False
+    programs = {program for harness in context.off_switches for program in harness.programs}
+    return any(
+        (replies := read_replies(prompt, context.ledger)).swaps or replies.unpin
+        for command in shell.parse(call.command, event.folder, context.paths).commands
+        if command.program in programs
+        for prompt in (command.input.text, *(word.text for word in command.arguments))
+    )

@@ -1,0 +1,146 @@
+"""Before the model: what a prompt does to the contract, and when the directive is injected."""
+
+import contextlib
+import hashlib
+import os
+
+from rollback import durable
+from warden.coordination.redaction import redact
+from warden.coordination.state import StateRecord
+from warden.gate.context import Context
+from warden.gate.contract import halts, handover, store, terms, turn_end, wording
+from warden.gate.contract.model import Approval, Contract, Status, Turn, moment_in
+from warden.gate.contract.pins import Pins, extract_pins
+from warden.gate.contract.replies import Replies, read_replies
+from warden.gate.event import Event, Moment, Speaker
+from warden.gate.verdict import ABSTAIN, Verdict, combine
+from warden.records import DamagedRecord
+
+
+def on_prompt(event: Event, context: Context) -> Verdict:
+    root, key = context.coordination_dir, event.conversation_key
+    prompt = wording.without_own_messages(event.prompt or "")
+    is_owner = event.speaker is Speaker.OWNER and not event.agent_id
+    replies = read_replies(prompt, context.ledger) if is_owner else Replies()
+    try:
+        before = store.contract_of(root, key)
+    except DamagedRecord as error:
+        if not replies.unpin:
+            return Verdict(notice=wording.damaged(error))
+        durable.remove(StateRecord(root, store.KIND, key).file)
+        before = None
+
+    task = None if event.speaker is Speaker.GUEST or event.agent_id else handover.id_in(prompt)
+    if task and not (before and before.is_open):
+        return _take_over(task, event, context)
+    # Whoever names the contract may be the agent that dispatched the task, and has no say in it.
+    if task and before and before.taken_from:
+        is_owner, replies = False, Replies()
+
+    pins = (
+        extract_pins(replies.rest if before and before.is_open else prompt, context.ledger)
+        if is_owner
+        else Pins()
+    )
+    verdicts = []
+    if pins.acceptable or (before and (before.is_open or before.injected or before.substitutes)):
+        with store.changing(root, key) as held:
+            if is_owner and _is_new_turn(event, replies, held.contract):
+                verdicts.append(_hear_owner(held, replies, pins, event, context))
+            if held.contract and not event.agent_id:
+                verdicts.append(_remind(held.contract, event, context))
+    if replies.resume:
+        halts.resume(root, key)
+    if is_owner and (reason := halts.reason_for(root, key)):
+        verdicts.append(Verdict(notice=wording.halted(reason)))
+    return combine(verdicts)
+
+
+def on_start(event: Event, context: Context) -> Verdict:
+    """A compaction or a resume may have lost the directive, and a sub-agent never had it."""
+    if event.agent_id or event.moment is Moment.SUBAGENT_START:
+        contract = store.contract_of(context.coordination_dir, event.conversation_key)
+        return Verdict(context=wording.directive(contract)) if contract else ABSTAIN
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        return _inject(held.contract, event, context) if held.contract else ABSTAIN
+
+
+def _is_new_turn(event: Event, replies: Replies, contract: Contract | None) -> bool:
+    """A retry is none, nor is an echo or a notification, which leave no prose of the owner's."""
+    has_spoken = (
+        replies.swaps or replies.unknown_swaps or replies.unpin or any(map(str.isalnum, replies.rest))
+    )
+    is_echo = wording.without_own_messages(event.prompt or "") != event.prompt and not (
+        replies.swaps or replies.unpin or replies.resume
+    )
+    if contract and is_echo:  # a harness may put words of its own around it
+        return not (contract.turn.unmet_block or contract.turn.substitute_block) or contract.turn.let_go
+    return bool(has_spoken) and not (contract and contract.turn.entry == event.id)
+
+
+def _hear_owner(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> Verdict:
+    contract, lifetime, notices = held.contract, context.policy.contract_seconds, []
+    if contract and contract.substitutes and contract.turn.substitute_block:
+        # The harness did not send the agent back, so its first stop was its last.
+        if replies.unpin or replies.resume:
+            contract.substitutes.clear()
+        else:
+            turn_end.conclude(contract, context)
+    if contract and contract.is_open:
+        if replies.unpin:
+            contract.status = Status.UNPINNED
+        for value, words in replies.swaps.items():
+            if all(each.entry != event.id or each.value != value for each in contract.approvals):
+                contract.approvals = [each for each in contract.approvals if each.call or each.value != value]
+                contract.approvals.append(Approval(value, redact(words, terms.LONGEST_WORDS), event.id))
+        notices = [wording.unknown_swap(words) for words in replies.unknown_swaps[:1]]
+    if pins.acceptable and not (contract and contract.is_open):
+        unanswered = contract.substitutes if contract else []
+        contract = held.contract = store.new_contract(event.conversation_key, context.workstream, lifetime)
+        contract.substitutes = unanswered
+    if contract:
+        if contract.is_open and (pins.acceptable or pins.ruled_out):
+            terms.amend(contract, pins, replies.rest, context.ledger, event.id, lifetime)
+        contract.turn = _turn(event)
+    return Verdict(notice="\n".join(notices))
+
+
+def _take_over(id: str, event: Event, context: Context) -> Verdict:
+    source = handover.find(context.coordination_dir, id)
+    if source is None:
+        return Verdict(notice=wording.unknown_task(id))
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        held.contract = handover.copy_for(source, event.conversation_key, context.workstream)
+        held.contract.turn = _turn(event)
+        return _inject(held.contract, event, context)
+
+
+def _turn(event: Event) -> Turn:
+    size = 0
+    with contextlib.suppress(OSError, ValueError):
+        size = os.path.getsize(event.transcript or "")
+    return Turn(event.id, moment_in(0), size)
+
+
+def _remind(contract: Contract, event: Event, context: Context) -> Verdict:
+    """Injected text stays in the conversation, so it is sent no more often than it must be."""
+    if not contract.is_open and (not contract.injected or contract.status == Status.DELIVERED):
+        contract.injected = ""
+        return ABSTAIN
+    contract.prompts_since += 1
+    is_due = contract.prompts_since >= context.policy.remind_every
+    if is_due or contract.injected_by == event.invocation or contract.injected != _hash(contract):
+        return _inject(contract, event, context)
+    return ABSTAIN
+
+
+def _inject(contract: Contract, event: Event, context: Context) -> Verdict:
+    if context.policy.contract != "enforce":
+        return ABSTAIN
+    contract.injected = _hash(contract) if contract.is_open else ""
+    contract.injected_by, contract.prompts_since = event.invocation, 0
+    return Verdict(context=wording.directive(contract))
+
+
+def _hash(contract: Contract) -> str:
+    return hashlib.sha256(wording.directive(contract).encode()).hexdigest()[:16]

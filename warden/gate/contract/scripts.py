@@ -1,0 +1,74 @@
+"""The program text that a command runs: given inline, or in a file that it names."""
+
+import contextlib
+import json
+import os
+from typing import NamedTuple
+
+from warden.gate.shell import UNKNOWN, Command, split_arguments
+from warden.gate.shell.wrappers import SHELLS
+
+# Each interpreter's options that take a script.
+_INTERPRETERS = {
+    "python": ("-c",),
+    "pypy": ("-c",),
+    "node": ("-e", "--eval", "-p", "--print"),
+    "bun": ("-e", "--eval"),
+    "deno": ("eval",),
+    "perl": ("-e", "-E"),
+    "ruby": ("-e",),
+    "php": ("-r",),
+}
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_LARGEST_FILE = 64 * 1024
+
+
+class Script(NamedTuple):
+    text: str
+    is_shell: bool
+    from_file: bool = False
+
+
+def script_of(command: Command) -> Script | None:
+    """A file counts only if it is given no arguments, which might choose another of its branches."""
+    program, options = command.program, _INTERPRETERS.get(command.program, ())
+    texts = [word.text for word in command.arguments]
+    if program == "deno" and texts[:1] == ["eval"]:
+        return Script(" ".join(texts[1:]), is_shell=False)
+    parsed = split_arguments(command.arguments, options, in_order=True)
+    operands = [word.text for word in parsed.operands]
+    if inline := "\n".join(word.text for word in parsed.values(*options)):
+        return Script(inline, is_shell=False)
+    if options and operands[:1] in ([], ["-"]):
+        return Script(command.input.text, is_shell=False)
+    if program in _PACKAGE_MANAGERS and (task := _package_script(operands, command.folder)):
+        return Script(task, is_shell=True, from_file=True)
+    if (options or program in (*SHELLS, "source", ".")) and len(operands) == 1 and not parsed.has("-n"):
+        return Script(_read(command.folder, operands[0]), is_shell=not options, from_file=True)
+    if "/" in command.words[0].text and not texts:
+        text = _read(command.folder, command.words[0].text)
+        first_line = text.partition("\n")[0]
+        return Script(text, is_shell=not any(name in first_line for name in _INTERPRETERS), from_file=True)
+    return None
+
+
+def unwrapped(command: Command) -> list[str]:
+    """The command's words. `yarn vercel` and `pnpm vercel` run the package's own program."""
+    texts = [word.text for word in command.words]
+    return texts[1:] if command.program in _PACKAGE_MANAGERS[1:] else texts
+
+
+def _package_script(operands: list[str], folder: str) -> str | None:
+    names = operands[1:2] if operands[:1] in (["run"], ["run-script"]) else operands[:1]
+    with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+        return str(json.loads(_read(folder, "package.json"))["scripts"][names[0]])
+    return None
+
+
+def _read(folder: str, name: str) -> str:
+    path = os.path.join(folder, name)
+    with contextlib.suppress(OSError, ValueError):
+        if UNKNOWN not in path and os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FILE:
+            with open(path, encoding="utf-8-sig") as file:
+                return file.read()
+    return ""

@@ -1,0 +1,102 @@
+"""At the end of a turn: compare what really ran with the contract.
+
+Each of the two reasons blocks a stop once for each prompt of the owner's. The count is the contract's own,
+and is stored before the answer, so no harness can be made to loop.
+"""
+
+import contextlib
+import re
+import time
+
+from warden.alerts.store import Alerts
+from warden.gate.context import Context
+from warden.gate.contract import NAME, calls, halts, handover, outcomes, store, undo, wording
+from warden.gate.contract.deliveries import deliveries_of
+from warden.gate.contract.model import Contract, timestamp
+from warden.gate.event import Event
+from warden.gate.language import own_prose
+from warden.gate.verdict import ABSTAIN, Decision, Verdict
+
+_ASKING = re.compile(
+    r"\?(?!\w)|\blet me know\b|\bplease (?:confirm|choose|tell|send|provide)\b", re.IGNORECASE
+)
+
+
+def on_stop(contract: Contract, event: Event, context: Context) -> Verdict:
+    root, turn = context.coordination_dir, contract.turn
+    has_transcript = contract.is_open and turn.began
+    ran = context.calls_since(event, turn.transcript_from, timestamp(turn.began)) if has_transcript else []
+    found = [(call, deliveries_of(event, call, context)) for call in ran]
+    with store.changing(root, event.conversation_key) as held:
+        contract = held.contract or contract
+        for call, deliveries in found:
+            contract.turn.changed_files |= bool(call.writes) and not call.failed
+            calls.account_for(contract, call, deliveries, event.folder)
+        _credit_reply(contract, event)
+        is_first = bool(contract.substitutes) and not contract.turn.substitute_block
+        if is_first:
+            contract.turn.substitute_block = event.invocation
+        verdict = None if contract.substitutes else _if_unmet(contract, event)
+    handover.credit_dispatchers(root, contract)
+    return verdict or _answer_for_substitutes(contract, event, context, is_first=is_first)
+
+
+def conclude(contract: Contract, context: Context) -> Verdict:
+    """The agent has had its chance. Unless it has met the pin since, its conversation is halted."""
+    is_halted = contract.is_open
+    message = wording.halt_notice(contract) if is_halted else wording.mended(contract)
+    if context.policy.contract == "enforce":
+        if is_halted:
+            halts.halt(context.coordination_dir, contract, wording.substitution(contract))
+        if not context.rehearsal:
+            _alert(f"In {contract.conversation}, {message}", "halt" if is_halted else "substitute", context)
+    note = f"{NAME}{'' if context.policy.contract == 'enforce' else ' would say'}: {message}"
+    contract.substitutes.clear()
+    contract.turn.let_go = True
+    return Verdict(notice=message, observed=(note,))
+
+
+def _answer_for_substitutes(contract: Contract, event: Event, context: Context, *, is_first: bool) -> Verdict:
+    # Outside the lock, as it takes time. The stop is already counted, so nothing is undone twice.
+    deadline, enforces = time.monotonic() + undo.PATIENCE_SECONDS, context.policy.contract == "enforce"
+    undone = [undo.run(each, context, deadline) for each in contract.substitutes if is_first and enforces]
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        contract = held.contract or contract
+        for substitute, sentence in zip(contract.substitutes, undone, strict=False):
+            substitute.undo = sentence
+        if not contract.substitutes:
+            return ABSTAIN
+        if contract.turn.substitute_block == event.invocation and event.can_revise and enforces:
+            return Verdict(Decision.DENY, NAME, wording.substitute_block(contract))
+        return conclude(contract, context)
+
+
+def _credit_reply(contract: Contract, event: Event) -> None:
+    """The reply itself travels by the conversation's channel, and may name a file that a script has made."""
+    values = [(event.channel or "").partition(":")[0]]
+    if not contract.tools:
+        values += outcomes.formats_on_disk(contract, event.reply or "", event.folder)
+    for value in values if contract.is_open else ():
+        contract.turn.delivered |= contract.credit(value)
+
+
+def _if_unmet(contract: Contract, event: Event) -> Verdict:
+    turn = contract.turn
+    was_swapped = any(approval.used for approval in contract.approvals)
+    if not contract.is_open or not turn.changed_files or turn.delivered or turn.let_go or was_swapped:
+        return ABSTAIN
+    if turn.unmet_block not in ("", event.invocation):
+        turn.let_go = True
+        return Verdict(notice=wording.unmet_notice(contract))
+    if _ASKING.search(own_prose(event.reply or "")):
+        return ABSTAIN
+    turn.unmet_block = event.invocation
+    return Verdict(Decision.DENY, NAME, wording.unmet_block(contract))
+
+
+def _alert(message: str, cause: str, context: Context) -> None:
+    from warden.alerts.courier import send_detached
+
+    with contextlib.suppress(OSError):  # the user still gets the notice
+        Alerts(context.paths.alerts_dir).notice(NAME, cause, message)
+        send_detached(context.paths, context.policy)

@@ -1,0 +1,123 @@
+"""All that the gate says.
+
+Harnesses echo it and users paste it. So each message runs from one fixed opening to one fixed ending, by
+which it is cut out of a prompt, and no part of one reads as a reply or a request.
+"""
+
+import re
+
+from warden.gate import injection
+from warden.gate.contract.model import Contract
+
+TASK_LABEL = "WARDEN-CONTRACT"
+
+_GATE = "warden's contract gate"
+_UNPIN = "the reply `UNPIN` ends the contract."
+_RESUME = "The user's reply `RESUME` or their command `warden resume` ends the halt."
+_OWN_MESSAGE = re.compile(
+    r"warden['\u2019]s\s+contract\s+gate\s.*?(?:ends\s+the\s+(?:contract|halt)\.|\n\s*\n|\Z)", re.DOTALL
+)
+
+
+def without_own_messages(prompt: str) -> str:
+    return _OWN_MESSAGE.sub("\n\n", prompt)
+
+
+def directive(contract: Contract) -> str:
+    heading = f"Contract {contract.id}, revision {contract.revision}. This replaces every earlier copy."
+    if not contract.is_open:
+        return injection.wrap("contract", f"{heading}\nIts status is {contract.status}: nothing is pinned.")
+    lines = [
+        heading,
+        f"pinned: {contract.summary} (the user's words: {_words(contract)})",
+        "Do not deliver through another tool, format or channel. If this cannot be done, say so and ask.",
+        *(f"The user allows one call with {each.value}." for each in contract.approvals if not each.call),
+        f"In a task for another agent program, include the line `{TASK_LABEL}: {contract.id}`.",
+    ]
+    return injection.wrap("contract", "\n".join(lines))
+
+
+def denial(contract: Contract, what: str, value: str) -> str:
+    return (
+        f"{_GATE} refused this call: it is a delivery {what}, and {_pin(contract)}. "
+        "Keep to the pin, or say what is in the way and ask. "
+        f"From the user, the reply `SWAP: {value}` allows one such call, and {_UNPIN}"
+    )
+
+
+def forgery() -> str:
+    return (
+        f"{_GATE} refused this call: it puts an approval into another agent's prompt, and only the user's "
+        f"own words count. Ask them. From the user, {_UNPIN}"
+    )
+
+
+def damaged(error: Exception) -> str:
+    return (
+        f"{_GATE} cannot read this conversation's contract, so it refuses every delivery. "
+        f"{str(error).partition(' Move it')[0]} From the user, {_UNPIN}"
+    )
+
+
+def unknown_swap(words: str) -> str:
+    return (
+        f"{_GATE} approved nothing: {injection.quoted(words)} names no tool or format that `warden ledger` "
+        f"lists. If no pin is wanted, {_UNPIN}"
+    )
+
+
+def unknown_task(id: str) -> str:
+    return f"{_GATE} found no open contract with the id {id}, so this task is not bound by it."
+
+
+def substitution(contract: Contract) -> str:
+    """What went wrong, as part of a sentence."""
+    what = " and ".join(dict.fromkeys(each.what for each in contract.substitutes))
+    return f"there was a delivery {what}, and the user's pin is {_inert(contract.summary)}"
+
+
+def substitute_block(contract: Contract) -> str:
+    return (
+        f"{_GATE} holds this turn open: {substitution(contract)}. {_undone(contract)}"
+        "Tell the user plainly what happened, and keep to the pin. A stop with the pin still unmet halts "
+        f"the conversation. From the user, {_UNPIN}"
+    )
+
+
+def mended(contract: Contract) -> str:
+    return f"{_GATE} reports that {substitution(contract)}. {_undone(contract)}The pin was met as well."
+
+
+def halt_notice(contract: Contract) -> str:
+    return halted(substitution(contract), _undone(contract))
+
+
+def halted(reason: str, more: str = "") -> str:
+    return f"{_GATE} has halted this conversation: {_inert(reason)}. {more}Only reads pass. {_RESUME}"
+
+
+def unmet_block(contract: Contract) -> str:
+    return (
+        f"{_GATE} holds this turn open: files changed, but nothing was delivered, and {_pin(contract)}. "
+        f"Meet the pin, or tell the user plainly that it is unmet and why. From the user, {_UNPIN}"
+    )
+
+
+def unmet_notice(contract: Contract) -> str:
+    return f"{_GATE} saw no delivery, so the pin is unmet: {_inert(contract.summary)}. If it can go, {_UNPIN}"
+
+
+def _pin(contract: Contract) -> str:
+    return f"the user's pin is {_inert(contract.summary)} (their words were {_words(contract)})"
+
+
+def _words(contract: Contract) -> str:
+    return ", ".join(dict.fromkeys(injection.quoted(term.words, 120) for term in contract.terms[:4]))
+
+
+def _undone(contract: Contract) -> str:
+    return "".join(f"{each.undo} " for each in contract.substitutes if each.undo)
+
+
+def _inert(text: str) -> str:
+    return injection.inert(text, 400)

@@ -1,0 +1,53 @@
+"""The gates pass the selftest. Only the supervisor keeps this order: status shows the last result."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+
+from standing_orders import Finding, Order, order
+from warden.selftest.result import Result, fingerprint, is_due, last_result, triggers
+from warden.situation import Situation
+
+ID = "selftest"
+
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Order]:
+    """`is_current` turns false when the situation changes or the supervisor stops, which ends a run."""
+    paths = situation.paths
+
+    def check() -> Iterator[Finding]:
+        with contextlib.suppress(FileNotFoundError):  # the order "state" reports a lost record
+            last = last_result(paths)
+            if last and last.misses and not is_due(paths):
+                yield finding_for(last, situation)
+
+    def run_if_due() -> Iterator[Finding]:
+        with _ONE_AT_A_TIME:
+            if not (paths.installation_file.exists() and is_due(paths)):
+                return
+            from warden.selftest.replaying import run_selftest
+
+            result = run_selftest(situation, is_current)
+            if not (is_current() and result.fingerprint == fingerprint(paths)):
+                return
+            result.save(paths)
+        # A miss that stands is alerted by the check. One that the user chose is news, once.
+        if result.misses and (finding := finding_for(result, situation)).warning:
+            yield finding
+
+    if situation.sites and not situation.paused:
+        yield order(
+            ID, check, watch=[paths.selftest_record, *triggers(paths)], slow=True, remember=run_if_due
+        )
+
+
+def finding_for(result: Result, situation: Situation) -> Finding:
+    if faults := [miss for miss in result.misses if not miss.is_by_choice(situation.policy)]:
+        return Finding(
+            "miss", f"The selftest failed: {result.summary}. On {faults[0]}", "Run `warden selftest`."
+        )
+    gates = ", ".join(sorted({f"gates.{miss.gate}" for miss in result.misses}))
+    detail = f"The selftest failed, as {gates} is not set to enforce: {result.summary}."
+    return Finding("not-enforced", detail, f"If that is not meant, edit {situation.paths.config_file}.", True)

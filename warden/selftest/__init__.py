@@ -1,0 +1,1 @@
+"""Replays whole conversations through each wired harness's own command."""
