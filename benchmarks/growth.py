@@ -58,7 +58,7 @@ def main() -> None:
             figure(name, tenfold / usual, "x", at_most=10)
 
         print("Past the limits: time and peak memory of the refusal")
-        beyond = {
+        beyond: dict[str, Work] = {
             "a payload over 64 MiB": write(MAX_PAYLOAD_BYTES),
             "a payload a million levels deep": partial(
                 answer, situation, "claude", "before-tool", b"[" * 10**6
@@ -69,12 +69,11 @@ def main() -> None:
         for name, work in beyond.items():
             seconds = _cpu(work)
             tracemalloc.start()
-            refused = b"limit" in bytes(str(work()), "utf-8")
+            refused = "limit" in str(work())
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
-            print(
-                f"  {name:52} {seconds * 1000:8.1f} ms {peak / 2**20:6.1f} MiB  {'' if refused else 'NOT REFUSED'}"
-            )
+            verdict = "refused" if refused else "NOT REFUSED"
+            print(f"  {name:52} {seconds * 1000:8.1f} ms {peak / 2**20:6.1f} MiB  {verdict}")
 
 
 def _cpu(work: Work) -> float:
