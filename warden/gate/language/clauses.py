@@ -67,7 +67,9 @@ def read_clauses(text: str, verbs: Collection[str] = ()) -> list[Clause]:
             is_bare = mood is Mood.COMMAND and not negated and _BARE_OPENINGS.issuperset(words[:head])
             # "Keep it, or drop it?": any two of a question before, a question mark and a choice.
             is_option = (Mood.QUESTION in moods) + asks + (offers_choice or words[0] == "maybe") >= 2
-            if (mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None)) or (is_bare and is_option and Mood.COMMAND not in moods):
+            if (mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None)) or (
+                is_bare and is_option and Mood.COMMAND not in moods
+            ):
                 mood = Mood.QUESTION
             elif is_bare and previous and head and _continues(previous, words[0], sentence[start - 1]):
                 is_told = previous.mood in (Mood.CONDITION, Mood.COMMAND) and not previous.negated

@@ -11,7 +11,7 @@ PAUSE = ","  # stands for any mark that parts clauses
 _SPELLINGS = {word: meaning.split() for word, meaning in ENGLISH.meanings("spellings").items()}
 _ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
 _TOKEN = re.compile(
-    r"(?P<word>https?://\S+|(?:(?<!\S)[#@$~./]{1,6})?\w+(?:[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
+    r"(?P<word>https?://\S+|(?:(?<!\S)(?:[#@$~./]{1,6}|--))?\w+(?:[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
     r"|(?P<end>[.!?]+|\n)"
     r"|(?P<pause>[,;:()\u2013\u2014\u2026]|-[->]|(?<!\S)-(?!\S))"
 )

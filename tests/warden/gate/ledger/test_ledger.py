@@ -97,7 +97,8 @@ def test_a_request_delivers_by_its_method_host_and_path(method, url, body, tool)
 def test_the_users_ledger_adds_to_the_catalogue(paths):
     ledger, problem = load(
         paths,
-        '\ufeff[tools.vercel]\r\naliases = ["zeit"]\r\ncommands = ["!vercel promote"]\r\nundo.enabled = true\r\n'
+        '\ufeff[tools.vercel]\r\naliases = ["zeit"]\r\ncommands = ["!vercel promote"]\r\n'
+        "undo.enabled = true\r\n"
         '[tools.fastmail]\nkind = "message"\naliases = ["email"]\n[tools.linear]\nenabled = false\n',
     )
     vercel = ledger.named("Zeit")
@@ -155,7 +156,8 @@ import sys
 from warden.paths import Paths
 from warden.situation import CurrentSituation
 situation = CurrentSituation(Paths.from_environment())()
-print("warden.gate.ledger" in sys.modules, situation.ledger.tools["pandadoc"].nouns, "pydantic" in sys.modules)
+loaded_early = "warden.gate.ledger" in sys.modules
+print(loaded_early, situation.ledger.tools["pandadoc"].nouns, "pydantic" in sys.modules)
 """
     assert (
         subprocess.check_output([sys.executable, "-I", "-c", script], text=True)

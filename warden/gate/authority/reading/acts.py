@@ -20,6 +20,8 @@ _OF_CARE = WORDS.words("verbs of care")
 _PLACES = (("in", "the"), ("into", "the"), ("to", "the"))
 _AMENDING = WORDS.words("amending verbs")
 _KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
+_SHAPING = WORDS.words("shaping verbs")
+_OF_BEHAVIOUR = WORDS.words("verbs of behaviour")
 _NEARBY = 6
 
 
@@ -34,7 +36,9 @@ def act_of(clause: Clause) -> Act:
     if clause.negated or clause.mood is Mood.CONDITION:
         return Act.OTHER
     if clause.mood is Mood.QUESTION:
-        return Act.ASK
+        opening = clause.words[clause.head : clause.head + 3]
+        suggests = opening[:2] == ("how", "about") and en.base_verb(opening[-1]) in en.CHANGING_VERBS
+        return Act.WANT if suggests else Act.ASK
     if _is_go_ahead(clause):
         return Act.WORK
     if clause.mood is Mood.STATEMENT:
@@ -43,6 +47,8 @@ def act_of(clause: Clause) -> Act:
         return Act.ASK
     if clause.mood is Mood.WISH or _amends_the_plan(clause):
         return Act.WANT
+    if clause.verb in _SHAPING:
+        return Act.OTHER
     if clause.verb in en.CHANGING_VERBS or _WORK_PHRASES.length_at(clause.words, clause.head):
         return Act.WORK
     if clause.verb in _STARTING:  # "start implementing"
@@ -92,7 +98,7 @@ def _is_talk(clause: Clause) -> bool:
     if clause.verb in ("show", "give", "list", "provide") and not _is_for_the_speaker(words):
         return False  # "show a spinner while it loads"
     if clause.verb in en.TALKING_VERBS:
-        return True
+        return clause.mood is Mood.COMMAND or clause.verb not in _OF_BEHAVIOUR or _object_is_talk(words)
     names_file = any(word in _FILES or "." in word.strip(".") for word in words)
     names_file |= clause.verb in ("write", "put") and any(pair in _PLACES for pair in pairwise(words))
     is_wording = clause.verb in _WORDING or (clause.mood is Mood.WISH and clause.verb in en.DETERMINERS)

@@ -38,7 +38,8 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
     if clause.negated:
         return _forbidden_act(words[:_LONGEST])
     if clause.mood is Mood.CONDITION:  # "before you change anything"
-        is_first = words[0] == "before" and _forbidden_act(words[2:_LONGEST]) is Ban.TOTAL
+        act = words[2 if clause.word(clause.head + 1) in en.SUBJECTS else 1 : _LONGEST]
+        is_first = words[0] == "before" and not {"any", "anything"}.isdisjoint(act) and _forbidden_act(act)
         return Ban.LIMIT if is_first else Ban.NONE
     return max((_ban_at(clause, at) for at in range(clause.head, len(clause.words))), default=Ban.NONE)
 
@@ -54,6 +55,8 @@ def _ban_at(clause: Clause, at: int) -> Ban:
     rest = clause.words[at + 1 : at + _LONGEST]
     if word == "nothing":
         is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
+        if opens and rest[:2] in (("should", "be"), ("must", "be")):  # "nothing should be changed yet"
+            return _forbidden_act(rest[2:])
         return Ban.TOTAL if is_ordered and _is_padding(rest) else Ban.NONE
     if word == "hold":  # "hold off on the changes"
         if not (opens and rest[:1] == ("off",)):
@@ -69,8 +72,9 @@ def _ban_at(clause: Clause, at: int) -> Ban:
     if word in ("without", "before"):
         is_wide = _forbidden_act(rest) and (word == "without" or "it" not in rest)
         return Ban.LIMIT if is_wide or (names_changes and word == "without") else Ban.NONE
-    is_ordered = (
-        opens or ((clause.mood is not Mood.STATEMENT or _FOR_NOW.occur_in(rest)) and _is_alone(clause, at))
+    is_ordered = opens or (
+        (clause.mood is not Mood.STATEMENT or "please" in rest or _FOR_NOW.occur_in(rest))
+        and _is_alone(clause, at)
     )
     if not (names_changes and is_ordered):
         return Ban.NONE

@@ -107,5 +107,5 @@ def _points_back(clause: Clause, mention: Mention) -> bool:
         is_issued = clause.verb in ("send", "resend", "reissue", "draft", "prepare", "redo")
         return is_issued and not {"it", "one"}.isdisjoint(opening)
     if mention.meaning.slot is Slot.CHANNEL and clause.verb in ("reply", "respond", "forward"):
-        return not opening or not {"it", "them", "that", "him", "her"}.isdisjoint(opening)
+        return not opening or not {"it", "them", "that", "him", "her", "with", "saying"}.isdisjoint(opening)
     return clause.verb in _DELIVERING and _POINTERS.occur_in(clause.words)

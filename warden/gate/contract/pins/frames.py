@@ -71,6 +71,8 @@ def is_asked_for(clause: Clause, frame: Frame) -> bool:
     """By the speaker, or by someone of whom the speaker says "they only accept ..."."""
     if not en.NEGATORS.isdisjoint(clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]):
         return False
+    if "how" in clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]:
+        return False
     return clause.mood in ASKING or (clause.mood is Mood.STATEMENT and frame.verb in WANTING - {"be"})
 
 
@@ -135,6 +137,8 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
         return _VERB_FORMS[word]
     if before in ("that", "which") and word.endswith("s") and en.base_verb(word) in _GOVERNING:
         return en.base_verb(word)  # "a script that converts ..."
+    if before in en.PREPOSITIONS and word.endswith("ing") and word not in _GOVERNING and en.base_verb(word) in _GOVERNING:
+        return "" if before in ("by", "of") else "describe"  # "a section about deploying to ..."
     if word in ("is", "are") and before in LABELS:  # "the deliverable is a PDF"
         return "want"
     if not (is_head or (word in _GOVERNING and before in _BEFORE_VERBS)):
@@ -143,6 +147,10 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
         return "login"
     if word in ("have", "take") and clause.word(at + 2) == "look":
         return "look"
+    if word == "set" and after == "up":
+        return "setup"
+    if word == "let" and "know" not in clause.words[at : at + 6]:
+        return "see"
     if word == "get" and after == "back":
         return "reply"
     if word == "go" and not is_head:  # "it has to go through DocuSign"

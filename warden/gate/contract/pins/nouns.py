@@ -16,12 +16,15 @@ ISSUING = WORDS.words("making verbs", "sending verbs", "wanting verbs", "issuing
 _OTHER_SENSES = WORDS.words("other senses")
 _OTHER_SUBJECTS = WORDS.words("other subjects")
 _OUTWARD = WORDS.words("outward")
+_SOFTWARE = WORDS.words("software")
 _NEARBY = 12
 
 
 def has_house_sense(clause: Clause, mention: Mention, frame: Frame) -> bool:
     before = clause.words[frame.phrase_at : mention.start]
     around = clause.words[max(0, mention.start - _NEARBY) : mention.end + _NEARBY]
+    if clause.word(mention.end) == "between" and not _SOFTWARE.isdisjoint(around):
+        return False
     return _OTHER_SENSES.isdisjoint(before) and _OTHER_SUBJECTS.isdisjoint(around)
 
 

@@ -30,6 +30,7 @@ _APPROVALS = WORDS.phrases("approvals")
 _SOURCES = WORDS.words("sources")
 _PROJECT_FILES = WORDS.words("project files")
 _EVERYDAY = WORDS.words("everyday words")
+_FEATURES = WORDS.words("features", "software")
 _ASIDES = en.ADVERBS | en.FILLERS
 
 
@@ -52,20 +53,40 @@ def judge(clause: Clause, mention: Mention, frame: Frame, previous: Clause | Non
             clause, mention, frame, previous
         )
         return Finding(Role.CHOSEN, mention.start) if is_meant else None
-    if not stands_alone(clause, mention) or _has_everyday_sense(clause, mention, frame):
+    if not stands_alone(clause, mention):
+        return (
+            Finding(Role.CHOSEN, frame.verb_at) if _describes_what_is_made(clause, mention, frame) else None
+        )
+    if _has_everyday_sense(clause, mention, frame):
         return None
     if (start := _excluder(clause, frame)) is not None:
         return None if clause.mood is Mood.QUESTION else Finding(Role.RULED_OUT, start)
     if clause.negated:
         is_meant = _delivers(clause, mention, frame) or frame.phrase_at == clause.head
         return Finding(Role.RULED_OUT, 0) if is_meant else None
-    if frames.is_asked_for(clause, frame) and _delivers(clause, mention, frame):
+    is_asked_for = frames.is_asked_for(clause, frame) or _trails_a_request(clause, frame, previous)
+    if is_asked_for and _delivers(clause, mention, frame):
         return (
             None
             if frames.is_software(clause, mention, frame, previous)
             else Finding(Role.CHOSEN, frame.verb_at)
         )
     return Finding(Role.CHOSEN, 0) if _is_short_answer(clause, mention, frame, previous) else None
+
+
+def _describes_what_is_made(clause: Clause, mention: Mention, frame: Frame) -> bool:
+    """As in "create an Excel budget", but not "create a PDF parser"."""
+    is_office_file = mention.meaning.value in ("pdf", "xlsx", "pptx") and frame.determiner in en.INDEFINITE
+    is_made = frame.verb in MAKING and frame.verb_at == clause.head and not (frame.link or clause.negated)
+    following = clause.words[mention.end : mention.end + 3]
+    return is_office_file and is_made and _FEATURES.isdisjoint(following)
+
+
+def _trails_a_request(clause: Clause, frame: Frame, previous: Clause | None) -> bool:
+    """As in "write a guide, formatted as a Word document"."""
+    if previous is None or previous.sentence != clause.sentence or previous.verb not in DELIVERING:
+        return False
+    return previous.mood in frames.ASKING and not previous.negated and bool(frame.verb) and frame.verb_at == 0
 
 
 def _has_everyday_sense(clause: Clause, mention: Mention, frame: Frame) -> bool:
@@ -98,6 +119,8 @@ def _delivers(clause: Clause, mention: Mention, frame: Frame) -> bool:
         return frame.verb in ("create", "write", "generate") and not frame.link
     if frame.verb in ANSWERING and mention.meaning.slot is Slot.CHANNEL:  # "reply to her last e-mail"
         return frame.link != "from"
+    if not frame.link and not frame.determiner and clause.word(mention.end) in ("via", "through"):
+        return False  # in "send emails through Resend", what follows is the tool
     if frame.verb in CHOOSING:
         return _is_chosen(clause, mention, frame)
     if not frame.link or (frame.link in ("up", "out", "together") and frame.verb in DELIVERING):
@@ -134,7 +157,10 @@ def _is_made(mention: Mention, frame: Frame) -> bool:
     if verb in MAKING - {"make", "open", "start"}:
         return slot is Slot.FORMAT or bool(mention.product or frame.determiner)
     if mention.meaning.form is Form.FILE:
-        return verb in ("save", "output", "export", "name", "call", "deliver") and not frame.is_definite
+        is_added = verb in ("add", "make") and bool(frame.determiner)
+        return (
+            is_added or verb in ("save", "output", "export", "name", "call", "deliver")
+        ) and not frame.is_definite
     if slot is Slot.FORMAT:
         is_output = verb in DELIVERING - PLACING or verb in (
             "output",
@@ -164,7 +190,11 @@ def _is_destination(clause: Clause, mention: Mention, frame: Frame) -> bool:
     is_file, is_format = mention.meaning.form is Form.FILE, mention.meaning.slot is Slot.FORMAT
     is_at_hand = is_file or frame.is_definite
     if frame.link in _MEANS:
+        if frame.verb == "add" and frame.link != "as":  # "add password reset via email" is a feature
+            return False
         if frame.link == "with":
+            if frame.verb in WANTING:
+                return False
             return not (is_at_hand or frame.verb in HANDLING - {"sign", "bill"} or frame.determiner)
         return frame.link == "as" or not (is_format and is_at_hand)
     if frame.link in GOALS:
@@ -177,7 +207,11 @@ def _is_destination(clause: Clause, mention: Mention, frame: Frame) -> bool:
         is_storing = frame.verb in PLACING - {"convert", "extract", "translate", "format", "merge", "combine"}
         return is_storing or (frame.verb == "write" and not names_source)
     if frame.verb in ("get", "take", "run", "set"):  # "get it live on Netlify", not "get the bugs in Jira"
-        return (mention.meaning.kind == "hosting" and frame.verb == "get") or (is_format and frame.link == "in")
+        return (mention.meaning.kind == "hosting" and frame.verb == "get") or (
+            is_format and frame.link == "in"
+        )
+    if names_source and frame.verb in ("give", "tell") and not is_format:  # "a recap of the thread in Slack"
+        return False
     return frame.verb in DELIVERING or not frame.is_definite
 
 
@@ -194,6 +228,8 @@ def _is_short_answer(clause: Clause, mention: Mention, frame: Frame, previous: C
     rest = clause.words[mention.end : mention.end + 4]
     if _APPROVALS.length_at(rest, 0):
         return not frame.link and mention.meaning.form is Form.NAME
+    if previous and previous.words[-1] in frames.LABELS:
+        return True
     if not (_ASIDES.issuperset(rest) or rest[0] == ","):
         return False
     if not {"please", "only", "instead"}.isdisjoint((*clause.words[: clause.head], *rest)):
@@ -206,6 +242,4 @@ def _is_short_answer(clause: Clause, mention: Mention, frame: Frame, previous: C
         and previous.sentence == clause.sentence
         and mention.meaning.slot is Slot.FORMAT
     )
-    return previous.words[-1] in frames.LABELS or (
-        follows_request and (frame.link in ("as", "via", "in", "through") or is_aside)
-    )
+    return follows_request and (frame.link in ("as", "via", "in", "through") or is_aside)
