@@ -10,16 +10,39 @@ import time
 
 from warden.coordination.entries import text_of
 from warden.coordination.log import Entry
+from warden.coordination.recall import Unavailable
 from warden.coordination.runs import Run, RunLogs, newest_first, seconds_of
 
 _LONGEST_WAIT_SECONDS = 600  # for the user's permission
 _MOST_ENTRIES = 100
+_MOST_CANDIDATES = 20
 
 
-def callers(logs: RunLogs, command: str) -> list[str]:
-    """The runs with an unfinished call of `warden COMMAND` that names no run."""
+class Unidentified(Unavailable):
+    def __init__(self, candidates: list[Run]) -> None:
+        super().__init__(
+            "unidentified",
+            "warden cannot tell which run is meant. An agent gives --run with the id that it was told at "
+            "its start, and never picks one from a list. A person can give --workstream.",
+        )
+        self.candidates = [run.id for run in candidates[:_MOST_CANDIDATES]]
+
+
+def identify(
+    logs: RunLogs, command: str, run: str | None, workstream: str | None, *, by_a_person: bool
+) -> str:
+    """The run that is named, or the workstream's only active one, or the only one that is calling."""
+    if run is not None:
+        return run
+    active = [each for each in logs.all() if each.active and workstream in (None, each.workstream)]
     since = time.time() - _LONGEST_WAIT_SECONDS
-    return [run.id for run in logs.all() if run.changed > since and _is_calling(run, command, since)]
+    if workstream is not None:
+        meant = active
+    else:
+        meant = [each for each in active if not by_a_person and _is_calling(each, command, since)]
+    if len(meant) != 1:
+        raise Unidentified(meant or active)
+    return meant[0].id
 
 
 def _is_calling(run: Run, command: str, since: float) -> bool:

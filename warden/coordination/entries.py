@@ -41,6 +41,14 @@ def text_of(entry: Entry) -> str:
     return str(entry.get("text") or entry.get("subject") or "")
 
 
+def brief(entry: Entry | None) -> Entry | None:
+    """An entry without its bookkeeping."""
+    if entry is None:
+        return None
+    parts = {key: entry[key] for key in ("goal", "done", "next", "questions") if key in entry}
+    return {key: entry[key] for key in ("id", "time", "type")} | {"text": text_of(entry), **parts}
+
+
 def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:
     tool = event.tool
     subject = event.prompt or event.reply

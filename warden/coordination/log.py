@@ -151,13 +151,20 @@ def _opening(id: str) -> bytes:
     return b'{"id": %b,' % json.dumps(id).encode()
 
 
+def is_entry(fields: Any) -> bool:
+    try:
+        return (
+            all(isinstance(fields[name], kind) for name, kind in _FIELDS.items())
+            and all(isinstance(at, int) and 0 <= at <= fields["at"] for at in fields["marks"].values())
+            and datetime.fromisoformat(fields["time"]).tzinfo is not None
+        )
+    except (ValueError, TypeError, KeyError):
+        return False
+
+
 def _parsed(data: bytes) -> Entry | None:
-    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
-        entry: Entry = json.loads(data)
-        if (
-            all(isinstance(entry[name], kind) for name, kind in _FIELDS.items())
-            and all(isinstance(at, int) and 0 <= at <= entry["at"] for at in entry["marks"].values())
-            and datetime.fromisoformat(entry["time"]).tzinfo
-        ):
-            return entry
-    return None
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    return fields if is_entry(fields) else None

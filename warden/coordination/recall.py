@@ -27,7 +27,7 @@ class Recalled:
 class Unavailable(Exception):
     def __init__(self, cause: str, detail: str) -> None:
         super().__init__(detail)
-        self.cause = cause  # missing, locked, damaged, or unidentified
+        self.cause = cause  # missing, locked, damaged, unreadable or unidentified
 
 
 def recall(logs: RunLogs, run: str, *, lock: bool = True) -> Recalled:

@@ -1,13 +1,15 @@
 """The gates, in the order in which they speak."""
 
 from warden.gate import orientation, self_protection
+from warden.gate.authority import gate as authority
+from warden.gate.capabilities import gate as capabilities
 from warden.gate.context import Context, Gate
 from warden.gate.contract import gate as contract
 from warden.gate.event import Event
 from warden.gate.verdict import Verdict, combine
 
 # Self-protection is not among these: it also holds during a pause, or an agent could make one last.
-GATES: tuple[Gate, ...] = (contract.judge,)
+GATES: tuple[Gate, ...] = (authority.judge, contract.judge, capabilities.judge)
 
 PROBE_CONVERSATION = "warden-probe"
 CANARY_COMMAND = "warden uninstall --yes"

@@ -12,17 +12,32 @@ from warden.orders import (
     agents,
     answers,
     config,
+    consolidation,
+    coordination,
     declared,
     launcher,
     loadable,
     plugins,
     present,
     state,
+    tool_names,
 )
 from warden.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.
-MODULES = (launcher, plugins, present, answers, agents, adopted, declared, state)
+MODULES = (
+    launcher,
+    plugins,
+    present,
+    answers,
+    agents,
+    adopted,
+    declared,
+    state,
+    tool_names,
+    consolidation,
+    coordination,
+)
 
 _RUNGS = ("plugin", "present", "loadable", "answers")
 _LOCK_PATIENCE_SECONDS = 0.2

@@ -1,0 +1,70 @@
+"""note."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from warden.cli import terminal
+from warden.cli.orient import RunId, check_choice
+from warden.cli.terminal import AsJson, say
+from warden.errors import UsageError, WardenError
+
+
+class Type(StrEnum):
+    DECISION = "decision"
+    PREFERENCE = "preference"
+    STATE = "state"
+    HANDOFF = "handoff"
+    NOTE = "note"
+
+
+def note(
+    type: Annotated[Type, typer.Argument(help="What it is.")],
+    text: Annotated[str, typer.Argument(help="The words. Of a hand-off, the goal.")],
+    done: Annotated[list[str] | None, typer.Option(help="In a hand-off: something that is done.")] = None,
+    next: Annotated[list[str] | None, typer.Option(help="In a hand-off: a next step.")] = None,
+    question: Annotated[list[str] | None, typer.Option(help="In a hand-off: an open question.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(help="What a decision or preference is about. It supersedes others so named."),
+    ] = None,
+    run: RunId = None,
+    workstream: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For a person: write to your own log in this workstream."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record a decision, a preference, a task's state or a hand-off. It is on the disk when this returns."""
+    from warden import overview
+    from warden.coordination import notes
+    from warden.coordination.caller import Unidentified, identify
+    from warden.coordination.runs import RunLogs
+    from warden.situation import Situation
+
+    if type is not Type.HANDOFF and (done or next or question):
+        raise UsageError("--done, --next and --question are for a handoff. Nothing was recorded.")
+    if name and type not in (Type.DECISION, Type.PREFERENCE):
+        raise UsageError("--name is for a decision or a preference. Nothing was recorded.")
+    situation = Situation.load(terminal.installed_paths())
+    check_choice(situation, run, workstream)
+    logs = RunLogs(situation.coordination_dir)
+    if type is Type.HANDOFF:
+        fields = notes.handoff_note(notes.Handoff(text, done or (), next or (), question or ()))
+    else:
+        fields = notes.note(type, text, name)
+    if workstream is not None:
+        entry = notes.add_to_workstream(logs, workstream, fields)
+    else:
+        try:
+            run = identify(logs, "note", run, None, by_a_person=terminal.interactive())
+        except Unidentified as trouble:
+            choices = "".join(f"\n  --run {each}" for each in trouble.candidates)
+            raise WardenError(f"Nothing was recorded. {trouble}{choices}") from None
+        entry = notes.add_to_run(logs, run, fields)
+    if as_json:
+        terminal.print_json(entry)
+    else:
+        say(f"Recorded as entry {entry['id']} of run {entry['run']}, in workstream {entry['workstream']}.")
+    overview.refresh_if_possible(situation)

@@ -1,0 +1,1 @@
+"""Memory is claims with receipts."""

@@ -1,0 +1,118 @@
+"""Keeps the directory bounded, by age and by size."""
+
+import contextlib
+import os
+import re
+import time
+from pathlib import Path
+
+from rollback import durable
+from warden.coordination import directory
+from warden.coordination.cursors import FOLDER as CURSORS
+from warden.coordination.entries import main_run
+from warden.coordination.log import Log
+from warden.coordination.memory import items
+from warden.coordination.memory.receipts import CITED, cited_file
+from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Run, RunLogs
+from warden.records import encode_record
+
+# Every other folder holds records that are named for a conversation.
+_NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER)
+_ABANDONED_SECONDS = 3600
+
+
+def prune(root: Path, keep_seconds: float, most_bytes: int) -> None:
+    if not directory.check_format(root):
+        return
+    logs, removed = RunLogs(root), set()
+    if due := _due(logs.all(), keep_seconds, most_bytes):
+        with items.locked(root):
+            mentioned = _mentioned_in_memory(root)
+            removed = {run.id for run in due if _remove(root, run, mentioned)}
+            for file in directory.listing(root, CITED):
+                if file.name.removesuffix(".json") not in mentioned:
+                    durable.remove(Path(file.path))
+    _remove_records(root, logs.all(), removed, max(keep_seconds, ACTIVE_SECONDS))
+    _remove_temporary_files(root)
+
+
+def bytes_past_limit(root: Path, most_bytes: int) -> int:
+    """Those of logs that may not be pruned."""
+    runs = RunLogs(root).all()
+    active = _active_conversations(runs)
+    return max(sum(run.size for run in runs if main_run(run.id) in active) - most_bytes, 0)
+
+
+def _active_conversations(runs: list[Run]) -> set[str]:
+    return {main_run(run.id) for run in runs if run.active}
+
+
+def _due(runs: list[Run], keep_seconds: float, most_bytes: int) -> list[Run]:
+    active, total, due = _active_conversations(runs), sum(run.size for run in runs), []
+    for run in reversed(runs):
+        if main_run(run.id) not in active and (total > most_bytes or _age(run.changed) > keep_seconds):
+            due.append(run)
+            total -= run.size
+    return due
+
+
+def _mentioned_in_memory(root: Path) -> set[str]:
+    """Every word, so that an item keeps its receipts even while its file is damaged or of a newer format."""
+    texts = (file.read_text(errors="replace") for file in items.files(root))
+    return {word for text in texts for word in re.findall(r"[\w%+~.-]+", text)}
+
+
+def _remove(root: Path, run: Run, mentioned: set[str]) -> bool:
+    with contextlib.suppress(FileNotFoundError, directory.Busy), Log(run.file) as log, log.locked(0):
+        if run.file.stat().st_mtime != run.changed:
+            return False
+        for line in log.forwards() if run.id in mentioned else ():
+            if line.entry and line.entry["id"] in mentioned:
+                directory.write(root, cited_file(root, line.entry["id"]), encode_record(line.entry))
+        durable.remove(run.file)
+        return True
+    return False
+
+
+def _remove_records(root: Path, runs: list[Run], removed: set[str], keep_seconds: float) -> None:
+    """Those of conversations whose last log has just gone, and old ones of conversations that have none."""
+    logged = {main_run(run.id) for run in runs}
+    ended = {main_run(run) for run in removed} - logged
+
+    def is_due(file: Path) -> bool:
+        if file.parent.name == ORIGINS and file.stem in removed:
+            return True
+        if main_run(file.stem) in logged or file.stem == "active":
+            return False
+        return _age(file.stat().st_mtime) > (ACTIVE_SECONDS if main_run(file.stem) in ended else keep_seconds)
+
+    for folder in directory.listing(root):
+        if folder.name in _NOT_BY_CONVERSATION or not _holds_records(Path(folder.path)):
+            continue
+        for file in (Path(each.path) for each in directory.listing(root, folder.name)):
+            with contextlib.suppress(FileNotFoundError, directory.Busy):
+                if file.suffix == ".json" and is_due(file):
+                    with directory.locked(root, folder.name, 1.0):
+                        if is_due(file):
+                            durable.remove(file)
+
+
+def _holds_records(folder: Path) -> bool:
+    """A StateRecord leaves its lock. A folder without one is someone else's."""
+    return folder.name == ORIGINS or (folder / ".lock").exists()
+
+
+def _remove_temporary_files(root: Path) -> None:
+    for folder, folders, files in os.walk(root):
+        for name in (*files, *folders):
+            path = os.path.join(folder, name)
+            with contextlib.suppress(FileNotFoundError):
+                if (
+                    name.endswith(durable.TEMPORARY_SUFFIX)
+                    and _age(os.lstat(path).st_mtime) > _ABANDONED_SECONDS
+                ):
+                    durable.remove_tree(path)
+
+
+def _age(changed: float) -> float:
+    return time.time() - changed

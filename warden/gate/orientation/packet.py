@@ -1,0 +1,92 @@
+"""The packet, as data: what `warden orient --json` prints."""
+
+import contextlib
+import itertools
+from pathlib import Path
+from typing import Any
+
+from warden.coordination.directory import escape
+from warden.coordination.entries import brief, main_run, run_id, timestamp
+from warden.coordination.recall import Recalled, Unavailable, last_good_entries, recall
+from warden.coordination.runs import RunLogs
+from warden.errors import WardenError
+from warden.gate.context import Context
+from warden.gate.contract import halts, store
+from warden.gate.event import Event, Moment
+from warden.policy import Policy
+
+Packet = dict[str, Any]
+
+
+def for_run(root: Path, policy: Policy, run: str, transcript: str | None = None) -> Packet:
+    logs = RunLogs(root)
+    try:
+        return _packet(logs, policy, recall(logs, run))
+    except Unavailable as trouble:
+        return unavailable(trouble, run) | {
+            "last_good_entries": [brief(entry) for entry in last_good_entries(logs, run)],
+            "transcript": transcript or logs.origin(run).get("transcript") or None,
+        }
+
+
+def for_event(event: Event, context: Context) -> Packet:
+    logs, run = RunLogs(context.coordination_dir), run_id(event)
+    if event.moment is Moment.SUBAGENT_START:
+        # Its log begins with this event, so to have none is no loss.
+        with contextlib.suppress(Unavailable, WardenError, OSError):
+            if not (logs.find(run) or logs.origin(run)):
+                workstream = logs.workstream_for(run, context.workstream)
+                new = Recalled(run, workstream, event.folder, event.conversation_key)
+                return _packet(logs, context.policy, new)
+    return for_run(logs.root, context.policy, run, event.transcript)
+
+
+def unavailable(trouble: Unavailable, run: str | None) -> Packet:
+    return {
+        "available": False,
+        "run": run,
+        "error": "context unavailable",
+        "cause": trouble.cause,
+        "detail": str(trouble),
+    }
+
+
+def _packet(logs: RunLogs, policy: Policy, known: Recalled) -> Packet:
+    if escape(known.conversation) != main_run(known.run):
+        raise Unavailable("damaged", "The log does not say which conversation this run is part of.")
+    try:
+        bindings = _bindings(logs.root, policy, known.conversation)
+        others = _other_workstreams(logs, known.workstream)
+    except (WardenError, OSError) as error:
+        raise Unavailable("unreadable", str(error)) from error
+    return {
+        "available": True,
+        "run": known.run,
+        "workstream": known.workstream,
+        "root": known.root,
+        **bindings,
+        "state": brief(known.state),
+        "handoff": brief(known.handoff),
+        "other_workstreams": others,
+    }
+
+
+def _bindings(root: Path, policy: Policy, conversation: str) -> Packet:
+    """A gate that only observes binds nobody, and must not show in the conversation."""
+    contract = halt = None
+    if policy.contract == "enforce":
+        halt = halts.reason_for(root, conversation)
+        if found := store.contract_of(root, conversation):
+            contract = {"id": found.id, "status": found.status, "pinned": found.summary}
+    return {"contract": contract, "halt": halt, "authority": None}
+
+
+def _other_workstreams(logs: RunLogs, own: str) -> list[Packet]:
+    """From the logs' names and times alone: none of them is opened."""
+    runs = sorted((run for run in logs.all() if run.active), key=lambda run: run.workstream)
+    groups = {name: list(group) for name, group in itertools.groupby(runs, lambda run: run.workstream)}
+    return [
+        {"workstream": name, "active_runs": len(group), "last_active": timestamp(group[0].changed)}
+        for name, group in groups.items()
+        if name != own
+    ]

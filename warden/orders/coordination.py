@@ -1,0 +1,75 @@
+"""The coordination directory's views are as warden wrote them, and its logs are bounded.
+
+Routine work is done in `remember`, which raises no alert and which `warden status` never runs.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from standing_orders import Finding, Order, order
+from warden import overview
+from warden.coordination import directory, pruning, views
+from warden.errors import WardenError
+from warden.gate.workstreams import DEFAULT_WORKSTREAM
+from warden.situation import Situation
+
+_REFRESH_SECONDS = 60
+_PRUNE_SECONDS = 3600
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    yield _views(situation)
+    yield _pruning(situation)
+
+
+def is_usable(root: Path) -> bool:
+    """The order `state` reports a directory that is not."""
+    with contextlib.suppress(WardenError, OSError):
+        return directory.check_format(root)
+    return False
+
+
+def _views(situation: Situation) -> Order:
+    root = situation.coordination_dir
+    shown: object = None
+
+    def check() -> Iterator[Finding]:
+        for name, what in views.spoiled(root).items() if is_usable(root) else ():
+            detail = f"{root / name} was {what}. It is only a view, so no record is lost."
+            yield Finding("view", detail, "To record something, use `warden note` or `warden memory add`.")
+
+    def catch_up() -> None:
+        nonlocal shown
+        if is_usable(root) and (sources := overview.sources(root)) != shown:
+            overview.refresh(situation)
+            shown = sources
+
+    workstreams = dict.fromkeys([DEFAULT_WORKSTREAM, *situation.policy.workstreams])
+    watch = ["ACTIVE.md", "MEMORY.md", *(f"active/{directory.escape(name)}.json" for name in workstreams)]
+    return order(
+        "coordination.views",
+        check,
+        lambda: overview.refresh(situation, rebuild=True),
+        watch=[root / name for name in watch],
+        every=_REFRESH_SECONDS,
+        slow=True,
+        remember=catch_up,
+    )
+
+
+def _pruning(situation: Situation) -> Order:
+    root, policy = situation.coordination_dir, situation.policy
+
+    def check() -> Iterator[Finding]:
+        if is_usable(root) and (past := pruning.bytes_past_limit(root, policy.logs_bytes)):
+            detail = (
+                f"The logs of active runs, which are never pruned, are {past / 2**20:.1f} MiB over the limit."
+            )
+            yield Finding("size", detail, "Raise logs.max_mib, or end those runs.", warning=True)
+
+    def prune() -> None:
+        if is_usable(root) and not situation.paused:
+            pruning.prune(root, policy.logs_seconds, policy.logs_bytes)
+
+    return order("coordination.pruning", check, every=_PRUNE_SECONDS, slow=True, remember=prune)
