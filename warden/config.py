@@ -188,8 +188,6 @@ class Config(Table):
 
 def parse_config(data: bytes, file: Path) -> Policy:
     config = parse_toml(data, file, Config)
-    unenforced = {"gates.authority"} if config.gates.authority else set()
-    unenforced |= {table for table in ("agents", "workstreams") if getattr(config, table)}
     return Policy(
         on_failure=config.gates.on_failure,
         on_broken=config.on_broken,
@@ -219,7 +217,6 @@ def parse_config(data: bytes, file: Path) -> Policy:
         agents={name: agent.model_dump() for name, agent in config.agents.items()},
         workstreams={name: workstream.model_dump() for name, workstream in config.workstreams.items()},
         owners=config.owners,
-        unenforced=sorted(unenforced),
     )
 
 

@@ -37,7 +37,6 @@ class Policy:
     agents: dict[str, dict[str, Any]] = field(default_factory=dict)
     workstreams: dict[str, dict[str, Any]] = field(default_factory=dict)
     owners: list[str] = field(default_factory=list)  # as "platform:sender"
-    unenforced: list[str] = field(default_factory=list)  # keys that are valid, but that no gate acts on
 
 
 class LoadedPolicy(NamedTuple):

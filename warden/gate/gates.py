@@ -9,7 +9,7 @@ from warden.gate.event import Event
 from warden.gate.verdict import Verdict, combine
 
 # Self-protection is not among these: it also holds during a pause, or an agent could make one last.
-GATES: tuple[Gate, ...] = (authority.judge, contract.judge, capabilities.judge)
+GATES: tuple[Gate, ...] = (authority.judge, contract.judge, orientation.judge, capabilities.judge)
 
 PROBE_CONVERSATION = "warden-probe"
 CANARY_COMMAND = "warden uninstall --yes"

@@ -1,13 +1,38 @@
 """Which workstream an event belongs to: by its channel or its folder, never by what the model says."""
 
+import contextlib
+import dataclasses
 import os
 from fnmatch import fnmatchcase
+from pathlib import Path
 
+from warden.coordination.state import StateRecord
+from warden.errors import WardenError
 from warden.gate.event import Event
 from warden.paths import Paths
 from warden.policy import Policy
 
 DEFAULT_WORKSTREAM = "default"
+
+
+def bound_workstream(event: Event, policy: Policy, paths: Paths, coordination_dir: Path) -> str:
+    """By the folder in which the conversation started: harnesses report the one that its shell is in now."""
+    if not policy.workstreams:
+        return DEFAULT_WORKSTREAM
+    # The place is kept and not the name, so that a change to the config reaches a running conversation.
+    record, place = StateRecord(coordination_dir, "started", event.conversation_key), _place(event, {})
+    with contextlib.suppress(OSError, WardenError):  # then the present place has to do
+        kept = record.read()
+        if (place := _place(event, kept)) != kept:
+            with record.changing() as fields:
+                fields.update(place := _place(event, fields))
+    started = dataclasses.replace(event, folder=place["folder"], channel=place["channel"])
+    return workstream_of(started, policy, paths)
+
+
+def _place(event: Event, kept: dict[str, str]) -> dict[str, str]:
+    channel = None if event.agent_id and kept.get("channel") else event.channel
+    return {"folder": kept.get("folder") or event.folder, "channel": channel or kept.get("channel", "")}
 
 
 def workstream_of(event: Event, policy: Policy, paths: Paths) -> str:

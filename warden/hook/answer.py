@@ -14,6 +14,7 @@ from standing_orders.document import deeper_than
 from warden import harnesses, seen
 from warden.alerts.store import Alerts
 from warden.coordination.runs import RunLogs
+from warden.gate.capabilities import gate as capabilities
 from warden.gate.context import Context, OffSwitches
 from warden.gate.contract import gate as contract
 from warden.gate.event import Event, Moment, Speaker
@@ -63,6 +64,7 @@ def answer(
     if event.moment is Moment.BEFORE_TOOL and verdict.decision is Decision.DENY:
         with contextlib.suppress(Exception):  # at worst the owner has to approve again
             contract.hand_back(event, situation.coordination_dir)
+            capabilities.hand_back(event, situation.coordination_dir)
     if not (is_selftest or is_probe(event)):
         # A full disk or a damaged record must not change the verdict. Status reports both.
         with contextlib.suppress(Exception):

@@ -1,4 +1,4 @@
-"""warden.toml is valid, and what it asks for can be done."""
+"""warden.toml is valid."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,5 @@ def orders(situation: Situation) -> Iterator[Order]:
             yield Finding(
                 INVALID, situation.config_problem, "Until then, the last valid config stays in force."
             )
-        if keys := ", ".join(situation.policy.unenforced):
-            yield Finding("unenforced", f"This version has no gate that acts on: {keys}.", warning=True)
 
     yield order("config", check)

@@ -18,4 +18,6 @@ def effect_of(event: Event, context: Context) -> CallEffect:
         return script_effect(call.command, event.folder, context.paths, context.policy)
     effect, why = tools.finding(call, event, context.policy)
     paths = () if effect is Effect.READ else written.by_tool(call, event.folder, context.paths)
+    if call.writes and written.are_plans(paths, event.folder, context.paths):
+        return CallEffect(Effect.READ, call.name, "writes the agent's plan")
     return CallEffect(effect, call.name, why, paths)

@@ -79,7 +79,7 @@ def _rules(entries: dict[str, dict[str, Any]]) -> dict[str, Rule]:
     parents = {parent for name in entries for parent in _parents(name)}
     rules = {}
     for name, entry in entries.items():
-        fields = {
+        fields: dict[str, Any] = {
             key: tuple(value.split()) if Rule._field_defaults.get(key) == () else value
             for key, value in entry.items()
         }

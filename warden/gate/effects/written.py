@@ -1,5 +1,6 @@
 """The files that a call is seen to write."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
@@ -20,6 +21,13 @@ def is_file(word: Word) -> bool:
 
 def by_tool(call: ToolCall, folder: str, paths: Paths) -> tuple[str, ...]:
     return tuple(dict.fromkeys(resolved(tools.changes(call, folder or UNKNOWN), Disk(), paths)))
+
+
+def are_plans(files: tuple[str, ...], folder: str, paths: Paths) -> bool:
+    """Whether each file is a plan, in a folder that a harness keeps for them."""
+    claude, gemini = (re.escape(os.path.realpath(paths.home / name)) for name in (".claude", ".gemini"))
+    folders = rf"{claude}|{gemini}/tmp(?:/[^/]+){{1,2}}|{re.escape(os.path.realpath(folder or '/'))}/\.hermes"
+    return bool(files) and all(re.fullmatch(rf"(?:{folders})/plans/[^/]+\.md", file) for file in files)
 
 
 def by_program(command: Command, disk: Disk) -> list[Change]:

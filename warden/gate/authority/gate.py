@@ -1,0 +1,89 @@
+"""The authority gate. Where the agent is free to act, a tool call costs one look for a record."""
+
+import os
+
+from warden.gate.authority import self_change
+from warden.gate.authority.state import Standing, present_authority, record_of
+from warden.gate.context import Context
+from warden.gate.effects import Effect, effect_of
+from warden.gate.event import Event, Moment, Speaker, ToolCall
+from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
+
+NAME = "authority"
+
+
+def judge(event: Event, context: Context) -> Verdict:
+    mode = context.policy.authority
+    if mode == "off" or event.moment is Moment.AFTER_TOOL:
+        return ABSTAIN
+    standing = present_authority(context.coordination_dir, event.conversation_key)
+    if event.tool:
+        verdict = combine(
+            [_by_effect(standing, event, context), _self_change(standing, event.tool, event, context)]
+        )
+    else:
+        verdict = _between_calls(standing, event, context)
+    return verdict if mode == "enforce" else verdict.as_observed()
+
+
+def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
+    is_banned, is_guest = standing.authority == "forbid", event.speaker is Speaker.GUEST
+    # A question is over by the time a schedule starts a turn of its own. A ban is not.
+    is_asked = standing.authority == "inform" and event.speaker is not Speaker.SCHEDULE
+    if not (is_banned or is_asked or is_guest):
+        return ABSTAIN
+    found = effect_of(event, context)
+    if found.effect is Effect.READ:
+        return ABSTAIN
+    from warden.gate.authority import wording
+
+    writes, answer = found.effect is Effect.WRITE, "deny" if is_banned else context.policy.inform
+    if is_banned:
+        reason = wording.banned(standing, found)
+    else:
+        reason = wording.guest_asked(found) if is_guest else wording.only_asked(standing, found)
+    if answer == "log":
+        return Verdict(observed=(f"{NAME} let a write pass: {reason}",)) if writes else ABSTAIN
+    # A question would go to the chat, where the guest could answer it.
+    denies = is_guest or (writes and answer == "deny")
+    return Verdict(Decision.DENY if denies else Decision.ASK, NAME, reason)
+
+
+def _self_change(standing: Standing, call: ToolCall, event: Event, context: Context) -> Verdict:
+    mode = context.policy.self_change
+    if mode == "off" or (standing.self_prompts and event.speaker is not Speaker.GUEST):
+        return ABSTAIN
+    what = self_change.changed_by(call, event, context)
+    if what is None:
+        return ABSTAIN
+    from warden.gate.authority import wording
+
+    verdict = Verdict(Decision.DENY, "self-change", wording.self_change(what))
+    return verdict if mode == "enforce" else verdict.as_observed()
+
+
+def _between_calls(standing: Standing, event: Event, context: Context) -> Verdict:
+    is_owner = event.speaker is Speaker.OWNER and not event.agent_id
+    if is_owner and (event.moment is Moment.PROMPT or event.start_reason == "clear"):
+        from warden.gate.authority import prompts
+
+        if event.moment is Moment.PROMPT:
+            return prompts.on_prompt(standing, event, context)
+        prompts.store(standing, Standing(), event, context)
+        return ABSTAIN
+    if standing.authority == "execute":
+        return ABSTAIN
+    from warden.gate.authority import wording
+
+    is_banned = standing.authority == "forbid"
+    if event.moment is Moment.SESSION_START or (event.moment is Moment.SUBAGENT_START and is_banned):
+        return Verdict(context=wording.note(standing))
+    if event.moment is Moment.STOP and is_owner and standing.turn and os.path.isabs(event.folder):
+        from warden.gate.authority.tree import changed_since
+
+        # The record was written as the turn began, by the clock that stamps the other files too.
+        began = record_of(context.coordination_dir, event.conversation_key).file.stat().st_mtime_ns
+        if files := changed_since(event.folder, began, context.coordination_dir):
+            notice = wording.changed_anyway(files)
+            return Verdict(notice=notice, observed=(notice,))
+    return ABSTAIN

@@ -1,0 +1,76 @@
+"""All that the authority gate says. Nothing here makes an honest report depend on authority."""
+
+from warden.gate import injection
+from warden.gate.authority.state import Standing
+from warden.gate.effects import CallEffect
+from warden.gate.quoting import quoted
+
+_LONGEST_WORDS = 120
+_MOST_FILES = 5
+_GO_AHEAD = 'The owner can allow it in one reply, such as "go ahead".'
+
+LIFTED = injection.wrap("authority", "The owner has lifted the ban on changes. Earlier notes of it are void.")
+
+
+def note(standing: Standing) -> str:
+    """For the agent. It says nothing where the agent is free to act."""
+    if standing.authority == "forbid":
+        return injection.wrap(
+            "authority",
+            f"{_ban(standing)}. Until the owner asks for work or says go ahead, change nothing by any route. "
+            "Read, search, plan and reply freely.",
+        )
+    if standing.authority == "inform":
+        return injection.wrap(
+            "authority",
+            "The owner asked to be informed. Inspection does not authorise changes: report what you find, "
+            "and propose any fix. This ends when the owner asks for work.",
+        )
+    return ""
+
+
+def banned(standing: Standing, found: CallEffect) -> str:
+    return (
+        f"{_ban(standing)}, and {_does(found)}. Do not try another route: carry on with what only reads, and "
+        f"say what you would change. {_GO_AHEAD}"
+    )
+
+
+def only_asked(standing: Standing, found: CallEffect) -> str:
+    return f"The owner only asked a question ({_words(standing)}), and {_does(found)}. {_GO_AHEAD}"
+
+
+def guest_asked(found: CallEffect) -> str:
+    return f"A guest started this turn and cannot authorise changes, and {_does(found)}. {_GO_AHEAD}"
+
+
+def self_change(what: str) -> str:
+    return (
+        f"{quoted(what)} shapes the agent's own lasting behaviour, and the owner has not asked for a change "
+        "to that. Report the defect that you found, and carry on with the task. The owner can allow it in "
+        'one reply that names it, such as "update the skill" or "edit AGENTS.md".'
+    )
+
+
+def changed_anyway(files: list[str]) -> str:
+    more = f" and {len(files) - _MOST_FILES} more" * (len(files) > _MOST_FILES)
+    names = ", ".join(map(quoted, files[:_MOST_FILES]))
+    return f"warden: changes were banned, yet during this turn something changed {names}{more}."
+
+
+def not_stored(error: Exception) -> str:
+    return f"warden could not store what this prompt allows, so the earlier state holds: {error}"
+
+
+def _ban(standing: Standing) -> str:
+    if standing.damaged:
+        return "warden's record of what the owner allows here is damaged, which counts as a ban on changes"
+    return "The owner has banned changes for now" + (f" ({_words(standing)})" if standing.words else "")
+
+
+def _words(standing: Standing) -> str:
+    return injection.quoted(standing.words, _LONGEST_WORDS)
+
+
+def _does(found: CallEffect) -> str:
+    return f"{quoted(found.part)} {found.why}"

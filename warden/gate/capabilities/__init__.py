@@ -1,0 +1,1 @@
+"""Capabilities: an agent and a workstream have only their own tools, folders and sub-agents."""

@@ -1,0 +1,136 @@
+"""The cap on a tree of sub-agents: all that one prompt sets off, however deep.
+
+The count is on disk and changes under a lock, so the supervisor and any number of fallbacks agree on it.
+"""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from rollback import durable
+from warden.coordination.state import StateRecord
+from warden.gate.capabilities.limits import Limits, limits_on
+from warden.gate.context import Context
+from warden.gate.effects.tool_names import DISPATCHING
+from warden.gate.effects.tools import names_of
+from warden.gate.event import Event, Moment, Speaker, ToolCall
+from warden.records import DamagedRecord
+
+_STARTS_A_TREE = (Speaker.OWNER, Speaker.GUEST, Speaker.SCHEDULE)
+_MOST_DEPTHS = 500
+
+# "dispatches" by event id, "depths" by agent id, and the capped "agents" that have dispatched.
+Tree = dict[str, Any]
+
+
+def follow(event: Event, context: Context) -> str | None:
+    """Keep the count, and say why if this dispatch would pass a cap."""
+    call, record = event.tool, _record(event, context.coordination_dir)
+    if event.moment is Moment.PROMPT and event.speaker in _STARTS_A_TREE and not event.agent_id:
+        _start_again(record, event)
+    elif event.moment is Moment.SUBAGENT_START and record.read():
+        with record.changing() as tree:
+            _depth_of(event, tree)
+    elif call and names_of(call) & DISPATCHING:
+        if event.moment is Moment.BEFORE_TOOL:
+            return _spend(record, call, event, context)
+        if call.failed and call.id:
+            _refund(record, "call", f"{event.agent_id}:{call.id}")
+    return None
+
+
+def hand_back(event: Event, coordination_dir: Path) -> None:
+    if event.tool and names_of(event.tool) & DISPATCHING:
+        _refund(_record(event, coordination_dir), "invocation", event.invocation)
+
+
+def _record(event: Event, coordination_dir: Path) -> StateRecord:
+    return StateRecord(coordination_dir, "dispatch", event.conversation_key)
+
+
+def _start_again(record: StateRecord, event: Event) -> None:
+    try:
+        if not record.read().get("dispatches"):
+            return
+    except DamagedRecord:
+        durable.remove(record.file)
+        return
+    from warden.gate.language.prose import own_prose
+
+    if own_prose(event.prompt or "").strip():  # a sub-agent's report can come as a prompt, in tags
+        with record.changing() as tree:
+            tree["dispatches"] = {}  # the depths stay, for those that still run
+
+
+def _caps(event: Event, context: Context, tree: Tree) -> list[Limits]:
+    everyone = limits_on(context, event.agent_name, *tree.get("agents", ()))
+    return [limits for limits in everyone if limits.fields.get("cap_dispatch")]
+
+
+def _spend(record: StateRecord, call: ToolCall, event: Event, context: Context) -> str | None:
+    if not _caps(event, context, record.read()):
+        return None
+    tasks = call.arguments.get("tasks")
+    count = len(tasks) if isinstance(tasks, list) and tasks else 1
+    with record.changing() as tree:
+        dispatches, caps = tree.setdefault("dispatches", {}), _caps(event, context, tree)
+        if event.id in dispatches:  # judged before: by a slow supervisor, or before a retry
+            return None
+        depth, spent = _depth_of(event, tree) + 1, sum(each["count"] for each in dispatches.values())
+        for limits in caps:
+            if reason := _passes(limits, depth, spent, count):
+                return reason
+        tree["agents"] = [limits.name for limits in caps if limits.kind == "agent"]
+        dispatches[event.id] = {
+            "call": f"{event.agent_id}:{call.id}",
+            "invocation": event.invocation,
+            "depth": depth,
+            "count": count,
+            "waiting": count,
+        }
+    return None
+
+
+def _passes(limits: Limits, depth: int, spent: int, count: int) -> str | None:
+    deepest, most = limits.fields["max_depth"], limits.fields["max_dispatches"]
+    if depth > deepest:
+        return (
+            f"warden refused a sub-agent at depth {depth}: {limits} is capped at depth {deepest}. "
+            f"Do this part yourself. {limits.way_out('max_depth')}"
+        )
+    if spent + count > most:
+        return (
+            f"warden refused this dispatch: {limits} is capped at {most} for each prompt, and {spent} are "
+            "spent. Do the rest yourself. The count starts again with the next prompt. "
+            f"{limits.way_out('max_dispatches')}"
+        )
+    return None
+
+
+def _depth_of(event: Event, tree: Tree) -> int:
+    """No harness names a sub-agent's parent. Where it could be one of several, the deepest counts."""
+    if not event.agent_id:
+        return 0
+    depths = tree.setdefault("depths", {})
+    if event.agent_id not in depths:
+        waiting = [each for each in tree.get("dispatches", {}).values() if each["waiting"]]
+        depths[event.agent_id] = max((each["depth"] for each in waiting), default=1)
+        if waiting:
+            min(waiting, key=lambda each: each["depth"])["waiting"] -= 1
+        if len(depths) > _MOST_DEPTHS:
+            del depths[next(iter(depths))]
+    return int(depths[event.agent_id])
+
+
+def _refund(record: StateRecord, key: str, value: str) -> None:
+    """Gives back what never started. A sub-agent that ran and was cancelled has been dispatched."""
+    with contextlib.suppress(DamagedRecord):
+        if not record.read():
+            return
+        with record.changing() as tree:
+            dispatches = tree.get("dispatches", {})
+            for id, each in list(dispatches.items()):
+                if each[key] == value:
+                    each.update(count=each["count"] - each["waiting"], waiting=0)
+                    if not each["count"]:
+                        del dispatches[id]
