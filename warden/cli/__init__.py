@@ -7,7 +7,22 @@ from typing import Annotated
 import typer
 
 from warden import __version__
-from warden.cli import adopt, contract, demo, explain, install, ledger, mend, reports, run, selftest, status
+from warden.cli import (
+    adopt,
+    contract,
+    demo,
+    explain,
+    install,
+    ledger,
+    memory,
+    mend,
+    note,
+    orient,
+    reports,
+    run,
+    selftest,
+    status,
+)
 from warden.cli.terminal import complain
 from warden.errors import WardenError
 
@@ -24,6 +39,7 @@ _PANELS = {
     ),
     "Look": (status.status, reports.alerts, reports.log, ledger.ledger, selftest.selftest),
     "Mend": (mend.heal, mend.restore, mend.pause, mend.resume),
+    "Coordinate": (orient.orient, note.note),
 }
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
@@ -32,6 +48,7 @@ for panel, commands in _PANELS.items():
         app.command(rich_help_panel=panel)(command)
 app.add_typer(contract.app, name="contract", rich_help_panel="Look")
 app.add_typer(explain.app, name="explain", rich_help_panel="Look")
+app.add_typer(memory.app, name="memory", rich_help_panel="Coordinate")
 
 
 def _show_version(asked: bool) -> None:
