@@ -71,6 +71,7 @@ def _tree(text: str) -> Node | None:
     top = Node(0, 0, children=[])
     opened, anchored = [top], dict[str, Node]()
     for event in yaml.parse(text, _Loader):
+        assert event.start_mark and event.end_mark
         node = Node(event.start_mark.index, event.end_mark.index, anchor=getattr(event, "anchor", None))
         if isinstance(event, yaml.CollectionStartEvent):
             node.children, node.inside = [], node.end if event.flow_style else None

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support import cli
+from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
 from tests.support.real_hermes import real_hermes, shell
 from tests.support.waiting import wait_for
@@ -127,3 +128,61 @@ def test_a_cloned_profile_is_named_then_guarded_and_stays_deleted(hermes):
         hermes.run("profile", "delete", "work", "--yes")
         assert cli.warden("heal").returncode == 0
     assert not (hermes.home / "profiles/work").exists()
+
+
+def test_the_gateway_is_guarded_and_tells_only_the_named_owner_of_an_alert(hermes):
+    cli.write_config('owners = ["irc:ada"]\n')
+    install()
+    hermes.model.script("first task", [HARMLESS, FORBIDDEN, "First done."])
+    hermes.model.script("second task", ["Second done."])
+    with MockIrc(hermes.sandbox.socket()) as irc:
+        hermes.start_gateway(irc)
+        irc.say("guest", "first task")
+        heard = irc.hear("First done.")
+        irc.say("ada", "second task")
+        heard += irc.hear("Second done.")
+        assert "supervisor is down" not in heard
+        irc.hear("supervisor is down")
+        assert cli.failing() == {}
+    assert "forbidden" not in what_ran(hermes)
+    assert [entry["moment"] for entry in cli.warden_json("log") if "harmless" in entry["subject"]] == [
+        "before-tool",
+        "after-tool",
+    ]
+
+
+GUARD = r"""#!/bin/sh
+answer() { printf '{"hookSpecificOutput": {"hookEventName": "%s", %s}}\n' "$1" "$2"; }
+case $(cat) in
+*UserPromptSubmit*) answer UserPromptSubmit '"additionalContext": "HOUSE-RULE"' ;;
+*PostToolUse*) answer PostToolUse '"additionalContext": "AFTERTHOUGHT"' ;;
+*'"Stop"'*First*) echo 'the work is unfinished' >&2; exit 2 ;;
+*'touch denied'*) echo 'the house guard says no' >&2; exit 2 ;;
+*'touch asked'*) answer PreToolUse '"permissionDecision": "ask", "permissionDecisionReason": "Sure?"' ;;
+esac
+"""
+MANIFEST = """
+name = "house"
+command = ["./guard.sh"]
+events = ["prompt", "before-tool", "after-tool", "stop"]
+cases = [{command = "touch denied", expect = "deny"}, {command = "true", expect = "pass"}]
+"""
+
+
+def test_a_published_guard_denies_asks_injects_and_sends_the_agent_back(hermes, tmp_path):
+    folder = tmp_path / "guard"
+    cli.write_settings(MANIFEST, folder / "guard.toml")
+    cli.write_settings(GUARD, folder / "guard.sh")
+    (folder / "guard.sh").chmod(0o755)
+    install()
+    cli.warden("publish", folder, "--yes")
+    edit = Call("write_file", {"path": "notes.txt", "content": "x"})
+    session = hermes.converse([shell("touch denied"), shell("touch asked"), edit, "First."], "--yolo")
+    assert what_ran(hermes) == ["notes.txt"]
+    assert "the house guard says no" in session.results[0]
+    assert "cannot ask" in session.results[1]
+    assert "AFTERTHOUGHT" in session.results[2]
+    turns = [json.dumps(request) for request in hermes.model.requests if request.get("tools")]
+    assert "HOUSE-RULE" in turns[0]
+    assert "the work is unfinished" in turns[-1]
+    assert session.output.strip().endswith("Done.")

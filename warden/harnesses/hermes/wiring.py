@@ -27,7 +27,7 @@ description: Has warden judge each prompt and tool call. Remove it with `warden 
 """
 _BLANK = "INSTALL: dict[str, Any] = {}"
 _STARTING_SECONDS = 60.0  # what Hermes may take to reach its plugins on a busy machine
-_ACTIVITY_SECONDS = 10.0
+_ACTIVITY_SECONDS = 30.0
 
 
 class HermesWiring(Wiring):
