@@ -43,14 +43,17 @@ def verify_release(store: Store, name: str) -> list[str]:
         for link, entry in links.items()
         if entry != Entry("link", target=release_id)
     ]
+    return problems + verify_files(store, name, release_id)
+
+
+def verify_files(store: Store, name: str, release_id: str) -> list[str]:
+    """The same for one release's files, wherever the link points by now."""
     try:
         wanted, found = _compare(store, name, release_id)
     except (Damaged, Refused, OSError) as error:
-        return [*problems, str(error)]
-    for path in sorted(wanted):
-        if problem := _describe(wanted[path], found[path]):
-            problems.append(f"{store.folder / path} {problem}")
-    return problems
+        return [str(error)]
+    problems = {path: _describe(wanted[path], found[path]) for path in sorted(wanted)}
+    return [f"{store.folder / path} {problem}" for path, problem in problems.items() if problem]
 
 
 def restore_release(store: Store, name: str) -> list[str]:
@@ -143,7 +146,7 @@ def sound_entries(store: Store, name: str, release_id: str | None) -> Entries | 
     """A release's entries, if its pristine copy is whole."""
     with contextlib.suppress(Damaged, Refused):
         if release_id:
-            entries = _read_entries(store, name, release_id)
+            entries = read_entries(store, name, release_id)
             files = {path: e._replace(mode=0o400) for path, e in entries.items() if e and e.kind == "file"}
             if not differences(store.pristine / name / release_id / "files", files):
                 return entries
@@ -172,7 +175,7 @@ def _intended(store: Store, name: str) -> str:
 
 
 def _compare(store: Store, name: str, release_id: str) -> tuple[Entries, Entries]:
-    wanted = in_store(name, release_id, _read_entries(store, name, release_id))
+    wanted = in_store(name, release_id, read_entries(store, name, release_id))
     folder = next(iter(wanted))
     found: dict[str, Entry | None] = {folder: inspect(store.folder / folder)}
     if kind_of(found[folder]) == "folder":
@@ -202,7 +205,7 @@ def _encode(entries: Entries) -> bytes:
     return records.encode({"entries": {name: to_record(entries[name]) for name in sorted(entries)}})
 
 
-def _read_entries(store: Store, name: str, release_id: str) -> Entries:
+def read_entries(store: Store, name: str, release_id: str) -> Entries:
     path = store.pristine / name / release_id / "manifest.json"
     with records.reading(path) as fields:
         entries = {name: from_record(entry) for name, entry in fields["entries"].items()}

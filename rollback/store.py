@@ -32,6 +32,7 @@ class Store:
         self.releases = self.folder / "releases"
         self.pristine = self.folder / "pristine"
         self.journal = self.folder / "trial.json"
+        self.lock_file = self.folder / "trial.lock"
         self.work = self.folder / "trial-work"
         self._lock_timeout = lock_timeout
         self._stuck: tuple[bytes, Report] | None = None
@@ -97,7 +98,7 @@ class Store:
         from rollback import records
 
         durable.make_folder(self.folder)
-        path, holder = self.folder / "trial.lock", self.folder / "trial.holder"
+        path, holder = self.lock_file, self.folder / "trial.holder"
         lock = filelock.FileLock(path, mode=0o600, fallback_to_soft=False)
         try:
             lock.acquire(self._lock_timeout if timeout is None else timeout)

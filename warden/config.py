@@ -164,6 +164,16 @@ class Logs(Table):
     max_mib: int = Field(1024, ge=1)
 
 
+class Bundles(Table):
+    keep: Duration = "30d"
+    max_mib: int = Field(1024, ge=1)
+
+
+class Publish(Table):
+    timeout: Duration = "5m"
+    health_timeout: Duration = "30s"
+
+
 class Memory(Table):
     nightly: bool = False
     command: str | None = Field(None, min_length=1)
@@ -174,6 +184,8 @@ class Memory(Table):
 class Config(Table):
     coordination_dir: Place | None = None
     logs: Logs = Logs()
+    bundles: Bundles = Bundles()
+    publish: Publish = Publish()
     memory: Memory = Memory()
     on_broken: Literal["restore", "alert"] = "restore"
     owners: list[Sender] = []
@@ -194,6 +206,10 @@ def parse_config(data: bytes, file: Path) -> Policy:
         coordination_dir=config.coordination_dir,
         logs_seconds=parse_duration(config.logs.keep),
         logs_bytes=config.logs.max_mib * 2**20,
+        bundles_seconds=parse_duration(config.bundles.keep),
+        bundles_bytes=config.bundles.max_mib * 2**20,
+        step_seconds=parse_duration(config.publish.timeout),
+        health_seconds=parse_duration(config.publish.health_timeout),
         memory_nightly=config.memory.nightly,
         memory_command=config.memory.command,
         memory_command_seconds=parse_duration(config.memory.timeout),

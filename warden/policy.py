@@ -16,6 +16,10 @@ class Policy:
     coordination_dir: str | None = None
     logs_seconds: float = 30 * 86400.0
     logs_bytes: int = 2**30
+    bundles_seconds: float = 30 * 86400.0
+    bundles_bytes: int = 2**30
+    step_seconds: float = 300.0
+    health_seconds: float = 30.0
     memory_nightly: bool = False
     memory_command: str | None = None
     memory_command_seconds: float = 600.0

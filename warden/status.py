@@ -21,6 +21,10 @@ from warden.text import show_duration
 
 _STALLED_SECONDS = 5.0
 _WHEN_WELL = {
+    "files": "Its files are as they were published.",
+    "cases": "It gets all its cases right.",
+    "trial": "No trial is unfinished.",
+    "bundles": "No bundle is known to be damaged.",
     "plugin": "Its files are intact.",
     "present": "Wired in {file}.",
     "loadable": "The settings are accepted, and no switch turns the hooks off.",

@@ -6,22 +6,27 @@ from typing import Annotated
 
 import typer
 
+from rollback.errors import RollbackError
 from warden import __version__
 from warden.cli import (
     adopt,
+    bundles,
     contract,
     demo,
     explain,
+    guard,
     install,
     ledger,
     memory,
     mend,
     note,
     orient,
+    publish,
     reports,
     run,
     selftest,
     status,
+    trials,
 )
 from warden.cli.terminal import complain
 from warden.errors import WardenError
@@ -38,6 +43,7 @@ _PANELS = {
         demo.demo,
     ),
     "Look": (status.status, reports.alerts, reports.log, ledger.ledger, selftest.selftest),
+    "Publish": (publish.publish, publish.rollback),
     "Mend": (mend.heal, mend.restore, mend.pause, mend.resume),
     "Coordinate": (orient.orient, note.note),
 }
@@ -49,6 +55,8 @@ for panel, commands in _PANELS.items():
 app.add_typer(contract.app, name="contract", rich_help_panel="Look")
 app.add_typer(explain.app, name="explain", rich_help_panel="Look")
 app.add_typer(memory.app, name="memory", rich_help_panel="Coordinate")
+app.add_typer(guard.app, name="guard", rich_help_panel="Publish")
+app.add_typer(bundles.app, name="bundles", rich_help_panel="Publish")
 
 
 def _show_version(asked: bool) -> None:
@@ -59,6 +67,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _warden(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
@@ -67,6 +76,9 @@ def _warden(
 
     Start with `warden install`, then `warden status`.
     """
+    # `rollback` and the supervisor see to an unfinished trial themselves, and the demo has its own home.
+    if context.invoked_subcommand not in ("rollback", "run", "demo"):
+        trials.recover_first(retry=context.invoked_subcommand == "heal")
 
 
 def main() -> None:
@@ -76,6 +88,9 @@ def main() -> None:
     except WardenError as error:
         complain(str(error))
         sys.exit(error.exit_status)
+    except RollbackError as error:
+        complain(trials.explain(error))
+        sys.exit(WardenError.exit_status)
     except OSError as error:
         complain(str(error))
         sys.exit(WardenError.exit_status)

@@ -6,6 +6,7 @@ import functools
 import hashlib
 import json
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from warden.gate.event import Event, Moment, Speaker
 from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, is_probe, judge
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.gate.workstreams import DEFAULT_WORKSTREAM, bound_workstream
+from warden.guards import hook as guards
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.paths import Paths
 from warden.selftest import stage
@@ -39,7 +41,9 @@ def answer(
     *,
     answered_by: str = "supervisor",
     on_real_call: Callable[[], None] = lambda: None,
+    seconds: float = guards.SECONDS,
 ) -> bytes:
+    deadline = time.monotonic() + seconds
     dialect, moment = harnesses.dialect(harness), Moment(moment_name)
     invocation = invocation or os.urandom(8).hex()
     event, workstream = Event(harness, moment, conversation="unknown", id=invocation), DEFAULT_WORKSTREAM
@@ -49,12 +53,18 @@ def answer(
         is_selftest = stage.MARK in fields
         situation = stage.staged(situation, fields)
         event = _identified(dialect.parse(moment, fields), payload, invocation)
+        if guards.is_proof(event):
+            return json.dumps(
+                dialect.render(event, guards.prove(situation, event, payload, deadline))
+            ).encode()
         event = _attributed(event, situation.policy.owners)
         if not is_probe(event):
             workstream = bound_workstream(
                 event, situation.policy, situation.paths, situation.coordination_dir
             )
         verdict = judge(event, _context(situation, workstream))
+        if not (is_selftest or is_probe(event)):
+            verdict = combine([verdict, guards.judge(situation, event, payload, deadline)])
     except InvalidPayload as error:
         verdict = _failure(situation, moment, f"warden cannot judge this call: its payload {error}.")
     except Exception as error:

@@ -1,9 +1,11 @@
 """When the supervisor is dead or slow, the client answers by itself, with the same gates and state."""
 
 import contextlib
+import signal
 from pathlib import Path
 
 from warden.alerts.store import Alerts, Kind
+from warden.guards.hook import SECONDS
 from warden.hook.answer import answer
 from warden.paths import Paths
 from warden.situation import CurrentSituation, Situation
@@ -22,7 +24,14 @@ def answer_alone(
         invocation,
         answered_by=f"fallback: the supervisor {trouble}",
         on_real_call=lambda: _report_outage(situation, trouble),
+        seconds=_seconds_for_guards(),
     )
+
+
+def _seconds_for_guards() -> float:
+    """The client's alarm has been running while it waited for the supervisor. A second is left to answer."""
+    left, _ = signal.getitimer(signal.ITIMER_REAL)
+    return min(SECONDS, left - 1) if left else SECONDS
 
 
 def _report_outage(situation: Situation, trouble: str) -> None:

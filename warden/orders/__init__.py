@@ -6,21 +6,25 @@ from pathlib import Path
 
 from standing_orders import Finding, NotYet, Order
 from standing_orders.files import Stillness
+from warden.guards.store import store_of
 from warden.locks import wiring_lock
 from warden.orders import (
     adopted,
     agents,
     answers,
+    bundles,
     config,
     consolidation,
     coordination,
     declared,
+    guards,
     launcher,
     loadable,
     plugins,
     present,
     state,
     tool_names,
+    trial,
 )
 from warden.situation import Situation
 
@@ -38,15 +42,18 @@ MODULES = (
     consolidation,
     coordination,
 )
+# These stand with or without a harness, and change with each publish.
+PUBLISHED = (guards, trial, bundles)
 
 _RUNGS = ("plugin", "present", "loadable", "answers")
 _LOCK_PATIENCE_SECONDS = 0.2
 _DELETING_SECONDS = 0.5
+_TRIAL_LOOK_SECONDS = 0.2
 
 
 def standing(situation: Situation) -> list[Order]:
     """Every order but `loadable.orders`, which change with the folders that agents work in."""
-    modules = (*MODULES, config) if situation.sites else (config,)
+    modules = (*MODULES, *PUBLISHED, config) if situation.sites else (*PUBLISHED, config)
     orders = [order for module in modules for order in module.orders(situation)]
     profiles = {
         each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile
@@ -89,13 +96,25 @@ def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order
     return sorted([*standing(situation), *loadable.orders(situation, folders)], key=place)
 
 
+def follows_publishes(order: Order) -> bool:
+    return order.id.partition(".")[0] in ("guard", "trial", "bundles")
+
+
 def while_current(order: Order, situation: Situation, current: Callable[[], Situation]) -> Order:
-    """The order, but never healing after an uninstall, a pause or a config change has outdated it."""
+    """The order, but never healing after an uninstall, a pause or a config change has outdated it.
+
+    Nor does it heal a file that is on trial: that would fail the trial, or be undone with it.
+    """
     heal = order.heal
-    if heal is None or order.slow:
+    if heal is None:
         return order
 
     def heal_if_current() -> None:
+        if any(map(store_of(situation.paths).on_trial, order.watch)):
+            raise NotYet(_TRIAL_LOOK_SECONDS)
+        if order.slow:
+            heal()
+            return
         with wiring_lock(situation.paths, _LOCK_PATIENCE_SECONDS):
             if current() is not situation:
                 raise NotYet(0.01)

@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from standing_orders import Finding, Loop, Order, Outcome, order
 from standing_orders.files import Signature, Stillness, signature
@@ -24,6 +24,7 @@ from warden.service.notify import Notifier
 from warden.situation import CurrentSituation, Situation
 from warden.supervisor import protocol
 from warden.supervisor.instance import Instance
+from warden.supervisor.published import Published
 from warden.supervisor.server import Server
 from warden.supervisor.upgrade import Upgrade
 from warden.text import printable
@@ -53,6 +54,7 @@ class Supervisor:
         self._successor: Runtime | None = None
         self._upgrade = Upgrade(self._current(), self._make_way_for)
         self._running = True
+        self._published = Published(paths)
         self._plan(self._current())
 
     def run(self) -> Runtime | None:
@@ -76,7 +78,7 @@ class Supervisor:
             raise self._ousted
         return self._successor
 
-    def _plan(self, situation: Situation) -> None:
+    def _plan(self, situation: Situation, unchanged: Sequence[Order] = ()) -> None:
         self._situation, self._paused = situation, situation.paused
         self._reporter = Reporter(situation)
         self._standing = [
@@ -84,6 +86,8 @@ class Supervisor:
         ]
         self._standing.append(self._upgrade.order(situation))
         self._standing += selftest.orders(situation, lambda: self._running and self._current() is situation)
+        known = {each.id: each for each in unchanged}
+        self._standing = [known.get(each.id, each) for each in self._standing]
         self._loadable = []
         self._plan_projects()
         kept = {each.id for each in (*self._standing, *self._loadable, self._own_order)}
@@ -102,6 +106,9 @@ class Supervisor:
         situation = self._current()
         if situation is not self._situation or situation.paused != self._paused:
             self._plan(situation)
+            self._courier.wake()
+        elif self._published.changed():
+            self._plan(situation, [each for each in self._standing if not orders.follows_publishes(each)])
             self._courier.wake()
         elif signature(self._paths.seen_dir) != self._seen:
             self._plan_projects()

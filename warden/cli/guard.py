@@ -1,0 +1,82 @@
+"""guard new, guard list and guard remove."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal, trials
+from warden.cli.terminal import AsJson, Yes, say
+from warden.errors import UsageError, WardenError
+
+if TYPE_CHECKING:
+    from warden.guards.manifest import Guard
+
+app = typer.Typer(no_args_is_help=True, help="Write, list and remove your own guards.")
+
+
+@app.command()
+def new(name: Annotated[Path, typer.Argument(help="The guard's name, and the folder to make.")]) -> None:
+    """Write a working guard to start from."""
+    from warden.guards.schema import valid_name
+    from warden.guards.starter import write_starter
+
+    try:
+        valid_name(name.name)
+    except ValueError as error:
+        raise UsageError(f"{name.name!r} cannot name a guard: {error}.") from None
+    write_starter(name)
+    say(f"Wrote {name}/guard.toml and {name}/guard.sh, which denies force pushes.")
+    say(f"Edit them, then run: warden publish {shlex.quote(str(name))}")
+
+
+@app.command("list")
+def list_guards(as_json: AsJson = False) -> None:
+    """List the live guards."""
+    from warden.guards import live
+    from warden.guards.store import store_of
+
+    store = store_of(terminal.installed_paths())
+    found = [(each, live.guard_of(store, each), live.damage(store, each)) for each in store.live_releases()]
+    if as_json:
+        terminal.print_json(
+            [
+                {"name": release.name, "release": release.id, "path": str(release.folder), "ok": not damage}
+                | {"events": guard.events, "tools": guard.tools, "cases": len(guard.cases)}
+                for release, guard, damage in found
+            ]
+        )
+    elif not found:
+        say("No guard is published. `warden guard new NAME` writes one to start from.")
+    else:
+        for release, guard, damage in found:
+            say(f"{release.name}  {release.id}  {describe(guard)}")
+            if damage:
+                say(f"  {damage[0].rstrip('.')}. Run `warden heal`.", "red")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(help="A name from `warden guard list`.")],
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take a guard out. `warden rollback` puts it back."""
+    import rollback
+    from warden.guards.store import store_of
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    store = store_of(situation.paths)
+    if name not in (release.name for release in store.live_releases()):
+        raise WardenError(f"There is no guard {name}. Nothing was changed. `warden guard list` names them.")
+    confirm = trials.asking(yes, as_json)
+    report = rollback.remove_release(store, name, confirm=confirm, progress=trials.show_progress)
+    trials.conclude(situation, report, as_json)
+
+
+def describe(guard: "Guard") -> str:
+    tools = "" if guard.tools == ("*",) else f", for {', '.join(guard.tools)}"
+    failing = "closed" if any(map(guard.fails_closed, guard.events)) else "open"
+    return f"Runs {shlex.join(guard.command)} at {', '.join(guard.events)}{tools}; fails {failing}."

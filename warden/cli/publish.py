@@ -1,0 +1,118 @@
+"""publish and rollback."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warden.cli import terminal, trials
+from warden.cli.terminal import AsJson, Yes, say
+from warden.errors import UsageError
+
+if TYPE_CHECKING:
+    from rollback import Store
+    from warden.guards.manifest import Guard
+
+
+def _step(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="CMD", help=help, show_default=False)
+    return option
+
+
+def publish(
+    source: Annotated[Path, typer.Argument(help="A guard's folder. With --into, a folder or a patch file.")],
+    into: Annotated[Path | None, typer.Option(metavar="DIR", help="Lay SOURCE's files over DIR.")] = None,
+    check: Annotated[str | None, _step("Runs on a staged copy, before anything changes.")] = None,
+    restart: Annotated[str | None, _step("Runs after the switch, and again after a rollback.")] = None,
+    health: Annotated[str | None, _step("Is tried until it passes, after each restart.")] = None,
+    prove: Annotated[str | None, _step("Runs last, on the live files.")] = None,
+    protect: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="With --into: must not change in the trial.")
+    ] = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put a guard, or changed files, live on trial. If any step fails, the old files come back."""
+    import rollback as library
+    from warden.guards.store import store_of
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    store, policy, progress = store_of(situation.paths), situation.policy, trials.show_progress
+    steps = library.Steps(check, restart, health, prove, policy.step_seconds, policy.health_seconds)
+    if into:
+        confirm = trials.asking(yes, as_json)
+        report = library.publish(
+            store, source, into, steps, protect=protect or (), confirm=confirm, progress=progress
+        )
+    elif protect:
+        raise UsageError("--protect goes with --into. Nothing was changed.")
+    else:
+        from warden.guards.publishing import publish_guard, require_publishable
+        from warden.guards.schema import read_guard
+
+        guard = read_guard(source)
+        require_publishable(source)
+        confirm = trials.asking(yes, as_json, list(_about(guard, source, store)))
+        report = publish_guard(situation, guard, source, steps, confirm=confirm, progress=progress)
+    trials.conclude(situation, report, as_json)
+
+
+def rollback(
+    bundle: Annotated[
+        str | None, typer.Argument(help="An id from `warden bundles list`. The default is the last publish.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Go on over files that have changed since.")] = False,
+    abandon: Annotated[
+        bool, typer.Option("--abandon", help="Forget a stuck trial, and leave its files as they are.")
+    ] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Undo a publish. The rollback has a bundle of its own, so it can be undone too."""
+    import rollback as library
+    from warden.guards.store import store_of
+    from warden.orders import trial
+    from warden.situation import Situation
+
+    situation = Situation.load(terminal.installed_paths())
+    store = store_of(situation.paths)
+    if abandon:
+        if bundle or force:
+            raise UsageError("--abandon takes no bundle and no --force. Nothing was changed.")
+        _abandon(store, yes, as_json)
+        trial.close_alerts(situation.paths)
+        return
+    if bundle:
+        trials.recover_first(retry=True)
+    unfinished = trial.is_orphaned(store)
+    confirm = trials.asking(yes, as_json)
+    report = library.roll_back(store, bundle, force=force, confirm=confirm, progress=trials.show_progress)
+    if unfinished and report.ok:
+        trial.alert(situation.paths, report)
+    trials.conclude(situation, report, as_json, undoable=not unfinished)
+
+
+def _abandon(store: "Store", yes: bool, as_json: bool) -> None:
+    unfinished = store.journal.exists()
+    if unfinished:
+        terminal.require_consent("Its files may be partly old and partly new. Forget the trial?", yes)
+        store.abandon()
+    if as_json:
+        terminal.print_json({"ok": True, "abandoned": unfinished})
+    elif unfinished:
+        say("The trial is forgotten. Its files are as they were, and its bundle is in `warden bundles list`.")
+    else:
+        say("No trial is unfinished.")
+
+
+def _about(guard: "Guard", source: Path, store: "Store") -> Iterator[str]:
+    from rollback import Change, releases
+    from warden.cli.guard import describe
+
+    yield f"  {describe(guard)}"
+    live = next((each.id for each in store.live_releases() if each.name == guard.name), None)
+    old, new = releases.sound_entries(store, guard.name, live) or {}, releases.read_source(source)
+    changed = (name for name in {*old, *new} if old.get(name) != new.get(name))
+    yield from trials.listed({name: Change(old.get(name), new.get(name)) for name in changed})

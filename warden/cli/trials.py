@@ -1,0 +1,117 @@
+"""What the commands that run a trial share: consent, progress, the report, and recovery."""
+
+import contextlib
+import dataclasses
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+from rollback.errors import Busy, ChangedSince, Damaged, RollbackError
+from warden.cli import terminal
+from warden.errors import WardenError
+
+if TYPE_CHECKING:
+    from rollback import Change, Manifest, Report
+    from warden.situation import Situation
+
+_MOST_LISTED = 40
+_COLOURS = {"+": "green", "-": "red", "~": "yellow"}
+_NEXT_COMMANDS = {
+    ChangedSince: "Run the same `warden rollback` with --force.",
+    Damaged: "`warden bundles verify` shows what is sound.",
+    Busy: "`warden status` shows a trial that is under way.",
+}
+
+
+def explain(error: RollbackError) -> str:
+    from warden.guards.store import store_of
+    from warden.paths import Paths
+
+    advice = _NEXT_COMMANDS.get(type(error), "")
+    if not advice and store_of(Paths.from_environment()).journal.exists():
+        from warden.orders.trial import WAY_OUT
+
+        advice = WAY_OUT
+    return f"{error} {advice}".strip()
+
+
+def recover_first(*, retry: bool = False) -> None:
+    """Roll back a trial whose process died. With none, this is a single look at the disk."""
+    from warden.guards.store import store_of
+    from warden.paths import Paths
+
+    if not store_of(Paths.from_environment()).journal.exists():
+        return
+    from warden.orders import trial
+
+    paths = terminal.installed_paths()
+    if report := store_of(paths).recover(retry=retry, progress=show_progress):
+        terminal.complain(trial.describe(report))
+        trial.alert(paths, report)
+
+
+def asking(yes: bool, as_json: bool, about: Sequence[str] = ()) -> Callable[["Manifest"], bool]:
+    def confirm(manifest: "Manifest") -> bool:
+        for line in (f"{manifest.label}:", *about, *_preview(manifest)):
+            typer.echo(terminal.styled(line, _COLOURS.get(line[2:3])), err=as_json)
+        terminal.require_consent("Go ahead?", yes)
+        return True
+
+    return confirm
+
+
+def show_progress(step: str, seconds: float) -> None:
+    if not seconds:
+        typer.echo(f"{step} ...", err=True)
+    elif sys.stderr.isatty() or int(seconds) % 10 == 0:
+        end = "\r" if sys.stderr.isatty() else "\n"
+        typer.echo(f"{seconds:6.0f} s{end}", err=True, nl=False)
+
+
+def conclude(situation: "Situation", report: "Report", as_json: bool, *, undoable: bool = True) -> NoReturn:
+    from rollback import Outcome
+    from warden.orders import bundles, trial
+
+    if report.needs_person:
+        trial.alert(situation.paths, report)
+    elif report.bundle and not situation.policy_problem:
+        with contextlib.suppress(RollbackError, OSError):  # the supervisor tries again
+            bundles.apply_retention(situation)
+    if as_json:
+        failures = {"failure": report.failure, "way_back_failure": report.way_back_failure}
+        terminal.print_json(
+            dataclasses.asdict(report)
+            | {"ok": report.ok, "needs_person": report.needs_person}
+            | {"bundle": report.bundle and report.bundle.name, "path": report.bundle and str(report.bundle)}
+            | {key: failure and failure._asdict() for key, failure in failures.items()}
+            | {"stale_processes": [each._asdict() for each in report.stale_processes]}
+        )
+    else:
+        terminal.say(trial.describe(report), None if report.ok else "red")
+        if report.outcome is Outcome.COMMITTED and report.bundle and undoable:
+            terminal.say(f"To undo this: warden rollback {report.bundle.name}")
+    raise typer.Exit(0 if report.ok else WardenError.exit_status)
+
+
+def _preview(manifest: "Manifest") -> Iterator[str]:
+    from rollback import releases
+
+    if manifest.release is None:
+        yield from listed(manifest.changes)
+    elif manifest.changes:
+        old, new = releases.switched(manifest.changes, manifest.release)
+        yield f"  The guard {manifest.release} goes from release {old or '(none)'} to {new or '(none)'}."
+    if manifest.protected:
+        yield f"  Protected paths: {len(manifest.protected)}"
+    for step in ("check", "restart", "health", "prove"):
+        if isinstance(command := getattr(manifest.steps, step), str):
+            yield f"  {step}: {command}"
+
+
+def listed(changes: "dict[str, Change]") -> Iterator[str]:
+    for name, (before, after) in sorted(changes.items())[:_MOST_LISTED]:
+        yield f"  {'~' if before and after else '+' if after else '-'} {name}"
+    if len(changes) > _MOST_LISTED:
+        yield f"  and {len(changes) - _MOST_LISTED} more"

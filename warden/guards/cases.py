@@ -1,0 +1,122 @@
+"""A guard's cases: put to its files directly, and again through the commands that the harnesses run."""
+
+import json
+import math
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from warden import harnesses, processes
+from warden.errors import WardenError
+from warden.gate.event import Moment
+from warden.guards.hook import proof_conversation
+from warden.guards.manifest import Case, Guard
+from warden.guards.payloads import payloads_for
+from warden.guards.runner import consult, payloads_due, search_path, side_by_side
+from warden.harnesses import hook_protocol
+from warden.harnesses.base_dialect import InvalidPayload
+from warden.hook.launcher import wired_command
+from warden.situation import Situation
+
+_AT_ONCE = 4
+_WIRED_SECONDS = 15
+_MOMENTS = {name: moment for moment, name in hook_protocol.EVENT_NAMES.items()}
+_DID = {"deny": "denied it", "ask": "asked about it", "context": "added context", "notice": "gave a notice"}
+
+
+def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
+    """A sentence for each case that the guard in this folder gets wrong, or for why it cannot run at all."""
+
+    def failure(case: Case) -> str | None:
+        with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as project:
+            try:
+                moment, fields = _payload(guard, case, folder, project)
+                event = harnesses.dialect("claude").parse(moment, fields)
+            except InvalidPayload as error:
+                return f"In {case}, the payload {error}."
+            due = payloads_due(guard, event, payloads_for(event, json.dumps(fields).encode()))
+            if not due and case.expect != "pass":
+                return f"The guard is not run on {case}: its `events` or `tools` leave that out."
+            opinion = consult(situation, guard, folder, event, due, math.inf)
+        return _mismatch(case, opinion.outcomes, opinion.trouble, opinion.said)
+
+    found = list(_obstacles(situation, guard, folder))
+    return found or list(filter(None, side_by_side(failure, guard.cases, _AT_ONCE)))
+
+
+def wired_failures(
+    situation: Situation, guard: Guard, folder: Path, commands: dict[str, list[str]]
+) -> list[str]:
+    """The same for the live release. `commands` are what the wired harnesses run before a tool call.
+
+    A shell case goes through each. Any other is in Claude Code's words, and goes to the launcher in those.
+    """
+
+    def failure(route: tuple[Case, str]) -> str | None:
+        case, harness = route
+        with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as project:
+            moment, fields = _payload(guard, case, folder, project)
+            if case.command:
+                fields = harnesses.dialect(harness).shell_call(case.command, fields["session_id"], project)
+            command = commands[harness] if case.command else wired_command(launcher, harness, moment)
+            try:
+                told = _testimony(situation, harness, command, fields)
+                if told["release"] != folder.name:
+                    raise WardenError(f"reached release {told['release']}, not {folder.name}")
+                problem = _mismatch(case, told["outcomes"], told["trouble"], told["said"])
+            except WardenError as error:
+                problem = f"On {case}, the wired command {error}. Run `warden heal`, then try again."
+        return problem and f"Through {harnesses.TITLES[harness]}'s hook: {problem}"
+
+    launcher = situation.paths.launcher
+    routes = [(case, each) for case in guard.cases for each in (commands if case.command else ["claude"])]
+    return list(filter(None, side_by_side(failure, routes, _AT_ONCE)))
+
+
+def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str]:
+    from warden.orders.hook_check import HookCheck  # the orders import this module
+
+    program, *arguments = guard.words_in(folder)
+    check = HookCheck({"command": program, "args": arguments}, situation.paths.home, search_path(situation))
+    for finding in check.findings("The guard"):
+        remedy = "Add it, or correct guard.toml." if finding.cause == "missing" else finding.remedy
+        yield f"{finding.detail} {remedy}"
+
+
+def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Moment, dict[str, Any]]:
+    conversation = proof_conversation(guard.name)
+    fields: dict[str, Any] = {"transcript_path": "", "cwd": project, "permission_mode": "default"}
+    if case.command:
+        fields |= hook_protocol.shell_call(case.command, conversation, project)
+    elif case.prompt:
+        fields |= {"hook_event_name": hook_protocol.EVENT_NAMES[Moment.PROMPT], "prompt": case.prompt}
+    else:
+        fields |= {"hook_event_name": hook_protocol.EVENT_NAMES[guard.events[0]]}
+        try:
+            fields |= json.loads((folder / str(case.payload)).read_bytes()).items()
+        except OSError as error:
+            raise InvalidPayload(f"cannot be read: {error.strerror}") from None
+        except (ValueError, AttributeError, RecursionError):
+            raise InvalidPayload("is not a JSON object") from None
+    if (moment := _MOMENTS.get(str(fields["hook_event_name"]))) is None:
+        raise InvalidPayload(f"has a hook_event_name that is none of {', '.join(_MOMENTS)}")
+    return moment, fields | {"session_id": conversation}
+
+
+def _testimony(situation: Situation, harness: str, command: list[str], fields: dict[str, Any]) -> Any:
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(situation.paths.home)}
+    _, output, errors = processes.run(command, bare, _WIRED_SECONDS, json.dumps(fields).encode())
+    try:
+        answer = json.loads(output)
+        return json.loads(harnesses.dialect(harness).denial(answer) or answer["reason"])
+    except (ValueError, KeyError):
+        said = (errors or output).decode(errors="replace").strip()[-400:]
+        raise WardenError(f"did not reach the guard ({said or 'it gave no answer'})") from None
+
+
+def _mismatch(case: Case, outcomes: list[str], trouble: str, said: str) -> str | None:
+    if case.expect in outcomes:
+        return None
+    did = trouble or _DID.get(outcomes[0], "let it through")
+    return f'On {case}, which expects "{case.expect}", the guard {did}.' + (f" It said: {said}" * bool(said))

@@ -1,0 +1,43 @@
+"""Where guards join a hook call. With none published, nothing more is imported."""
+
+import os
+
+from warden.gate.event import Event
+from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.guards.store import store_of
+from warden.situation import Situation
+
+SECONDS = 5.0  # for all the guards of one call: the client waits six for the supervisor
+
+_PROOF_PREFIX = "warden-proof-"
+
+
+def judge(situation: Situation, event: Event, payload: bytes, deadline: float) -> Verdict:
+    releases = store_of(situation.paths).live_releases()
+    if not releases or situation.paused:
+        return ABSTAIN
+    from warden.guards import panel
+
+    return panel.judge(situation, releases, event, payload, deadline)
+
+
+def proof_conversation(name: str) -> str:
+    """New each time, as a guard may keep state by session."""
+    return f"{_PROOF_PREFIX}{name}-{os.urandom(6).hex()}"
+
+
+def is_proof(event: Event) -> bool:
+    """True for a call that puts a case to one guard. It meets no gate, and leaves no trace."""
+    return event.conversation.startswith(_PROOF_PREFIX)
+
+
+def prove(situation: Situation, event: Event, payload: bytes, deadline: float) -> Verdict:
+    """Always a denial, with the guard's opinion for its reason: an agent gains nothing by posing as this."""
+    from warden.guards import panel
+
+    name = event.conversation.removeprefix(_PROOF_PREFIX).rpartition("-")[0]
+    for release in store_of(situation.paths).live_releases():
+        if release.name == name:
+            testimony = panel.testimony(situation, release, event, payload, deadline)
+            return Verdict(Decision.DENY, "warden", testimony)
+    return Verdict(Decision.DENY, "warden", f"There is no guard {name} to prove.")

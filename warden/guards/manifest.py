@@ -1,0 +1,74 @@
+"""A guard.toml that `schema` has accepted, as plain data that the hook path loads without a validator."""
+
+import fnmatch
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from warden.gate.event import Moment
+from warden.guards.hook import SECONDS
+from warden.text import parse_duration
+
+MANIFEST_NAME = "guard.toml"
+
+Expectation = Literal["deny", "ask", "context", "notice", "pass"]
+
+
+@dataclass(frozen=True)
+class Case:
+    expect: Expectation
+    command: str | None = None
+    prompt: str | None = None
+    payload: str | None = None
+
+    def __str__(self) -> str:
+        return f"the case `{self.command or self.prompt or self.payload}`"
+
+
+@dataclass(frozen=True)
+class Guard:
+    name: str
+    command: tuple[str, ...] = ()
+    events: tuple[Moment, ...] = (Moment.BEFORE_TOOL,)
+    tools: tuple[str, ...] = ("*",)
+    on_failure: str | None = None
+    seconds: float = SECONDS
+    cases: tuple[Case, ...] = ()
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Guard":
+        fields = tomllib.loads(data.decode("utf-8-sig"))
+        return cls(
+            name=fields["name"],
+            command=tuple(fields["command"]),
+            events=tuple(map(Moment, fields.get("events", cls.events))),
+            tools=tuple(fields.get("tools", cls.tools)),
+            on_failure=fields.get("on_failure"),
+            seconds=seconds_in(fields.get("timeout", cls.seconds)),
+            cases=tuple(Case(**case) for case in fields["cases"]),
+        )
+
+    def covers(self, *tool_names: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for name in tool_names for pattern in self.tools)
+
+    def fails_closed(self, moment: Moment) -> bool:
+        """Only a call or a prompt can be held back: at a stop, a broken guard would keep the agent going."""
+        if moment is Moment.BEFORE_TOOL:
+            return self.on_failure != "allow"
+        return moment is Moment.PROMPT and self.on_failure == "deny"
+
+    def words_in(self, folder: Path) -> list[str]:
+        """The command with its own files named in full, since it runs in the agent's project."""
+        return [str(folder / word) if _is_own_file(folder, word) else word for word in self.command]
+
+
+def seconds_in(timeout: str | float) -> float:
+    return parse_duration(timeout) if isinstance(timeout, str) else float(timeout)
+
+
+def _is_own_file(folder: Path, word: str) -> bool:
+    try:
+        return word.startswith("./") or (folder / word).is_file()
+    except OSError:  # too long for a name, as a script after `-c` is
+        return False

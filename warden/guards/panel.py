@@ -1,0 +1,77 @@
+"""Puts one event to the live guards, side by side."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+
+from rollback.store import Release
+from warden.alerts.store import Alerts, Kind
+from warden.gate.event import Event
+from warden.gate.verdict import Decision, Verdict, combine
+from warden.guards import live, stops
+from warden.guards.manifest import Guard
+from warden.guards.payloads import Payload, payloads_for
+from warden.guards.runner import Opinion, consult, payloads_due, side_by_side
+from warden.guards.store import store_of
+from warden.situation import Situation
+
+
+def judge(
+    situation: Situation, releases: Sequence[Release], event: Event, original: bytes, deadline: float
+) -> Verdict:
+    store, payloads = store_of(situation.paths), payloads_for(event, original)
+    guards = {release: live.guard_of(store, release) for release in releases}
+    due = [release for release, guard in guards.items() if payloads_due(guard, event, payloads)]
+    opinions = side_by_side(lambda each: _opinion(situation, each, event, payloads, deadline), due, len(due))
+    verdicts = [opinion.verdict for opinion in opinions]
+    for release, opinion in zip(due, opinions, strict=True):
+        if opinion.trouble:
+            _alert(situation, release.name, opinion)
+            verdicts.append(_failure(guards[release], event, opinion))
+    return stops.bounded(combine(verdicts), event, situation.paths)
+
+
+def testimony(situation: Situation, release: Release, event: Event, original: bytes, deadline: float) -> str:
+    """What one guard makes of the event, for `cases` to read."""
+    opinion = _opinion(situation, release, event, payloads_for(event, original), deadline)
+    fields = {"outcomes": opinion.outcomes, "trouble": opinion.trouble, "said": opinion.said}
+    return json.dumps({"release": release.id, **fields})
+
+
+def way_out(name: str) -> str:
+    return (
+        "In a terminal, run `warden heal`. If that does not help, `warden rollback` undoes the last publish, "
+        f"and `warden guard remove {name}` takes the guard out."
+    )
+
+
+def _opinion(
+    situation: Situation, release: Release, event: Event, payloads: Sequence[Payload], deadline: float
+) -> Opinion:
+    store = store_of(situation.paths)
+    guard = live.guard_of(store, release)
+    if problems := live.damage(store, release):
+        return Opinion(trouble=f"is not as it was published ({problems[0].rstrip('.')})")
+    if not guard.command:
+        return Opinion(trouble="has no guard.toml that this warden can read")
+    return consult(situation, guard, release.folder, event, payloads_due(guard, event, payloads), deadline)
+
+
+def _failure(guard: Guard, event: Event, opinion: Opinion) -> Verdict:
+    said = f" It said: {opinion.said}" if opinion.said else ""
+    broken = f"warden: guard broken: {guard.name} {opinion.trouble}"
+    if guard.fails_closed(event.moment):
+        reason = f"{broken}, so this was held back unjudged. {way_out(guard.name)}{said}"
+        return Verdict(Decision.DENY, f"guard {guard.name}", reason)
+    notice = f"{broken}, so this went ahead unjudged."
+    return Verdict(notice=notice, observed=(f"{notice}{said}",))
+
+
+def _alert(situation: Situation, name: str, opinion: Opinion) -> None:
+    """It stands until the guard's cases next pass. The guard's own words may quote secrets, and stay out."""
+    alerts, message = Alerts(situation.paths.alerts_dir), f"guard broken: {name} {opinion.trouble}."
+    with contextlib.suppress(OSError):
+        if alerts.opened(Kind.UNWIRED, f"guard.{name}.cases", "broken", message, way_out(name)):
+            from warden.alerts.courier import send_detached
+
+            send_detached(situation.paths, situation.policy)

@@ -1,0 +1,95 @@
+"""What a guard reads: Claude Code's payload, whichever harness called."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.harnesses.hook_protocol import EVENT_NAMES
+
+_ToolUse = tuple[str, dict[str, Any]]
+
+
+class Payload(NamedTuple):
+    data: bytes
+    tool_names: tuple[str, ...] = ()  # Claude Code's, and the harness's own
+
+
+def payloads_for(event: Event, original: bytes) -> list[Payload]:
+    """Several where Claude Code would have made several calls, as for a patch."""
+    tool = event.tool
+    if event.harness == "claude" and not event.borrower:
+        return [Payload(original, (tool.name,) if tool else ())]
+    fields = _common_fields(event)
+    if tool is None:
+        return [Payload(json.dumps(fields | _moment_fields(event)).encode())]
+    fields["tool_use_id"] = tool.id or event.id
+    if event.moment is Moment.AFTER_TOOL:
+        fields["tool_response"] = _response(tool)
+    return [
+        Payload(json.dumps(fields | {"tool_name": name, "tool_input": given}).encode(), (name, tool.name))
+        for name, given in _tool_uses(tool, event.folder)
+    ]
+
+
+def project_of(event: Event) -> str:
+    """Claude Code names the transcript's folder for the project, which the agent may have left by `cd`."""
+    named = os.path.basename(os.path.dirname(event.transcript or ""))
+    folders = map(str, Path(event.folder).parents)
+    return next((each for each in folders if re.sub(r"[^A-Za-z0-9]", "-", each) == named), event.folder)
+
+
+def _common_fields(event: Event) -> dict[str, Any]:
+    agent = {"agent_id": event.agent_id, "agent_type": event.agent_name}
+    return {
+        "session_id": event.conversation,
+        "transcript_path": event.transcript or "",
+        "cwd": event.folder,
+        "permission_mode": "default",
+        "hook_event_name": EVENT_NAMES[event.moment],
+        **{key: value for key, value in agent.items() if value},
+    }
+
+
+def _moment_fields(event: Event) -> dict[str, Any]:
+    match event.moment:
+        case Moment.PROMPT:
+            return {"prompt": event.prompt or ""}
+        case Moment.SESSION_START:
+            return {"source": event.start_reason or "startup"}
+        case Moment.STOP:
+            return {"stop_hook_active": event.stopped_before, "last_assistant_message": event.reply or ""}
+    return {}
+
+
+def _tool_uses(tool: ToolCall, folder: str) -> list[_ToolUse]:
+    name, arguments = tool.kind or tool.name, dict(tool.arguments)
+    uses: list[_ToolUse] = [] if tool.command is None else [("Bash", {"command": tool.command})]
+    uses += [use for write in tool.writes for use in _write_uses(write, _in_full(folder, write.path))]
+    key = "file_path" if name == "Read" else "path"
+    uses += [(name, arguments | {key: _in_full(folder, path)}) for path in tool.reads]
+    if name == "WebFetch" and isinstance(urls := arguments.get("urls"), list):
+        uses += [(name, arguments | {"url": url}) for url in urls]
+    return uses or [(name, arguments)]
+
+
+def _write_uses(write: FileWrite, path: str) -> Iterator[_ToolUse]:
+    if write.content is not None:
+        yield "Write", {"file_path": path, "content": write.content}
+        return
+    for each in write.replacements or [Replacement("", "")]:
+        texts = {"old_string": each.old, "new_string": each.new}
+        yield "Edit", {"file_path": path, **texts, "replace_all": each.everywhere}
+
+
+def _response(tool: ToolCall) -> Any:
+    if tool.command is not None and isinstance(tool.result, str):
+        return {"stdout": tool.result, "stderr": "", "interrupted": False}
+    return {} if tool.result is None else tool.result
+
+
+def _in_full(folder: str, path: str) -> str:
+    return os.path.normpath(os.path.join(folder, path))

@@ -1,0 +1,107 @@
+"""Puts one event to one guard."""
+
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from warden.gate.event import Event
+from warden.gate.verdict import Decision, Verdict, combine
+from warden.guards import process
+from warden.guards.answers import verdict_of
+from warden.guards.manifest import Guard
+from warden.guards.payloads import Payload, project_of
+from warden.guards.process import Broken
+from warden.situation import Situation
+
+_RUNS_AT_ONCE = 8  # of one guard, for a patch of many files
+_LONGEST_QUOTE = 400
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    verdict: Verdict = dataclasses.field(default_factory=Verdict)
+    trouble: str = ""  # how the guard is broken, going on from "it"
+    said: str = ""  # the end of what it printed, for a person who looks for the cause
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The expectations of a case that this meets, the most telling first."""
+        verdict = self.verdict
+        if self.trouble:
+            return ["broken"]
+        if verdict.decision is not Decision.ABSTAIN:
+            return [verdict.decision.value]
+        return [*["context"] * bool(verdict.context), *["notice"] * bool(verdict.notice), "pass"]
+
+
+def payloads_due(guard: Guard, event: Event, payloads: Sequence[Payload]) -> list[bytes]:
+    # Claude Code does not show a failed call to a PostToolUse hook, so no script expects one.
+    if event.moment not in guard.events or (event.tool and event.tool.failed):
+        return []
+    due = (each.data for each in payloads if not each.tool_names or guard.covers(*each.tool_names))
+    return list(dict.fromkeys(due))
+
+
+def consult(
+    situation: Situation, guard: Guard, folder: Path, event: Event, payloads: Sequence[bytes], deadline: float
+) -> Opinion:
+    """`folder` holds the guard's files."""
+    deadline = min(deadline, time.monotonic() + guard.seconds)
+    words, working = guard.words_in(folder), _working_folder(event, situation.paths.home)
+    environment = {
+        "HOME": str(situation.paths.home),
+        "PATH": search_path(situation),
+        "LANG": "C.UTF-8",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "CLAUDE_PROJECT_DIR": project_of(event) or working,
+        "CLAUDE_PLUGIN_ROOT": str(folder),
+        "WARDEN_HARNESS": event.harness,
+    }
+
+    def ask(payload: bytes) -> Opinion:
+        try:
+            ended = process.run(words, payload, working, environment, deadline)
+            return Opinion(verdict_of(ended, event.moment), said=_end_of(ended.errors or ended.output))
+        except Broken as broken:
+            return Opinion(trouble=str(broken), said=_end_of(broken.said))
+
+    opinions = side_by_side(ask, payloads, _RUNS_AT_ONCE)
+    telling = next((each for each in opinions if each.trouble), opinions[0] if opinions else Opinion())
+    verdict = combine(dict.fromkeys(each.verdict for each in opinions))
+    if verdict.decision is not Decision.ABSTAIN:
+        reason = f"Guard {guard.name}: {verdict.reason or 'it gave no reason.'}"
+        verdict = dataclasses.replace(verdict, gate=f"guard {guard.name}", reason=reason)
+    return dataclasses.replace(telling, verdict=verdict)
+
+
+def search_path(situation: Situation) -> str:
+    """The PATH at install, since the supervisor, the fallback and a terminal each have their own."""
+    installation = situation.installation
+    path = installation.search_path if installation and installation.sites else os.environ.get("PATH", "")
+    # A relative entry would be looked up in the agent's project.
+    return os.pathsep.join(filter(os.path.isabs, path.split(os.pathsep))) or os.defpath
+
+
+def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item], most: int) -> list[_Result]:
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(most) as pool:
+        return list(pool.map(work, items))
+
+
+def _working_folder(event: Event, home: Path) -> str:
+    """An agent can name a folder that is gone, and that must not break the guard."""
+    usable = os.path.isabs(event.folder) and os.path.isdir(event.folder) and os.access(event.folder, os.X_OK)
+    return event.folder if usable else str(home)
+
+
+def _end_of(text: str) -> str:
+    return " ".join(line.strip() for line in text.strip().split("\n")[-2:])[-_LONGEST_QUOTE:]

@@ -1,0 +1,12 @@
+"""The store of guards' releases, bundles and trials."""
+
+import functools
+
+from rollback.store import Store
+from warden.paths import Paths
+
+
+@functools.cache
+def store_of(paths: Paths) -> Store:
+    """One for each process, so that it remembers a recovery that failed and does not try it for ever."""
+    return Store(paths.state_dir)

@@ -1,0 +1,62 @@
+"""Each live guard is as it was published, and still gets its cases right."""
+
+import functools
+from collections.abc import Iterator
+
+import rollback
+from rollback import Release, Store
+from rollback.errors import listing
+from standing_orders import Finding, NotYet, Order, order
+from standing_orders.files import Stillness, signature
+from standing_orders.rules import NO_FOLDER_SECONDS
+from warden.guards import cases, live
+from warden.guards.panel import way_out
+from warden.guards.store import store_of
+from warden.situation import Situation
+
+# Each watched path is polled. Damage to any other is found by the call that meets it, or by the audit.
+_MOST_WATCHED = 100
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    store = store_of(situation.paths)
+    for release in store.live_releases():
+        name, link = release.name, store.release_link(release.name)
+        nearest_first = sorted(live.files_of(store, release), key=lambda path: len(path.parts))
+        watched = [link, *nearest_first[:_MOST_WATCHED]]
+        heal = functools.partial(_restore, store, release, Stillness(release.folder))
+        yield order(f"guard.{name}.files", functools.partial(_check_files, store, name), heal, watch=watched)
+        check = functools.partial(_check_cases, situation, release)
+        yield order(f"guard.{name}.cases", check, watch=watched, slow=True)
+
+
+def _check_files(store: Store, name: str) -> Iterator[Finding]:
+    link = store.release_link(name)
+    before = signature(link)
+    if store.on_trial(link) or name not in (release.name for release in store.live_releases()):
+        return
+    problems = rollback.verify_release(store, name)
+    if problems and not store.on_trial(link) and signature(link) == before:
+        detail = f"The guard {name} is not as it was published: {listing(problems, 3).rstrip('.')}."
+        yield Finding("changed", detail, "To change a guard, edit its source and run `warden publish`.")
+
+
+def _restore(store: Store, release: Release, folder: Stillness) -> None:
+    if not store.pristine.joinpath(release.name).is_dir() or not release.folder.is_dir():
+        folder.wait_for(NO_FOLDER_SECONDS)  # it may be being removed
+    folder.reset()
+    try:
+        rollback.restore_release(store, release.name)
+    except rollback.Busy:
+        raise NotYet(0.1) from None
+
+
+def _check_cases(situation: Situation, release: Release) -> Iterator[Finding]:
+    store = store_of(situation.paths)
+    guard = live.guard_of(store, release)
+    # Changed files are never run, and a change while the cases ran says nothing of the guard.
+    failures = [] if live.damage(store, release) else cases.failures(situation, guard, release.folder)
+    if live.damage(store, release):
+        yield Finding("broken", "Not tried, since its files are not as they were published.", warning=True)
+    elif failures and release in store.live_releases():
+        yield Finding("broken", f"guard broken: {release.name}. {failures[0]}", way_out(release.name))

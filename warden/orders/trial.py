@@ -1,0 +1,85 @@
+"""No trial is left unfinished: one whose process has died is rolled back."""
+
+import contextlib
+from collections.abc import Iterator
+
+from rollback import Outcome, Report, Store, journal
+from rollback.bundles import Bundle
+from rollback.errors import Damaged
+from standing_orders import CannotHeal, Finding, NotYet, Order, order
+from warden.alerts.courier import send_detached
+from warden.alerts.store import Alerts, Kind
+from warden.flock import try_lock
+from warden.guards.store import store_of
+from warden.paths import Paths
+from warden.policy import load_policy
+from warden.situation import Situation
+
+WAY_OUT = (
+    "Once the cause is mended, `warden rollback` tries again. "
+    "`warden rollback --abandon` forgets the trial and leaves its files as they are."
+)
+
+_ID, _CAUSE = "trial", "unfinished"
+_LOOK_SECONDS = 0.5  # at a trial under way: the death of its process changes no file
+
+
+def orders(situation: Situation) -> Iterator[Order]:
+    store = store_of(situation.paths)
+
+    def check() -> Iterator[Finding]:
+        if is_orphaned(store):
+            yield Finding(_CAUSE, f"{_label(store)} was left unfinished, and has to be rolled back.")
+        elif store.journal.exists():
+            yield Finding("under-way", f"{_label(store)} is under way.", warning=True)
+
+    def heal() -> None:
+        report = store.recover()
+        if report is None:
+            raise NotYet(_LOOK_SECONDS)  # a command got there first
+        if report.needs_person:
+            raise CannotHeal(describe(report))
+
+    if (under_way := store.journal.exists()) or store.bundles.exists():
+        # Slow, since the way back runs the user's restart and health commands.
+        every = _LOOK_SECONDS if under_way else None
+        yield order(_ID, check, heal, watch=[store.journal], every=every, slow=True)
+
+
+def is_orphaned(store: Store) -> bool:
+    if not store.journal.exists():
+        return False
+    with try_lock(store.lock_file, 0) as free:
+        return free and store.journal.exists()
+
+
+def describe(report: Report) -> str:
+    return f"{report}\n{WAY_OUT}" if report.outcome is Outcome.STUCK else str(report)
+
+
+def alert(paths: Paths, report: Report) -> None:
+    """For a command that took the way back. The supervisor's own alerts come from the order."""
+    alerts = Alerts(paths.alerts_dir)
+    # A step's output may hold secrets, so the alert only says how things stand.
+    message = f"The trial `{report.label}` did not finish."
+    with contextlib.suppress(OSError):
+        if report.outcome is Outcome.STUCK:
+            alerts.opened(Kind.CANNOT_HEAL, _ID, _CAUSE, f"{message} It could not be rolled back.", WAY_OUT)
+        elif report.needs_person:
+            remedy = "Its files are the old ones again, but restart or health failed with those too."
+            alerts.notice(_ID, "unhealthy", message, remedy)
+        else:
+            alerts.resolve(_ID)
+            alerts.healed(_ID, _CAUSE, f"{message} It was rolled back.")
+        send_detached(paths, load_policy(paths, store=False).policy)
+
+
+def close_alerts(paths: Paths) -> None:
+    Alerts(paths.alerts_dir).resolve(_ID)
+
+
+def _label(store: Store) -> str:
+    with contextlib.suppress(Damaged):
+        if trial := journal.read(store):
+            return f"The trial `{Bundle(store.bundles / trial.bundle).manifest.label}`"
+    return "A trial"
