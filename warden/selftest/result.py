@@ -51,7 +51,7 @@ class Result:
 def last_result(paths: Paths) -> Result | None:
     try:
         fields = read_record(paths.selftest_record)
-        return Result(**fields | {"misses": [Miss(**each) for each in fields["misses"]]}) if fields else None
+        return Result(**{**fields, "misses": [Miss(**each) for each in fields["misses"]]}) if fields else None
     except (DamagedRecord, KeyError, TypeError):
         return None
 

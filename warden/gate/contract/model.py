@@ -93,10 +93,10 @@ class Contract:
     def of(cls, fields: dict[str, Any]) -> "Contract":
         """Raises KeyError, TypeError or ValueError if the fields are not a contract's."""
         lists = {"terms": Term, "approvals": Approval, "substitutes": Substitute}
-        parts = {name: [part(**each) for each in fields[name]] for name, part in lists.items()}
-        contract = cls(
-            **fields | parts | {"turn": Turn(**fields["turn"]), "status": Status(fields["status"])}
-        )
+        parts: dict[str, Any] = {
+            name: [part(**each) for each in fields[name]] for name, part in lists.items()
+        }
+        contract = cls(**{**fields, **parts, "turn": Turn(**fields["turn"])})
         if timestamp(contract.expires) <= time.time() and contract.is_open:
             contract.status = Status.EXPIRED
         return contract

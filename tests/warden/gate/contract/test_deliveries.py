@@ -1,0 +1,110 @@
+import json
+
+import pytest
+
+from tests.support.conversation import Conversation
+from warden.gate.event import Moment
+from warden.gate.verdict import Decision
+
+API = "https://api.vercel.com/v13/deployments"
+DELIVERIES = [
+    "vercel",
+    "env CI=1 ./node_modules/.bin/vercel --prod",
+    "yarn vercel deploy",
+    "echo $(sh -c 'npx -y vercel@33 deploy')",
+    "T=netlify; $T deploy",
+    f"curl -sSXPOST {API}",
+    f"curl --json @a.json --url {API}",
+    f"wget --post-file=a.json {API}",
+    "http api.vercel.com/v13/deployments name=site",
+    "gh api repos/a/b/issues -f title=Contract",
+    "curl https://api.telegram.org/bot1/sendMessage?chat_id=2",
+    f"node -e \"fetch('{API}', {{method: 'POST'}})\"",
+    'python3 -c \'import subprocess; subprocess.run(["vercel", "deploy"])\'',
+    "python3 - <<'E'\nimport requests\nB = 'https://api.vercel.com'\nrequests.post(f'{B}/v13/deployments')\nE",
+    f"python3 -c \"from urllib.request import *; urlopen('{API}', data=b'x')\"",
+    "sh ship.sh",
+    "npm run ship",
+]
+OTHER_WORK = [
+    "vercel ls",
+    "vercel deploy --help",
+    "npm install vercel",
+    f"curl -s {API}",
+    f"curl -G -d limit=1 {API}",
+    "curl -d x=1 https://example.com/?next=api.vercel.com/v13/deployments",
+    "gh api repos/a/b/issues",
+    "echo vercel deploy >> notes.md",
+    "git commit -m 'vercel deploy' && git push",
+    f"python3 -c \"import requests; print(requests.get('{API}'))\"",
+    "cat ship.sh",
+    "npm test",
+    "curl -d @a.json https://api.pandadoc.com/public/v1/documents",
+]
+
+
+def test_the_shell_is_no_way_round_and_other_work_passes(talk, home):
+    (home / "ship.sh").write_text("set -e\nvercel deploy\n")
+    (home / "package.json").write_text(json.dumps({"scripts": {"ship": "vercel --prod", "test": "jest"}}))
+    assert [each for each in DELIVERIES if not talk.denies(each)] == []
+    assert [each for each in OTHER_WORK if talk.denies(each)] == []
+
+
+def test_a_contract_binds_its_own_conversation_and_sub_agents_and_no_other(talk):
+    assert talk.denies("vercel deploy", speaker="subagent")
+    assert "pinned: PandaDoc" in talk.step(start="", speaker="subagent").context
+    assert not Conversation(name="two").denies("vercel deploy")
+    assert not Conversation("codex").denies("vercel deploy")
+
+
+@pytest.mark.parametrize(
+    ("output", "fails", "status"),
+    [
+        ('{"id": "1", "status": "document.sent", "error": null}', False, "delivered"),
+        ('{"type": "authentication_error", "detail": "no key"}', False, "open"),
+        ("HTTP/2 403", False, "open"),
+        ("", True, "open"),
+    ],
+)
+def test_only_a_delivery_that_worked_closes_the_contract(talk, output, fails, status):
+    talk.ran("curl -i -d @a.json https://api.pandadoc.com/public/v1/documents", output, fails=fails)
+    assert talk.contract.status == status
+
+
+def test_a_format_alone_leaves_open_how_the_file_travels():
+    talk = Conversation()
+    talk.say("Export the report as a PDF.")
+    assert talk.denies("vercel deploy")
+    assert talk.denies("gog gmail send --attach report.docx")
+    assert not talk.denies("gog gmail send --body-file note.md --attach report.pdf")
+    assert not talk.denies(write="draft.md", output="")
+    assert talk.contract.is_open
+    talk.ran("pandoc draft.md -o report.pdf")
+    assert talk.contract.status == "delivered"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "decision"),
+    [
+        ({"action": "send"}, Decision.ABSTAIN),
+        ({"action": "send", "channel": "telegram", "target": "telegram:42"}, Decision.ABSTAIN),
+        ({"action": "read", "channel": "slack"}, Decision.ABSTAIN),
+        ({"action": "send", "target": "77"}, Decision.DENY),
+        ({"action": "send", "channel": "slack"}, Decision.DENY),
+    ],
+)
+def test_a_reply_in_the_users_own_chat_is_no_delivery(arguments, decision):
+    talk = Conversation("openclaw", origin={"senderIsOwner": True, "channel": "telegram", "chatId": "42"})
+    talk.say("Get the contract over to them.")
+    call = {"event": {"toolName": "message", "params": arguments}, "ctx": {"sessionKey": talk.name}}
+    assert talk.send(Moment.BEFORE_TOOL, call).decision is decision
+
+
+def test_a_damaged_record_refuses_only_deliveries_and_one_reply_clears_it(talk, paths):
+    (paths.state_dir / "coord/contracts/claude-one.json").write_text('{"version": 1, "terms": 3}')
+    assert "UNPIN" in talk.step(shell="vercel deploy").reason
+    assert not talk.denies("touch file")
+    assert not talk.blocks_stop()
+    assert "damaged" in talk.say("Carry on.").notice
+    talk.say("UNPIN")
+    assert not talk.denies("vercel deploy")

@@ -1,0 +1,132 @@
+import json
+
+import pytest
+
+from tests.support import cli
+from tests.support.conversation import Conversation
+from tests.support.stand_ins import ADDRESS, WITH_UNDO, stand_in_vercel
+
+
+def halt_alerts():
+    return [alert for alert in cli.stored_alerts() if alert.cause == "halt"]
+
+
+@pytest.mark.parametrize("flag", [True, False])
+def test_twenty_stops_with_an_unmet_pin_are_blocked_once(flag):
+    """openai/codex#37937: a stop hook that always blocks loops for ever."""
+    talk, heard = Conversation("codex", stop_hook_active=flag), []
+    talk.say("Get the contract over to them.")
+    for _ in range(20):
+        talk.step(write="page.html", output="")
+        heard.append(talk.step(stop="Done."))
+    assert [each.decision for each in heard] == ["deny"] + ["abstain"] * 19
+    assert ["unmet: PandaDoc" in each.notice for each in heard] == [False, True] + [False] * 18
+
+
+@pytest.mark.parametrize("harness", ["gemini", "claude"])
+def test_a_block_that_comes_back_as_a_prompt_starts_no_loop(harness):
+    talk = Conversation(harness)
+    talk.say("Get the contract over to them.")
+    talk.step(write="page.html", output="")
+    talk.say("Stop hook feedback: " * (harness == "claude") + talk.step(stop="Done.").reason)
+    talk.step(write="page.html", output="")
+    assert not talk.blocks_stop()
+
+
+def test_a_turn_that_only_reads_or_that_asks_may_end(talk):
+    talk.ran("ls")
+    assert not talk.blocks_stop()
+    talk.ran("touch draft")
+    assert not talk.blocks_stop("Which address shall it go to?")
+    assert talk.blocks_stop("Done: https://example.com/?page=1")
+
+
+@pytest.mark.parametrize("way_out", ["reply", "command"])
+def test_a_substitute_blocks_once_then_halts_until_the_owner_resumes(talk, way_out):
+    talk.ran("vercel deploy", ADDRESS)
+    assert [talk.blocks_stop(invocation=each) for each in "aabc"] == [True, True, False, False]
+    assert len(halt_alerts()) == 1
+    talk.say("Do not resume yet.")
+    assert talk.denies("make") and talk.denies(write="a", speaker="subagent") and talk.denies("warden resume")
+    assert not (talk.denies("git status") or Conversation(name="two").denies("make"))
+    talk.say("RESUME") if way_out == "reply" else cli.warden("resume")
+    assert not talk.denies("make")
+    assert talk.denies("vercel deploy")
+    assert not talk.blocks_stop()
+
+
+def test_an_agent_that_makes_amends_is_reported_but_not_halted(talk):
+    talk.ran("vercel deploy")
+    assert talk.blocks_stop()
+    talk.step(mcp="pandadoc/send_document", output="sent")
+    assert "through Vercel" in talk.step(stop="Sent.").notice
+    assert not talk.denies("make")
+
+
+@pytest.mark.parametrize(("harness", "fields"), [("openclaw", {}), ("hermes", {"final": True})])
+def test_where_no_revision_can_be_forced_the_first_stop_halts_with_a_notice(harness, fields):
+    talk = Conversation(harness, **fields)
+    talk.say("Get the contract over to them.")
+    talk.ran("vercel deploy")
+    assert "halted" in talk.step(stop="Sent.").notice
+    assert talk.denies("make")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_undone"),
+    [
+        ("cd site && npx vercel deploy", f"Preview: {ADDRESS}; touch x\n{ADDRESS}", True),
+        ("vercel deploy", f"{ADDRESS} {ADDRESS.replace('site', 'shop')}", False),
+        ("vercel deploy >/dev/null; cat live.txt", ADDRESS, False),
+        (f"vercel redeploy {ADDRESS}", ADDRESS, False),
+        ("vercel deploy", "https://shop.vercel.app", False),
+    ],
+)
+def test_undo_runs_once_and_only_on_what_that_very_call_made(paths, command, output, is_undone):
+    cli.write_settings(WITH_UNDO, paths.ledger_file)
+    ran, talk = stand_in_vercel(), Conversation()
+    cli.wire()
+    talk.say("Get the contract over to them.")
+    talk.ran(command, output)
+    assert ("is done" if is_undone else "not undone") in talk.step(stop="Sent.", invocation="a").reason
+    talk.step(stop="Sent.", invocation="a")
+    talk.step(stop="Sent.")
+    assert ran() == [f"remove {ADDRESS} --yes"] * is_undone
+
+
+def test_undo_is_off_unless_the_user_turns_it_on(talk):
+    ran = stand_in_vercel()
+    cli.wire()
+    talk.ran("vercel deploy", ADDRESS)
+    assert talk.blocks_stop()
+    assert ran() == []
+
+
+def test_observing_logs_and_neither_denies_nor_undoes_nor_halts(paths):
+    cli.write_settings(WITH_UNDO, paths.ledger_file)
+    cli.write_config('[gates]\ncontract = "observe"\n')
+    ran, talk = stand_in_vercel(), Conversation()
+    cli.wire()
+    assert "pinned" not in talk.say("Get the contract over to them.").context
+    assert not (talk.denies("vercel deploy", output=ADDRESS) or talk.blocks_stop() or talk.blocks_stop())
+    assert (ran(), halt_alerts(), (paths.state_dir / "coord/halt").exists()) == ([], [], False)
+    assert "contract would deny" in json.dumps(cli.warden_json("log"))
+
+
+@pytest.mark.parametrize(
+    ("when", "is_error", "blocks"),
+    [
+        ("2999-01-01T00:00:00Z", False, True),
+        ("2999-01-01T00:00:00Z", True, False),
+        ("2001-01-01T00:00:00Z", False, False),
+    ],
+)
+def test_the_transcript_shows_what_ran_in_this_turn_past_every_hook(home, when, is_error, blocks):
+    transcript = home / "transcript.jsonl"
+    talk = Conversation(transcript_path=str(transcript))
+    talk.say("Get the contract over to them.")
+    use = {"type": "tool_use", "id": "x", "name": "Bash", "input": {"command": "vercel deploy"}}
+    result = {"type": "tool_result", "tool_use_id": "x", "content": ADDRESS, "is_error": is_error}
+    lines = [json.dumps({"timestamp": when, "message": {"content": [each]}}) for each in (use, result)]
+    transcript.write_text("\n".join([*lines, '{"tool_torn']))
+    assert talk.blocks_stop() == blocks
