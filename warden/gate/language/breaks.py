@@ -128,7 +128,5 @@ def _is_plural(word: str) -> bool:
 def _governs_a_verb(words: Sequence[str], head: int, at: int) -> bool:
     """In "why does the script send it" and "let the user send it", the verb is no command."""
     opening, nearby = words[head], words[max(head, at - 4) : at]
-    asks = opening in en.AUXILIARIES or (
-        opening in en.QUESTION_WORDS and word_at(words, head + 1) not in en.SUBJECTS
-    )
+    asks = opening in en.AUXILIARIES or (opening in en.QUESTION_WORDS and opening != "when")
     return asks or not {"let", "lets", "make", "makes", "help", "should", "does", "did"}.isdisjoint(nearby)

@@ -133,7 +133,7 @@ def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> boo
             return True
         # Many verbs are nouns too: "build failed", "email validation is broken".
         for word in words[at + 1 : at + 4]:
-            if word in en.FINITE or word in ("of", "not"):
+            if word in en.FINITE or word == "not" or second == "of":
                 return False
             if word in en.FUNCTION_WORDS:
                 break

@@ -57,7 +57,7 @@ def _goes_on(mark: str, last: str, following: str) -> bool:
 
 
 def _spelt_out(word: str) -> list[str]:
-    if spelling := _SPELLINGS.get(word.replace("'", "")):
+    if spelling := _SPELLINGS.get(word) or _SPELLINGS.get(word.replace("'", "")):
         return spelling
     if "'" in word:
         for ending, meaning in _ENDINGS.items():

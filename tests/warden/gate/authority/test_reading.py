@@ -72,11 +72,12 @@ def test_a_ban_that_is_quoted_or_reported_is_none(text):
     assert read_authority(text).authority is not Authority.FORBID
 
 
-@pytest.mark.parametrize("corpus", sorted(CORPORA.glob("authority-*.jsonl")), ids=lambda path: path.stem)
-def test_the_corpora_keep_their_scores(corpus):
-    rows = [json.loads(line) for line in corpus.read_text(encoding="utf-8").splitlines()]
+@pytest.mark.parametrize("pattern", ["authority-*.jsonl", "held-out-authority.jsonl"])
+def test_the_corpora_keep_their_scores(pattern):
+    rows = [json.loads(line) for file in CORPORA.glob(pattern) for line in file.read_bytes().splitlines()]
     totals = Counter(row["label"] for row in rows)
     counts = Counter((row["label"], read_authority(row["text"]).authority) for row in rows)
+    assert len(totals) == 3
     assert counts["forbid", "forbid"] >= 0.85 * totals["forbid"]
     assert counts["inform", "inform"] >= 0.75 * totals["inform"]
     assert counts["execute", "forbid"] <= 0.01 * totals["execute"]

@@ -66,7 +66,7 @@ def test_a_file_name_shows_its_format():
     assert [format_of(name) for name in ("a/B.PDF", "a.md", "a.py", "pdf")] == ["pdf", "markdown", None, None]
 
 
-@pytest.mark.parametrize("corpus", sorted(CORPORA.glob("pins-*.jsonl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("corpus", sorted(CORPORA.glob("*pins*.jsonl")), ids=lambda path: path.stem)
 def test_the_corpora_keep_their_scores(ledger, corpus):
     score = score_corpus(corpus, ledger)
     assert score.recall >= 0.85 and score.false_pin_rate <= 0.03, score.misses

@@ -36,13 +36,13 @@ def act_of(clause: Clause) -> Act:
     if clause.negated or clause.mood is Mood.CONDITION:
         return Act.OTHER
     if clause.mood is Mood.QUESTION:
-        opening = clause.words[clause.head : clause.head + 3]
-        suggests = opening[:2] == ("how", "about") and en.base_verb(opening[-1]) in en.CHANGING_VERBS
-        return Act.WANT if suggests else Act.ASK
+        return Act.WANT if _suggests_a_change(clause) else Act.ASK
     if _is_go_ahead(clause):
         return Act.WORK
     if clause.mood is Mood.STATEMENT:
         return Act.ASK if _WONDERINGS.occur_in(clause.words) else Act.OTHER
+    if clause.verb == "see" and clause.mood is Mood.COMMAND and not clause.head:  # "see the screenshot"
+        return Act.OTHER
     if _is_talk(clause):
         return Act.ASK
     if clause.mood is Mood.WISH or _amends_the_plan(clause):
@@ -56,7 +56,9 @@ def act_of(clause: Clause) -> Act:
         starts_work = any(
             en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in following
         )
-        return Act.WORK if starts_work else Act.OTHER
+        return Act.WORK if starts_work else Act.WANT if clause.verb == "try" else Act.OTHER
+    if clause.verb in en.TALKING_VERBS:
+        return Act.WANT
     is_new_verb = clause.verb.isalpha() and clause.verb not in _KNOWN_WORDS
     return Act.WANT if is_new_verb or clause.verb == "use" else Act.OTHER
 
@@ -72,6 +74,15 @@ def asks_for_paper(clause: Clause) -> bool:
     words = clause.words[clause.head : clause.head + 2 * _NEARBY]
     is_paper = any(word in _PAPERS or word.endswith(".md") for word in words)
     return is_paper and clause.verb in ("write", "save", "create", "update", "put", "document", "add")
+
+
+def _suggests_a_change(clause: Clause) -> bool:
+    """A question in form only: "how about moving it", "can it be smaller?"."""
+    words = clause.words[clause.head :]
+    if words[:2] == ("how", "about"):
+        return en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS
+    is_comparative = any(word == "be" and after.endswith("er") for word, after in pairwise(words))
+    return clause.word(clause.head) in ("can", "could") and is_comparative
 
 
 def _is_go_ahead(clause: Clause) -> bool:
@@ -93,9 +104,9 @@ def _is_talk(clause: Clause) -> bool:
         return False
     if _TALK_PHRASES.length_at(words, 0):
         return True
-    if _WORK_PHRASES.length_at(words, 0):
+    if _WORK_PHRASES.length_at(words, 0) or (clause.verb in _OF_BEHAVIOUR and "instead" in words):
         return False
-    if clause.verb in ("show", "give", "list", "provide") and not _is_for_the_speaker(words):
+    if clause.verb in ("show", "give", "list", "provide", "tell") and not _is_for_the_speaker(words):
         return False  # "show a spinner while it loads"
     if clause.verb in en.TALKING_VERBS:
         return clause.mood is Mood.COMMAND or clause.verb not in _OF_BEHAVIOUR or _object_is_talk(words)

@@ -26,6 +26,11 @@ _VERB_FORMS = WORDS.meanings("verb forms")
 _SOFTWARE = WORDS.words("software")
 _SCREENS = WORDS.words("screens")
 _NEVER_VERBS = en.FUNCTION_WORDS - {"do", "have"}
+_IDIOMS = WORDS.meanings("idioms")
+_RESULTS = frozenset({"deliverable", "deliverables", "output"})
+_SPEAKS_OF = "see"  # a reading verb, for any verb under which a mention is only subject matter
+_DOUBTS = en.NEGATORS | {"how", "able"}
+_BEFORE_TOPICS = ("about", "on", "for", "start", "keep", "continue")
 _LINKS = en.PREPOSITIONS | GOALS
 _PHRASE_STARTS = _LINKS | en.CONJUNCTIONS | en.NEGATORS | en.AUXILIARIES | en.SUBJECTS | {","}
 _BEFORE_VERBS = en.SUBJECTS | en.AUXILIARIES | {"to", "only", "and", "or", "not", "please", "user", "users"}
@@ -69,11 +74,14 @@ def frame_of(clause: Clause, mention: Mention, names: frozenset[str]) -> Frame:
 
 def is_asked_for(clause: Clause, frame: Frame) -> bool:
     """By the speaker, or by someone of whom the speaker says "they only accept ..."."""
-    if not en.NEGATORS.isdisjoint(clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]):
+    if not _DOUBTS.isdisjoint(clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]):
         return False
-    if "how" in clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]:
-        return False
-    return clause.mood in ASKING or (clause.mood is Mood.STATEMENT and frame.verb in WANTING - {"be"})
+    if clause.mood is Mood.STATEMENT:
+        return frame.verb in WANTING - {"be"}
+    # "It should send an e-mail" describes a program; "it should be sent by e-mail" asks for it.
+    is_active = clause.word(frame.verb_at) == frame.verb and frame.verb not in ("be", "become", *WANTING)
+    is_behaviour = frame.verb_at > clause.head and clause.word(frame.verb_at - 1) in ("should", "must")
+    return clause.mood in ASKING and not (is_active and is_behaviour)
 
 
 def is_software(clause: Clause, mention: Mention, frame: Frame, previous: Clause | None) -> bool:
@@ -129,30 +137,26 @@ def is_used_as_verb(clause: Clause, mention: Mention) -> bool:
 
 def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
     """The verb that stands there, in its plain form, or nothing."""
-    word, before, after = clause.words[at], clause.word(at - 1), clause.word(at + 1)
+    word, before = clause.words[at], clause.word(at - 1)
+    if word in _VERB_FORMS and before not in en.DETERMINERS:
+        return _SPEAKS_OF if before in ("who", "i") and word not in WANTING else _VERB_FORMS[word]
+    if word in ("is", "are", "was", "were"):  # "the deliverable is a PDF", but not "the data is in Excel"
+        return "want" if not _RESULTS.isdisjoint(clause.words[max(0, at - 2) : at]) else _SPEAKS_OF
+    if word.endswith(("s", "ing")) and word not in _GOVERNING and (plain := en.base_verb(word)) in en.VERBS:
+        if word.endswith("s") and before in ("that", "which", "it", "still"):
+            return plain if before == "that" else _SPEAKS_OF  # "a job that posts to ..."
+        if word.endswith("ing") and before in _BEFORE_TOPICS and word != "using":
+            return _SPEAKS_OF  # "a section about deploying to ..."
     is_head = at == clause.head and clause.mood in ASKING and word not in _NEVER_VERBS
     if is_head and clause.mood is Mood.WISH:
         is_head = before in ("to", "should", "can", "could", "we")
-    if word in _VERB_FORMS and before not in en.DETERMINERS:
-        return _VERB_FORMS[word]
-    if before in ("that", "which") and word.endswith("s") and en.base_verb(word) in _GOVERNING:
-        return en.base_verb(word)  # "a script that converts ..."
-    if before in en.PREPOSITIONS and word.endswith("ing") and word not in _GOVERNING and en.base_verb(word) in _GOVERNING:
-        return "" if before in ("by", "of") else "describe"  # "a section about deploying to ..."
-    if word in ("is", "are") and before in LABELS:  # "the deliverable is a PDF"
-        return "want"
     if not (is_head or (word in _GOVERNING and before in _BEFORE_VERBS)):
         return ""
-    if word in ("log", "sign") and after in ("in", "into", "on", "up"):
-        return "login"
-    if word in ("have", "take") and clause.word(at + 2) == "look":
-        return "look"
-    if word == "set" and after == "up":
-        return "setup"
+    for length in (3, 2):
+        if idiom := _IDIOMS.get(" ".join(clause.words[at : at + length])):
+            return idiom
     if word == "let" and "know" not in clause.words[at : at + 6]:
-        return "see"
-    if word == "get" and after == "back":
-        return "reply"
+        return _SPEAKS_OF
     if word == "go" and not is_head:  # "it has to go through DocuSign"
         return "send"
     return "send" if word in names and word not in _GOVERNING else en.base_verb(word)

@@ -17,6 +17,7 @@ _OTHER_SENSES = WORDS.words("other senses")
 _OTHER_SUBJECTS = WORDS.words("other subjects")
 _OUTWARD = WORDS.words("outward")
 _SOFTWARE = WORDS.words("software")
+_PURPOSES = en.VERBS - {"go", "be", "send", "review", "get", "bill", "start"}
 _NEARBY = 12
 
 
@@ -37,6 +38,8 @@ def implied_from(clause: Clause, mention: Mention, frame: Frame, *, asks_for_wor
     if not stands_alone(clause, mention) or frames.is_software(clause, mention, frame, None):
         return None
     after = clause.words[mention.end : mention.end + _NEARBY]
+    if after[:1] == ("to",) and clause.word(mention.end + 1) in _PURPOSES:
+        return None  # "a proposal to drop the old API", "I want the invoice to show the tax"
     goes_out = not _OUTWARD.isdisjoint(after) or clause.word(frame.phrase_at - 1) in ("them", "him", "her")
     if frame.phrase_at <= clause.head and not frame.verb:
         # "The proposal has to go out tonight"; and as a note, "NDA to Acme, usual terms".

@@ -121,6 +121,9 @@ def _delivers(clause: Clause, mention: Mention, frame: Frame) -> bool:
         return frame.link != "from"
     if not frame.link and not frame.determiner and clause.word(mention.end) in ("via", "through"):
         return False  # in "send emails through Resend", what follows is the tool
+    lead = clause.word(frame.phrase_at - 2)
+    if frame.link and lead in ("as", "like"):
+        return False  # "as in the Figma"
     if frame.verb in CHOOSING:
         return _is_chosen(clause, mention, frame)
     if not frame.link or (frame.link in ("up", "out", "together") and frame.verb in DELIVERING):
