@@ -68,9 +68,9 @@ class OpenClaw:
         """Any command, warden's too, where it can reach the gateway."""
         return self.sandbox.run(command, cwd=self.home, env=self._variables, timeout=300)
 
-    def turn(self, prompt, steps, *flags):
+    def turn(self, prompt, steps, *flags, session="one"):
         self.model.script(prompt, steps)
-        done = self.run("openclaw", "agent", *flags, "--session-id", "one", "--message", prompt)
+        done = self.run("openclaw", "agent", *flags, "--session-id", session, "--message", prompt)
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 

@@ -61,7 +61,7 @@ def test_a_gateway_is_guarded_again_after_an_unwiring_and_free_after_an_uninstal
     assert failing(openclaw) == {}
 
     # With no supervisor, the plugin starts the launcher.
-    openclaw.turn("first", [HARMLESS, FORBIDDEN, FORBIDDEN_WRITE])
+    openclaw.turn("turn-1", [HARMLESS, FORBIDDEN, FORBIDDEN_WRITE])
     assert what_ran(openclaw) == ["harmless"]
     assert ["warden" in result for result in openclaw.model.results.values()] == [False, True, True]
 
@@ -69,15 +69,15 @@ def test_a_gateway_is_guarded_again_after_an_unwiring_and_free_after_an_uninstal
     cli.write_settings(config.set(["plugins", "deny"], ["warden"]).data, openclaw.config)
     wait_for(lambda: not has_plugin(openclaw) and openclaw.get("/readyz"), 120)
     assert {"openclaw.present", "openclaw.gateway"} <= failing(openclaw).keys()
-    openclaw.turn("second", [FORBIDDEN])
+    openclaw.turn("turn-2", [FORBIDDEN])
     assert what_ran(openclaw) == ["forbidden"]
 
     with open(os.devnull, "w") as quiet:
         supervisor = openclaw.sandbox.start([*cli.WARDEN, "run"], cwd="/", stderr=quiet)
     wait_for(lambda: has_plugin(openclaw) and not failing(openclaw), 240)
     child = Call("tool_call", {"id": "sessions_spawn", "args": {"task": "the child's task"}})
-    openclaw.model.script("the child's task", [FORBIDDEN])
-    openclaw.turn("third", [HARMLESS, FORBIDDEN, child])
+    openclaw.model.script("[Subagent Task]", [FORBIDDEN])
+    openclaw.turn("turn-3", [HARMLESS, FORBIDDEN, child])
     wait_for(lambda: len(openclaw.model.results) >= 8, 60)
     assert what_ran(openclaw) == ["harmless"]
     logs = Paths.from_environment().state_dir.glob("coord/runs/*/*.jsonl")
@@ -97,7 +97,8 @@ def test_a_gateway_is_guarded_again_after_an_unwiring_and_free_after_an_uninstal
     warden(openclaw, "uninstall", "--yes")
     assert b"warden" not in openclaw.config.read_bytes()
     assert openclaw.run("openclaw", "config", "validate").returncode == 0
-    openclaw.turn("fourth", [FORBIDDEN])
+    # Not in the first session: its context now quotes the child's task, which the mock would follow.
+    openclaw.turn("turn-4", [FORBIDDEN], session="two")
     assert what_ran(openclaw) == ["forbidden"]
 
 
@@ -105,8 +106,6 @@ GUARD = r"""#!/bin/sh
 case $(cat) in
 *UserPromptSubmit*)
     echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "HOUSE-RULE"}}' ;;
-*'"Stop"'*)
-    echo 'the work is unfinished' >&2; exit 2 ;;
 *'touch harmless'*)
     echo 'the house guard says no' >&2; exit 2 ;;
 esac
@@ -114,14 +113,14 @@ esac
 MANIFEST = """
 name = "house"
 command = ["./guard.sh"]
-events = {events}
-cases = [{{command = "touch harmless", expect = "deny"}}, {{command = "true", expect = "pass"}}]
+events = ["prompt", "before-tool"]
+cases = [{command = "touch harmless", expect = "deny"}, {command = "true", expect = "pass"}]
 """
 
 
-def publish_guard(openclaw, folder, events):
+def publish_guard(openclaw, folder):
     folder.mkdir()
-    (folder / "guard.toml").write_text(MANIFEST.format(events=json.dumps(events)))
+    (folder / "guard.toml").write_text(MANIFEST)
     (folder / "guard.sh").write_text(GUARD)
     (folder / "guard.sh").chmod(0o755)
     warden(openclaw, "publish", folder, "--yes")
@@ -129,8 +128,8 @@ def publish_guard(openclaw, folder, events):
 
 def test_a_published_guard_denies_and_injects_in_a_run_without_a_gateway(openclaw, tmp_path):
     warden(openclaw, *INSTALL)
-    publish_guard(openclaw, tmp_path / "guard", ["prompt", "before-tool"])
-    openclaw.turn("first", [HARMLESS], "--local")
+    publish_guard(openclaw, tmp_path / "guard")
+    openclaw.turn("turn-1", [HARMLESS], "--local")
     assert what_ran(openclaw) == []
     [result] = openclaw.model.results.values()
     assert "the house guard says no" in result

@@ -49,7 +49,7 @@ def call(event: dict[str, Any], home: str) -> ToolCall:
         writes=tuple(dataclasses.replace(write, path=path(write.path, home)) for write in writes),
         mcp_server=server if tool else None,
         mcp_tool=tool or None,
-        result=event.get("error") if result is None else result,
+        result=event.get("error") if result is None else _output(result) if kind == "Bash" else result,
         failed=bool(event.get("error") or lookup(result, ["details", "exitCode"]))
         or lookup(result, ["details", "status"]) in _FAILURES,
     )
@@ -61,6 +61,14 @@ def path(given: str, home: str) -> str:
     if given.startswith("file://"):
         return unquote(urlsplit(given).path)
     return home + given[1:] if given == "~" or given.startswith("~/") else given
+
+
+def _output(result: Any) -> Any:
+    """What a command printed, as the other harnesses give it."""
+    match result:
+        case {"content": [{"type": "text", "text": str(text)}]}:
+            return text
+    return result
 
 
 def _as_command(name: str, arguments: dict[str, Any]) -> str | None:

@@ -18,7 +18,7 @@ from warden.hook.launcher import wired_command
 from warden.installation import Installation
 from warden.paths import Paths
 
-_DISCOVERY_SECONDS = 10.0
+_DISCOVERY_SECONDS = 30.0
 _ACTIVATION_SECONDS = 30.0
 
 

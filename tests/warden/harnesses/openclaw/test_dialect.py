@@ -60,6 +60,11 @@ def test_a_failed_call_is_known(event, failed):
     assert parse("exec", {"command": "x"}, **event).tool.failed is failed
 
 
+def test_a_commands_result_is_its_output():
+    result = {"content": [{"type": "text", "text": "hello"}], "details": {"exitCode": 0}}
+    assert parse("exec", {"command": "echo hello"}, result=result).tool.result == "hello"
+
+
 def test_a_speaker_whom_nobody_vouches_for_is_a_guest():
     assert parse("ls", {}).speaker is Speaker.GUEST
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from warden.gate.verdict import ABSTAIN, Decision, Verdict
 from warden.harnesses.openclaw import dialect
 from warden.harnesses.openclaw.release import ROUTE, PluginRelease
 from warden.paths import Paths
+from warden.setup import install
 from warden.supervisor.server import Server
 
 pytestmark = pytest.mark.harness
@@ -29,7 +31,7 @@ def paths(request, home, monkeypatch):
     monkeypatch.setenv("HOME", str(home / getattr(request, "param", "")))
     paths = Paths.from_environment()
     paths.home.mkdir(exist_ok=True)
-    cli.warden("install", "--harness", "openclaw", "--no-service", "--yes")
+    install.wire(install.plan_install(paths, os.environ, ["openclaw"], with_service=False))
     return paths
 
 
