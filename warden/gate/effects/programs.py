@@ -35,11 +35,13 @@ def program_finding(
         valued = (*rule.valued, *rule.outputs)
         in_order = rule.has_subcommands or rule.runs_after is not None
         arguments = split_arguments(words, valued, in_order=in_order)
-        findings += _by_options(rule, arguments, words[: len(words) - len(arguments.operands) * in_order])
+        leading = words[: len(words) - len(arguments.operands)] if in_order else words
+        findings += _by_options(rule, arguments, leading)
         if not (rule.has_subcommands and arguments.operands):
             return highest([*findings, _by_operands(rule, arguments, words, elsewhere)])
         name, words = arguments.operands[0].text, arguments.operands[1:]
-        if (child := _subcommand(rule, path, name, table)) is None:
+        child = _subcommand(rule, path, name, table)
+        if child is None or Word("--") in leading:  # after `--` comes a path, and no subcommand
             return highest([*findings, NOT_KNOWN])
         rule, path = child, f"{path} {name}"
     return highest([*findings, NOT_KNOWN])
@@ -67,12 +69,15 @@ def _subcommand(rule: Rule, path: str, name: str, table: Table) -> Rule | None:
 
 
 def _long(options: Names) -> Names:
-    return tuple(option for option in options if option.startswith("--"))
+    return tuple(option for option in options if option.startswith("--") or not option.startswith("-"))
 
 
 def _by_options(rule: Rule, arguments: Arguments, words: Sequence[Word]) -> Iterator[Finding]:
-    whole = [(word.text, Word("")) for word in words if word.text not in rule.outputs]  # such as `-delete`
+    valued = (*rule.valued, *rule.outputs)
+    whole = [(word.text, Word("")) for word in words if word.text not in valued]  # such as `-batch`
     for name, value in arguments.options + whole:
+        if any(fnmatchcase(f"{name}={value.text}", setting) for setting in rule.harmless):
+            continue
         if _is_among(name, rule.write_if, rule):
             yield Finding(Effect.WRITE, f"makes changes with {quoted(name)}")
         elif _is_among(name, rule.outputs, rule) and value.text != "-" and is_file(value):
@@ -90,11 +95,17 @@ def _is_among(name: str, options: Names, rule: Rule) -> bool:
     return may_be_cut and not is_whole and any(option.startswith(name) for option in options)
 
 
+def _is_made_a_read(rule: Rule, arguments: Arguments) -> bool:
+    given = {each for name, value in arguments.options for each in (name, f"{name}={value.text}")}
+    taken_back = {f"--no-{option.lstrip('-')}" for option in rule.read_if}.difference(rule.read_if)
+    return not given.isdisjoint(rule.read_if) and given.isdisjoint(taken_back)
+
+
 def _by_operands(
     rule: Rule, arguments: Arguments, words: Sequence[Word], elsewhere: Callable[[Sequence[Word]], Finding]
 ) -> Finding:
     operands = arguments.operands
-    if arguments.has(*rule.read_if):
+    if _is_made_a_read(rule, arguments):
         return READS
     if rule.runs_after is not None:
         command = split_arguments(operands[rule.runs_after :], rule.valued, in_order=True)

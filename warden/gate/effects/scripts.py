@@ -12,7 +12,7 @@ from warden.gate.changes.disk import Disk
 from warden.gate.effects import written
 from warden.gate.effects.model import READS, CallEffect, Effect, Finding, highest, rank
 from warden.gate.effects.programs import NOT_KNOWN, program_finding
-from warden.gate.effects.table import Table
+from warden.gate.effects.table import Rule, Table
 from warden.gate.quoting import quoted
 from warden.gate.shell import UNKNOWN, Command, Word
 from warden.paths import Paths
@@ -43,7 +43,7 @@ class _Reader:
         parts = [] if script.clean else [CallEffect(Effect.UNKNOWN, text, "cannot be parsed")]
         disk, files = Disk(), list[str]()
         for command in script.commands:
-            own = self._program(command, hops)
+            own = highest([self._program(command, hops), *self._by_variable(command, script.assigned)])
             changes = list(writers.redirected(command))
             if own.effect is not Effect.READ and not command.is_wrapper:
                 if (code := inline.effects(command, str(self._paths.home))) and code.changes:
@@ -81,6 +81,19 @@ class _Reader:
             and any(fnmatchcase(variable, risky) for risky in table.risky_variables)
         ]
         return highest(findings)
+
+    def _by_variable(self, command: Command, assigned: frozenset[str]) -> Iterator[Finding]:
+        """Only one value of a variable is followed, so none may be what makes a command a read."""
+        if not assigned:
+            return
+        deciding = [*command.words[:1], *(each.target for each in command.redirects if each.writes)]
+        rule = self._table.rule(command.program)
+        if rule and rule != Rule(rule.name, Effect.READ):
+            deciding += [word for word in command.arguments if word.text.startswith("-")]
+            deciding += command.arguments[:1] if rule.has_subcommands else ()
+        for word in deciding:
+            if word.text in assigned:
+                yield Finding(Effect.UNKNOWN, f"may take {quoted(word.text)} from a variable")
 
     def _is_installed(self, path: str, program: str) -> bool:
         return bool(_SYSTEM_FOLDER.fullmatch(posixpath.dirname(path))) or self._table.is_users(program)

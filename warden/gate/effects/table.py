@@ -19,6 +19,7 @@ class Rule(NamedTuple):
     valued: Names = ()
     write_if: Names = ()
     unknown_if: Names = ()
+    harmless: Names = ()
     read_if: Names = ()
     outputs: Names = ()
     operands: int | None = None

@@ -105,6 +105,18 @@ def _rest_of_line(heredoc: "Node") -> list["Node"]:
     return inside + heredoc.children_by_field_name("right")
 
 
+def hides_redirect(node: "Node") -> bool:
+    """The grammar reads `[ a > b ]` as a comparison. The shell writes the file b."""
+    pending = [*node.children] if node.type == "test_command" and node.children[0].type == "[" else []
+    while pending:
+        node = pending.pop()
+        if node.type in (">", ">>", ">="):
+            return True
+        if node.type.endswith(("_expression", "_redirect", "redirected_statement")):
+            pending += node.children
+    return False
+
+
 def substitutions(node: "Node") -> dict[int, "Node"]:
     """The outermost `$(...)`, `<(...)` and `>(...)` within a node, by where each one's parenthesis opens."""
     found = {}

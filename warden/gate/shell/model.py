@@ -86,6 +86,8 @@ class Script:
     commands: tuple[Command, ...]  # in the order in which they would start, on every branch
     # False if the grammar rejected any of the text. The commands are then a best effort, and may repeat.
     clean: bool
+    # The words in the values of its variables. On another branch, a variable may hold something else.
+    assigned: frozenset[str] = frozenset()
 
 
 def program_name(path: str) -> str:

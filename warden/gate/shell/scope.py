@@ -22,6 +22,7 @@ class Scope:
     exported: Mapping[str, Word] = field(default_factory=dict)
     positional: Sequence[Word] | None = None  # from $0 on
     pushed: tuple[str, ...] = ()
+    assigned: set[str] = field(default_factory=set)  # every value given so far; shared among forks
 
     def fork(self) -> "Scope":
         return replace(self, variables=dict(self.variables))
@@ -42,6 +43,7 @@ class Scope:
             name = name[:-1]
             value = join_words([self.value(name) or Word(UNKNOWN), value], "")
         self.variables[name] = value
+        self.assigned.add(value.text)
         if export or name in self.exported:
             self.exported = {**self.exported, name: value}
 

@@ -44,7 +44,8 @@ def parse(text: str, folder: str, paths: Paths) -> Script:
     walk = _Walk()
     walk.script(text.removeprefix("\ufeff"), scope, _NO_INPUT)
     walk.uncalled_functions(scope)
-    return Script(tuple(walk.commands), walk.clean)
+    assigned = frozenset(" ".join(scope.assigned).split())
+    return Script(tuple(walk.commands), walk.clean, assigned)
 
 
 @dataclass(slots=True)
@@ -137,6 +138,7 @@ class _Walk:
             self._definitions.append(_Function(text, body))
             self._functions[text[name.start_byte : name.end_byte]] = self._definitions[-1]
         elif not node.type.startswith("heredoc"):
+            self.clean &= not grammar.hides_redirect(node)
             # A test, a pattern or a sum runs only the substitutions inside it.
             self._expander(text, node, scope).whole(node.start_byte, node.end_byte)
         return Stream("")

@@ -160,6 +160,7 @@ class Expander(NamedTuple):
         if operator in ("-", "=") and not (value and value.text):
             if operator == "=":
                 self.scope.assign(name, fallback)
+            self.scope.assigned.add(fallback.text)
             return fallback
         if value is None:
             return Word(UNKNOWN)

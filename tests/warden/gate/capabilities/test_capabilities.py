@@ -1,0 +1,164 @@
+"""The commands here are only ever text for the gate to judge."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from standing_orders import inspect
+from tests.support import cli
+from tests.support.talk import Talk
+from warden.config import parse_config
+from warden.errors import UsageError
+from warden.gate.capabilities.gate import hand_back, judge
+from warden.gate.event import Event, Moment, Speaker, ToolCall
+from warden.gate.verdict import ABSTAIN, Decision
+from warden.orders import tool_names
+
+PROJECT = '[workstreams.books]\npaths = ["~/project"]\nchannels = ["discord:books"]\n'
+
+
+@pytest.fixture
+def talk(paths):
+    return Talk(judge, paths)
+
+
+def passes(verdict):
+    return verdict.decision is Decision.ABSTAIN
+
+
+def within(agent):
+    return {"agent_id": agent, "speaker": Speaker.SUBAGENT}
+
+
+def test_an_absent_list_is_no_limit_and_an_empty_one_is_no_tools(talk):
+    talk.configure("[agents.free]\n[agents.mute]\ntools = []")
+    assert talk.call("Read", agent_name="free") == talk.call("Read") == ABSTAIN
+    assert "has no tools" in talk.call("Read", agent_name="Mute").reason
+
+
+def test_names_match_in_any_case_by_glob_and_by_twin(talk):
+    talk.configure(PROJECT + 'tools = ["mcp__Quick-Books__*", "read"]')
+    assert talk.mcp("quick_books", "pay") == talk.call(ToolCall("read_file", kind="Read")) == ABSTAIN
+    assert "[workstreams.books]" in talk.mcp("bank", "pay").reason
+
+
+def test_the_agents_list_and_the_workstreams_both_apply(talk):
+    talk.configure(PROJECT + 'tools = ["Read", "Grep"]\n[agents.clerk]\ntools = ["Read", "Glob"]')
+    assert [passes(talk.call(tool, agent_name="clerk")) for tool in ("Read", "Grep", "Glob")] == [1, 0, 0]
+
+
+def test_a_conversation_stays_in_the_workstream_that_it_started_in(talk, home):
+    talk.configure(PROJECT + "tools = []")
+    talk.say("Hello")
+    assert not passes(talk.call("Read", folder=str(home)))
+    assert passes(
+        talk.call(ToolCall("Read", {"workstream": "books"}), folder=str(home), conversation="other")
+    )
+
+
+def test_a_sub_agent_stays_in_its_channels_workstream(talk, home):
+    talk.configure(PROJECT + "tools = []")
+    talk.say("Hello", channel="discord:books", folder=str(home))
+    assert not passes(talk.call("Read", folder=str(home), **within("child")))
+
+
+def test_a_confined_workstream_writes_only_in_its_paths(talk, home):
+    talk.configure(PROJECT + "confine = true")
+    (talk.folder / "out").symlink_to(home)
+    inside = [
+        "echo a > f 2>/dev/null",
+        "cp ~/a .",
+        "rm out",
+        "cat ../a",
+        "git commit",
+        'touch "$f"',
+        "make ../a",
+    ]
+    outside = ["echo a > ../f", "cd .. && touch f", "cp f out/", "mv ~/a .", "mkdir ~/project2", "rm -r out/"]
+    outside += ["git -C .. commit", "tee /etc/$name", "sed -i 1d ~/*", "python3 -c \"open('../f', 'w')\""]
+    assert [each for each in inside + outside if passes(talk.shell(each))] == inside
+    assert [passes(talk.write(path)) for path in ("a/../f", "../f", "out/f", "~/f")] == [1, 0, 0, 0]
+    assert not passes(talk.mcp("files", "write_file", {"path": str(home / "f")}))
+
+
+def test_confine_without_paths_is_an_error(paths):
+    with pytest.raises(UsageError, match="confine needs paths"):
+        parse_config(b"[workstreams.a]\nconfine = true", paths.config_file)
+
+
+def test_observe_only_notes_a_refusal(talk):
+    talk.configure('[gates]\ncapabilities = "observe"\n' + PROJECT + "tools = []")
+    verdict = talk.call("Read")
+    assert passes(verdict) and "would deny" in verdict.observed[0]
+
+
+def test_dispatch_has_no_cap_until_one_is_turned_on(talk):
+    talk.configure(PROJECT)
+    assert all(passes(talk.call("Agent")) for _ in range(13))
+    talk.configure(PROJECT + "cap_dispatch = true")
+    assert [passes(talk.call("Agent")) for _ in range(13)] == [True] * 12 + [False]
+
+
+def test_the_count_starts_again_with_a_persons_prompt_only(talk):
+    talk.configure(PROJECT + "max_dispatches = 1")
+    talk.call("Agent")
+    talk.say("Go on.", **within("child"))
+    talk.say("<task-notification>Done.</task-notification>")
+    talk.event(Moment.SESSION_START, start_reason="compact")
+    assert not passes(talk.call("Agent"))
+    talk.say("Go on.")
+    assert passes(talk.call("Agent"))
+
+
+def test_an_agents_cap_holds_for_all_below_it_to_a_depth_of_two(talk):
+    talk.configure("[agents.boss]\ncap_dispatch = true")
+    assert passes(talk.call("Agent", agent_name="boss"))
+    talk.event(Moment.SUBAGENT_START, **within("child"))
+    assert passes(talk.call("Agent", **within("child")))
+    talk.event(Moment.SUBAGENT_START, **within("grandchild"))
+    assert "depth 3" in talk.call("Agent", **within("grandchild")).reason
+    assert passes(talk.call("Agent", **within("child")))
+
+
+def test_each_task_of_a_batch_counts(talk):
+    talk.configure(PROJECT + "max_dispatches = 3")
+    batch = ToolCall("delegate_task", {"tasks": [{}, {}]})
+    assert [passes(talk.call(each)) for each in (batch, batch, "Agent", "Agent")] == [1, 0, 1, 0]
+
+
+def test_one_run_of_the_hook_spends_once_however_often_it_is_judged(talk):
+    talk.configure(PROJECT + "max_dispatches = 2")
+    assert [passes(talk.call("Agent", id=id, invocation=id)) for id in "aabbc"] == [1, 1, 1, 1, 0]
+
+
+def test_a_dispatch_that_never_started_is_given_back_and_one_that_ran_is_not(talk):
+    talk.configure(PROJECT + "max_dispatches = 1")
+    talk.call("Agent", invocation="denied")
+    denied = Event("claude", Moment.BEFORE_TOOL, "talk", tool=ToolCall("Agent"), invocation="denied")
+    hand_back(denied, talk.situation.coordination_dir)
+    assert passes(talk.call(ToolCall("Agent", id="1")))
+    talk.event(Moment.AFTER_TOOL, tool=ToolCall("Agent", id="1", failed=True))
+    assert passes(talk.call(ToolCall("Agent", id="2")))
+    talk.event(Moment.SUBAGENT_START, **within("child"))
+    talk.event(Moment.AFTER_TOOL, tool=ToolCall("Agent", id="2", failed=True))
+    assert not passes(talk.call("Agent"))
+
+
+def test_dispatches_at_the_same_time_share_one_count(talk):
+    talk.configure(PROJECT + "max_dispatches = 3")
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(map(passes, pool.map(talk.call, ["Agent"] * 16))) == 3
+
+
+def test_the_count_outlives_the_process_that_kept_it():
+    cli.wire()
+    cli.write_config('[workstreams.all]\npaths = ["~"]\nmax_dispatches = 1')
+    first, second = (cli.call_hook(cli.shell_payload("", tool_name="Agent")).denial for _ in range(2))
+    assert first is None and "capped at 1" in second
+
+
+def test_a_name_that_matches_no_tool_is_a_warning(talk):
+    talk.configure('[agents.a]\ntools = ["Raed", "web*", "mcp__books__*", "TERMINAL"]')
+    (outcome,) = map(inspect, tool_names.orders(talk.situation))
+    (finding,) = outcome.findings
+    assert outcome.ok and "'Raed'" in finding.detail and finding.remedy == "Did you mean read?"
