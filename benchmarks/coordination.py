@@ -36,16 +36,18 @@ def main() -> None:
             situation = Situation.load(box.paths)
             _fill(box, situation, size)
             stack.enter_context(box.supervised())
-            cases["orientation", size] = functools.partial(_orient, situation)
-            cases["hook, in process", size] = functools.partial(_answer, situation)
-            cases["hook, whole call", size] = functools.partial(_call, box, box.wired_command())
+            cases["orientation, CPU time", size] = functools.partial(_orient, situation)
+            cases["hook in process, CPU time", size] = functools.partial(_answer, situation)
+            cases["whole hook call", size] = functools.partial(_call, box, box.wired_command())
         samples: dict[tuple[str, int], list[float]] = {case: [] for case in cases}
         shuffler = random.Random(0)
         for _ in range(ROUNDS):
             for case in shuffler.sample(list(cases), len(cases)):
-                start = time.perf_counter()
+                # What takes a millisecond is drowned by the scheduler's noise on a busy machine.
+                clock = time.thread_time if "CPU" in case[0] else time.perf_counter
+                start = clock()
                 cases[case]()
-                samples[case].append(time.perf_counter() - start)
+                samples[case].append(clock() - start)
     for name in dict.fromkeys(name for name, _ in cases):
         for size in (SHORT, LONG):
             times(f"{name}, {size:,}", samples[name, size])

@@ -70,27 +70,6 @@ def stage(path: Path, data: bytes, mode: int = 0o600) -> Path:
     return staged
 
 
-def append(path: Path, line: bytes, *, sync: bool = True) -> None:
-    """Add a line to a log that other processes append to as well. A torn last line is closed first."""
-    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
-    with writing(path):
-        try:
-            descriptor = os.open(path, flags, 0o600)
-        except FileNotFoundError:
-            make_folder(path.parent)
-            descriptor = os.open(path, flags, 0o600)
-        try:
-            size = os.fstat(descriptor).st_size
-            torn = size > 0 and os.pread(descriptor, 1, size - 1) != b"\n"
-            _write_all(descriptor, b"\n" + line if torn else line)
-            if sync:
-                _sync(descriptor)
-        finally:
-            os.close(descriptor)
-        if sync and size == 0:
-            sync_folder(path.parent)
-
-
 def append_at(descriptor: int, end: int, data: bytes) -> None:
     """Add to an open log that the caller has locked. Whatever lies past `end` is a torn write, and goes."""
     if os.lseek(descriptor, 0, os.SEEK_END) > end:

@@ -19,6 +19,8 @@ class Cursor:
     def __init__(self, root: Path, reader: str) -> None:
         self._root, self._name = root, directory.escape(reader)
         self._file = directory.inside(root, FOLDER, f"{self._name}.json")
+        self._positions: dict[str, Any] = {}
+        self.kept: dict[str, Any] = {}
         self._load()
 
     @contextlib.contextmanager
@@ -46,8 +48,7 @@ class Cursor:
             record = read_record(self._file) or {}
         except DamagedRecord:
             record = {}  # to read everything again skips nothing
-        self._positions: dict[str, Any] = record.get("runs", {})
-        self.kept: dict[str, Any] = record.get("kept", {})
+        self._positions, self.kept = record.get("runs", {}), record.get("kept", {})
 
     def _resume_at(self, log: Log, run: str) -> int:
         position = self._positions.get(run)

@@ -45,8 +45,8 @@ def brief(entry: Entry | None) -> Entry | None:
     """An entry without its bookkeeping."""
     if entry is None:
         return None
-    parts = {key: entry[key] for key in ("goal", "done", "next", "questions") if key in entry}
-    return {key: entry[key] for key in ("id", "time", "type")} | {"text": text_of(entry), **parts}
+    parts: Entry = {key: entry[key] for key in ("goal", "done", "next", "questions") if key in entry}
+    return {"id": entry["id"], "time": entry["time"], "type": entry["type"], "text": text_of(entry), **parts}
 
 
 def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:

@@ -1,7 +1,7 @@
 """One run's log: a JSON object a line.
 
 Each entry says at which byte it starts (`at`), and where the run's start, last state and last hand-off are
-(`marks`). So the last line leads to all that orientation needs, and shows whether anything before it has moved.
+(`marks`). So the last line leads to all that orientation needs, and shows if anything before it has moved.
 """
 
 import contextlib

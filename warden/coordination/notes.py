@@ -48,7 +48,9 @@ def handoff_note(handoff: Handoff) -> Entry:
 def add_to_run(logs: RunLogs, run: str, fields: Entry) -> Entry:
     file, origin = logs.find(run), logs.origin(run)
     if not (file or origin):
-        raise WardenError(f"There is no run {run}, so nothing was recorded. `warden orient` lists the runs.")
+        raise WardenError(
+            f"There is no run {run}, so nothing was recorded. Check the id, or leave --run out."
+        )
     last = next(newest_first(file), {}) if file else {}
     source = {key: value for key, value in last.get("source", {}).items() if key != "call"}
     workstream = origin.pop("workstream", DEFAULT_WORKSTREAM)

@@ -29,7 +29,7 @@ class StateRecord:
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Any]]:
-        """The fields, to change in place under a lock. They are durable when the block ends; none: removed."""
+        """The fields, to change in place under a lock. Durable when the block ends; none: removed."""
         with directory.locked(self._root, self._kind, _LOCK_SECONDS):
             before = self.read()
             fields = copy.deepcopy(before)

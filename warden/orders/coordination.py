@@ -4,6 +4,7 @@ Routine work is done in `remember`, which raises no alert and which `warden stat
 """
 
 import contextlib
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from warden.situation import Situation
 
 _REFRESH_SECONDS = 60
 _PRUNE_SECONDS = 3600
+_DELETING_SECONDS = 0.2  # someone who is deleting the whole directory must be let finish
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -39,6 +41,10 @@ def _views(situation: Situation) -> Order:
             detail = f"{root / name} was {what}. It is only a view, so no record is lost."
             yield Finding("view", detail, "To record something, use `warden note` or `warden memory add`.")
 
+    def rebuild() -> None:
+        time.sleep(_DELETING_SECONDS)
+        overview.refresh(situation, rebuild=True)
+
     def catch_up() -> None:
         nonlocal shown
         if is_usable(root) and (sources := overview.sources(root)) != shown:
@@ -50,7 +56,7 @@ def _views(situation: Situation) -> Order:
     return order(
         "coordination.views",
         check,
-        lambda: overview.refresh(situation, rebuild=True),
+        rebuild,
         watch=[root / name for name in watch],
         every=_REFRESH_SECONDS,
         slow=True,

@@ -157,7 +157,7 @@ def test_a_commands_proposals_are_checked_and_the_rest_listed_with_reasons(root,
 def test_a_command_that_fails_skips_nothing(root, command, seconds, cause):
     note("decision", "Accrual basis")
     with pytest.raises(WardenError, match=cause):
-        consolidate(root, Proposer(command, {"PATH": os.environ["PATH"]}, seconds))
+        consolidate(root, Proposer(command, dict(os.environ), seconds))
     assert len(consolidate(root, None).added) == 1
 
 

@@ -1,9 +1,10 @@
 import json
 import os
+import re
 
 import pytest
 
-from tests.support.cli import FORBIDDEN, snapshot, warden, warden_json
+from tests.support.cli import FORBIDDEN, snapshot, warden, warden_json, write_config
 from tests.support.coordination import call, logs, note, say, send, situation, start
 from warden.coordination.caller import Unidentified, identify
 from warden.coordination.log import Log
@@ -146,6 +147,22 @@ def test_the_packet_holds_the_conversations_own_contract_for_its_sub_agents_too(
     assert orient("claude-b")["contract"] is None
     (root / "contracts/claude-a.json").write_text("{")
     assert orient()["cause"] == "unreadable"
+
+
+def test_the_packet_holds_the_authority_and_comes_after_the_other_gates_text(log):
+    say("Send the contract through PandaDoc.")
+    say("Do not make any changes yet.")
+    assert (orient()["authority"], orient("claude-b")["authority"]) == ("forbid", "execute")
+    text = start(source="compact")
+    assert re.findall(r"<warden-(\w+)>", text) == ["authority", "contract", "orientation"]
+    assert "Authority: forbid" in text
+
+
+def test_a_gate_that_only_observes_does_not_show_in_the_packet(log):
+    write_config('[gates]\ncontract = "observe"\nauthority = "observe"')
+    say("Send the contract through PandaDoc.")
+    say("Do not make any changes yet.")
+    assert (orient()["contract"], orient()["authority"]) == (None, None)
 
 
 def caller():

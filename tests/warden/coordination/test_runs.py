@@ -133,8 +133,8 @@ def work(number):
                 signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
                 signal.setitimer(signal.ITIMER_REAL, 0.0002)
         fields = notes.note("state", f"{number} {count} " + "x" * 1500)
-        shared = count % 4 or number % 2
-        entry = notes.add_to_workstream(logs, "books", fields) if shared else notes.add_to_run(logs, "claude-a", fields)
+        add, target = (notes.add_to_workstream, "books") if count % 4 else (notes.add_to_run, "claude-a")
+        entry = add(logs, target, fields)
         real_write(1, f"{entry['id']}\\n".encode())
     if number in victims:
         signal.pause()

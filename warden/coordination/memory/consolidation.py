@@ -120,7 +120,8 @@ def _file_pending(root: Path, cursor: Cursor, report: Report) -> None:
         return
     with items.locked(root):
         for fields in pending:
-            item = Item(**fields | {"receipts": tuple(Receipt(**each) for each in fields["receipts"])})
+            fields["receipts"] = tuple(Receipt(**each) for each in fields["receipts"])
+            item = Item(**fields)
             if not items.file_of(root, item).exists():
                 items.save(root, item)
                 report.added.append(item)

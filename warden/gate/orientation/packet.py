@@ -10,6 +10,7 @@ from warden.coordination.entries import brief, main_run, run_id, timestamp
 from warden.coordination.recall import Recalled, Unavailable, last_good_entries, recall
 from warden.coordination.runs import RunLogs
 from warden.errors import WardenError
+from warden.gate.authority.state import present_authority
 from warden.gate.context import Context
 from warden.gate.contract import halts, store
 from warden.gate.event import Event, Moment
@@ -73,12 +74,14 @@ def _packet(logs: RunLogs, policy: Policy, known: Recalled) -> Packet:
 
 def _bindings(root: Path, policy: Policy, conversation: str) -> Packet:
     """A gate that only observes binds nobody, and must not show in the conversation."""
-    contract = halt = None
+    contract = halt = authority = None
     if policy.contract == "enforce":
         halt = halts.reason_for(root, conversation)
         if found := store.contract_of(root, conversation):
             contract = {"id": found.id, "status": found.status, "pinned": found.summary}
-    return {"contract": contract, "halt": halt, "authority": None}
+    if policy.authority == "enforce":
+        authority = present_authority(root, conversation).authority
+    return {"contract": contract, "halt": halt, "authority": authority}
 
 
 def _other_workstreams(logs: RunLogs, own: str) -> list[Packet]:
