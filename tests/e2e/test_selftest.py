@@ -10,23 +10,42 @@ import pytest
 from tests.support import cli
 from tests.support.waiting import wait_for
 from warden import harnesses
-from warden.selftest import stage
+from warden.hook.answer import answer
+from warden.selftest import replaying, stage
 from warden.selftest.conversations import load_corpus
 from warden.selftest.result import WEEK_SECONDS, is_due, last_result
+from warden.situation import Situation
 
 
 def selftest_row():
     return next(row for row in cli.warden_json("status", expect=None)["orders"] if row["id"] == "selftest")
 
 
-def test_every_harness_passes_and_no_real_state_is_touched(paths):
-    # A ledger in which the corpus could not pass.
+def test_each_harness_is_tried_through_its_own_command(paths, monkeypatch):
+    cli.wire(*harnesses.TITLES)
+    short = [each for each in load_corpus() if each.name == "an unmet pin blocks one stop"]
+    short += [each for each in load_corpus() if each.name == "another format"]
+    monkeypatch.setattr(replaying, "load_corpus", lambda: short)
+    with cli.supervisor():
+        result = replaying.run_selftest(Situation.load(paths))
+    assert (result.conversations, result.misses) == (dict.fromkeys(harnesses.TITLES, 2), [])
+
+
+def test_every_dialect_passes_the_whole_corpus_and_no_real_state_is_touched(paths, monkeypatch):
+    # A ledger with which the corpus could not pass.
     cli.write_settings("[tools.pandadoc]\nenabled = false\n", paths.ledger_file)
     cli.wire(*harnesses.TITLES)
-    with cli.supervisor():
-        report = cli.warden_json("selftest")
-    assert report["conversations"].keys() == harnesses.TITLES.keys()
-    assert min(report["conversations"].values()) > len(load_corpus()) / 2
+    situation = Situation.load(paths)
+
+    def without_a_process(player, step, mark):
+        payload = json.dumps(player._replay.payload(step) | mark).encode()
+        reply = answer(situation, player._harness, step.moment, payload)
+        return player._replay.heard(step.moment, json.loads(reply or b"{}"))
+
+    monkeypatch.setattr(replaying._Player, "_call", without_a_process)
+    result = replaying.run_selftest(situation)
+    assert result.misses == []
+    assert min(result.conversations[name] for name in harnesses.TITLES) > len(load_corpus()) / 2
     assert not (paths.state_dir / "coord").exists()
     assert not paths.seen_dir.exists()
     assert not [alert for alert in cli.stored_alerts() if alert.order in ("contract", "selftest")]
@@ -65,6 +84,15 @@ def test_a_week_asleep_brings_a_run_that_finds_a_gate_missing_from_the_code(path
     last = last_result(paths)
     assert not is_due(paths)
     dataclasses.replace(last, time=long_ago).save(paths)
+    assert is_due(paths)
+
+
+def test_a_publish_makes_a_selftest_due(home, paths):
+    cli.wire()
+    for name in ("new", "live"):
+        cli.write_settings(name, home / name / "file")
+    assert not is_due(paths)
+    cli.warden("publish", home / "new", "--into", home / "live", "--yes")
     assert is_due(paths)
 
 

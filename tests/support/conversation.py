@@ -11,7 +11,7 @@ from warden.gate.verdict import Decision
 from warden.hook.answer import answer
 from warden.paths import Paths
 from warden.selftest.conversations import Line
-from warden.situation import Situation
+from warden.situation import CurrentSituation
 
 _NUMBERS = itertools.count()
 
@@ -21,6 +21,7 @@ class Conversation:
         """`fields` are added to every payload."""
         self.paths, self.harness, self.name, self.fields = Paths.from_environment(), harness, name, fields
         self.key = f"{harness}-{name}"
+        self._situation = CurrentSituation(self.paths)
         if not self.paths.ledger_file.exists():
             cli.write_settings(LEDGER, self.paths.ledger_file)
 
@@ -36,7 +37,7 @@ class Conversation:
 
     def send(self, moment, payload, invocation=""):
         data = json.dumps(payload | self.fields).encode()
-        reply = answer(Situation.load(self.paths, store=True), self.harness, moment, data, invocation)
+        reply = answer(self._situation(), self.harness, moment, data, invocation)
         heard = harnesses.replay(self.harness).heard(moment, json.loads(reply or b"{}"))
         assert "warden is broken" not in heard.reason
         return heard

@@ -63,9 +63,7 @@ def _score(file: Path, as_json: bool) -> bool:
         expected, found = (", ".join(filter(None, pins.values())) or "no pin" for pins in miss[2:])
         say(f"line {miss.line}: expected {expected}, found {found}: {miss.text[:_SHOWN_CHARACTERS]!r}")
     if score.recall is not None:
-        say(
-            f"Recall: {score.recall:.0%} ({score.right} of {score.pinned} with a pin are exactly right)."
-        )
+        say(f"Recall: {score.recall:.0%} ({score.right} of {score.pinned} with a pin are exactly right).")
     if score.false_pin_rate is not None:
         say(f"False pins: {score.false_pin_rate:.0%} ({score.false_pins} of {score.unpinned} with none).")
     if not ok:

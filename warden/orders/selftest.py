@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 
 from standing_orders import Finding, Order, order
+from warden.guards.store import store_of
 from warden.selftest.result import Result, fingerprint, is_due, last_result, triggers
 from warden.situation import Situation
 
@@ -15,7 +16,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Order]:
     """`is_current` turns false when the situation changes or the supervisor stops, which ends a run."""
-    paths = situation.paths
+    paths, trial = situation.paths, store_of(situation.paths).journal
 
     def check() -> Iterator[Finding]:
         with contextlib.suppress(FileNotFoundError):  # the order "state" reports a lost record
@@ -25,7 +26,7 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
 
     def run_if_due() -> Iterator[Finding]:
         with _ONE_AT_A_TIME:
-            if not (paths.installation_file.exists() and is_due(paths)):
+            if trial.exists() or not (paths.installation_file.exists() and is_due(paths)):
                 return
             from warden.selftest.replaying import run_selftest
 
@@ -39,7 +40,7 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
 
     if situation.sites and not situation.paused:
         yield order(
-            ID, check, watch=[paths.selftest_record, *triggers(paths)], slow=True, remember=run_if_due
+            ID, check, watch=[paths.selftest_record, trial, *triggers(paths)], slow=True, remember=run_if_due
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from standing_orders.files import signature
+from warden.guards.store import store_of
 from warden.paths import Paths
 from warden.policy import Policy
 from warden.records import DamagedRecord, read_record, write_record
@@ -66,7 +67,8 @@ def is_due(paths: Paths) -> bool:
 
 
 def triggers(paths: Paths) -> list[Path]:
-    return [paths.config_file, paths.ledger_file]
+    """Every publish leaves a bundle."""
+    return [paths.config_file, paths.ledger_file, store_of(paths).bundles]
 
 
 def fingerprint(paths: Paths) -> str:

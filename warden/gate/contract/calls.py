@@ -8,7 +8,7 @@ from warden.gate import shell
 from warden.gate.context import Context
 from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import Delivery, deliveries_of
-from warden.gate.contract.model import Approval, Contract, Substitute
+from warden.gate.contract.model import Approval, Contract, Substitute, timestamp
 from warden.gate.contract.replies import read_replies
 from warden.gate.effects import Effect, effect_of
 from warden.gate.event import Event, ToolCall
@@ -40,6 +40,10 @@ def before(contract: Contract, event: Event, call: ToolCall, context: Context) -
 
 def after(contract: Contract, event: Event, call: ToolCall, context: Context) -> None:
     deliveries = deliveries_of(event, call, context)
+    if deliveries and call.id and call.command:  # a hook may not be told a command's exit status
+        call = next(
+            (each for each in ran(contract, event, context) if each.id == call.id and each.failed), call
+        )
     changes_files = not (contract.turn.changed_files or outcomes.has_failed(call)) and (
         bool(call.writes) or (call.command is not None and effect_of(event, context).effect is Effect.WRITE)
     )
@@ -51,6 +55,13 @@ def after(contract: Contract, event: Event, call: ToolCall, context: Context) ->
         contract.turn.changed_files |= changes_files
         account_for(contract, call, deliveries, event.folder)
     handover.credit_dispatchers(context.coordination_dir, contract)
+
+
+def ran(contract: Contract, event: Event, context: Context) -> list[ToolCall]:
+    """This turn's finished calls, by the harness's transcript."""
+    turn = contract.turn
+    has_transcript = contract.is_open and turn.began
+    return context.calls_since(event, turn.transcript_from, timestamp(turn.began)) if has_transcript else []
 
 
 def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], folder: str) -> None:

@@ -12,7 +12,7 @@ from warden.alerts.store import Alerts
 from warden.gate.context import Context
 from warden.gate.contract import NAME, calls, halts, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import deliveries_of
-from warden.gate.contract.model import Contract, timestamp
+from warden.gate.contract.model import Contract
 from warden.gate.event import Event
 from warden.gate.language import own_prose
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
@@ -23,9 +23,7 @@ _ASKING = re.compile(
 
 
 def on_stop(contract: Contract, event: Event, context: Context) -> Verdict:
-    root, turn = context.coordination_dir, contract.turn
-    has_transcript = contract.is_open and turn.began
-    ran = context.calls_since(event, turn.transcript_from, timestamp(turn.began)) if has_transcript else []
+    root, ran = context.coordination_dir, calls.ran(contract, event, context)
     found = [(call, deliveries_of(event, call, context)) for call in ran]
     with store.changing(root, event.conversation_key) as held:
         contract = held.contract or contract
@@ -73,7 +71,7 @@ def _answer_for_substitutes(contract: Contract, event: Event, context: Context, 
 
 def _credit_reply(contract: Contract, event: Event) -> None:
     """The reply itself travels by the conversation's channel, and may name a file that a script has made."""
-    values = [(event.channel or "").partition(":")[0]]
+    values = [] if _asks(event) else [(event.channel or "").partition(":")[0]]
     if not contract.tools:
         values += outcomes.formats_on_disk(contract, event.reply or "", event.folder)
     for value in values if contract.is_open else ():
@@ -88,10 +86,14 @@ def _if_unmet(contract: Contract, event: Event) -> Verdict:
     if turn.unmet_block not in ("", event.invocation):
         turn.let_go = True
         return Verdict(notice=wording.unmet_notice(contract))
-    if _ASKING.search(own_prose(event.reply or "")):
+    if _asks(event):
         return ABSTAIN
     turn.unmet_block = event.invocation
     return Verdict(Decision.DENY, NAME, wording.unmet_block(contract))
+
+
+def _asks(event: Event) -> bool:
+    return bool(_ASKING.search(own_prose(event.reply or "")))
 
 
 def _alert(message: str, cause: str, context: Context) -> None:

@@ -1,32 +1,19 @@
 """The calls in a Claude Code transcript, which has those too that no hook saw."""
 
 import contextlib
-import json
-import os
-from datetime import datetime
 from typing import Any
 
 from warden.gate.event import Moment, ToolCall
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.claude import dialect
-
-_MOST_BYTES = 16 * 2**20  # from the end
+from warden.harnesses.transcripts import UNEXPECTED_SHAPE, entries_since
 
 
 def calls_since(file: str, offset: int, began: float) -> list[ToolCall]:
-    """The finished calls past an offset. A forked session copies older entries there, so time counts too."""
-    if not os.path.isfile(file):
-        return []
-    with open(file, "rb") as stream:
-        stream.seek(max(offset, os.path.getsize(file) - _MOST_BYTES))
-        lines = stream.read(_MOST_BYTES).split(b"\n")
     uses: dict[str, dict[str, Any]] = {}
     calls = []
-    for line in lines:
-        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError, InvalidPayload):
-            entry = json.loads(line) if b'"tool_' in line else {}
-            if "timestamp" in entry and datetime.fromisoformat(entry["timestamp"]).timestamp() < began:
-                continue
+    for entry in entries_since(file, offset, began):
+        with contextlib.suppress(*UNEXPECTED_SHAPE, InvalidPayload):
             for block in entry["message"]["content"]:
                 if block["type"] == "tool_use":
                     uses[block["id"]] = block

@@ -67,7 +67,7 @@ def test_calls_without_a_contract_load_no_ledger_and_write_no_contract(paths, mo
     talk = Conversation()
     talk.say("Fix the footer.")
     monkeypatch.delattr(ledger, "load_ledger")
-    assert not talk.denies("vercel deploy", output="done")
+    assert not Conversation().denies("vercel deploy", output="done")
     assert not (paths.state_dir / "coord/contracts").exists()
 
 
