@@ -21,6 +21,7 @@ AUDIT_SECONDS = 600.0
 _RETRY_SECONDS = 0.5  # after a heal that failed: the disk may have room again
 _RECHECK_SECONDS = 5.0  # while an order fails: the cure may touch no watched file
 _SLOW_RECHECK_SECONDS = 30.0
+_REARM_SECONDS = 10.0  # for a watch that could not be set, or has died unnoticed
 _PATIENCE_SECONDS = 1.0  # how long a heal may put itself off before that is reported
 
 # In a fight, each heal adds a step to the pause before the next. The longest pause still ends well
@@ -68,7 +69,7 @@ class Loop:
         self._signatures: dict[Path, Signature] = {}
         self._urgent: set[Path] = set()
         self._changed: set[Path] = set()
-        self._next_poll = 0.0
+        self._next_poll = self._next_rearm = 0.0
         self._stopping = False
         self._started = threading.Event()
         self._thread = threading.Thread(target=self.run, name="standing-orders", daemon=True)
@@ -132,8 +133,7 @@ class Loop:
         while not self._inbox.empty():
             self._inbox.get()()
         now = time.monotonic()
-        polling = now >= self._next_poll
-        if polling:
+        if now >= self._next_poll:
             self._next_poll = now + (POLL_SECONDS_WITHOUT_EVENTS if self._watcher.problem else POLL_SECONDS)
             self._changed |= self._differing(self._signatures)
         changed, self._changed = self._changed & self._signatures.keys(), set()
@@ -144,8 +144,11 @@ class Loop:
 
         due = [each for each in self._schedules.values() if each.due <= now and not each.running]
         outcomes = [(each, self._pass(each)) for each in due if not each.order.slow]
-        touched = changed | {path for each, _ in outcomes for path in each.order.watch}
-        if touched or polling:
+        touched = changed | {
+            path for each, outcome in outcomes if outcome.healed for path in each.order.watch
+        }
+        if touched or now >= self._next_rearm:
+            self._next_rearm = now + _REARM_SECONDS
             self._watcher.follow(self._urgent, moved=touched)
             # Whatever happened before a new watch was in place raised no event.
             self._changed |= self._differing(touched)

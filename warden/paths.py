@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 LAUNCHER_NAME = "warden-hook"
@@ -43,89 +44,89 @@ class Paths:
         """A path as a user writes it, with `~` for this home."""
         return self.home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
 
-    @property
+    @cached_property
     def config_dir(self) -> Path:
         return self.config_home / "warden"
 
-    @property
+    @cached_property
     def config_file(self) -> Path:
         return self.config_dir / "warden.toml"
 
-    @property
+    @cached_property
     def ledger_file(self) -> Path:
         return self.config_dir / "ledger.toml"
 
-    @property
+    @cached_property
     def state_dir(self) -> Path:
         return self.state_home / "warden"
 
-    @property
+    @cached_property
     def installation_file(self) -> Path:
         return self.state_dir / "installation.json"
 
-    @property
+    @cached_property
     def policy_file(self) -> Path:
         return self.state_dir / "policy.json"
 
-    @property
+    @cached_property
     def ledger_record(self) -> Path:
         return self.state_dir / "ledger.json"
 
-    @property
+    @cached_property
     def pause_file(self) -> Path:
         return self.state_dir / "pause.json"
 
-    @property
+    @cached_property
     def history_dir(self) -> Path:
         return self.state_dir / "history"
 
-    @property
+    @cached_property
     def alerts_dir(self) -> Path:
         return self.state_dir / "alerts"
 
-    @property
+    @cached_property
     def seen_dir(self) -> Path:
         return self.state_dir / "seen"
 
-    @property
+    @cached_property
     def selftest_dir(self) -> Path:
         """A folder for each selftest that is running."""
         return self.run_dir / "selftest"
 
-    @property
+    @cached_property
     def selftest_record(self) -> Path:
         return self.state_dir / "selftest.json"
 
-    @property
+    @cached_property
     def bin_dir(self) -> Path:
         return self.state_dir / "bin"
 
-    @property
+    @cached_property
     def launcher(self) -> Path:
         return self.bin_dir / LAUNCHER_NAME
 
-    @property
+    @cached_property
     def client(self) -> Path:
         return self.bin_dir / "client.py"
 
-    @property
+    @cached_property
     def fail_open_marker(self) -> Path:
         """While this exists, a broken warden lets tool calls through. Plain sh can test for it."""
         return self.bin_dir / f"{LAUNCHER_NAME}.fail-open"
 
-    @property
+    @cached_property
     def run_dir(self) -> Path:
         """The socket and the locks."""
         return self.state_dir / "run"
 
-    @property
+    @cached_property
     def socket(self) -> Path:
         return self.run_dir / "gate.sock"
 
-    @property
+    @cached_property
     def systemd_unit(self) -> Path:
         return self.config_home / "systemd" / "user" / "warden.service"
 
-    @property
+    @cached_property
     def launchd_plist(self) -> Path:
         return self.home / "Library" / "LaunchAgents" / "local.warden.supervisor.plist"

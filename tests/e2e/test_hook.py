@@ -161,8 +161,8 @@ def test_a_program_that_drops_the_arguments_does_not_execute_the_payload(tmp_pat
     """anthropics/claude-code#90495"""
     wire()
     payload = json.dumps(shell_payload(f"echo $(touch {tmp_path}/executed)"))
-    subprocess.run(wired_command()[0], shell=True, input=payload.encode(), capture_output=True)
-    assert not (tmp_path / "executed").exists()
+    bare = subprocess.run(wired_command()[0], shell=True, input=payload.encode(), capture_output=True)
+    assert (bare.stdout, bare.returncode != 2, (tmp_path / "executed").exists()) == (b"", True, False)
 
 
 def test_bad_payloads_are_refused_before_a_tool_and_let_through_elsewhere():

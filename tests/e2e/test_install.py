@@ -217,7 +217,7 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_every_file_whole(home):
     write_settings({"model": "opus"})
     before = settings_path().read_bytes()
     # No file may grow past 1 kB: to a writer that is a disk which fills up halfway.
-    limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$@"', "sh", *WARDEN]
+    limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$@"', "sh", sys.executable, "-B", *WARDEN[1:]]
     done = subprocess.run([*limited, "install", "--no-service", "--yes"], capture_output=True, text=True)
     assert (done.returncode, "Could not write" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
     assert settings_path().read_bytes() == before

@@ -12,16 +12,20 @@ import psutil
 
 from standing_orders import Finding, Order, order
 from warden.harnesses.base_wiring import Wiring
+from warden.orders.census import Census
 from warden.orders.present import wirings
 from warden.situation import Situation
 
-_EVERY_SECONDS = 2.0
-_LOOKS = 2  # a new process may still be a wrapper that has yet to exec the agent
+_EVERY_SECONDS = 5.0
 
 
 def orders(situation: Situation) -> Iterator[Order]:
-    for wiring in wirings(situation.installation):
-        yield order(f"{wiring.site.id}.agents", _Agents(wiring).check, every=_EVERY_SECONDS, slow=True)
+    wired = wirings(situation.installation)
+    census = Census(lambda words: any(wiring.is_agent(words) for wiring in wired))
+    for wiring in wired:
+        yield order(
+            f"{wiring.site.id}.agents", _Agents(wiring, census).check, every=_EVERY_SECONDS, slow=True
+        )
 
 
 def _start_time(process: psutil.Process) -> float:
@@ -32,25 +36,20 @@ def _start_time(process: psutil.Process) -> float:
 
 
 class _Agents:
-    def __init__(self, wiring: Wiring) -> None:
-        self._wiring = wiring
-        self._looks: dict[int, int] = {}  # at each process that was no agent, so that idling costs little
+    def __init__(self, wiring: Wiring, census: Census) -> None:
+        self._wiring, self._census = wiring, census
 
     def check(self) -> Iterator[Finding]:
-        self._looks = {pid: self._looks.get(pid, 0) for pid in psutil.pids()}
-        for pid in [pid for pid, looks in self._looks.items() if looks < _LOOKS]:
-            self._looks[pid] += 1
-            with contextlib.suppress(psutil.Error):
-                process = psutil.Process(pid)
-                if process.uids().real == os.getuid() and self._wiring.is_agent(process.cmdline()):
-                    self._looks[pid] = 0
-                    yield from self._examine(process)
+        for process, words in self._census.processes():
+            if self._wiring.is_agent(words):
+                with contextlib.suppress(psutil.Error):
+                    yield from self._examine(process, words)
 
-    def _examine(self, process: psutil.Process) -> Iterator[Finding]:
+    def _examine(self, process: psutil.Process, words: list[str]) -> Iterator[Finding]:
         folder = None
         with contextlib.suppress(psutil.AccessDenied):
             folder = Path(process.cwd())
-        wiring, words, started = self._wiring, process.cmdline(), _start_time(process)
+        wiring, started = self._wiring, _start_time(process)
         reason = wiring.lacks_hooks(words, folder, started)
         if reason := reason or wiring.lacks_receipt(process.pid, words, started):
             yield Finding(

@@ -1,6 +1,7 @@
 """warden's entries in Claude Code's settings: one handler for each event, matching every tool."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,16 @@ _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "onFailure")
 
 # The exec form (`args`) is immune to a project's CLAUDE_CODE_SHELL_PREFIX. But a program that drops `args`
 # runs the bare command with the payload on its input, and a bare /bin/sh would execute that payload.
-# A bare `nice` does nothing.
-_NICE = ("/usr/bin/nice", "/bin/nice", "/run/current-system/sw/bin/nice")
+# So the command is one that passes its arguments on, and bare does nothing and prints no answer. On macOS
+# nohup fails outside a console session; on Linux a bare nice prints a number.
+_GO_BETWEEN, *_ITS_OPTIONS = ["nice", "-n", "0"] if sys.platform == "darwin" else ["nohup"]
+_GO_BETWEEN_PATHS = [
+    f"{folder}/{_GO_BETWEEN}" for folder in ("/usr/bin", "/bin", "/run/current-system/sw/bin")
+]
 
 
 def is_ours(handler: Handler) -> bool:
-    return runs_launcher(handler) or (handler.get("command") in _NICE and not handler.get("args"))
+    return runs_launcher(handler) or (handler.get("command") in _GO_BETWEEN_PATHS and not handler.get("args"))
 
 
 def own_entries(settings: dict[str, Any]) -> list[tuple[str, Any, Handler]]:
@@ -39,8 +44,8 @@ def unwire(document: Document) -> Document:
 def handler_for(launcher: Path, moment: Moment) -> Handler:
     handler = {
         "type": "command",
-        "command": next(filter(os.path.exists, _NICE), _NICE[0]),
-        "args": ["-n", "0", *wired_command(launcher, "claude", moment)],
+        "command": next(filter(os.path.exists, _GO_BETWEEN_PATHS), _GO_BETWEEN_PATHS[0]),
+        "args": [*_ITS_OPTIONS, *wired_command(launcher, "claude", moment)],
         "timeout": TIMEOUT_SECONDS,
     }
     return handler | {"onFailure": "block"} if moment is Moment.BEFORE_TOOL else handler
