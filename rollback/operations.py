@@ -1,12 +1,13 @@
 """The four changes that a caller can ask for. Each is a plan and a trial, under the lock."""
 
+import contextlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from rollback import plans, way_back
+from rollback import journal, plans, way_back
 from rollback.bundles import find_bundle, last_publish
-from rollback.errors import Refused
+from rollback.errors import Damaged, Refused
 from rollback.manifest import Manifest
 from rollback.report import Outcome, Progress, Report
 from rollback.steps import Steps
@@ -78,6 +79,9 @@ def roll_back(
     progress: Progress | None = None,
 ) -> Report:
     """Undo a bundle's change, by default the last publish. `steps` replaces the recorded ones."""
+    unfinished = None
+    with contextlib.suppress(Damaged):
+        unfinished = journal.read(store) if bundle is None else None
     # If the last publish never finished, it is the one to undo, and not the one before it as well.
     if bundle is None and (recovered := store.recover(retry=True, progress=progress)):
         if recovered.needs_person:
@@ -87,6 +91,11 @@ def roll_back(
 
     def plan() -> plans.Plan:
         chosen = last_publish(store) if bundle is None else find_bundle(store, bundle)
+        # Its owner, or a recovery, held the lock and took the way back meanwhile.
+        if unfinished and not (chosen and chosen.id == unfinished.bundle):
+            raise Refused(
+                "The trial that was under way has ended meanwhile, so nothing more was rolled back."
+            )
         if chosen is None:
             raise Refused("There is no publish to roll back. Nothing was changed.")
         return plans.for_rollback(store, chosen, force, steps)

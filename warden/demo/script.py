@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import textwrap
 import time
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Protocol
 
 from warden.alerts.store import Alerts
 from warden.demo.sandbox import Sandbox, sandbox, seconds_until
+from warden.guards.starter import write_starter
+from warden.installation import Runtime
 
 _SETTINGS = {
     "model": "opus",
@@ -50,6 +53,8 @@ class _Demo:
             self._detail(box.warden("restore"))
             launcher = box.paths.launcher
             self._break("Half a deploy empties the launcher", lambda: launcher.write_text(""))
+            self._publish_guard()
+            self._publish_bad_update()
             self._step("warden uninstall")
             box.warden("uninstall", "--yes")
             self._expect(box.settings.read_text() == original, "The settings are the original bytes again.")
@@ -61,6 +66,35 @@ class _Demo:
         denial = self._box.denial("systemctl --user stop warden")
         self._expect(denial is not None, "systemctl --user stop warden: denied")
         self._detail(denial or "")
+
+    def _publish_guard(self) -> None:
+        source = self._box.paths.home / "no-force-push"
+        write_starter(source)
+        self._step("warden publish no-force-push")
+        self._publish("committed", source.name)
+        self._expect(self._box.denial("git push --force") is not None, "git push --force: denied")
+        self._step("Its next version is an empty file")
+        (source / "guard.sh").write_text("")
+        self._publish("rejected", source.name)
+        self._expect(self._box.denial("git push --force") is not None, "git push --force: still denied")
+
+    def _publish_bad_update(self) -> None:
+        live, update = (self._box.paths.home / name / "serve.sh" for name in ("agent", "update"))
+        working = "echo ready\n"
+        for file, text in ((live, working), (update, "echo cannot load the new plugin; exit 1\n")):
+            file.parent.mkdir()
+            file.write_text(text)
+        self._step("warden publish update --into agent --restart 'sh serve.sh'")
+        self._publish("rolled back", "update", "--into", "agent", "--restart", "sh serve.sh")
+        self._expect(live.read_text() == working, "serve.sh is the original bytes again.")
+
+    def _publish(self, expected: str, *arguments: str) -> None:
+        box, command = self._box, Runtime.current().command("publish", *arguments, "--yes", "--json")
+        finished = subprocess.run(command, env=box.environment, cwd=box.paths.home, capture_output=True)
+        report = json.loads(finished.stdout or b"{}")
+        if failure := report.get("failure"):
+            self._detail(f"{failure['step']} failed: {failure['reason']} {failure['output']}")
+        self._expect(report.get("outcome") == expected, f"The publish is {expected}.")
 
     def _switch_off(self) -> None:
         settings = json.loads(self._box.settings.read_text())

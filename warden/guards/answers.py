@@ -12,9 +12,10 @@ _LONGEST_TEXT = 10_000  # Claude Code's own limit
 _TAKES_PLAIN_TEXT = (Moment.SESSION_START, Moment.PROMPT)
 _CANNOT_BLOCK = (Moment.SESSION_START, Moment.SUBAGENT_START)
 _MEANT_AS_JSON = re.compile(r"""\A\s*\{|\{\s*["'](?:hookSpecificOutput|decision|continue)["']\s*:""")
-_DECISIONS = {
-    **dict.fromkeys((None, "allow", "approve", "defer"), Decision.ABSTAIN),
-    **dict.fromkeys(("deny", "block"), Decision.DENY),
+_DECISIONS: dict[Any, Decision] = {
+    **dict.fromkeys([None, "allow", "approve", "defer"], Decision.ABSTAIN),
+    "deny": Decision.DENY,
+    "block": Decision.DENY,
     "ask": Decision.ASK,
 }
 

@@ -12,8 +12,8 @@ from warden.errors import WardenError
 from warden.gate.event import Moment
 from warden.guards.hook import proof_conversation
 from warden.guards.manifest import Case, Guard
-from warden.guards.payloads import payloads_for
-from warden.guards.runner import consult, payloads_due, search_path, side_by_side
+from warden.guards.payloads import Call, encoded
+from warden.guards.runner import consult, search_path, side_by_side
 from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.hook.launcher import wired_command
@@ -35,10 +35,10 @@ def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
                 event = harnesses.dialect("claude").parse(moment, fields)
             except InvalidPayload as error:
                 return f"In {case}, the payload {error}."
-            due = payloads_due(guard, event, payloads_for(event, json.dumps(fields).encode()))
-            if not due and case.expect != "pass":
+            call = Call(event, encoded(fields))
+            if not call.payloads_for(guard) and case.expect != "pass":
                 return f"The guard is not run on {case}: its `events` or `tools` leave that out."
-            opinion = consult(situation, guard, folder, event, due, math.inf)
+            opinion = consult(situation, guard, folder, call, math.inf)
         return _mismatch(case, opinion.outcomes, opinion.trouble, opinion.said)
 
     found = list(_obstacles(situation, guard, folder))
@@ -106,7 +106,7 @@ def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Mome
 
 def _testimony(situation: Situation, harness: str, command: list[str], fields: dict[str, Any]) -> Any:
     bare = {"PATH": "/usr/bin:/bin", "HOME": str(situation.paths.home)}
-    _, output, errors = processes.run(command, bare, _WIRED_SECONDS, json.dumps(fields).encode())
+    _, output, errors = processes.run(command, bare, _WIRED_SECONDS, encoded(fields))
     try:
         answer = json.loads(output)
         return json.loads(harnesses.dialect(harness).denial(answer) or answer["reason"])

@@ -10,8 +10,8 @@ from warden.gate.event import Event
 from warden.gate.verdict import Decision, Verdict, combine
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
-from warden.guards.payloads import Payload, payloads_for
-from warden.guards.runner import Opinion, consult, payloads_due, side_by_side
+from warden.guards.payloads import Call
+from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
 from warden.situation import Situation
 
@@ -19,10 +19,10 @@ from warden.situation import Situation
 def judge(
     situation: Situation, releases: Sequence[Release], event: Event, original: bytes, deadline: float
 ) -> Verdict:
-    store, payloads = store_of(situation.paths), payloads_for(event, original)
+    store, call = store_of(situation.paths), Call(event, original)
     guards = {release: live.guard_of(store, release) for release in releases}
-    due = [release for release, guard in guards.items() if payloads_due(guard, event, payloads)]
-    opinions = side_by_side(lambda each: _opinion(situation, each, event, payloads, deadline), due, len(due))
+    due = [release for release, guard in guards.items() if call.payloads_for(guard)]
+    opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))
     verdicts = [opinion.verdict for opinion in opinions]
     for release, opinion in zip(due, opinions, strict=True):
         if opinion.trouble:
@@ -33,7 +33,7 @@ def judge(
 
 def testimony(situation: Situation, release: Release, event: Event, original: bytes, deadline: float) -> str:
     """What one guard makes of the event, for `cases` to read."""
-    opinion = _opinion(situation, release, event, payloads_for(event, original), deadline)
+    opinion = _opinion(situation, release, Call(event, original), deadline)
     fields = {"outcomes": opinion.outcomes, "trouble": opinion.trouble, "said": opinion.said}
     return json.dumps({"release": release.id, **fields})
 
@@ -45,16 +45,14 @@ def way_out(name: str) -> str:
     )
 
 
-def _opinion(
-    situation: Situation, release: Release, event: Event, payloads: Sequence[Payload], deadline: float
-) -> Opinion:
+def _opinion(situation: Situation, release: Release, call: Call, deadline: float) -> Opinion:
     store = store_of(situation.paths)
     guard = live.guard_of(store, release)
     if problems := live.damage(store, release):
         return Opinion(trouble=f"is not as it was published ({problems[0].rstrip('.')})")
     if not guard.command:
         return Opinion(trouble="has no guard.toml that this warden can read")
-    return consult(situation, guard, release.folder, event, payloads_due(guard, event, payloads), deadline)
+    return consult(situation, guard, release.folder, call, deadline)
 
 
 def _failure(guard: Guard, event: Event, opinion: Opinion) -> Verdict:

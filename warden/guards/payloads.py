@@ -1,5 +1,6 @@
 """What a guard reads: Claude Code's payload, whichever harness called."""
 
+import functools
 import json
 import os
 import re
@@ -8,38 +9,61 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.guards.manifest import Guard
+from warden.harnesses.base_dialect import optional_text
 from warden.harnesses.hook_protocol import EVENT_NAMES
 
 _ToolUse = tuple[str, dict[str, Any]]
 
 
-class Payload(NamedTuple):
+class _Payload(NamedTuple):
     data: bytes
     tool_names: tuple[str, ...] = ()  # Claude Code's, and the harness's own
 
 
-def payloads_for(event: Event, original: bytes) -> list[Payload]:
-    """Several where Claude Code would have made several calls, as for a patch."""
-    tool = event.tool
-    if event.harness == "claude" and not event.borrower:
-        return [Payload(original, (tool.name,) if tool else ())]
-    fields = _common_fields(event)
-    if tool is None:
-        return [Payload(json.dumps(fields | _moment_fields(event)).encode())]
-    fields["tool_use_id"] = tool.id or event.id
-    if event.moment is Moment.AFTER_TOOL:
-        fields["tool_response"] = _response(tool)
-    return [
-        Payload(json.dumps(fields | {"tool_name": name, "tool_input": given}).encode(), (name, tool.name))
-        for name, given in _tool_uses(tool, event.folder)
-    ]
+class Call:
+    """An event in Claude Code's words. `original` is the payload that the harness sent."""
+
+    def __init__(self, event: Event, original: bytes) -> None:
+        self.event, self._original = event, original
+
+    def payloads_for(self, guard: Guard) -> list[bytes]:
+        """Several where Claude Code would have made several calls, as for a patch."""
+        # Claude Code does not show a failed call to a PostToolUse hook, so no script expects one.
+        if self.event.moment not in guard.events or (self.event.tool and self.event.tool.failed):
+            return []
+        due = (each.data for each in self._payloads if not each.tool_names or guard.covers(*each.tool_names))
+        return list(dict.fromkeys(due))
+
+    @functools.cached_property
+    def project(self) -> str:
+        """Where the session began. The event's folder follows a `cd`, or a call's own working folder."""
+        start = optional_text(json.loads(self._original), "cwd") or self.event.folder
+        # Claude Code names the transcript's folder for the project.
+        named = os.path.basename(os.path.dirname(self.event.transcript or ""))
+        above = map(str, Path(start).parents)
+        return next((each for each in above if re.sub(r"[^A-Za-z0-9]", "-", each) == named), start)
+
+    @functools.cached_property
+    def _payloads(self) -> list[_Payload]:
+        event, tool = self.event, self.event.tool
+        if event.harness == "claude" and not event.borrower:
+            return [_Payload(self._original, (tool.name,) if tool else ())]
+        fields = _common_fields(event)
+        if tool is None:
+            return [_Payload(encoded(fields | _moment_fields(event)))]
+        fields["tool_use_id"] = tool.id or event.id
+        if event.moment is Moment.AFTER_TOOL:
+            fields["tool_response"] = _response(tool)
+        return [
+            _Payload(encoded(fields | {"tool_name": name, "tool_input": given}), (name, tool.name))
+            for name, given in _tool_uses(tool, event.folder)
+        ]
 
 
-def project_of(event: Event) -> str:
-    """Claude Code names the transcript's folder for the project, which the agent may have left by `cd`."""
-    named = os.path.basename(os.path.dirname(event.transcript or ""))
-    folders = map(str, Path(event.folder).parents)
-    return next((each for each in folders if re.sub(r"[^A-Za-z0-9]", "-", each) == named), event.folder)
+def encoded(fields: dict[str, Any]) -> bytes:
+    """As Claude Code writes it, with no spaces and no escaped accents: scripts match on the raw text."""
+    return json.dumps(fields, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
 
 
 def _common_fields(event: Event) -> dict[str, Any]:

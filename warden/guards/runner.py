@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from warden.gate.event import Event
 from warden.gate.verdict import Decision, Verdict, combine
 from warden.guards import process
 from warden.guards.answers import verdict_of
 from warden.guards.manifest import Guard
-from warden.guards.payloads import Payload, project_of
+from warden.guards.payloads import Call
 from warden.guards.process import Broken
 from warden.situation import Situation
 
@@ -42,26 +41,19 @@ class Opinion:
         return [*["context"] * bool(verdict.context), *["notice"] * bool(verdict.notice), "pass"]
 
 
-def payloads_due(guard: Guard, event: Event, payloads: Sequence[Payload]) -> list[bytes]:
-    # Claude Code does not show a failed call to a PostToolUse hook, so no script expects one.
-    if event.moment not in guard.events or (event.tool and event.tool.failed):
-        return []
-    due = (each.data for each in payloads if not each.tool_names or guard.covers(*each.tool_names))
-    return list(dict.fromkeys(due))
-
-
-def consult(
-    situation: Situation, guard: Guard, folder: Path, event: Event, payloads: Sequence[bytes], deadline: float
-) -> Opinion:
+def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadline: float) -> Opinion:
     """`folder` holds the guard's files."""
     deadline = min(deadline, time.monotonic() + guard.seconds)
-    words, working = guard.words_in(folder), _working_folder(event, situation.paths.home)
+    event, words = call.event, guard.words_in(folder)
+    # An agent can name a folder that is gone, and that must not break the guard.
+    project = call.project if _is_usable(call.project) else str(situation.paths.home)
+    working = event.folder if _is_usable(event.folder) else project
     environment = {
         "HOME": str(situation.paths.home),
         "PATH": search_path(situation),
         "LANG": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "1",
-        "CLAUDE_PROJECT_DIR": project_of(event) or working,
+        "CLAUDE_PROJECT_DIR": project,
         "CLAUDE_PLUGIN_ROOT": str(folder),
         "WARDEN_HARNESS": event.harness,
     }
@@ -73,7 +65,7 @@ def consult(
         except Broken as broken:
             return Opinion(trouble=str(broken), said=_end_of(broken.said))
 
-    opinions = side_by_side(ask, payloads, _RUNS_AT_ONCE)
+    opinions = side_by_side(ask, call.payloads_for(guard), _RUNS_AT_ONCE)
     telling = next((each for each in opinions if each.trouble), opinions[0] if opinions else Opinion())
     verdict = combine(dict.fromkeys(each.verdict for each in opinions))
     if verdict.decision is not Decision.ABSTAIN:
@@ -97,10 +89,8 @@ def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item], most:
         return list(pool.map(work, items))
 
 
-def _working_folder(event: Event, home: Path) -> str:
-    """An agent can name a folder that is gone, and that must not break the guard."""
-    usable = os.path.isabs(event.folder) and os.path.isdir(event.folder) and os.access(event.folder, os.X_OK)
-    return event.folder if usable else str(home)
+def _is_usable(folder: str) -> bool:
+    return os.path.isabs(folder) and os.path.isdir(folder) and os.access(folder, os.X_OK)
 
 
 def _end_of(text: str) -> str:

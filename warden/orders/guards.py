@@ -38,11 +38,14 @@ def _check_files(store: Store, name: str) -> Iterator[Finding]:
     problems = rollback.verify_release(store, name)
     if problems and not store.on_trial(link) and signature(link) == before:
         detail = f"The guard {name} is not as it was published: {listing(problems, 3).rstrip('.')}."
-        yield Finding("changed", detail, "To change a guard, edit its source and run `warden publish`.")
+        kept = f"A heal keeps what it replaces under {store.pristine / name}."
+        yield Finding(
+            "changed", detail, f"{kept} To change a guard, edit its source and run `warden publish`."
+        )
 
 
 def _restore(store: Store, release: Release, folder: Stillness) -> None:
-    if not store.pristine.joinpath(release.name).is_dir() or not release.folder.is_dir():
+    if not release.folder.is_dir():
         folder.wait_for(NO_FOLDER_SECONDS)  # it may be being removed
     folder.reset()
     try:

@@ -20,6 +20,11 @@ WAY_OUT = (
     "`warden rollback --abandon` forgets the trial and leaves its files as they are."
 )
 
+# A step's output may hold secrets, so an alert only says how things stand.
+_NEEDS = {
+    Outcome.STUCK: f"It could not be rolled back, so its files may be partly old and partly new. {WAY_OUT}",
+    Outcome.UNHEALTHY: "Its files are the old ones again, but restart or health failed with those too.",
+}
 _ID, _CAUSE = "trial", "unfinished"
 _LOOK_SECONDS = 0.5  # at a trial under way: the death of its process changes no file
 
@@ -38,7 +43,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         if report is None:
             raise NotYet(_LOOK_SECONDS)  # a command got there first
         if report.needs_person:
-            raise CannotHeal(describe(report))
+            raise CannotHeal(_NEEDS[report.outcome])
 
     if (under_way := store.journal.exists()) or store.bundles.exists():
         # Slow, since the way back runs the user's restart and health commands.
@@ -60,14 +65,13 @@ def describe(report: Report) -> str:
 def alert(paths: Paths, report: Report) -> None:
     """For a command that took the way back. The supervisor's own alerts come from the order."""
     alerts = Alerts(paths.alerts_dir)
-    # A step's output may hold secrets, so the alert only says how things stand.
     message = f"The trial `{report.label}` did not finish."
     with contextlib.suppress(OSError):
         if report.outcome is Outcome.STUCK:
-            alerts.opened(Kind.CANNOT_HEAL, _ID, _CAUSE, f"{message} It could not be rolled back.", WAY_OUT)
+            alerts.opened(Kind.CANNOT_HEAL, _ID, _CAUSE, message, _NEEDS[report.outcome])
         elif report.needs_person:
-            remedy = "Its files are the old ones again, but restart or health failed with those too."
-            alerts.notice(_ID, "unhealthy", message, remedy)
+            alerts.resolve(_ID)
+            alerts.notice(_ID, "unhealthy", message, _NEEDS[report.outcome])
         else:
             alerts.resolve(_ID)
             alerts.healed(_ID, _CAUSE, f"{message} It was rolled back.")
