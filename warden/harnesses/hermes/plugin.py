@@ -165,7 +165,12 @@ class Hooks:
         result = hook.get("result")
         # A call without an id was made by a script, which expects the bare result.
         context = hook.get("tool_call_id") and isinstance(result, str) and self._session(hook).take("context")
-        return f"{result}\n\n{context}" if context else None
+        if not context:
+            return None
+        # Hermes parses a result to learn whether an edit was made, so JSON stays JSON.
+        with contextlib.suppress(ValueError, TypeError):
+            return json.dumps(json.loads(str(result)) | {"hook_context": context}, ensure_ascii=False)
+        return f"{result}\n\n{context}"
 
     def subagent_start(self, hook: Fields) -> None:
         turn, id = hook.get("parent_turn_id"), hook["child_session_id"]

@@ -99,7 +99,7 @@ def test_context_reaches_the_model_once_and_a_notice_reaches_the_reply(hermes, g
     call = {"task_id": "t1", "tool_name": "terminal", "args": {"command": "ls"}, "result": "{}"}
     hermes.fire("post_tool_call", **call)
     results = [hermes.fire("transform_tool_result", tool_call_id=id, **call) for id in ("", "c1", "c2")]
-    assert results == [None, "{}\n\nafter-tool", None]
+    assert results == [None, '{"hook_context": "after-tool"}', None]
     assert hermes.fire("transform_llm_output", response_text="Done.") == "Done.\n\nlook"
 
 
