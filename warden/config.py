@@ -166,7 +166,7 @@ class Logs(Table):
 
 class Bundles(Table):
     keep: Duration = "30d"
-    max_mib: int = Field(1024, ge=1)
+    max_mib: int = Field(default=1024, ge=1)
 
 
 class Publish(Table):
