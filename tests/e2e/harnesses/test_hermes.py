@@ -185,4 +185,4 @@ def test_a_published_guard_denies_asks_injects_and_sends_the_agent_back(hermes, 
     turns = [json.dumps(request) for request in hermes.model.requests if request.get("tools")]
     assert "HOUSE-RULE" in turns[0]
     assert "the work is unfinished" in turns[-1]
-    assert session.output.strip().endswith("Done.")
+    assert "Done.\n\nwarden: " in session.output  # the revised reply, with the notice that no supervisor runs
