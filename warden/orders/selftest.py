@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from standing_orders import Finding, Order, order
 from warden.guards.store import store_of
+from warden.orders.present import wirings
 from warden.selftest.result import Result, fingerprint, is_due, last_result, triggers
 from warden.situation import Situation
 
@@ -27,6 +28,9 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
     def run_if_due() -> Iterator[Finding]:
         with _ONE_AT_A_TIME:
             if trial.exists() or not (paths.installation_file.exists() and is_due(paths)):
+                return
+            # Another order reports a lost hook, and a miss recorded for it would outlast the heal.
+            if not all(wiring.wired_command() for wiring in wirings(situation.installation)):
                 return
             from warden.selftest.replaying import run_selftest
 

@@ -45,7 +45,7 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     verdicts = []
     if pins.acceptable or (before and (before.is_open or before.injected or before.substitutes)):
         with store.changing(root, key) as held:
-            if is_owner and _is_new_turn(event, replies, held.contract):
+            if is_owner and _is_new_turn(event, replies, pins, held.contract):
                 verdicts.append(_hear_owner(held, replies, pins, event, context))
             if held.contract and not event.agent_id:
                 verdicts.append(_remind(held.contract, event, context))
@@ -65,17 +65,14 @@ def on_start(event: Event, context: Context) -> Verdict:
         return _inject(held.contract, event, context) if held.contract else ABSTAIN
 
 
-def _is_new_turn(event: Event, replies: Replies, contract: Contract | None) -> bool:
-    """A retry is none, nor is an echo or a notification, which leave no prose of the owner's."""
-    has_spoken = (
-        replies.swaps or replies.unknown_swaps or replies.unpin or any(map(str.isalnum, replies.rest))
-    )
-    is_echo = wording.without_own_messages(event.prompt or "") != event.prompt and not (
-        replies.swaps or replies.unpin or replies.resume
-    )
-    if contract and is_echo:  # a harness may put words of its own around it
-        return not (contract.turn.unmet_block or contract.turn.substitute_block) or contract.turn.let_go
-    return bool(has_spoken) and not (contract and contract.turn.entry == event.id)
+def _is_new_turn(event: Event, replies: Replies, pins: Pins, contract: Contract | None) -> bool:
+    """A retry is none. Nor is a notification or an echoed block, or a stop could be blocked for ever."""
+    if contract and contract.turn.entry == event.id:
+        return False
+    if replies.swaps or replies.unknown_swaps or replies.unpin or replies.resume or any(pins):
+        return True
+    is_echo = wording.without_own_messages(event.prompt or "") != event.prompt
+    return not is_echo and any(map(str.isalnum, replies.rest))
 
 
 def _hear_owner(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> Verdict:

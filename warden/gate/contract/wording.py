@@ -1,7 +1,7 @@
 """All that the gate says.
 
-Harnesses echo it and users paste it. So each message runs from one fixed opening to one fixed ending, by
-which it is cut out of a prompt, and no part of one reads as a reply or a request.
+Harnesses echo it and users paste it. So each message has a fixed opening, and a fixed ending if it names a
+reply, by which it is cut out of a prompt. Even a part of one reads as neither a reply nor a request.
 """
 
 import re

@@ -33,6 +33,12 @@ def test_a_block_that_comes_back_as_a_prompt_starts_no_loop(harness):
     assert not talk.blocks_stop()
 
 
+def test_the_owner_can_change_the_pin_below_a_pasted_block(talk):
+    talk.step(write="page.html", output="")
+    talk.say(talk.step(stop="Done.").reason + "\nDeploy it to Vercel instead.")
+    assert talk.contract.summary == "Vercel"
+
+
 def test_a_turn_that_only_reads_or_that_asks_may_end(talk):
     talk.ran("ls")
     assert not talk.blocks_stop()
