@@ -61,8 +61,8 @@ class Table(BaseModel):
 
 
 class Gates(Table):
-    contract: Mode | None = None
-    authority: Mode | None = None
+    contract: Mode = "enforce"
+    authority: Mode = "enforce"
     inform: Literal["log", "ask", "deny"] = "log"
     self_change: Mode = "observe"
     capabilities: Mode = "enforce"
@@ -71,7 +71,7 @@ class Gates(Table):
 
 class Contract(Table):
     expires_after: Duration = "1d"
-    remind_every: int = Field(10, ge=1)
+    remind_every: int = Field(default=10, ge=1)
 
 
 class Alerts(Table):
@@ -91,7 +91,7 @@ class CommandEffect(Table):
     unknown_if: list[str] = []
     read_if: list[str] = []
     outputs: list[str] = []
-    operands: int | None = Field(None, ge=0)
+    operands: int | None = Field(default=None, ge=0)
 
     @model_validator(mode="before")
     @classmethod
@@ -107,8 +107,8 @@ class Effects(Table):
 class Agent(Table):
     tools: list[str] | None = None
     cap_dispatch: bool = False
-    max_depth: int = Field(2, ge=0)
-    max_dispatches: int = Field(12, ge=0)
+    max_depth: int = Field(default=2, ge=0)
+    max_dispatches: int = Field(default=12, ge=0)
 
     @model_validator(mode="after")
     def _a_number_turns_the_cap_on(self) -> Self:
@@ -135,8 +135,8 @@ class DeclaredOrder(Table):
     path: str | list[str] | None = None
     equals: JsonValue = None
     contains: JsonValue = None
-    command: str | None = Field(None, min_length=1)
-    heal: str | None = Field(None, min_length=1)
+    command: str | None = Field(default=None, min_length=1)
+    heal: str | None = Field(default=None, min_length=1)
     watch: list[Place] = []
     every: Duration = "10m"
     timeout: Duration = "30s"
@@ -161,7 +161,7 @@ class DeclaredOrder(Table):
 
 class Logs(Table):
     keep: Duration = "30d"
-    max_mib: int = Field(1024, ge=1)
+    max_mib: int = Field(default=1024, ge=1)
 
 
 class Bundles(Table):
@@ -176,7 +176,7 @@ class Publish(Table):
 
 class Memory(Table):
     nightly: bool = False
-    command: str | None = Field(None, min_length=1)
+    command: str | None = Field(default=None, min_length=1)
     timeout: Duration = "10m"
     stale_after: Duration = "90d"
 
@@ -219,10 +219,10 @@ def parse_config(data: bytes, file: Path) -> Policy:
         digest_seconds=parse_duration(config.alerts.digest_every),
         desktop=config.alerts.desktop,
         orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
-        contract=config.gates.contract or "enforce",
+        contract=config.gates.contract,
         contract_seconds=parse_duration(config.contract.expires_after),
         remind_every=config.contract.remind_every,
-        authority=config.gates.authority or "enforce",
+        authority=config.gates.authority,
         inform=config.gates.inform,
         self_change=config.gates.self_change,
         capabilities=config.gates.capabilities,
