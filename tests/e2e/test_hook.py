@@ -14,7 +14,6 @@ import pytest
 from tests.support.cli import (
     FORBIDDEN,
     call_hook,
-    eventually,
     failing,
     install,
     shell_payload,
@@ -26,6 +25,7 @@ from tests.support.cli import (
     wired_command,
     write_config,
 )
+from tests.support.waiting import wait_for
 from warden.hook.answer import MAX_PAYLOAD_BYTES
 from warden.installation import Installation, Runtime
 from warden.orders import launcher
@@ -65,7 +65,7 @@ def test_the_fallback_tells_of_each_outage_once():
     assert "supervisor is down" in call_hook("ls").answer["systemMessage"]
     assert call_hook("ls").stdout == b""
     with supervisor():
-        eventually(lambda: not any(alert.open for alert in stored_alerts()))
+        wait_for(lambda: not any(alert.open for alert in stored_alerts()))
     assert "supervisor is down" in call_hook("ls").answer["systemMessage"]
 
 

@@ -9,8 +9,9 @@ import psutil
 import pytest
 
 from tests.support import cli
-from tests.support.cli import FORBIDDEN, call_hook, eventually, failing, is_wired, settings_path, warden
+from tests.support.cli import FORBIDDEN, call_hook, failing, is_wired, settings_path, warden
 from tests.support.real_programs import run_installer
+from tests.support.waiting import wait_for
 from warden import harnesses
 from warden.supervisor.protocol import ask_status
 
@@ -58,7 +59,7 @@ def test_install_heal_publish_roll_back_and_uninstall(source, wheel, home, tmp_p
     assert call_hook(FORBIDDEN).answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     with cli.supervisor():
         cli.write_settings(original)
-        eventually(is_wired)
+        wait_for(is_wired)
         warden("guard", "new", "starter")
         warden("publish", "starter", "--yes")
         assert "starter" in warden("guard", "list").stdout
@@ -83,7 +84,7 @@ def test_an_upgrade_and_a_move_are_mended_with_the_same_wired_command(wheel, pat
         run_installer(
             [venv / "bin" / "python", "-m", "pip", "install", "--force-reinstall", "--no-deps", newer], venv
         )
-        eventually(lambda: (ask_status(paths) or {}).get("version") == "99", 90)
+        wait_for(lambda: (ask_status(paths) or {}).get("version") == "99", 90)
         assert paths.client.read_bytes().endswith(b"# newer\n")
 
         venv.rename(moved)
@@ -91,7 +92,7 @@ def test_an_upgrade_and_a_move_are_mended_with_the_same_wired_command(wheel, pat
         assert "warden is broken" in call_hook("ls").denial
         monkeypatch.setattr(cli, "WARDEN", [str(moved / "bin" / "python"), "-I", "-m", "warden"])
         warden("heal")
-        eventually(lambda: str(moved) in " ".join(psutil.Process(process.pid).cmdline()))
+        wait_for(lambda: str(moved) in " ".join(psutil.Process(process.pid).cmdline()))
         assert failing() == {}
         assert (call_hook("ls").denial, bool(call_hook(FORBIDDEN).denial)) == (None, True)
     assert settings_path().read_bytes() == wired

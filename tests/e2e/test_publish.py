@@ -14,7 +14,6 @@ from tests.support.cli import (
     WARDEN,
     alert_saying,
     call_hook,
-    eventually,
     is_wired,
     settings_path,
     stored_alerts,
@@ -26,6 +25,7 @@ from tests.support.cli import (
     write_config,
 )
 from tests.support.guards import ALLOWED, DENIED, put_live, situation, store, write_guard
+from tests.support.waiting import wait_for
 from warden.orders import bundles
 
 # A step that keeps its trial open.
@@ -50,7 +50,7 @@ def lay_over(app, text="new"):
 def held_trial(home, into="app"):
     command = [*WARDEN, "publish", "update", "--into", into, "--prove", HELD, "--yes"]
     process = subprocess.Popen(command, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    eventually((home / "held").exists)
+    wait_for((home / "held").exists)
     return process
 
 
@@ -127,7 +127,7 @@ def test_only_the_heal_of_a_file_on_trial_waits_and_the_supervisor_undoes_a_cras
     (home / "update" / "settings.json").write_text('{"model": "opus"}')
     with supervisor(), held_trial(home, ".claude") as process:
         paths.launcher.write_text("")
-        eventually(paths.launcher.read_text)
+        wait_for(paths.launcher.read_text)
         alert_saying("settings.json")
         assert not is_wired()
         process.kill()
@@ -143,7 +143,7 @@ def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home):
         (release / "guard.sh").unlink()
         alert_saying("guard.sh is missing", "Healed")
         shutil.rmtree(release.parent)
-        eventually(lambda: not rollback.verify_release(store(), "careful"))
+        wait_for(lambda: not rollback.verify_release(store(), "careful"))
         assert "no force pushes" in call_hook(DENIED).denial
         for area in (store().pristine, store().releases):
             area.rename(home / area.name)
@@ -212,7 +212,7 @@ def test_callers_see_one_whole_release_through_a_hundred_publishes_and_rollbacks
                     assert rollback.publish_release(store(), "careful", versioned_guard(number)).ok
                 else:
                     assert rollback.roll_back(store()).ok
-                eventually(lambda least=number: len(answers) >= least or any(c.done() for c in callers))
+                wait_for(lambda least=number: len(answers) >= least or any(c.done() for c in callers))
         finally:
             done.set()
     assert [caller.result() for caller in callers] == [None] * 2

@@ -7,7 +7,7 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 from standing_orders import Finding, Loop, inspect, loop, order, reconcile
-from tests.support.cli import eventually
+from tests.support.waiting import wait_for
 
 
 class Sentinel:
@@ -22,7 +22,7 @@ class Sentinel:
         self.seen = self.path.read_text() if self.path.is_file() else None
 
     def notices(self, text):
-        eventually(lambda: self.seen == text, seconds=10)
+        wait_for(lambda: self.seen == text, seconds=10)
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_a_heal_that_failed_is_tried_again_with_no_event():
             raise OSError("no room")
 
     with Loop([order("retried", lambda: ["Wrong."] * (len(attempts) < 2), heal)], report=outcomes.append):
-        eventually(lambda: len(outcomes) == 2)
+        wait_for(lambda: len(outcomes) == 2)
     assert [(each.ok, each.error) for each in outcomes] == [(False, "no room"), (True, "")]
 
 
@@ -192,7 +192,7 @@ def test_a_slow_order_and_a_faulty_report_hold_nothing_up(file):
 def test_the_audit_checks_again_when_nothing_changes(file):
     sentinel = Sentinel(file)
     with Loop([sentinel.order], audit_seconds=0.01):
-        assert eventually(lambda: sentinel.checks > 3)
+        assert wait_for(lambda: sentinel.checks > 3)
 
 
 def test_in_a_fight_the_pause_grows_but_stays_short_and_nothing_is_called_a_failure(file):
@@ -204,7 +204,7 @@ def test_in_a_fight_the_pause_grows_but_stays_short_and_nothing_is_called_a_fail
 
     fought = order("fought", lambda: ["Wrong."] * (file.read_text() != "ok"), heal_and_lose, watch=[file])
     with Loop([fought], report=outcomes.append):
-        eventually(lambda: file.read_text() == "ok")
+        wait_for(lambda: file.read_text() == "ok")
     assert all(outcome.ok for outcome in outcomes)
     pauses = [loop._Schedule(fought, heals=heals, last_heal=0).pause_left(0) for heals in (1, 1000, 10**6)]
     assert pauses == pytest.approx([0.0001, 0.1, 0.25])

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.waiting import wait_for as eventually
+from tests.support.waiting import wait_for
 from warden.alerts.store import Alerts
 from warden.harnesses.claude import entries
 from warden.paths import Paths
@@ -54,7 +54,7 @@ def stored_alerts():
 
 def alert_saying(*words):
     """Waits for it."""
-    return eventually(lambda: next((a for a in stored_alerts() if all(w in a.text for w in words)), None))
+    return wait_for(lambda: next((a for a in stored_alerts() if all(w in a.text for w in words)), None))
 
 
 def snapshot(folder):
@@ -75,7 +75,7 @@ def supervisor(command=None):
     with open(paths.home.parent / "supervisor.log", "ab") as log:
         process = subprocess.Popen(command or [*WARDEN, "run"], stdout=log, stderr=log)
     try:
-        eventually(lambda: process.poll() is not None or (ask_status(paths) or {}).get("pid") == process.pid)
+        wait_for(lambda: process.poll() is not None or (ask_status(paths) or {}).get("pid") == process.pid)
         assert process.poll() is None, Path(log.name).read_text()
         yield process
     finally:

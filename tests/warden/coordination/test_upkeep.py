@@ -7,8 +7,9 @@ import pytest
 
 from rollback import durable
 from standing_orders import inspect, reconcile
-from tests.support.cli import alert_saying, eventually, snapshot, stored_alerts, supervisor, warden, wire
+from tests.support.cli import alert_saying, snapshot, stored_alerts, supervisor, warden, wire
 from tests.support.coordination import age, call, logs, note, say, situation, start
+from tests.support.waiting import wait_for
 from warden.coordination import pruning
 from warden.coordination.memory import changes, items
 from warden.coordination.memory.items import Receipt
@@ -102,7 +103,7 @@ def test_heal_and_the_supervisor_rebuild_the_views_and_alert_only_for_tampering(
     assert "claude-a" in view.read_text()
     note("state", "caught up")
     with supervisor():
-        eventually(lambda: "caught up" in view.read_text())
+        wait_for(lambda: "caught up" in view.read_text())
         assert stored_alerts() == []
         view.unlink()
         assert "Healed" in alert_saying("ACTIVE.md was deleted").text
