@@ -1,12 +1,9 @@
 """An order, what it finds, and one pass over it."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ def inspect(order: Order) -> Outcome:
     try:
         found = [Finding(item, item) if isinstance(item, str) else item for item in order.check() or ()]
     except Exception as error:
-        _log.debug("the check of %s raised", order.id, exc_info=True)
+        _log_failure("check", order)
         found = [Finding("unchecked", f"Could not check: {error}", healable=False)]
     return Outcome(order, tuple(found))
 
@@ -118,7 +115,7 @@ def mend(checked: Outcome, allowed: bool) -> Outcome:
     except NotYet as pause:
         return Outcome(order, checked.findings, wait=max(pause.seconds, 0.001))
     except Exception as error:
-        _log.debug("the heal of %s raised", order.id, exc_info=True)
+        _log_failure("heal", order)
         return Outcome(order, checked.findings, error=str(error) or type(error).__name__)
     return Outcome(order, inspect(order).findings, healed=due)
 
@@ -131,3 +128,9 @@ def remembered(outcome: Outcome) -> Outcome:
     except Exception as error:
         news = (Finding("unrecorded", f"Could not record the present state: {error}", warning=True),)
     return Outcome(outcome.order, outcome.findings, outcome.healed, news=news)
+
+
+def _log_failure(step: str, order: Order) -> None:
+    import logging  # slow to import, and a short-lived program may never get here
+
+    logging.getLogger(__name__).debug("the %s of %s raised", step, order.id, exc_info=True)

@@ -18,6 +18,9 @@ def main() -> None:
     try:
         answer = ask(f"1 {sys.argv[1]} {sys.argv[2]} {invocation}\n".encode() + payload)
     except OSError as error:
+        import gc
+
+        gc.disable()  # imports make many objects, and the process is about to end
         sys.path += sys.argv[8:]
         from warden.hook.fallback import answer_alone
 
