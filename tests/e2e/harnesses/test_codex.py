@@ -10,6 +10,7 @@ from tests.support import cli
 from tests.support.house_guard import publish_house_guard
 from tests.support.in_process import Installed
 from tests.support.real_codex import patch, program, real_codex, shell
+from tests.support.waiting import wait_for
 from warden.harnesses.codex.trust import hook_hash
 from warden.harnesses.codex.validation import EVENTS, rejections
 from warden.harnesses.hook_table import entries
@@ -48,7 +49,7 @@ def test_a_forbidden_call_is_refused_before_and_after_an_unwiring_and_a_heal(cod
     planted.unlink()  # unwired, the call did go through
 
     with cli.supervisor():
-        cli.eventually(lambda: "pre_tool_use:1:0" in (home / ".codex/config.toml").read_text())
+        wait_for(lambda: "pre_tool_use:1:0" in (home / ".codex/config.toml").read_text())
         assert "warden's config" in codex.converse([plant])[0]
     assert not planted.exists()
 
@@ -64,7 +65,7 @@ def test_a_missing_launcher_refuses_tools_and_lets_the_turn_end(codex, paths):
 def test_only_a_server_that_began_before_the_install_needs_a_restart(codex):
     def serve():
         server = codex.sandbox.start([*codex.command, "app-server"], cwd=codex.folder, stdin=subprocess.PIPE)
-        cli.eventually(lambda: psutil.Process(server.pid).cmdline()[:1] == [str(program())])
+        wait_for(lambda: psutil.Process(server.pid).cmdline()[:1] == [str(program())])
         return server
 
     with serve() as old:

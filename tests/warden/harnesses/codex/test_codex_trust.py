@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support import cli
 from tests.support.in_process import Installed
+from tests.support.waiting import wait_for
 from warden.harnesses.codex.entries import own_entries
 from warden.harnesses.codex.trust import TrustStore, hook_hash
 from warden.harnesses.hook_table import entries, runs_launcher
@@ -106,7 +107,7 @@ def test_trust_follows_hooks_that_another_tool_shifts_and_the_newcomer_gets_none
 def test_a_shift_is_no_reason_to_restart_what_began_before_it(codex):
     started, shifted = time.time(), [group("stranger"), *groups()]
     # A file's clock is coarser than ours.
-    cli.eventually(lambda: set_groups(shifted) or file("hooks.json").stat().st_ctime > started)
+    wait_for(lambda: set_groups(shifted) or file("hooks.json").stat().st_ctime > started)
     codex.heal()
     assert codex.wiring.lacks_hooks(["codex"], None, started) is None
 
@@ -114,7 +115,7 @@ def test_a_shift_is_no_reason_to_restart_what_began_before_it(codex):
 def test_the_supervisor_moves_trust_when_only_the_hooks_file_changes(codex):
     with cli.supervisor():
         set_groups([group("stranger"), *groups()])
-        cli.eventually(lambda: running() == ["mine", "warden"])
+        wait_for(lambda: running() == ["mine", "warden"])
 
 
 def test_uninstall_keeps_the_trust_and_the_switch_of_hooks_behind_wardens(codex):

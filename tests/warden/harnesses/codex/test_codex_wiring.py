@@ -5,6 +5,7 @@ import pytest
 
 from tests.support import cli
 from tests.support.in_process import Installed
+from tests.support.waiting import wait_for
 from warden.harnesses.codex.validation import rejections
 
 OFF = "[features]\nhooks = false\n"
@@ -91,7 +92,7 @@ def test_a_process_needs_a_restart_only_if_it_began_without_the_hooks(home):
     codex, wired = Installed("codex"), time.time()
     hooks = home / ".codex/hooks.json"
     # A file's clock is coarser than ours.
-    cli.eventually(lambda: hooks.write_text("{}") and hooks.stat().st_ctime > wired)
+    wait_for(lambda: hooks.write_text("{}") and hooks.stat().st_ctime > wired)
     unwired = time.time()
     codex.heal()
     starts = (before, wired, unwired, time.time())
