@@ -1,5 +1,7 @@
 """A settings file's content, to be edited so that every byte outside the edit stays as it was."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
@@ -18,7 +20,13 @@ class ShapeError(ValueError):
 
 
 def show_path(path: JsonPath) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+    """As in `hooks.PreToolUse[2].matcher`. An unusual key is quoted, so that it stays one step, and text."""
+    return "".join(map(_show_step, path)).removeprefix(".")
+
+
+def _show_step(step: str | int) -> str:
+    plain = isinstance(step, str) and re.fullmatch(r"[\w$-]+", step)
+    return f".{step}" if plain else f"[{json.dumps(step, default=str)}]"
 
 
 def same(first: Any, second: Any) -> bool:

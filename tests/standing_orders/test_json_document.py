@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from standing_orders import JsonDocument, ParseError, ShapeError
-from standing_orders.document import same
+from standing_orders.document import same, show_path
 
 keys = st.text(max_size=4)
 values = st.recursive(
@@ -123,3 +123,10 @@ def test_a_value_of_another_type_on_the_way_is_not_overwritten():
         document.append(["hooks", "Stop"], 1)
     with pytest.raises(ShapeError, match="hooks is not a list"):
         document.append(["hooks"], 1)
+
+
+def test_an_unusual_key_is_shown_as_one_step_and_as_text():
+    assert (
+        show_path(["agents", "code-reviewer", 2, "a.b", "\x1b"])
+        == r'agents.code-reviewer[2]["a.b"]["\u001b"]'
+    )

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, JsonDocument, ParseError
+from standing_orders.document import show_path
 from standing_orders.files import read_bytes
 from warden.harnesses.claude import switches
 from warden.harnesses.claude.entries import own_entries
-from warden.harnesses.claude.shapes import spell
 from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
 from warden.harnesses.claude.validation import MAX_BYTES, rejections
 from warden.paths import Paths
@@ -149,7 +149,7 @@ def _variables(state_file: Path, user_file: Path, user: Settings, managed: _Laye
         for path in modes:
             if set_by[path[-1]] == file:
                 cause = "managed-switch" if file in managed else "state-switch"
-                yield Finding(cause, f"{spell(path)} in {file} turns off the user's hooks", remedy)
+                yield Finding(cause, f"{show_path(path)} in {file} turns off the user's hooks", remedy)
         if switches.moves_config(settings, user_file.parent) and set_by[switches.CONFIG_DIR] == file:
             detail = (
                 f"env.{switches.CONFIG_DIR} in {file} leads Claude Code away from the hooks in {user_file}"

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from standing_orders import Finding
+from standing_orders.document import show_path
 from warden.harnesses.claude import switches
-from warden.harnesses.claude.shapes import spell
 
 # By the makers' changelog. An older one ignores `args` and runs the bare command.
 EXEC_FORM_SINCE = (2, 1, 139)
@@ -74,7 +74,7 @@ def cannot_have_hooks(arguments: list[str], folder: Path | None) -> str | None:
     if name and not name.lstrip().startswith("{") and (folder or os.path.isabs(name)):
         file = (folder or Path()) / name
         if found := switches.flag_switches(switches.read(file)):
-            return f"it was started with --settings {file}, which sets {spell(found[0])}"
+            return f"it was started with --settings {file}, which sets {show_path(found[0])}"
     return None
 
 

@@ -4,23 +4,16 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from standing_orders.document import show_path
+
 JsonPath = tuple[str | int, ...]
 Shape = Callable[[Any, JsonPath], Iterator[str]]
-
-
-def spell(path: JsonPath) -> str:
-    """As in `hooks.PreToolUse[2].matcher`. An unusual key is quoted, so that it stays text."""
-    steps = (
-        f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
-        for step in path
-    )
-    return "".join(steps).removeprefix(".")
 
 
 def value(description: str, accepts: Callable[[Any], object]) -> Shape:
     def check(found: Any, path: JsonPath) -> Iterator[str]:
         if not accepts(found):
-            yield f"{spell(path)} must be {description}"
+            yield f"{show_path(path)} must be {description}"
 
     return check
 
@@ -68,7 +61,9 @@ def record(fields: Mapping[str, Shape], required: str = "") -> Shape:
     def check(found: Any, path: JsonPath) -> Iterator[str]:
         yield from OBJECT(found, path)
         if isinstance(found, dict):
-            yield from (f"{spell((*path, key))} is missing" for key in required.split() if key not in found)
+            yield from (
+                f"{show_path((*path, key))} is missing" for key in required.split() if key not in found
+            )
             for key, element in found.items():
                 if key in shapes:
                     yield from shapes[key](element, (*path, key))

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from standing_orders import JsonDocument, ParseError
+from standing_orders.document import show_path
 from standing_orders.files import read_bytes
 from warden.gate.context import OffSwitches, SwitchFile
 from warden.harnesses.claude.entries import own_entries
-from warden.harnesses.claude.shapes import spell
 from warden.harnesses.claude.validation import MAX_BYTES, rejections
 from warden.paths import Paths
 
@@ -144,10 +144,10 @@ def disarming_argument(arguments: list[str]) -> str | None:
     if "user" not in map(str.strip, given.get("--setting-sources", "user").split(",")):
         return "--setting-sources without user"
     if found := flag_switches(_parse(given.get("--settings", "")) or {}):
-        return f"--settings with {spell(found[0])}"
+        return f"--settings with {show_path(found[0])}"
     managed = _parse(given.get("--managed-settings", "")) or {}
     if found := policy_switches(managed):
-        return f"--managed-settings with {spell(found[0])}"
+        return f"--managed-settings with {show_path(found[0])}"
     return None
 
 
@@ -186,7 +186,7 @@ def _objection(scope: str, claude_home: Path, before: str | None, after: str) ->
     already = _switches(scope, claude_home, old)
     for switch in _switches(scope, claude_home, new):
         if switch not in already:
-            return f"it sets {spell(switch)}, which turns hooks off"
+            return f"it sets {show_path(switch)}, which turns hooks off"
     if guarding and len(after.encode(errors="replace")) > MAX_BYTES:
         return "it makes the file too large for Claude Code to read"
     # A bad value costs a managed file only that key.

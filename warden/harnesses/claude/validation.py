@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from standing_orders.document import show_path
 from warden.harnesses.claude import shapes
 from warden.harnesses.claude.known_keys import SETTINGS
-from warden.harnesses.claude.shapes import BOOLEAN, OBJECT, STRING, STRINGS, JsonPath, one_of, record, spell
+from warden.harnesses.claude.shapes import BOOLEAN, OBJECT, STRING, STRINGS, JsonPath, one_of, record
 
 # Claude Code does not read a larger settings file.
 MAX_BYTES = 2 * 2**20
@@ -159,4 +160,4 @@ def _is_group(found: Any) -> bool:
 
 
 def _misplaced(path: JsonPath) -> str:
-    return f"{spell(path)} holds hooks that are not directly under an event in the hooks block"
+    return f"{show_path(path)} holds hooks that are not directly under an event in the hooks block"

@@ -6,12 +6,13 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from standing_orders import Document, Finding, ParseError, Rule, SettingsFile
-from standing_orders.document import JsonPath, show_path
+from standing_orders import Finding, ParseError, Rule, SettingsFile
+from standing_orders.document import JsonPath
 from warden.gate.event import Moment
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring
 from warden.harnesses.claude import entries, loadability, program, switches
+from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
 from warden.installation import AdoptedHook
 from warden.paths import Paths
@@ -55,20 +56,6 @@ def _make_lock_folder(folder: Path) -> bool:
     return False
 
 
-class NoOffSwitch:
-    def check(self, document: Document) -> Iterator[Finding]:
-        for path in switches.user_switches(document.value):
-            detail = f"{show_path(path)} turns every hook off."
-            yield Finding(
-                "off-switch", detail, "To turn hooks off for a while, run `warden pause 30m` first."
-            )
-
-    def mend(self, document: Document) -> Document:
-        for path in switches.user_switches(document.value):
-            document = document.remove(path)
-        return document
-
-
 class ClaudeWiring(Wiring):
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
@@ -81,7 +68,7 @@ class ClaudeWiring(Wiring):
         rules: list[Rule] = [
             adoption.AdoptedHooks(tuple(self.adopted)),
             entries.OwnEntries(self.paths.launcher),
-            NoOffSwitch(),
+            NoOffSwitch(switches.user_switches),
         ]
         return [WiredFile(self._settings(), rules, entries.unwire)]
 
