@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from standing_orders.document import Document, JsonPath
+from standing_orders.document import Document, JsonPath, same
 from standing_orders.settings_format import SettingsFormat
 
 Settings = dict[str, Any]
@@ -17,7 +17,10 @@ def missing(old: Settings, new: Settings, format: SettingsFormat, path: JsonPath
         part: Any = None
         if key not in new:
             lost[key] = was
-        elif isinstance(was, dict) and isinstance(now, dict) and not (now and format.indivisible(here)):
+        elif isinstance(was, dict) and isinstance(now, dict) and format.indivisible(here):
+            # Only if all that is there was part of it, as after an order has put one member back.
+            part = was if len(now) < len(was) and same(was | now, was) else None
+        elif isinstance(was, dict) and isinstance(now, dict):
             part = missing(was, now, format, here)
         elif isinstance(was, list) and isinstance(now, list):
             part = format.missing_items(here, was, now)
@@ -52,5 +55,5 @@ def _pieces(lost: Settings, present: Settings, path: JsonPath = ()) -> Iterator[
     for key, value in lost.items():
         if isinstance(present.get(key), dict):
             yield from _pieces(value, present[key], (*path, key))
-        else:
+        elif key not in present or isinstance(value, list):
             yield (*path, key), value

@@ -1,5 +1,6 @@
 """Orders that keep entries in a settings file."""
 
+import contextlib
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -146,22 +147,33 @@ class _Keeper:
             found = self._starting_point(data)
             overwritten[:] = [found]
             try:
-                return mended(found, self._rules).data
+                healed = mended(found, self._rules).data
             except ShapeError as error:
                 raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
+            self._file.expect_loss()
+            return healed
 
         had_folder = self._file.path.parent.is_dir()
         since = last_change(*self._watch)
         self._file.rewrite(change)
         self._stillness.reset()
-        if not had_folder:
-            self._file.history.note(folder_remade_at=time.time())
-        self._file.record_loss(overwritten[0])
-        self._file.record_lapse(since)
+        with contextlib.suppress(OSError):  # the heal stands, and `remember` tells of the trouble
+            if not had_folder:
+                self._file.history.note(folder_remade_at=time.time())
+            self._file.record_loss(overwritten[0])
+            self._file.record_lapse(since)
 
     def remember(self) -> Iterator[Finding]:
         self._stillness.reset()
-        return self._file.remember(lambda document: all(each.warning for each in self._findings(document)))
+        return self._file.remember(
+            lambda document: all(each.warning for each in self._findings(document)), self._healed_wipe
+        )
+
+    def _healed_wipe(self) -> Document:
+        blank = self._file.format.blank()
+        with contextlib.suppress(ShapeError):
+            return mended(blank, self._rules)
+        return blank
 
     def _findings(self, document: Document) -> Iterator[Finding]:
         for rule in self._rules:

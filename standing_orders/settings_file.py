@@ -1,5 +1,6 @@
 """A settings file that belongs to someone else: edited in place, remembered, and restored."""
 
+import contextlib
 import json
 import os
 import stat
@@ -35,6 +36,7 @@ class SettingsFile:
         self.path = Path(path).expanduser().absolute()
         self.format = format or SettingsFormat()
         self.history = History(Path(history or self.path.parent / ".standing-orders"), self.path)
+        self._overwritten = self.history.folder / "overwritten"
         self._next_prune = 0.0
 
     def read(self) -> Document:
@@ -80,8 +82,13 @@ class SettingsFile:
     def last_good(self) -> Document | None:
         return self._copy("good")
 
-    def remember(self, is_good: Callable[[Document], bool]) -> Iterator[Finding]:
-        """Record the file as the last good version. Writes only what differs from the record."""
+    def remember(
+        self, is_good: Callable[[Document], bool], healed_wipe: Callable[[], Document]
+    ) -> Iterator[Finding]:
+        """Record the file as the last good version. Writes only what differs from the record.
+
+        healed_wipe: what a heal makes of an empty file.
+        """
         # A writer may have got in since the check. The next pass sees to that.
         try:
             document = self.format.parse(read_bytes(self.path) or b"")
@@ -90,11 +97,13 @@ class SettingsFile:
         if not is_good(document):
             return
         theirs, notes = self.format.theirs(document), self.history.notes()
-        wiped = losses.holds_nothing(theirs)
-        if wiped:
-            self.record_loss(document)  # in case the heal could not
+        if losses.holds_nothing(theirs) or self._overwritten.exists():
+            self.record_loss(document)  # in case the heal could not, or has not yet
         lost = losses.missing(self._lost(), theirs, self.format)
-        if not (lost and wiped):  # a wipe never becomes the last good version
+        wiped = lost and losses.holds_nothing(
+            losses.missing(theirs, self.format.theirs(healed_wipe()), self.format)
+        )
+        if not wiped:  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
         link = os.readlink(self.path) if self.path.is_symlink() else None
         self.history.note(lost=lost, link=link, mode=self._mode(self.path))
@@ -106,22 +115,24 @@ class SettingsFile:
                 warning=True,
             )
 
+    def expect_loss(self) -> None:
+        """Call before a heal, which makes an overwritten file look well until `record_loss` has run.
+
+        A crash, a full disk or a second healer can come between the two. An empty file needs no room.
+        """
+        with contextlib.suppress(OSError):
+            durable.create(self._overwritten, 0o600)
+
     def record_loss(self, found: Document) -> None:
         """Note what the last good version had that `found`, which overwrote it, has not."""
         if time.monotonic() >= self._next_prune:
             self._next_prune = time.monotonic() + _PRUNE_SECONDS
             self.history.prune()
-        good = self.last_good()
-        if good is None:
-            return
-        earlier = self._lost()
-        lost = losses.missing(self.format.theirs(good), self.format.theirs(found), self.format)
-        # Where both lost a value, the later one counts.
-        combined = losses.give_back(JsonDocument(json.dumps(lost)), earlier, self.format).value
-        if not same(combined, earlier):
-            if not earlier:
-                self.history.save_copy("before-loss", good.data)
-            self.history.note(lost=combined, lost_at=time.time())
+        lost, before = self._losses(found, overwritten=True)
+        if not same(lost, self._lost()):
+            self.history.save_copy("before-loss", before.data if before else None)
+            self.history.note(lost=lost, lost_at=time.time())
+        durable.remove(self._overwritten)
 
     def record_lapse(self, since: float) -> None:
         """Note that the orders did not hold from then until now, for programs that read the file once."""
@@ -131,22 +142,23 @@ class SettingsFile:
     def had_lapsed_at(self, moment: float) -> bool:
         return any(since <= moment < until for since, until in self.history.notes().get("lapses", []))
 
-    def has_lapsed_since(self, moment: float) -> bool:
-        return any(moment < until for _, until in self.history.notes().get("lapses", []))
-
     def forget(self) -> None:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""
         self.history.save_copy("good", None)
         self.history.note(lost={}, link=None, lapses=[])
 
-    def lost(self) -> list[str]:
-        """Names, never values, of what overwrites took and `restore` would give back."""
+    def lost(self, *, overwritten: bool = False) -> list[str]:
+        """Names, never values, of what overwrites took and `restore` would give back.
+
+        overwritten: the file as it is now is an overwrite too, though no heal has seen it.
+        """
         try:
-            return losses.names(self._lost(), self.read().value, self.format)
+            present = self.read()
+            return losses.names(self._losses(present, overwritten)[0], present.value, self.format)
         except (ParseError, OSError):
             return []
 
-    def restored(self, data: bytes | None) -> bytes | None:
+    def restored(self, data: bytes | None, *, overwritten: bool = False) -> bytes | None:
         """These bytes with what was lost put back, or the last good version if they do not parse."""
         try:
             document = self.format.blank() if data is None else self.format.parse(data)
@@ -155,13 +167,24 @@ class SettingsFile:
             if good is None:
                 raise CannotHeal(f"{self.path} does not parse ({error}), and no copy was kept.") from error
             document = good
-        lost = self._lost()
+        lost, before = self._losses(document, overwritten)
         if data is None and not lost:
             return None
-        whole, before = losses.give_back(document, lost, self.format), self._copy("before-loss")
-        if lost and before and same(self.format.theirs(before), self.format.theirs(whole)):
+        whole = losses.give_back(document, lost, self.format)
+        if lost and before and self.format.equivalent(self.format.theirs(before), self.format.theirs(whole)):
             return before.data  # the same settings, so the user's own order and layout come back too
         return whole.data
+
+    def _losses(self, present: Document, overwritten: bool) -> tuple[losses.Settings, Document | None]:
+        """All that is lost, on record or not, and the version from before the first of it was."""
+        earlier = self._lost()
+        good = self.last_good() if overwritten or self._overwritten.exists() else None
+        before = self._copy("before-loss") if earlier else good
+        if good is None:
+            return earlier, before
+        lost = losses.missing(self.format.theirs(good), self.format.theirs(present), self.format)
+        # Where both lost a value, the later one counts.
+        return losses.give_back(JsonDocument(json.dumps(lost)), earlier, self.format).value, before
 
     def _lost(self) -> losses.Settings:
         notes = self.history.notes()

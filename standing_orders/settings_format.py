@@ -31,6 +31,10 @@ class SettingsFormat:
         """True for an object whose members belong together, so that old ones are never mixed with new."""
         return False
 
+    def equivalent(self, earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+        """True if the earlier settings can take the place of the later, and nothing changes in effect."""
+        return same(earlier, later)
+
     def missing_items(self, path: JsonPath, old: list[Any], new: list[Any]) -> list[Any]:
         return [item for item in old if not any(same(item, other) for other in new)]
 

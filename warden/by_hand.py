@@ -11,7 +11,6 @@ from standing_orders import (
     NotYet,
     Order,
     Outcome,
-    ParseError,
     SettingsFile,
     ShapeError,
     inspect,
@@ -56,13 +55,15 @@ def heal_everything(situation: Situation, folders: Sequence[Path]) -> tuple[list
     return rows, {id for id, outcome in outcomes.items() if outcome.healed and outcome.ok}
 
 
-def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> Change | None:
-    """The change that gives back what was lost, or None if nothing was."""
+def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tuple[Change | None, list[str]]:
+    """The change that gives back what was lost, or None if nothing was, and the names of what was."""
+    overwritten = _is_overwritten(situation, file)
+    lost = file.lost(overwritten=overwritten)
     wired = [each for each in wired_files(situation.installation).values() if each.file.path == file.path]
     rules = [rule for each in wired for rule in each.rules]
 
     def restored(data: bytes | None) -> bytes | None:
-        whole = file.restored(data)
+        whole = file.restored(data, overwritten=overwritten)
         return whole if whole in (None, data) else mended(file.format.parse(whole or b""), rules).data
 
     try:
@@ -77,16 +78,13 @@ def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> Ch
         ) from error
     except NotYet as error:
         raise WardenError(f"{file.path} keeps changing, and was left as it is. Try again.") from error
-    return None if after == before else Change(file.path, before, after)
+    return None if after == before else Change(file.path, before, after), lost
 
 
-def notice_wipes(situation: Situation) -> None:
-    """Record what a wipe took that no pass has seen, as when no supervisor runs."""
-    files = settings_files(situation)
-    for order in orders.standing(situation):
-        if order.id in files and not inspect(order).ok:
-            with contextlib.suppress(ParseError):
-                files[order.id].record_loss(files[order.id].read())
+def _is_overwritten(situation: Situation, file: SettingsFile) -> bool:
+    """True after a wipe that no heal has seen, as when no supervisor runs."""
+    ids = {id for id, each in settings_files(situation).items() if each.path == file.path}
+    return not all(inspect(order).ok for order in orders.standing(situation) if order.id in ids)
 
 
 def _with_a_runtime(situation: Situation) -> Situation:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import stat
@@ -6,7 +7,8 @@ import time
 import pytest
 
 from standing_orders import Loop, SettingsFile, ensure_entry, files, history, inspect, reconcile
-from tests.support.cli import eventually, snapshot
+from tests.support.cli import snapshot
+from tests.support.waiting import wait_for
 
 ORIGINAL = '{\n\t"name": "é",\n\t"deny": ["a"],\n\t"env": {"TOKEN": "secret"}\n}'
 
@@ -31,6 +33,10 @@ def settle(standing):
     return outcome
 
 
+def no_room(*arguments):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
 def replaced(file):
     return [version.read_text() for version in sorted(file.history.replaced.iterdir())]
 
@@ -38,7 +44,7 @@ def replaced(file):
 def test_the_example_in_the_package_works(tmp_path):
     path = tmp_path / "settings.json"
     with Loop([ensure_entry("deny-env", path, ["permissions", "deny"], contains="Read(./.env)")]):
-        eventually(path.exists)
+        wait_for(path.exists)
     assert json.loads(path.read_text()) == {"permissions": {"deny": ["Read(./.env)"]}}
 
 
@@ -139,3 +145,31 @@ def test_repeated_versions_are_kept_once_and_the_oldest_are_pruned(file, kept, m
     monkeypatch.setattr(history, "KEEP_VERSIONS", 2)
     file.history.prune()
     assert replaced(file) == ['{"n": 1}', '{"n": 3}']
+
+
+def test_a_loss_is_recorded_even_if_the_heal_could_not_do_so(file, kept, monkeypatch):
+    file.path.write_text('{"name": "stub"}')
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(history.History, "save_copy", no_room)
+        outcome = reconcile(kept)
+    assert (outcome.ok, bool(outcome.healed), outcome.error) == (True, True, "")
+    assert file.lost() == ["deny", "env"]
+    assert reconcile(kept).ok
+    assert json.loads(file.restored(file.path.read_bytes()))["env"] == {"TOKEN": "secret"}
+
+
+def test_a_second_healer_that_looks_between_a_heal_and_its_record_loses_nothing(file, kept, monkeypatch):
+    other = ensure_entry(
+        "deny", SettingsFile(file.path, history=file.history.folder.parent), ["deny"], contains="b"
+    )
+    monkeypatch.setattr(file.history, "keep", lambda displaced: reconcile(other))
+    file.path.write_text('{"name": "stub"}')
+    assert reconcile(kept).healed
+    assert file.lost() == ["deny", "env"]
+
+
+def test_a_wipe_with_the_entry_put_back_is_not_the_last_good_version(file, kept):
+    good = file.path.read_bytes()
+    file.path.write_text("{}")
+    assert reconcile(kept).healed
+    assert file.last_good().data == good

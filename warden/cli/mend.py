@@ -21,7 +21,7 @@ def heal(as_json: AsJson = False) -> None:
     from warden.situation import Situation
 
     situation = Situation.load(terminal.installed_paths(), store=True)
-    rows, healed = heal_everything(situation, [Path.cwd()])
+    rows, healed = heal_everything(situation, terminal.current_folders())
     ok = all(row.ok for row in rows)
     if as_json:
         orders = [dataclasses.asdict(row) | {"healed": row.id in healed} for row in rows]
@@ -41,7 +41,7 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
 ) -> None:
     """Give back what a wipe took from a settings file. Whatever was written since stays."""
-    from warden.by_hand import notice_wipes, restore_file
+    from warden.by_hand import restore_file
     from warden.orders.declared import settings_files
     from warden.situation import Situation
 
@@ -51,11 +51,8 @@ def restore(
     if file and os.path.realpath(file) not in kept:
         known = ", ".join(str(each.path) for each in kept.values())
         raise UsageError(f"warden keeps no history of {file}. It has: {known}.")
-    if not dry_run:
-        notice_wipes(situation)
     for each in [kept[os.path.realpath(file)]] if file else kept.values():
-        lost = each.lost()
-        change = restore_file(situation, each, write=not dry_run)
+        change, lost = restore_file(situation, each, write=not dry_run)
         if change is None:
             say(f"{each.path}: nothing was lost.")
         elif dry_run:

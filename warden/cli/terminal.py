@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -36,6 +37,14 @@ def installed_paths() -> "Paths":
     if installation and installation.paths.home == paths.home:
         return dataclasses.replace(paths, config_home=installation.paths.config_home)
     return paths
+
+
+def current_folders() -> list[Path]:
+    """The working folder, or none if it was deleted."""
+    try:
+        return [Path.cwd()]
+    except FileNotFoundError:
+        return []
 
 
 def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:

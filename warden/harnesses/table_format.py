@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from standing_orders import Document, SettingsFormat
-from standing_orders.document import JsonPath, show_path
+from standing_orders.document import JsonPath, same, show_path
+from standing_orders.losses import missing
 from warden.harnesses.adoption import identity
-from warden.harnesses.hook_table import Handler, entries, label
+from warden.harnesses.hook_table import Entry, Handler, entries, label
 
 
 class HookTableFormat(SettingsFormat):
@@ -27,6 +28,15 @@ class HookTableFormat(SettingsFormat):
         settings = {**document.value, "hooks": hooks}
         return settings if hooks else {key: value for key, value in settings.items() if key != "hooks"}
 
+    def equivalent(self, earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+        """Hooks may be grouped and ordered in any way: a heal gives each adopted one a group of its own."""
+        old = list(entries(earlier))
+        return (
+            same(earlier | {"hooks": None}, later | {"hooks": None})
+            and not (missing(earlier, later, self) or missing(later, earlier, self))
+            and all(any(_stands_for(each, entry) for each in old) for entry in entries(later))
+        )
+
     def missing_items(self, path: JsonPath, old: list[Any], new: list[Any]) -> list[Any]:
         if len(path) != 2 or path[0] != "hooks":
             return super().missing_items(path, old, new)
@@ -40,6 +50,16 @@ class HookTableFormat(SettingsFormat):
             yield show_path(path)
         for each in hooks:
             yield f"the {each.event} hook {label(each.handler)}"
+
+
+def _stands_for(earlier: Entry, later: Entry) -> bool:
+    options = {key: value for key, value in later.group.items() if key != "hooks"}
+    return (
+        earlier.event == later.event
+        and _key(earlier.group, earlier.handler) == _key(later.group, later.handler)
+        and same(earlier.handler, later.handler)
+        and same(earlier.group | options, earlier.group)
+    )
 
 
 def _key(group: dict[str, Any], handler: Handler) -> str:
