@@ -16,7 +16,7 @@ from warden.alerts.sender import delivery_problems
 from warden.orders import selftest
 from warden.selftest.result import fingerprint, last_result
 from warden.situation import Situation
-from warden.supervisor.protocol import ask_status
+from warden.supervisor.protocol import ask_status, is_listening
 from warden.text import show_duration
 
 _STALLED_SECONDS = 5.0
@@ -155,6 +155,11 @@ def _supervisor_trouble(situation: Situation, answer: dict[str, Any] | None) -> 
     remedy = (
         f"Run `{manager.restart_command}`; `{manager.log_hint}` says why." if manager else "Run `warden run`."
     )
+    if answer is None and is_listening(situation.paths):
+        detail = "Stopped or hung: calls are still judged, a second late, but nothing is healed."
+        if manager is None:
+            remedy = "If you suspended `warden run` with Ctrl-Z, run `fg`. If not, end it and run it again."
+        return Finding("hung", detail, remedy, warning=manager is None)
     if answer is None:
         detail = "Not running: calls are still judged, but nothing is healed."
         return Finding("down", detail, remedy, warning=manager is None)

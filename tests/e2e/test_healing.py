@@ -8,11 +8,11 @@ import stat
 
 import pytest
 
+from standing_orders import Finding, Outcome
 from tests.support.cli import (
     FORBIDDEN,
     alert_saying,
     call_hook,
-    eventually,
     failing,
     is_wired,
     read_settings,
@@ -27,6 +27,10 @@ from tests.support.cli import (
     write_settings,
 )
 from tests.support.inboxes import Webhook
+from tests.support.waiting import wait_for
+from warden.orders import present
+from warden.orders.reporter import Reporter
+from warden.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "/opt/x-guard.sh --key sk-SECRET"}]}
@@ -43,7 +47,7 @@ def running(paths):
 
 def healed(content, path=None):
     write_settings(content, path)
-    eventually(is_wired)
+    wait_for(is_wired)
     return read_settings()
 
 
@@ -64,7 +68,7 @@ def test_repeated_wipes_are_one_alert_and_restore_returns_the_bytes(running, pat
     before = settings_path().read_bytes()
     for count in range(1, 7):
         healed("{}\n")
-        eventually(lambda count=count: [alert.count for alert in stored_alerts()] == [count])
+        wait_for(lambda count=count: [alert.count for alert in stored_alerts()] == [count])
     [alert] = warden_json("alerts")
     assert (alert["kind"], alert["count"]) == ("fought-over", 6)
     assert last_good(paths) == before
@@ -90,7 +94,7 @@ def test_with_on_broken_alert_a_broken_file_waits_for_restore(running):
     assert settings_path().read_text() == "{oops"
     warden("restore")
     assert settings_path().read_bytes() == good
-    eventually(lambda: not any(alert.open for alert in stored_alerts()))
+    wait_for(lambda: not any(alert.open for alert in stored_alerts()))
 
 
 def test_a_recreated_folder_is_healed_and_so_is_the_next_wipe(running):
@@ -99,7 +103,7 @@ def test_a_recreated_folder_is_healed_and_so_is_the_next_wipe(running):
     assert healed({"effortLevel": "high"})["effortLevel"] == "high"
     alert_saying("Also lost")
     shutil.rmtree(settings_path().parent)
-    eventually(is_wired)
+    wait_for(is_wired)
     alert_saying("The file is gone")
     warden("restore")
     assert read_settings().keys() == {"effortLevel", *USER}
@@ -208,7 +212,7 @@ def test_the_launcher_and_the_client_are_restored_by_content_and_mode(running, p
 
 def test_losing_the_whole_state_folder_is_healed(running, paths):
     paths.state_dir.rename(paths.state_home / "gone")
-    eventually(lambda: paths.launcher.exists() and paths.installation_file.exists() and ask_status(paths))
+    wait_for(lambda: paths.launcher.exists() and paths.installation_file.exists() and ask_status(paths))
     assert call_hook(FORBIDDEN).answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert f"process {running.pid}" in warden("run", expect=1).stderr
 
@@ -223,12 +227,12 @@ def test_an_invalid_config_is_alerted_and_the_last_valid_one_holds(running, home
     write_config(
         '[orders.env]\nfile = "~/.claude/settings.json"\npath = "permissions.deny"\ncontains = "Read(./.env)"'
     )
-    eventually(lambda: read_settings().get("permissions") == {"deny": ["Read(./.env)"]})
+    wait_for(lambda: read_settings().get("permissions") == {"deny": ["Read(./.env)"]})
     write_config("[gates]\non_failur = 'allow'")
     alert_saying(str(paths.config_file), "gates.on_failur", "Did you mean on_failure?")
     warden("status", expect=2)
     write_settings("{}")
-    eventually(lambda: is_wired() and "permissions" in read_settings())
+    wait_for(lambda: is_wired() and "permissions" in read_settings())
 
 
 def test_a_supervisor_takes_up_an_install_and_lets_an_uninstall_be(home):
@@ -248,8 +252,24 @@ def test_a_heal_and_a_killed_supervisor_are_sent_to_a_url(home):
         wire()
         with supervisor() as process:
             healed("{}")
-            eventually(lambda: "Healed" in str(webhook.messages))
+            wait_for(lambda: "Healed" in str(webhook.messages))
             process.send_signal(signal.SIGKILL)
             process.wait()
         with supervisor():
-            eventually(lambda: "killed or crashed" in str(webhook.messages))
+            wait_for(lambda: "killed or crashed" in str(webhook.messages))
+
+
+def test_a_stopped_supervisor_is_not_called_absent(running):
+    running.send_signal(signal.SIGSTOP)
+    [row] = [row for row in warden_json("status")["orders"] if row["id"] == "supervisor"]
+    assert "Stopped or hung" in row["detail"]
+
+
+def test_a_writer_that_leaves_no_gap_for_a_heal_is_one_alert(paths):
+    reporter = Reporter(wire())
+    [order] = present.orders(Situation.load(paths))
+    for cause in ("unwired", "broken", "unwired"):
+        reporter.report(Outcome(order, (Finding(cause, cause),), wait=0.01))
+    [alert] = stored_alerts()
+    assert alert.open
+    assert f"{settings_path()} is being changed" in alert.text

@@ -9,12 +9,14 @@ def run() -> None:
     import logging
     import os
 
+    from warden.gate.ledger import load_ledger
     from warden.policy import load_policy
     from warden.supervisor.supervisor import Supervisor
 
     paths = terminal.installed_paths()
-    if not paths.policy_file.exists() and (problem := load_policy(paths, store=False).problem):
-        raise UsageError(f"{problem} There is no earlier valid config to go on with.")
+    for last_valid, load in ((paths.policy_file, load_policy), (paths.ledger_record, load_ledger)):
+        if not last_valid.exists() and (problem := load(paths, store=False).problem):
+            raise UsageError(f"{problem} There is no earlier valid config to go on with.")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     os.chdir("/")  # hold no folder that someone may want to remove or unmount
     environment = dict(os.environ)  # before the service manager's variables are taken out of it

@@ -1,8 +1,10 @@
 """Turns the outcome of a pass into alerts."""
 
+import errno
 from collections.abc import Iterable
 
 from standing_orders import Finding, Outcome
+from warden import reserve
 from warden.alerts.store import Alerts, Kind
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
@@ -19,8 +21,21 @@ class Reporter:
 
     def report(self, outcome: Outcome) -> bool:
         """True if an alert may have been stored."""
+        try:
+            return self._store(outcome)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+        reserve.spend(self._situation.paths)
+        return self._store(outcome)
+
+    def _store(self, outcome: Outcome) -> bool:
         order = outcome.order
         standing = [finding for finding in outcome.findings if not finding.warning]
+        if outcome.wait and order.id in self._files:
+            # What is wrong changes with each of the other program's writes. It is one problem all the same.
+            detail = f"{self._files[order.id].path} is being changed, so warden has not healed it yet."
+            standing = [Finding("busy", detail, "warden keeps trying. `warden status` shows what is wrong.")]
         healed = [each for each in outcome.healed if each.cause != CONFIG_CHANGED and each not in standing]
         if healed:
             self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome))

@@ -2,22 +2,20 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
 from standing_orders.files import Stillness
 from standing_orders.rules import NO_FOLDER_SECONDS
-from warden import seen
+from warden import reserve, seen
 from warden.alerts.store import Alerts
 from warden.coordination import directory
 from warden.errors import WardenError
 from warden.installation import Installation
+from warden.paths import Paths
 from warden.records import DamagedRecord
 from warden.situation import Situation
-
-_LEAST_FREE_BYTES = 64 * 1024
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -28,7 +26,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         if not _is_recorded(situation):
             yield Finding("record", f"{paths.installation_file} is missing or damaged.")
         for folder in (paths.state_dir, situation.coordination_dir):
-            if trouble := _why_not_writable(folder):
+            if trouble := _why_not_writable(paths, folder):
                 detail = f"{folder} {trouble}, so warden cannot keep logs, copies or alerts there."
                 yield Finding("no-room", detail, "Free some space, or make it writable.", healable=False)
         try:
@@ -42,6 +40,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         installation.save(paths)
 
     def tidy() -> None:
+        reserve.set_aside(paths)
         Alerts(paths.alerts_dir).prune()
         for site in installation.sites:
             seen.prune(paths, site.harness)
@@ -55,8 +54,8 @@ def _is_recorded(situation: Situation) -> bool:
     return False
 
 
-def _why_not_writable(folder: Path) -> str | None:
+def _why_not_writable(paths: Paths, folder: Path) -> str | None:
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return "is not a writable folder"
-    return "is on a full disk" if shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES else None
+    return "is on a full disk" if reserve.disk_is_full(paths, nearest) else None

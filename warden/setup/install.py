@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from rollback import durable
 from standing_orders import reconcile
 from standing_orders.files import last_change, read_bytes
-from warden import harnesses, own_files, service
+from warden import harnesses, own_files, reserve, service
 from warden.errors import UsageError, WardenError
+from warden.gate.ledger import load_ledger
 from warden.harnesses.base_wiring import WiredFile
 from warden.installation import Installation, Runtime, Site
 from warden.locks import wiring_lock
@@ -40,7 +41,7 @@ def plan_install(
     paths: Paths, environment: Mapping[str, str], names: Sequence[str], *, with_service: bool
 ) -> InstallPlan:
     """Work out what would change. This writes nothing, and refuses whatever the real run would refuse."""
-    if problem := load_policy(paths, store=False).problem:
+    if problem := Situation(paths, None, *load_policy(paths, store=False)).config_problem:
         raise UsageError(f"{problem} Nothing was changed.")
     previous = Installation.load(paths)
     if previous is None or previous.paths.home != paths.home:
@@ -74,6 +75,7 @@ def wire(plan: InstallPlan) -> Situation:
     installation, paths = plan.installation, plan.installation.paths
     with wiring_lock(paths):
         policy = load_policy(paths, store=True).policy
+        load_ledger(paths, store=True)
         launcher.put_in_place(installation, policy)
         if launcher.marker_is_the_users(paths):
             durable.remove(paths.fail_open_marker)
@@ -85,6 +87,7 @@ def wire(plan: InstallPlan) -> Situation:
         for target in present.wired_files(installation).values():
             if not target.file.read_only():
                 _wire_file(target)
+    reserve.set_aside(paths)
     situation = Situation(paths, installation, policy)
     for order in present.orders(situation):
         reconcile(order, heal=False)  # records the last good version

@@ -5,6 +5,7 @@ The answer ends with a NUL byte, so that one which was cut short is not taken fo
 """
 
 import contextlib
+import errno
 import json
 import os
 import socket
@@ -28,8 +29,24 @@ def address(path: Path) -> Iterator[str]:
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         yield str(path)
         return
-    with contextlib.chdir(path.parent):
+    try:
+        previous = os.getcwd()
+    except FileNotFoundError:
+        previous = "/"  # a folder that was deleted cannot be gone back to
+    os.chdir(path.parent)
+    try:
         yield path.name
+    finally:
+        os.chdir(previous)
+
+
+def is_listening(paths: Paths) -> bool:
+    """True also of a supervisor that is stopped or hung."""
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.setblocking(False)
+        with address(paths.socket) as name:
+            return connection.connect_ex(name) in (0, errno.EAGAIN)
+    return False
 
 
 def ask_status(paths: Paths, seconds: float = 2.0) -> dict[str, Any] | None:

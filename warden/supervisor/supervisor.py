@@ -161,7 +161,8 @@ class Supervisor:
     def _check_self(self) -> Iterator[Finding]:
         """While this passes, it also closes the alert that a hook's fallback raised."""
         if self._server and not (self._server.reachable() and self._instance.holds()):
-            yield Finding("socket", f"The supervisor's socket or lock in {self._paths.run_dir} was removed.")
+            folder = self._paths.run_dir
+            yield Finding("socket", f"The supervisor's socket or lock in {folder} was removed or changed.")
 
     def _listen_again(self) -> None:
         self._socket_gone.wait_for(NO_FOLDER_SECONDS)
