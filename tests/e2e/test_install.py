@@ -9,9 +9,11 @@ import sys
 
 import pytest
 
+from standing_orders import reconcile
 from tests.support.cli import (
     FORBIDDEN,
     WARDEN,
+    alert_saying,
     call_hook,
     failing,
     install,
@@ -19,16 +21,29 @@ from tests.support.cli import (
     read_settings,
     settings_path,
     snapshot,
+    supervisor,
     warden,
     warden_json,
     wire,
+    wired_command,
     write_config,
     write_settings,
 )
+from warden import orders
+from warden.installation import Installation
+from warden.paths import Paths
+from warden.situation import Situation
 
 
 def hook(command, **group):
     return {**group, "hooks": [{"type": "command", "command": command}]}
+
+
+def heal_after_a_wipe():
+    write_settings("{}")
+    for order in orders.standing(Situation.load(Paths.from_environment())):
+        if settings_path() in order.watch and order.heal:
+            assert reconcile(order).ok
 
 
 def test_a_dry_run_prints_the_real_diff_and_writes_nothing(home, tmp_path):
@@ -141,13 +156,16 @@ def test_status_climbs_the_ladder_and_heal_mends_it():
 
 
 @pytest.mark.parametrize("command", ["restore", "install"])
-def test_a_wipe_that_no_supervisor_saw_can_be_restored(command):
+def test_a_wipe_that_no_supervisor_saw_can_be_restored(home, command):
     write_settings({"model": "opus"})
     wire()
     before = settings_path().read_bytes()
     write_settings("{}")
     if command == "install":
         wire()
+    unchanged = snapshot(home)
+    assert '+  "model": "opus",' in warden("restore", "--dry-run").stdout
+    assert snapshot(home) == unchanged
     warden("restore")
     assert settings_path().read_bytes() == before
 
@@ -249,3 +267,85 @@ def test_the_demo_heals_everything_and_leaves_the_home_alone(home):
     shown = warden("demo").stdout
     assert shown.count("Healed in") == shown.count("Alert:") == 5
     assert list(home.iterdir()) == []
+
+
+def test_restore_gives_adopted_hooks_their_groups_back():
+    handlers = [{"type": "command", "command": f"echo {word}"} for word in ("one", "two")]
+    write_settings({"model": "opus", "hooks": {"Stop": [{"description": "both", "hooks": handlers}]}})
+    wire()
+    warden("adopt", "--all", "--yes")
+    before = settings_path().read_bytes()
+    heal_after_a_wipe()
+    warden("restore")
+    assert settings_path().read_bytes() == before
+
+
+def test_restore_gives_back_an_env_block_of_which_an_order_keeps_one_member():
+    write_settings({"env": {"TOKEN": "secret", "QUIET": "1"}})
+    write_config('[orders.quiet]\nfile = "~/.claude/settings.json"\npath = "env.QUIET"\nequals = "1"')
+    wire()
+    heal_after_a_wipe()
+    assert "gave back env.TOKEN." in warden("restore").stdout
+    assert read_settings()["env"] == {"TOKEN": "secret", "QUIET": "1"}
+
+
+def test_uninstall_names_what_a_wipe_took_and_where_it_is_kept(paths):
+    write_settings({"model": "opus"})
+    wire()
+    heal_after_a_wipe()
+    said = warden("uninstall", "--yes").stdout
+    [copy] = paths.history_dir.glob("*/before-loss")
+    assert "A wipe took model" in said
+    assert str(copy) in said
+    assert json.loads(copy.read_bytes())["model"] == "opus"
+
+
+def test_uninstall_frees_a_user_who_has_deleted_the_state_folder(paths):
+    write_settings({"model": "opus"})
+    original = settings_path().read_bytes()
+    wire()
+    command = wired_command()
+    shutil.rmtree(paths.state_dir)
+    assert "warden is broken" in call_hook("ls", command=command).denial
+    warden("uninstall", "--yes")
+    assert settings_path().read_bytes() == original
+    assert call_hook("ls", command=command).denial is None
+
+
+def test_an_invalid_ledger_is_refused_unless_there_is_an_earlier_valid_one(paths):
+    write_settings("oops = 1", paths.ledger_file)
+    assert str(paths.ledger_file) in install(expect=2).stderr
+    assert str(paths.ledger_file) in warden("run", expect=2).stderr
+    assert not paths.state_dir.exists()
+    paths.ledger_file.unlink()
+    wire()
+    write_settings("oops = 1", paths.ledger_file)
+    with supervisor():
+        alert_saying(str(paths.ledger_file))
+
+
+@pytest.mark.parametrize("command", ["install --no-service --yes", "status", "heal"])
+def test_a_working_folder_that_was_deleted_is_no_obstacle(home, command):
+    wire()
+    script = f'mkdir gone && cd gone && rmdir ../gone && exec "$@" {command}'
+    done = subprocess.run(["sh", "-c", script, "sh", *WARDEN], cwd=home, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_adopting_does_not_undo_an_uninstall_that_came_while_it_asked(paths):
+    write_settings({"hooks": {"Stop": [hook("echo done")]}})
+    wire()
+    ours, theirs = os.openpty()
+    with subprocess.Popen([*WARDEN, "adopt"], stdin=theirs, stdout=theirs, stderr=theirs) as asking:
+        assert select.select([ours], [], [], 30)[0]
+        warden("uninstall", "--yes")
+        os.write(ours, b"y\n")
+    os.close(ours)
+    os.close(theirs)
+    assert (asking.returncode, Installation.load(paths).sites) == (1, [])
+
+
+def test_settings_that_cannot_be_read_are_refused_with_the_cause(home):
+    settings_path().mkdir(parents=True)
+    said = install(expect=1).stderr
+    assert f"{settings_path()} cannot be read: not a regular file. It was left as it is." in said

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -62,7 +63,7 @@ def disown(id: Annotated[str, typer.Argument(help="An adopted hook, as `warden s
     if id not in (hook.id for hook in adopted):
         known = ", ".join(hook.id for hook in adopted) or "none"
         raise UsageError(f"No adopted hook is called {id}. Adopted: {known}.")
-    _save(situation, [hook for hook in adopted if hook.id != id])
+    _save(situation, drop={id})
     say(f"warden no longer keeps {id}. The hook itself was left in place.")
 
 
@@ -99,7 +100,7 @@ def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool =
 
     if not hooks:
         return
-    situation = _save(situation, [*situation.require_installation().adopted, *hooks])
+    situation = _save(situation, drop={hook.id for hook in hooks}, add=hooks)
     for order in present.orders(situation):
         reconcile(order, heal=False)  # records the last good version
     if not quietly:
@@ -110,12 +111,17 @@ def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool =
         say(f"Adopted {len(hooks)}. Before you change or remove one, run `warden disown ID`.")
 
 
-def _save(situation: "Situation", hooks: "list[AdoptedHook]") -> "Situation":
+def _save(situation: "Situation", *, drop: set[str], add: "Sequence[AdoptedHook]" = ()) -> "Situation":
+    """Reads the record again: another command may have changed it while this one was asking."""
+    from warden.installation import Installation
     from warden.locks import wiring_lock
     from warden.supervisor.protocol import ask_status
 
-    installation = dataclasses.replace(situation.require_installation(), adopted=hooks)
     with wiring_lock(situation.paths):
+        situation = dataclasses.replace(situation, installation=Installation.load(situation.paths))
+        installation = situation.require_installation()
+        kept = [hook for hook in installation.adopted if hook.id not in drop]
+        installation = dataclasses.replace(installation, adopted=[*kept, *add])
         installation.save(situation.paths)
     ask_status(situation.paths, 0.5)
     return dataclasses.replace(situation, installation=installation)

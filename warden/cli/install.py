@@ -1,7 +1,6 @@
 """install, uninstall and snippet."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -59,13 +58,12 @@ def install(
 def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
     """Take out the hooks, the service and the launcher. Logs, alerts and copies stay."""
     from warden.errors import WardenError
-    from warden.installation import Installation
     from warden.setup import uninstall as removal
     from warden.supervisor.protocol import ask_status
 
     paths = terminal.installed_paths()
-    installation = Installation.load(paths)
-    if installation is None or not (installation.sites or installation.leftovers or installation.service):
+    installation = removal.what_is_installed(paths, os.environ)
+    if installation is None:
         say("warden is not installed.")
         return
     planned = removal.plan_uninstall(installation)
@@ -75,6 +73,8 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
         say("This was a dry run: nothing was written.")
         return
     _summarise(planned)
+    for note in removal.unrestored(installation):
+        say(note, "yellow")
     terminal.require_consent("Uninstall warden?", yes)
     if problems := removal.uninstall(installation):
         raise WardenError(
@@ -111,8 +111,8 @@ def _prove(situation: "Situation") -> bool:
     from warden.status import row_of
 
     sites = tuple(f"{site.id}." for site in situation.sites)
-    ladder = [each for each in orders.everything(situation, [Path.cwd()]) if each.id.startswith(sites)]
-    rows = [row_of(inspect(each)) for each in ladder]
+    everything = orders.everything(situation, terminal.current_folders())
+    rows = [row_of(inspect(each)) for each in everything if each.id.startswith(sites)]
     say()
     print_ladder([site.id for site in situation.sites], rows)
     say()

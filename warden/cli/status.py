@@ -1,7 +1,6 @@
 """status."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,7 +37,7 @@ def status(
     from warden.status import take_status
 
     situation = Situation.load(terminal.installed_paths())
-    report = take_status(situation, [Path.cwd()])
+    report = take_status(situation, terminal.current_folders())
     if as_json:
         terminal.print_json(report.as_json())
     elif everything:

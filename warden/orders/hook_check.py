@@ -50,12 +50,12 @@ class HookCheck:
 
     def findings(self, name: str) -> Iterator[Finding]:
         for call in self._calls:
-            for cause, trouble, remedy in self._troubles(call):
+            for cause, trouble, remedy in self._troubles(call, name):
                 yield Finding(cause, f"{name} cannot run: {trouble}.", remedy)
                 break
             for variable in (each for each in call.unquoted if "PROJECT_DIR" in each):
                 detail = f"{name} has ${variable} unquoted, and fails in a project whose path has a space."
-                yield Finding("unquoted-variable", detail, "Put double quotes around it.", warning=True)
+                yield Finding("unquoted-variable", detail, _quoting(name), warning=True)
 
     def _plain_calls(self, command: str) -> Iterator[_Call]:
         """The commands that always run. What follows a test or a `cd` may not, or may run elsewhere."""
@@ -79,15 +79,15 @@ class HookCheck:
         word = "".join(shlex.split(token))
         return word if token.startswith("'") else _HOME.sub(lambda _: self._home, word)
 
-    def _troubles(self, call: _Call) -> Iterator[tuple[str, str, str]]:
+    def _troubles(self, call: _Call, name: str) -> Iterator[tuple[str, str, str]]:
         program, script = call.words[0], _script(call.words)
         if "HOME" in call.unquoted and " " in self._home:
-            yield "space", "$HOME is unquoted, and has a space in it", "Put double quotes around it."
+            yield "space", "$HOME is unquoted, and has a space in it", _quoting(name)
         for start, word in enumerate(call.words):
             joined = (" ".join(call.words[start:end]) for end in range(start + 2, len(call.words[:16]) + 1))
             whole = next(filter(os.path.isfile, joined), None) if _is_known(word) else None
             if whole and not os.path.isfile(word):
-                yield "space", f"the path {whole} has an unquoted space", "Put double quotes around it."
+                yield "space", f"the path {whole} has an unquoted space", _quoting(name)
         if _is_known(program):
             yield from self._file_troubles(Path(program), executed=True, shell=True)
         elif re.fullmatch(r"[\w.+-]+", program) and not self._which(program):
@@ -128,6 +128,11 @@ class HookCheck:
 
     def _which(self, program: str) -> str | None:
         return shutil.which(program, path=self._search_path)
+
+
+def _quoting(name: str) -> str:
+    """An adopted hook that is edited comes back as it was."""
+    return f"Run `warden disown {name}`, put double quotes around it, and adopt the hook again."
 
 
 def _script(words: list[str]) -> str | None:

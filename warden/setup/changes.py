@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rollback.durable import WriteError
 from standing_orders import Document, NotYet, ParseError, ShapeError
 from standing_orders.document import JsonPath
 from standing_orders.files import read_bytes
@@ -84,6 +85,10 @@ def explained(target: WiredFile, command: str) -> Iterator[bytes | None]:
         raise WardenError(f"In {path}, {error}. {rest}") from error
     except NotYet as error:
         raise WardenError(f"Another program is writing {path}. Run `warden {command}` again.") from error
+    except WriteError:
+        raise
+    except OSError as error:
+        raise WardenError(f"{error.filename or path} cannot be read: {error.strerror}. {rest}") from error
 
 
 def parse(target: WiredFile, data: bytes | None) -> Document:

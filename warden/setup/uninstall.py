@@ -3,18 +3,44 @@
 import contextlib
 import dataclasses
 import functools
+import json
+from collections.abc import Iterator, Mapping
 
 from rollback import durable
-from standing_orders import CannotHeal
-from warden import own_files, pause, service
+from standing_orders import CannotHeal, ParseError
+from warden import harnesses, own_files, pause, service
 from warden.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
-from warden.installation import Installation
+from warden.installation import Installation, Runtime, Site
 from warden.locks import wiring_lock
 from warden.orders import present
 from warden.orders.launcher import launcher_files
+from warden.paths import Paths
 from warden.setup import changes
 from warden.setup.changes import Change
+
+
+def what_is_installed(paths: Paths, environment: Mapping[str, str]) -> Installation | None:
+    """Someone who deletes warden's state folder is left with hooks that refuse every call, and no record."""
+    if recorded := Installation.load(paths):
+        return recorded if recorded.sites or recorded.leftovers or recorded.service else None
+    sites = [
+        Site(name, name, str(place.home))
+        for name in harnesses.TITLES
+        for place in harnesses.wiring(name).places(paths, environment)
+        if place.present
+    ]
+    wired = [site for site in sites if _names_launcher(site, paths)]
+    return Installation(paths.environment(), Runtime.current(), leftovers=wired) if wired else None
+
+
+def unrestored(installation: Installation) -> Iterator[str]:
+    for file in (target.file for target in _targets(installation)):
+        if lost := file.lost():
+            yield (
+                f"A wipe took {', '.join(lost)} from {file.path}. Until you uninstall, `warden restore` "
+                f"gives that back. Afterwards, copy it from {file.history.folder / 'before-loss'}."
+            )
 
 
 def plan_uninstall(installation: Installation) -> list[Change]:
@@ -53,6 +79,15 @@ def uninstall(installation: Installation) -> list[str]:
     pause.end(paths)
     dataclasses.replace(emptied, leftovers=list(dict.fromkeys(left))).save(paths)
     return problems
+
+
+def _names_launcher(site: Site, paths: Paths) -> bool:
+    launcher = json.dumps(str(paths.launcher))[1:-1]
+    for target in harnesses.wiring(site.harness)(site, paths).files():
+        with contextlib.suppress(ParseError, OSError):
+            if launcher in json.dumps(target.file.read().value, default=str, skipkeys=True):
+                return True
+    return False
 
 
 def _targets(installation: Installation) -> list[WiredFile]:

@@ -76,3 +76,8 @@ def test_the_exec_form_is_not_split_at_spaces(home):
 def test_an_unquoted_home_with_a_space_is_found(home):
     assert causes(home / "Jo Doe", "$HOME/good.sh") == ["space"]
     assert causes(home / "Jo Doe", "~/good.sh") == []
+
+
+def test_the_remedy_for_a_command_starts_with_disown_or_the_edit_would_be_undone(home):
+    [finding] = HookCheck({"command": "$CLAUDE_PROJECT_DIR/guard.sh"}, home, "").findings("guard-1")
+    assert finding.remedy.startswith("Run `warden disown guard-1`")
