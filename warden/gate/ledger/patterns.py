@@ -6,25 +6,34 @@ All ignore case, and take `*` and `{a,b}`. In a list the last match decides, and
 import functools
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
 
 WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
-_READING_VERBS = frozenset({"get", "list", "search", "read", "fetch", "find", "query", "retrieve", "view"})
+_NO_DELIVERY = re.compile(
+    "get|list|search|read|fetch|find|query|retrieve|view|inspect|check|describe|download|details|cancel|delete"
+    "|(?:contact|label|filter|folder|sender)s?"
+)
+_PREPOSITIONS = ("to", "from", "with", "by", "in", "for", "as")
 _REHEARSALS = frozenset({"--help", "-h", "--version", "--dry-run"})
+# Their values are no subcommands, as in `vercel --cwd build`.
+_WITH_VALUE = frozenset({"--cwd", "--dir", "--name", "--project", "--scope", "--target", "--token"})
 
 
 def call(patterns: Sequence[str], name: str) -> bool:
-    """A name with a reading verb in it, such as `get_deployment`, never delivers."""
+    """A name such as `get_deployment`, `create_label` or `create_draft` never delivers."""
     if not _decide(patterns, lambda pattern: _matches(pattern, name)):
         return False
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name.rpartition("__")[2])
-    return _READING_VERBS.isdisjoint(word.lower() for word in words)
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name.rpartition("__")[2]))
+    head = list(takewhile(lambda word: word not in _PREPOSITIONS, words))  # as in `add_card_to_list`
+    return not any(map(_NO_DELIVERY.fullmatch, head)) and ("draft" not in head or "send" in head)
 
 
 def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
     """`PROGRAM [WORD]...`: the words stand next to each other among the arguments."""
-    if not words:
+    if not (words and patterns):
         return False
-    program, arguments = words[0].rpartition("/")[2], words[1:]
+    program = words[0].rpartition("/")[2]
+    arguments = [word for before, word in pairwise(words) if before not in _WITH_VALUE]
 
     def fits(pattern: str) -> bool:
         first, *rest = pattern.split()
@@ -33,7 +42,7 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
             all(map(_matches, rest, arguments[start : start + len(rest)])) for start in starts
         )
 
-    return _decide(patterns, fits) and _REHEARSALS.isdisjoint(arguments)
+    return _decide(patterns, fits) and _REHEARSALS.isdisjoint(arguments) and arguments[:1] != ["help"]
 
 
 def request(patterns: Sequence[str], method: str, url: str, body: str) -> bool:

@@ -50,7 +50,7 @@ def test_the_catalogue_is_valid_and_switches_nothing_on():
         ("mcp__outlook__send_email", "outlook"),
         ("mcp__atlassian__createJiraIssue", "jira"),
         ("mcp__atlassian__getJiraIssue", None),
-        ("mcp__slack__slack_create_canvas", None),
+        ("mcp__slack__slack_create_canvas", "slack"),
         ("Write", None),
     ],
 )
