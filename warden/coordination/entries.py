@@ -57,6 +57,7 @@ def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:
     source = {
         "conversation": event.conversation,
         "turn": event.turn,
+        "message": event.message,
         "agent": event.agent_id,
         "call": tool and tool.id,
     }
@@ -82,7 +83,7 @@ def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:
 def origin_of(event: Event) -> Entry:
     """What stays true of a run from its first event on."""
     return {
-        "root": event.folder[:LONGEST_TEXT],
+        "root": event.project[:LONGEST_TEXT],
         "transcript": (event.transcript or "")[:LONGEST_TEXT],
         "conversation": event.conversation_key[:LONGEST_TEXT],
     }

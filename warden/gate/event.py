@@ -64,7 +64,10 @@ class Event:
     moment: Moment
     conversation: str
     folder: str = ""  # the working directory; empty if the harness gives none
+    # The agent's own folder, where the model may have named another for this call. Empty if it is not given.
+    own_folder: str | None = None
     turn: str | None = None
+    message: str | None = None  # the chat platform's id for the message that began the turn
     speaker: Speaker = Speaker.OWNER
     sender: str | None = None
     channel: str | None = None
@@ -76,12 +79,18 @@ class Event:
     reply: str | None = None  # at a stop, the agent's last message
     stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on
     can_revise: bool = True  # at a stop, whether a block sends the agent back even after it has acted
+    keeps_context: bool = True  # whether injected text is still in the conversation at the next turn
     transcript: str | None = None
     borrower: str | None = None  # another program that ran this harness's hook, such as Cursor
     id: str = ""  # of its log entry; the same when the harness retries the event
     invocation: str = (
         ""  # one run of the hook; the same when a slow supervisor and the fallback both judge it
     )
+
+    @property
+    def project(self) -> str:
+        """The folder that may choose a workstream, or be recorded. `folder` is for the call's own paths."""
+        return self.folder if self.own_folder is None else self.own_folder
 
     @property
     def conversation_key(self) -> str:
