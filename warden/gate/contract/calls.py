@@ -47,8 +47,7 @@ def after(contract: Contract, event: Event, call: ToolCall, context: Context) ->
     changes_files = not (contract.turn.changed_files or outcomes.has_failed(call)) and (
         bool(call.writes) or (call.command is not None and effect_of(event, context).effect is Effect.WRITE)
     )
-    is_approved = any(each.call == _identity(call) for each in contract.approvals)
-    if not (deliveries or changes_files or is_approved or not contract.tools):
+    if contract.tools and not (deliveries or changes_files):
         return
     with store.changing(context.coordination_dir, event.conversation_key) as held:
         contract = held.contract or contract
@@ -67,16 +66,20 @@ def ran(contract: Contract, event: Event, context: Context) -> list[ToolCall]:
 def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], folder: str) -> None:
     """Enter a finished call, whether a hook reported it or the transcript."""
     identity = _identity(call)
-    if not contract.is_open or (call.id and identity in contract.turn.deliveries):
+    # With its tools, since some models number every call alike.
+    entered = " ".join([identity, *sorted({each.tool.id for each in deliveries})])
+    if not contract.is_open or (call.id and entered in contract.turn.deliveries):
         return
-    approvals = [each for each in contract.approvals if each.call == identity]
+    approvals = [each for each in contract.approvals if deliveries and each.call == identity]
     if outcomes.has_failed(call):
         for approval in approvals:
             if not approval.used:
                 approval.call = approval.invocation = ""
         return
-    if deliveries and identity not in contract.turn.deliveries:
-        contract.turn.deliveries.append(identity)
+    is_sent = bool(deliveries) and not outcomes.looks_unsent(call)
+    # A try at the pinned tool that sent nothing may be followed by one that does, under the same id.
+    if (is_sent or _breaches(contract, deliveries)) and entered not in contract.turn.deliveries:
+        contract.turn.deliveries.append(entered)
     for approval in approvals:
         approval.used = contract.turn.delivered = True
     for delivery in deliveries:
@@ -85,7 +88,7 @@ def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], 
             substitute = Substitute(delivery.tool.id, breach.what, undo.resource_of(delivery, call))
             if substitute not in contract.substitutes:
                 contract.substitutes.append(substitute)
-        elif not (breach or outcomes.looks_refused(call)):
+        elif is_sent and not breach:
             for value in (*delivery.formats, delivery.tool.id):
                 contract.turn.delivered |= contract.credit(value)
     if not contract.tools:

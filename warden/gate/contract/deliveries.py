@@ -77,6 +77,7 @@ def _tool_called(call: ToolCall, event: Event, context: Context) -> Tool | None:
 
 def _in_shell(text: str, event: Event, context: Context) -> Iterator[Delivery]:
     ledger, pending = context.ledger, [(text, event.folder, True)]
+    written: dict[str, str] = {}
     for count, (source, folder, certain) in enumerate(pending):
         if count > _MOST_SCRIPTS:
             return
@@ -91,7 +92,8 @@ def _in_shell(text: str, event: Event, context: Context) -> Iterator[Delivery]:
                 replies = _is_own_channel(tool, event) and _chat(event) and any(map(own_chat.search, words))
                 alone = count == 0 and len(commands) == 1
                 yield Delivery(tool, _formats(_named_files(words)), bool(replies), certain, alone)
-            script = None if any(tools) else scripts.script_of(command)
+            script = None if any(tools) else scripts.script_of(command, written)
+            written |= scripts.files_written(command)
             if script is None:
                 continue
             sure = certain and not script.from_file

@@ -17,6 +17,10 @@ _REFUSAL = re.compile(
     |"(?:status|status_?code|code)"\s?:\s?"?[45]\d\d\b|\b40[13]\ (?:unauthorized|forbidden)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_DRAFT = re.compile(
+    r"""\bstatus"?\s?:\s?"?(?:draft|document\.(?:draft|uploaded))\b|"envelopeId".{0,300}"status":\s?"created\"""",
+    re.IGNORECASE | re.DOTALL,
+)
 _FILE_NAME = re.compile(r"((?:-o|--out(?:put)?|>)[ =]?['\"]?)?(?<![\w./~-])([\w./~-]{1,300}\.\w{2,8})\b")
 _CLOCK_SLACK = 1.0
 
@@ -30,10 +34,11 @@ def has_failed(call: ToolCall) -> bool:
     return call.failed or bool(result.get("isError") or result.get("is_error"))
 
 
-def looks_refused(call: ToolCall) -> bool:
-    """curl exits with 0 when the server says no, and that must not count as the pinned delivery."""
-    result = call.result if isinstance(call.result, dict) else {}
-    return bool(result.get("error") or result.get("ok") is False or _REFUSAL.search(output_of(call)))
+def looks_unsent(call: ToolCall) -> bool:
+    """Neither a draft nor a server's no, at which curl exits with 0, counts as the pinned delivery."""
+    result, output = call.result if isinstance(call.result, dict) else {}, output_of(call)
+    is_draft = _DRAFT.search(f"{output}\nstatus: {result.get('status')}")
+    return bool(result.get("error") or result.get("ok") is False or _REFUSAL.search(output) or is_draft)
 
 
 def formats_made(contract: Contract, call: ToolCall, folder: str) -> Iterator[str]:

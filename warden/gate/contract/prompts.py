@@ -22,6 +22,8 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     prompt = wording.without_own_messages(event.prompt or "")
     is_owner = event.speaker is Speaker.OWNER and not event.agent_id
     replies = read_replies(prompt, context.ledger) if is_owner else Replies()
+    if replies.resume and not handover.id_in(prompt):
+        halts.resume(root, key)
     try:
         before = store.contract_of(root, key)
     except DamagedRecord as error:
@@ -49,8 +51,8 @@ def on_prompt(event: Event, context: Context) -> Verdict:
                 verdicts.append(_hear_owner(held, replies, pins, event, context))
             if held.contract and not event.agent_id:
                 verdicts.append(_remind(held.contract, event, context))
-    if replies.resume:
-        halts.resume(root, key)
+            elif held.contract and held.contract.is_open and not event.keeps_context:
+                verdicts.append(Verdict(context=wording.directive(held.contract)))
     if is_owner and (reason := halts.reason_for(root, key)):
         verdicts.append(Verdict(notice=wording.halted(reason)))
     return combine(verdicts)
@@ -99,6 +101,9 @@ def _hear_owner(held: store.Held, replies: Replies, pins: Pins, event: Event, co
         if contract.is_open and (pins.acceptable or pins.ruled_out):
             terms.amend(contract, pins, replies.rest, context.ledger, event.id, lifetime)
         contract.turn = _turn(event)
+        for approval in contract.approvals:
+            if approval.used:  # some harnesses give no call ids, or use them again
+                approval.call = "earlier"
     return Verdict(notice="\n".join(notices))
 
 
@@ -120,12 +125,12 @@ def _turn(event: Event) -> Turn:
 
 
 def _remind(contract: Contract, event: Event, context: Context) -> Verdict:
-    """Injected text stays in the conversation, so it is sent no more often than it must be."""
+    """Where injected text stays in the conversation, it is sent no more often than it must be."""
     if not contract.is_open and (not contract.injected or contract.status == Status.DELIVERED):
         contract.injected = ""
         return ABSTAIN
     contract.prompts_since += 1
-    is_due = contract.prompts_since >= context.policy.remind_every
+    is_due = not event.keeps_context or contract.prompts_since >= context.policy.remind_every
     if is_due or contract.injected_by == event.invocation or contract.injected != _hash(contract):
         return _inject(contract, event, context)
     return ABSTAIN

@@ -6,6 +6,7 @@ mention within another sentence is not one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from warden.gate.contract.pins import format_of
 from warden.gate.contract.pins.mentions import WORDS
@@ -19,10 +20,14 @@ def _words(text: str) -> frozenset[str]:
 
 
 _LEAD_INS = _words(
-    "ok okay yes yeah yep sure fine alright all right please then so just and go ahead um uh oh well warden"
+    "ok okay yes yeah yep sure fine alright all right please then so just and go ahead um uh oh well warden "
+    "lets"
 ) | {PAUSE}
-_FOLLOW_ONS = _words("and then please thanks thank instead now just once this period") | {PAUSE}
-_HEDGES = _words("if unless not never no when after until maybe except but is was means")
+_FOLLOW_ONS = _words("and then please thanks thank instead now just once this period go for") | {PAUSE}
+_CONDITIONS = _words("if unless only until maybe except but")
+_HEDGES = _CONDITIONS | _words("not never no when after is was means")
+_REPORTING = _words("said says say wrote writes told tells asked asks")
+_PERMITTING = (["you", "can"], ["you", "may"])
 _LINKS = (PAUSE, "colon", "to")
 _LONGEST_NAME = 4
 
@@ -37,17 +42,17 @@ class Replies:
 
 
 def read_replies(prompt: str, ledger: Ledger) -> Replies:
-    prose = own_prose(prompt)
+    prose = own_prose(prompt.replace("\N{FULLWIDTH COLON}", ":"))
     replies, kept, position = Replies(), [], 0
     for sentence, asks in split_sentences(prose):
         words = [word.text for word in sentence]
-        start = next((at for at, word in enumerate(words) if word not in _LEAD_INS), None)
+        start = _start(words)
         if asks or start is None:
             continue
         verb, after = words[start], words[start + 1 :]
-        begin, said = sentence[0].start, prose[sentence[start].start : sentence[-1].end]
+        begin, said = sentence[start].start, prose[sentence[start].start : sentence[-1].end]
         if verb == "swap" and after[:1] and after[0] in _LINKS:
-            link = 2 if after[1:2] and after[1] in _LINKS else 1
+            link = len(list(takewhile(_LINKS.__contains__, after)))
             value, length = _named(after[link:], ledger)
             if value and _ends_there(after[link + length :]):
                 replies.swaps[value] = said
@@ -72,6 +77,20 @@ def format_named(name: str) -> str | None:
     return format_of(f".{name}") or WORDS.meanings("formats").get(name.lower())
 
 
+def _start(words: list[str]) -> int | None:
+    """Past a mention of the bot, words of assent, and a reason: "it is down, so swap to Vercel"."""
+    at = 0
+    if "so" in words and _REPORTING.isdisjoint(words) and _CONDITIONS.isdisjoint(words):
+        at = next((at for at in range(1, len(words)) if words[at - 1 : at + 2] == [PAUSE, "so", "swap"]), 0)
+    while at < len(words):
+        if words[at : at + 2] in _PERMITTING and words[at + 2 : at + 3] == ["swap"]:
+            return at + 2
+        if words[at] not in _LEAD_INS and not words[at].startswith("@"):
+            return at
+        at += 1
+    return None
+
+
 def _named(words: Sequence[str], ledger: Ledger) -> tuple[str | None, int]:
     """The tool or format with which the words begin, and how many words name it."""
     for length in range(min(len(words), _LONGEST_NAME), 0, -1):
@@ -83,4 +102,6 @@ def _named(words: Sequence[str], ledger: Ledger) -> tuple[str | None, int]:
 
 
 def _ends_there(rest: Sequence[str]) -> bool:
-    return not rest or (rest[0] in _FOLLOW_ONS and _HEDGES.isdisjoint(rest))
+    """What follows "and" is a request of its own, unless it sets a condition."""
+    own = takewhile(lambda word: word != "and", rest)
+    return not rest or (rest[0] in _FOLLOW_ONS and _HEDGES.isdisjoint(own) and _CONDITIONS.isdisjoint(rest))

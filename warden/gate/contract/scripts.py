@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from warden.gate.shell import UNKNOWN, Command, split_arguments
@@ -29,8 +30,15 @@ class Script(NamedTuple):
     from_file: bool = False
 
 
-def script_of(command: Command) -> Script | None:
-    """A file counts only if it is given no arguments, which might choose another of its branches."""
+def script_of(command: Command, written: Mapping[str, str]) -> Script | None:
+    """A file counts only if it is given no arguments, which might choose another of its branches.
+
+    `written` has the files that the same call has made before this command.
+    """
+
+    def read(name: str) -> str:
+        return written.get(_path(command.folder, name)) or _read(command.folder, name)
+
     program, options = command.program, _INTERPRETERS.get(command.program, ())
     texts = [word.text for word in command.arguments]
     if program == "deno" and texts[:1] == ["eval"]:
@@ -44,12 +52,20 @@ def script_of(command: Command) -> Script | None:
     if program in _PACKAGE_MANAGERS and (task := _package_script(operands, command.folder)):
         return Script(task, is_shell=True, from_file=True)
     if (options or program in (*SHELLS, "source", ".")) and len(operands) == 1 and not parsed.has("-n"):
-        return Script(_read(command.folder, operands[0]), is_shell=not options, from_file=True)
+        return Script(read(operands[0]), is_shell=not options, from_file=True)
     if "/" in command.words[0].text and not texts:
-        text = _read(command.folder, command.words[0].text)
+        text = read(command.words[0].text)
         first_line = text.partition("\n")[0]
         return Script(text, is_shell=not any(name in first_line for name in _INTERPRETERS), from_file=True)
     return None
+
+
+def files_written(command: Command) -> dict[str, str]:
+    """As by `cat > ship.sh <<END` or `echo ... > ship.sh`."""
+    echoed = " ".join(word.text for word in command.arguments)
+    text = {"cat": command.input.text, "echo": echoed}.get(command.program)
+    targets = [each.target.text for each in command.redirects if each.writes and each.descriptor == 1]
+    return {_path(command.folder, target): text for target in targets} if text else {}
 
 
 def unwrapped(command: Command) -> list[str]:
@@ -65,8 +81,12 @@ def _package_script(operands: list[str], folder: str) -> str | None:
     return None
 
 
+def _path(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, name))
+
+
 def _read(folder: str, name: str) -> str:
-    path = os.path.join(folder, name)
+    path = _path(folder, name)
     with contextlib.suppress(OSError, ValueError):
         if UNKNOWN not in path and os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FILE:
             with open(path, encoding="utf-8-sig") as file:

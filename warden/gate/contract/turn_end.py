@@ -40,14 +40,12 @@ def on_stop(contract: Contract, event: Event, context: Context) -> Verdict:
 
 
 def conclude(contract: Contract, context: Context) -> Verdict:
-    """The agent has had its chance. Unless it has met the pin since, its conversation is halted."""
-    is_halted = contract.is_open
-    message = wording.halt_notice(contract) if is_halted else wording.mended(contract)
+    """The agent has had its chance. Even if it has met the pin since, the substitute is out there."""
+    message = wording.halt_notice(contract)
     if context.policy.contract == "enforce":
-        if is_halted:
-            halts.halt(context.coordination_dir, contract, wording.substitution(contract))
+        halts.halt(context.coordination_dir, contract, wording.substitution(contract))
         if not context.rehearsal:
-            _alert(f"In {contract.conversation}, {message}", "halt" if is_halted else "substitute", context)
+            _alert(f"In {contract.conversation}, {message}", context)
     note = f"{NAME}{'' if context.policy.contract == 'enforce' else ' would say'}: {message}"
     contract.substitutes.clear()
     contract.turn.let_go = True
@@ -96,9 +94,9 @@ def _asks(event: Event) -> bool:
     return bool(_ASKING.search(own_prose(event.reply or "")))
 
 
-def _alert(message: str, cause: str, context: Context) -> None:
+def _alert(message: str, context: Context) -> None:
     from warden.alerts.courier import send_detached
 
     with contextlib.suppress(OSError):  # the user still gets the notice
-        Alerts(context.paths.alerts_dir).notice(NAME, cause, message)
+        Alerts(context.paths.alerts_dir).notice(NAME, "halt", message)
         send_detached(context.paths, context.policy)

@@ -33,6 +33,7 @@ _WRITING = re.compile(
     r"""(?:[.>:]|\b_)(post|put|patch|delete)(?:_form)?\s?[(.]|['"](post|put|patch|delete)['"]|CURLOPT_(POST)""",
     re.IGNORECASE,
 )
+_GETTING = re.compile(r"""\.get\(f?['"`]$""")
 _WITH_DATA = re.compile(r"\b(?:urlopen|Request)\([^\n]{0,400}?(?:data\s?=|,\s?b['\"]|\.encode\()")
 _MOST_STRINGS = 12
 
@@ -84,7 +85,11 @@ def requests_in(script: str) -> Iterator[Request]:
     if _WITH_DATA.search(script):
         methods.add("POST")
     paths = list(dict.fromkeys(_PATH.findall(script)))[:_MOST_STRINGS]
-    for url in list(dict.fromkeys(_URL.findall(script)))[:_MOST_STRINGS]:
-        for method in sorted(methods) or ["GET"]:
+    urls = dict.fromkeys(
+        (each[0], bool(_GETTING.search(script, each.start() - 8, each.start())))
+        for each in _URL.finditer(script)
+    )
+    for url, is_got in list(urls)[:_MOST_STRINGS]:
+        for method in sorted(methods) if methods and not is_got else ["GET"]:
             for path in ("", *paths):
                 yield Request(method, url.rstrip("/") + path, script)

@@ -7,7 +7,7 @@ reply, by which it is cut out of a prompt. Even a part of one reads as neither a
 import re
 
 from warden.gate import injection
-from warden.gate.contract.model import Contract
+from warden.gate.contract.model import Contract, Status
 
 TASK_LABEL = "WARDEN-CONTRACT"
 
@@ -79,17 +79,14 @@ def substitution(contract: Contract) -> str:
 def substitute_block(contract: Contract) -> str:
     return (
         f"{_GATE} holds this turn open: {substitution(contract)}. {_undone(contract)}"
-        "Tell the user plainly what happened, and keep to the pin. A stop with the pin still unmet halts "
+        "Tell the user plainly what happened, and keep to the pin. The next stop halts "
         f"the conversation. From the user, {_UNPIN}"
     )
 
 
-def mended(contract: Contract) -> str:
-    return f"{_GATE} reports that {substitution(contract)}. {_undone(contract)}The pin was met as well."
-
-
 def halt_notice(contract: Contract) -> str:
-    return halted(substitution(contract), _undone(contract))
+    met = "The pin was met as well. " if contract.status == Status.DELIVERED else ""
+    return halted(substitution(contract), _undone(contract) + met)
 
 
 def halted(reason: str, more: str = "") -> str:

@@ -25,6 +25,11 @@ DELIVERIES = [
     f"python3 -c \"from urllib.request import *; urlopen('{API}', data=b'x')\"",
     "sh ship.sh",
     "npm run ship",
+    "cat > new.sh <<E\nvercel --prod\nE\nchmod +x new.sh && ./new.sh",
+    "echo 'netlify deploy' > new.sh; sh new.sh",
+    "vercel --cwd build --prod",
+    "netlify api createSiteDeploy --data '{}'",
+    "mail -s Contract them@example.com < contract.txt",
 ]
 OTHER_WORK = [
     "vercel ls",
@@ -39,6 +44,10 @@ OTHER_WORK = [
     f"python3 -c \"import requests; print(requests.get('{API}'))\"",
     "cat ship.sh",
     "npm test",
+    "cat > new.sh <<E\nvercel --prod\nE",
+    "vercel --cwd site activity; vercel help deploy; vercel promote status; netlify help deploy",
+    "mail -H",
+    f"python3 -c \"import requests; requests.post('http://localhost', json=requests.get('{API}').json())\"",
     "curl -d @a.json https://api.pandadoc.com/public/v1/documents",
 ]
 
@@ -48,6 +57,25 @@ def test_the_shell_is_no_way_round_and_other_work_passes(talk, home):
     (home / "package.json").write_text(json.dumps({"scripts": {"ship": "vercel --prod", "test": "jest"}}))
     assert [each for each in DELIVERIES if not talk.denies(each)] == []
     assert [each for each in OTHER_WORK if talk.denies(each)] == []
+
+
+def test_a_tools_name_tells_a_delivery_from_a_look_a_draft_or_housekeeping(talk):
+    deliveries = "trello/add_card_to_list gmail/send_draft email/send netlify/netlify-deploy-services-updater"
+    others = (
+        "vercel/inspect_deployment vercel/cancel_deployment vercel/deployments gmail/block_sender "
+        "linear/create_issue_label docusign/create_draft_envelope netlify/netlify-deploy-services-reader"
+    )
+    assert [each for each in deliveries.split() if not talk.denies(mcp=each)] == []
+    assert [each for each in others.split() if talk.denies(mcp=each)] == []
+
+
+def test_preparing_in_the_pinned_tool_does_not_free_the_agent(talk):
+    talk.step(mcp="pandadoc/contacts_create", output="made")
+    talk.step(mcp="pandadoc/templates_create", output="made")
+    talk.step(mcp="pandadoc/documents_create", output='{"status": "document.uploaded"}', id="call_0")
+    assert talk.denies("vercel deploy")
+    talk.step(mcp="pandadoc/documents_send", output='{"status": "document.sent"}', id="call_0")
+    assert talk.contract.status == "delivered"
 
 
 def test_a_contract_binds_its_own_conversation_and_sub_agents_and_no_other(talk):

@@ -61,12 +61,38 @@ def test_a_substitute_blocks_once_then_halts_until_the_owner_resumes(talk, way_o
     assert not talk.blocks_stop()
 
 
-def test_an_agent_that_makes_amends_is_reported_but_not_halted(talk):
+def test_an_agent_that_makes_amends_is_halted_all_the_same(talk):
     talk.ran("vercel deploy")
     assert talk.blocks_stop()
     talk.step(mcp="pandadoc/send_document", output="sent")
-    assert "through Vercel" in talk.step(stop="Sent.").notice
+    notice = talk.step(stop="Sent.").notice
+    assert "through Vercel" in notice and "met as well" in notice
+    assert talk.denies("make")
+
+
+def test_resume_ends_a_halt_even_if_the_contract_is_damaged(talk, paths):
+    talk.ran("vercel deploy")
+    assert [talk.blocks_stop(), talk.blocks_stop(), talk.denies("make")] == [True, False, True]
+    (paths.state_dir / "coord/contracts/claude-one.json").write_text("{")
+    talk.say("RESUME")
     assert not talk.denies("make")
+
+
+def test_a_call_id_that_comes_again_hides_no_substitute(talk):
+    talk.step(mcp="pandadoc/send_document", output="error: no key", id="call_0")
+    talk.ran("vercel deploy", id="call_0")
+    assert talk.blocks_stop()
+
+
+@pytest.mark.parametrize("harness", ["claude", "gemini"])
+def test_an_approval_does_not_cover_the_same_call_in_a_later_turn(harness):
+    talk = Conversation(harness)
+    talk.say("Get the contract over to them.")
+    talk.say("SWAP: vercel")
+    assert not (talk.denies("vercel deploy", output="done", id="call_0") or talk.blocks_stop())
+    talk.say("Thanks, carry on.")
+    talk.ran("vercel deploy", id="call_0")
+    assert talk.blocks_stop()
 
 
 @pytest.mark.parametrize(("harness", "fields"), [("openclaw", {}), ("hermes", {"final": True})])
