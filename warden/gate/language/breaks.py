@@ -12,26 +12,15 @@ _OBJECT_STARTS = en.DETERMINERS | en.OBJECTS
 # After one of these, a verb belongs to what came before: "to send", "we send", "the send".
 _BINDERS = (
     en.SUBJECTS | en.DETERMINERS | en.AUXILIARIES | en.NEGATORS | en.QUESTION_WORDS | en.PREPOSITIONS
-) | {
-    "just",
-    "also",
-    "only",
-    "always",
-    "even",
-    "really",
-    "actually",
-    "still",
-    "please",
-    "lets",
-    "say",
-    "said",
-    "says",
-}
+) | ENGLISH.words("binders")
 _CONTINUERS = en.PREPOSITIONS - {"without", "instead", "before", "after"}
 _TIMES = ("before", "after", "once", "since")
 _LIST_MARKS = (PAUSE, "or", "nor")
 _FREE_AFTER = frozenset({"it", "that", "this", "yes", "thanks", "up", "out", "off"})
-_POSSIBLE_STARTS = en.SUBORDINATORS | _JOINERS | en.VERBS | _FRESH_STARTS.first_words | {*_TIMES, "please"}
+_POSSIBLE_STARTS = (
+    en.SUBORDINATORS | en.QUESTION_WORDS | _JOINERS | en.VERBS | _FRESH_STARTS.first_words
+) | {*_TIMES, "please"}
+_ASKED_ABOUT = en.SUBJECTS | {"this", "that"}
 _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | {"please", "just", "also", "now"}
 
 
@@ -63,6 +52,8 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
     if words[at] not in _POSSIBLE_STARTS and words[at] not in verbs:
         return False
     word, before, after = words[at], words[at - 1], word_at(words, at + 1)
+    if word in en.QUESTION_WORDS and after in en.AUXILIARIES and word_at(words, at + 2) in _ASKED_ABOUT:
+        return before not in en.PREPOSITIONS  # "I got a 500 what does that mean"
     if word in en.SUBORDINATORS:
         if word == "if" and after == "you" and before in ("see", "great"):  # "see if you can fix it"
             return False
@@ -79,7 +70,8 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
             return True
     if _FRESH_STARTS.length_at(words, at):
         if word == "do" and after == "not":  # but not "they do not", "the tests do not"
-            return before not in en.SUBJECTS - {"it"} and not _is_plural(before)
+            subject = word_at(words, at - 2) if before in en.ADVERBS else before
+            return subject not in en.SUBJECTS - {"it"} and not _is_plural(before)
         return before not in en.QUESTION_WORDS and (before not in _BINDERS or before in _FREE_AFTER)
     if word == "please":
         return after in en.VERBS and before not in ("you", "we")

@@ -20,6 +20,8 @@ _CONDITIONS = en.SUBORDINATORS | {"before", "after", "once", "since"}
 _OBJECT_STARTS = (en.DETERMINERS | en.OBJECTS | {QUOTED}) - {"that", "you"}
 _BARE_OPENINGS = _LEAD_INS - {"please"}
 _VERB_LEADERS = en.SUBJECTS | en.AUXILIARIES | {"to"}
+_SIGNS_OF_A_SENTENCE = en.FINITE | (en.SUBJECTS - {"it"})
+_POINTING = ("here", "next", "today", "tomorrow")
 _NOUN_STARTS = en.DETERMINERS | en.SUBJECTS | {"anything", "anyone", "everything"}
 
 
@@ -44,6 +46,11 @@ class Clause(NamedTuple):
     def verb(self) -> str:
         return en.base_verb(self.word(self.head))
 
+    @property
+    def is_fragment(self) -> bool:
+        """True for words that only add to an earlier clause: "..., word for word, in a new file"."""
+        return self.mood is Mood.STATEMENT and _SIGNS_OF_A_SENTENCE.isdisjoint(self.words[: self.head + 4])
+
     def word(self, at: int) -> str:
         """The word there, or an empty one outside the clause."""
         return word_at(self.words, at)
@@ -67,14 +74,13 @@ def read_clauses(text: str, verbs: Collection[str] = ()) -> list[Clause]:
             is_bare = mood is Mood.COMMAND and not negated and _BARE_OPENINGS.issuperset(words[:head])
             # "Keep it, or drop it?": any two of a question before, a question mark and a choice.
             is_option = (Mood.QUESTION in moods) + asks + (offers_choice or words[0] == "maybe") >= 2
-            if (mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None)) or (
-                is_bare and is_option and Mood.COMMAND not in moods
-            ):
+            is_option &= (is_bare or words[0] == "or") and mood is Mood.COMMAND and Mood.COMMAND not in moods
+            if is_option or (mood is Mood.CONDITION and _asks_which(words, head, is_first=previous is None)):
                 mood = Mood.QUESTION
             elif is_bare and previous and head and _continues(previous, words[0], sentence[start - 1]):
                 is_told = previous.mood in (Mood.CONDITION, Mood.COMMAND) and not previous.negated
                 mood, negated = Mood.STATEMENT if is_told else previous.mood, previous.negated
-            elif asks and end == len(sentence) and mood is not Mood.COMMAND and Mood.COMMAND not in moods:
+            if asks and end == len(sentence) and mood is not Mood.COMMAND and Mood.COMMAND not in moods:
                 mood = Mood.QUESTION
             moods.add(mood)
             previous = Clause(words, mood, head, negated, number, places[start:end], prose)
@@ -95,6 +101,8 @@ def _read(words: Sequence[str], verbs: Collection[str]) -> tuple[Mood, int, bool
             at, opened = at + wish, opened or Mood.WISH
         elif words[at] == "if" and word_at(words, at + 1) in ("not", "needed", "yes"):
             at += 2
+        elif words[at] in _POINTING and word_at(words, at + 1) in ("is", "are"):
+            break  # "here is the log" asks nothing
         elif opened and words[at] == "not":
             at, negated = at + 1, True
         elif words[at] in _LEAD_INS or (words[at].isdigit() and not opened):
@@ -118,7 +126,7 @@ def _is_question(words: Sequence[str], at: int) -> bool:
     if first in en.PREPOSITIONS:
         return second in ("which", "what", "whom")
     if first in en.QUESTION_WORDS:  # but not "what I want is ..."
-        return second not in ("i", "we") or first != "what"
+        return second not in ("i", "we", "it") or first != "what"
     if first in ("do", "have"):  # "do it" and "have a look" are commands
         return second in ("i", "you", "we", "they")
     if first in ("is", "are", "does", "did"):
@@ -131,6 +139,8 @@ def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> boo
     if first in en.VERBS or first in verbs:
         if second in _OBJECT_STARTS:
             return True
+        if second in en.PREPOSITIONS and word_at(words, at + 3) in en.FINITE:  # "export to CSV is broken"
+            return word_at(words, at + 2) in en.FUNCTION_WORDS
         # Many verbs are nouns too: "build failed", "email validation is broken".
         for word in words[at + 1 : at + 4]:
             if word in en.FINITE or word == "not" or second == "of":

@@ -8,7 +8,21 @@ from warden.gate.language.lexicon import ENGLISH
 
 PAUSE = ","  # stands for any mark that parts clauses
 
-_SPELLINGS = {word: meaning.split() for word, meaning in ENGLISH.meanings("spellings").items()}
+
+def _slips(words: frozenset[str]) -> dict[str, list[str]]:
+    """Each word as it is typed with a letter left out, or with two letters swapped."""
+    return {
+        slip: [word]
+        for word in sorted(words)
+        for at in range(1, len(word))
+        for slip in (word[:at] + word[at + 1 :], word[:at] + word[at : at + 2][::-1] + word[at + 2 :])
+        if slip not in words
+    }
+
+
+_SPELLINGS = _slips(ENGLISH.words("often mistyped")) | {
+    word: meaning.split() for word, meaning in ENGLISH.meanings("spellings").items()
+}
 _ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
 _TOKEN = re.compile(
     r"(?P<word>https?://\S+|(?:(?<!\S)(?:[#@$~./]{1,6}|--))?\w+(?:[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
@@ -35,7 +49,8 @@ def split_sentences(prose: str) -> Iterator[tuple[list[Word], bool]]:
     for token in _TOKEN.finditer(prose):
         start, end = token.span()
         if token.lastgroup == "word":
-            if (text := token[0].casefold()) in _SPELLINGS or "'" in text:
+            text = token[0].casefold().removeprefix("re-")  # "re-create" asks what "create" does
+            if text in _SPELLINGS or "'" in text:
                 words += [Word(each, start, end) for each in _spelt_out(text)]
             else:
                 words.append(Word(text, start, end))

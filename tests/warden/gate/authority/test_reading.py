@@ -59,6 +59,9 @@ def test_a_request_for_work_or_a_go_ahead_lifts_a_ban(text):
         "add that to the plan",
         "make sure you understand it",
         "proceed with the analysis",
+        "make sure the reasoning holds",
+        "write a proposal",
+        "export to CSV is broken",
     ],
 )
 def test_nothing_else_lifts_a_ban(text):
@@ -82,3 +85,8 @@ def test_the_corpora_keep_their_scores(pattern):
     assert counts["inform", "inform"] >= 0.75 * totals["inform"]
     assert counts["execute", "forbid"] <= 0.01 * totals["execute"]
     assert counts["execute", "inform"] <= 0.05 * totals["execute"]
+
+
+def test_each_rule_holds_on_its_own_example():
+    rows = [json.loads(line) for line in (CORPORA / "reading-rules.jsonl").read_bytes().splitlines()]
+    assert rows and not [row for row in rows if read_authority(row["text"]).authority != row["label"]]

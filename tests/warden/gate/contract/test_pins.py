@@ -72,6 +72,11 @@ def test_the_corpora_keep_their_scores(ledger, corpus):
     assert score.recall >= 0.85 and score.false_pin_rate <= 0.03, score.misses
 
 
+def test_each_rule_holds_on_its_own_example(ledger):
+    score = score_corpus(CORPORA / "pin-rules.jsonl", ledger)
+    assert score.pinned and score.unpinned and not score.misses
+
+
 def test_a_score_counts_wrong_missed_and_false_pins(ledger, tmp_path):
     rows = [
         '{"text": "email it", "channel": "gmail"}',

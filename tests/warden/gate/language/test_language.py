@@ -57,6 +57,7 @@ def test_a_long_prompt_is_read_at_both_ends_and_its_fences_still_hold():
         ("I'd like a summary", [Mood.WISH]),
         ("it has to go out today", [Mood.WISH]),
         ("build failed", [Mood.STATEMENT]),
+        ("here is the log", [Mood.STATEMENT]),
         ("how do I build it and deploy it", [Mood.QUESTION, Mood.QUESTION]),
         ("when its done send me the numbers", [Mood.CONDITION, Mood.COMMAND]),
         ("they said yes can you send it", [Mood.STATEMENT, Mood.COMMAND]),

@@ -1,7 +1,7 @@
 """What one clause asks of the agent."""
 
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from warden.gate.authority.reading.bans import WORDS
 from warden.gate.language import Clause, Mood
@@ -17,11 +17,13 @@ _STARTING = WORDS.words("starting verbs")
 _FILES = WORDS.words("files")
 _PAPERS = WORDS.words("papers")
 _OF_CARE = WORDS.words("verbs of care")
-_PLACES = (("in", "the"), ("into", "the"), ("to", "the"))
+_PLACES = (("in", "the"), ("in", "it"), ("into", "the"), ("to", "the"))
 _AMENDING = WORDS.words("amending verbs")
 _KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
 _SHAPING = WORDS.words("shaping verbs")
 _OF_BEHAVIOUR = WORDS.words("verbs of behaviour")
+_REPORTING = WORDS.words("reporting verbs")
+_SAVED_FORMS = WORDS.words("saved forms")
 _NEARBY = 6
 
 
@@ -40,9 +42,15 @@ def act_of(clause: Clause) -> Act:
     if _is_go_ahead(clause):
         return Act.WORK
     if clause.mood is Mood.STATEMENT:
-        return Act.ASK if _WONDERINGS.occur_in(clause.words) else Act.OTHER
+        if clause.words[-1] == "why" or _WONDERINGS.occur_in(clause.words):
+            return Act.ASK
+        return Act.WANT if clause.words[-1] == "please" else Act.OTHER  # "option 2 please"
     if clause.verb == "see" and clause.mood is Mood.COMMAND and not clause.head:  # "see the screenshot"
         return Act.OTHER
+    if _is_either(clause):
+        return Act.WANT
+    if _reports_to_a_file(clause):
+        return Act.WORK if clause.mood is Mood.COMMAND else Act.WANT
     if _is_talk(clause):
         return Act.ASK
     if clause.mood is Mood.WISH or _amends_the_plan(clause):
@@ -56,7 +64,8 @@ def act_of(clause: Clause) -> Act:
         starts_work = any(
             en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in following
         )
-        return Act.WORK if starts_work else Act.WANT if clause.verb == "try" else Act.OTHER
+        goes_on = clause.verb == "try" or (clause.verb == "continue" and not following)
+        return Act.WORK if starts_work else Act.WANT if goes_on else Act.OTHER
     if clause.verb in en.TALKING_VERBS:
         return Act.WANT
     is_new_verb = clause.verb.isalpha() and clause.verb not in _KNOWN_WORDS
@@ -72,8 +81,8 @@ def wants_answer(clause: Clause) -> bool:
 
 def asks_for_paper(clause: Clause) -> bool:
     words = clause.words[clause.head : clause.head + 2 * _NEARBY]
-    is_paper = any(word in _PAPERS or word.endswith(".md") for word in words)
-    return is_paper and clause.verb in ("write", "save", "create", "update", "put", "document", "add")
+    is_paper = "sure" not in words and any(word in _PAPERS or word.endswith(".md") for word in words)
+    return is_paper and clause.verb in ("write", "save", "create", "make", "update", "put", "document", "add")
 
 
 def _suggests_a_change(clause: Clause) -> bool:
@@ -82,11 +91,13 @@ def _suggests_a_change(clause: Clause) -> bool:
     if words[:2] == ("how", "about"):
         return en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS
     is_comparative = any(word == "be" and after.endswith("er") for word, after in pairwise(words))
-    return clause.word(clause.head) in ("can", "could") and is_comparative
+    return clause.word(clause.head) in ("can", "could") and (is_comparative or {"be", "please"} <= {*words})
 
 
 def _is_go_ahead(clause: Clause) -> bool:
     """At the clause's start. In "go ahead and explain", the opening was taken off and the verb decides."""
+    if clause.words[-2:] == ("please", "do"):
+        return True
     length = _GO_AHEADS.length_at(clause.words, clause.head)
     rest = clause.words[clause.head + length : clause.head + length + _NEARBY]
     return bool(length) and _TALK.isdisjoint(set(rest) - {"plan", "proposal", "suggestion", "recommendation"})
@@ -95,6 +106,30 @@ def _is_go_ahead(clause: Clause) -> bool:
 def _amends_the_plan(clause: Clause) -> bool:
     """As in "add that to the plan", which is part of planning."""
     return clause.verb in _AMENDING and "plan" in clause.words[clause.head : clause.head + 2 * _NEARBY]
+
+
+def _is_either(clause: Clause) -> bool:
+    """Work, as a rule, but no reason to lift a ban: "make sure that it holds", "write a proposal"."""
+    words = clause.words[clause.head : clause.head + _NEARBY]
+    return words[:2] == ("make", "sure") or (clause.verb in _WORDING and "proposal" in words)
+
+
+def _reports_to_a_file(clause: Clause) -> bool:
+    """As in "list them in a CSV" and "output it as a PDF", but not "list the functions in the file"."""
+    if clause.verb not in _REPORTING:
+        return False
+    words = clause.words[clause.head : clause.head + 4 * _NEARBY]
+    return "how" not in words and any(
+        (link in ("as", "into") or (link in ("in", "to", "me") and article in ("a", "an")))
+        and _names_a_saved_form(words[at + 1 : at + 5])
+        for at, (link, article) in enumerate(pairwise(words))
+    )
+
+
+def _names_a_saved_form(words: tuple[str, ...]) -> bool:
+    """True for "a Word doc", but not "a file list" or "a summary of file sizes"."""
+    phrase = list(takewhile(lambda word: word in en.INDEFINITE or word not in en.FUNCTION_WORDS, words))
+    return bool(phrase) and phrase[-1] in _SAVED_FORMS
 
 
 def _is_talk(clause: Clause) -> bool:
@@ -122,7 +157,7 @@ def _is_for_the_speaker(words: tuple[str, ...]) -> bool:
 
 def _object_is_talk(words: tuple[str, ...]) -> bool:
     for at, word in enumerate(words[1:_NEARBY], 1):
-        if word in _TALK:
+        if word in _TALK and (words[0], word) != ("make", "look"):
             return at + 1 == len(words) or words[at + 1] in en.FUNCTION_WORDS  # not "a summary page"
         if word in en.PREPOSITIONS - {"up", "out"}:
             break

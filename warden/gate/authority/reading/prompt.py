@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from warden.gate.authority.reading.acts import Act, act_of, asks_for_paper, wants_answer
 from warden.gate.authority.reading.bans import Ban, ban_in
-from warden.gate.language import Clause, read_clauses
+from warden.gate.language import Clause, Mood, read_clauses
 
 _MOST_WORDS = 20
+_CONDITIONS_OF_THE_SPEAKER = {(word, "i") for word in ("when", "once", "after", "if")}
 
 
 class Authority(StrEnum):
@@ -53,17 +54,30 @@ def _ban_in_force(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> in
         return None
     strongest = max(bans)
     at = len(bans) - 1 - bans[::-1].index(strongest)
-    later = list(zip(clauses[at + 1 :], acts[at + 1 :], strict=True))
-    # "Don't change anything, just add a comment" has an exception; "..., just tell me" has none.
-    if any(act is Act.WORK and _is_singled_out(clause) for clause, act in later):
+    read = list(zip(clauses, acts, strict=True))
+    if _has_an_exception(read, at):
         return None
-    is_about_code = {"anything", "changes", "nothing", "files"}.isdisjoint(clauses[at].words)
-    if is_about_code and any(
-        act is Act.WORK and asks_for_paper(each) for each, act in zip(clauses, acts, strict=True)
-    ):
-        return None
-    only_talk = any(act is Act.ASK and _is_singled_out(clause) for clause, act in later[:2])
-    return at if strongest is Ban.TOTAL or only_talk or Act.WORK not in acts else None
+    only_talk = any(
+        act is Act.ASK and clause.word(clause.head - 1) in ("just", "only", "rather") for clause, act in read
+    )
+    is_outweighed = Act.WORK in acts or (strongest is Ban.PART and Act.WANT in acts)
+    return at if strongest is Ban.TOTAL or only_talk or not is_outweighed else None
+
+
+def _has_an_exception(read: list[tuple[Clause, Act]], at: int) -> bool:
+    """As in "don't change anything, just add a comment" and "write the spec, but don't code yet"."""
+    ban, later = read[at][0], read[at + 1 :]
+    # "Only start when I say so" asks for nothing yet.
+    put_off = {clause.sentence for clause, _ in later if clause.words[:2] in _CONDITIONS_OF_THE_SPEAKER}
+    if any(act is Act.WORK and _is_singled_out(each) and each.sentence not in put_off for each, act in later):
+        return True
+    is_wide = not {"anything", "changes", "nothing", "files"}.isdisjoint(ban.words)
+    is_about_code = not is_wide or "code" in ban.words or ban.verb == "implement"
+    return is_about_code and any(
+        (act in (Act.WORK, Act.WANT) and clause.mood is Mood.COMMAND and asks_for_paper(clause))
+        or (act is Act.WORK and clause.sentence == ban.sentence and clause.word(clause.head - 1) == "just")
+        for clause, act in read
+    )
 
 
 def _is_singled_out(clause: Clause) -> bool:

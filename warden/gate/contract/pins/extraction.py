@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warden.gate.contract.pins import frames, nouns, rules
+from warden.gate.contract.pins.context import contexts
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention, Vocabulary, stands_alone, vocabulary
 from warden.gate.contract.pins.model import Pin, Pins, Slot
 from warden.gate.contract.pins.rules import Finding, Role
@@ -14,6 +15,8 @@ from warden.gate.ledger import Ledger
 _MOST_WORDS = 12
 _MEMORY = 2  # clauses over which "it" and "there" reach back
 _POINTERS = WORDS.phrases("pointers")
+_DEBTS = WORDS.words("debts")
+_SEEING_TO = WORDS.words("making verbs", "issuing verbs") | {"handle", "take"}
 _DELIVERING = WORDS.words("making verbs", "sending verbs", "placing verbs", "choosing verbs")
 _BETWEEN_CHOICES = en.DETERMINERS | {"or", "and", "nor", "also", "to", "in", "on", "via", "as", "through"}
 
@@ -45,26 +48,30 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Found]:
     asks_for_work = any(clause.mood is Mood.COMMAND and not clause.negated for clause in clauses)
     spoken_of: tuple[Mention, int] | None = None  # what an earlier clause only mentioned, and which clause
     last: tuple[Mention, Finding | None] | None = None
-    for number, clause in enumerate(clauses):
-        if spoken_of and number - spoken_of[1] <= _MEMORY and _points_back(clause, spoken_of[0]):
+    for number, (clause, context) in enumerate(zip(clauses, contexts(clauses), strict=True)):
+        if (
+            spoken_of
+            and number - spoken_of[1] <= _MEMORY
+            and _points_back(clause, spoken_of[0], clauses[spoken_of[1]])
+        ):
             yield _found(
                 Role.CHOSEN, spoken_of[0], clause.quote(clause.head, clause.head + _MOST_WORDS), number
             )
-        previous = clauses[number - 1] if number else None
+        previous = context.previous
         # In "PandaDoc, DocuSign or Adobe Sign" the list runs on past the comma.
         listed = last[1] if last and previous and _lists_more(previous, last[0], clause) else None
         last = None
         for mention in names.mentions(clause):
             frame, is_noun = frames.frame_of(clause, mention, names.verbs), mention.meaning.form is Form.NOUN
             if is_noun:
-                start = nouns.implied_from(clause, mention, frame, asks_for_work=asks_for_work)
+                start = nouns.implied_from(clause, mention, frame, context, asks_for_work=asks_for_work)
                 finding = None if start is None else Finding(Role.CHOSEN, start)
             elif listed and mention.start == clause.head and stands_alone(clause, mention):
                 finding = Finding(listed.role, mention.start)
             elif last and _is_coordinated(clause, last[0], mention):
                 finding = last[1]
             else:
-                finding = rules.judge(clause, mention, frame, previous)
+                finding = rules.judge(clause, mention, frame, context)
             last = None if is_noun else (mention, finding)
             if finding:
                 start = max(finding.start, mention.start - _MOST_WORDS)
@@ -89,8 +96,7 @@ def _is_coordinated(clause: Clause, first: Mention, second: Mention) -> bool:
 
 
 def _lists_more(previous: Clause, last: Mention, clause: Clause) -> bool:
-    is_fragment = clause.mood is Mood.STATEMENT and en.FINITE.isdisjoint(clause.words)
-    return is_fragment and clause.sentence == previous.sentence and last.end == len(previous.words)
+    return clause.is_fragment and clause.sentence == previous.sentence and last.end == len(previous.words)
 
 
 def _is_spoken_of(clause: Clause, mention: Mention) -> bool:
@@ -99,13 +105,18 @@ def _is_spoken_of(clause: Clause, mention: Mention) -> bool:
     return is_tool and not clause.negated and stands_alone(clause, mention)
 
 
-def _points_back(clause: Clause, mention: Mention) -> bool:
+def _points_back(clause: Clause, mention: Mention, earlier: Clause) -> bool:
     if clause.mood is not Mood.COMMAND or clause.negated:
         return False
     opening = clause.words[clause.head + 1 : clause.head + 3]
     if mention.meaning.form is Form.NOUN:  # "the invoice was wrong, reissue it"
         is_issued = clause.verb in ("send", "resend", "reissue", "draft", "prepare", "redo")
-        return is_issued and not {"it", "one"}.isdisjoint(opening)
+        is_owed = not _DEBTS.isdisjoint(earlier.words) and clause.verb in _SEEING_TO
+        return (is_issued and not {"it", "one"}.isdisjoint(opening)) or (
+            is_owed and not {"it", "one", "that", "care"}.isdisjoint(opening)
+        )
     if mention.meaning.slot is Slot.CHANNEL and clause.verb in ("reply", "respond", "forward"):
         return not opening or not {"it", "them", "that", "him", "her", "with", "saying"}.isdisjoint(opening)
+    if earlier.verb == "go" and earlier.sentence == clause.sentence and mention.meaning.kind != "design":
+        return clause.verb in ("create", "add", "post") and earlier.word(earlier.head + 1) in ("to", "into")
     return clause.verb in _DELIVERING and _POINTERS.occur_in(clause.words)

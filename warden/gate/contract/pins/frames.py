@@ -20,16 +20,17 @@ GOALS = WORDS.words("goals")
 LABELS = WORDS.words("labels")
 ASKING = (Mood.COMMAND, Mood.WISH)
 
-_REACH = 30  # how many words back a verb is looked for; it keeps the work linear
+REACH = 30  # how many words back a verb is looked for; it keeps the work linear
 _GOVERNING = DELIVERING | HANDLING | READING | CHOOSING
 _VERB_FORMS = WORDS.meanings("verb forms")
 _SOFTWARE = WORDS.words("software")
-_SCREENS = WORDS.words("screens")
+_OTHER_TIMES = WORDS.words("other times")
 _NEVER_VERBS = en.FUNCTION_WORDS - {"do", "have"}
 _IDIOMS = WORDS.meanings("idioms")
 _RESULTS = frozenset({"deliverable", "deliverables", "output"})
+_AFTER_RESULTS = en.INDEFINITE | {"to"}
 _SPEAKS_OF = "see"  # a reading verb, for any verb under which a mention is only subject matter
-_DOUBTS = en.NEGATORS | {"how", "able"}
+_DOUBTS = en.NEGATORS | WORDS.words("doubts")
 _BEFORE_TOPICS = ("about", "on", "for", "start", "keep", "continue")
 _LINKS = en.PREPOSITIONS | GOALS
 _PHRASE_STARTS = _LINKS | en.CONJUNCTIONS | en.NEGATORS | en.AUXILIARIES | en.SUBJECTS | {","}
@@ -59,12 +60,14 @@ def frame_of(clause: Clause, mention: Mention, names: frozenset[str]) -> Frame:
             break
         if determiner and not (determiner in en.INDEFINITE and word in ("the", "these", "those", "a")):
             break
-        at, determiner = at - 1, word if word in en.DETERMINERS else ""
+        at, determiner = at - 1, word if word in en.DETERMINERS or word.endswith("'s") else ""
     link = clause.words[at - 1] if at > clause.head and clause.words[at - 1] in _LINKS else ""
     if link in ("up", "out") and clause.word(at - 2) == "follow":
         link, at, determiner = "", at - 2, "a"
-    for verb_at in range(at - 1 - bool(link), max(clause.head - 1, at - _REACH), -1):
-        if verb := _verb_at(clause, verb_at, names):
+    for verb_at in range(at - 1 - bool(link), max(clause.head - 1, at - REACH), -1):
+        verb = _verb_at(clause, verb_at, names)
+        is_aside = link in ("into", "as") and _VERB_FORMS.get(clause.words[verb_at]) == "read"
+        if verb and not is_aside:  # "put what we discussed into a PDF"
             return Frame(verb, verb_at, link, at, determiner)
     is_wanted = (
         clause.word(clause.head - 1) in WANTING | {"get", "have", "love", "for"} and clause.mood in ASKING
@@ -76,41 +79,14 @@ def is_asked_for(clause: Clause, frame: Frame) -> bool:
     """By the speaker, or by someone of whom the speaker says "they only accept ..."."""
     if not _DOUBTS.isdisjoint(clause.words[max(clause.head, frame.verb_at - 3) : frame.verb_at]):
         return False
+    if clause.mood is Mood.WISH and not _OTHER_TIMES.isdisjoint((*clause.words[:3], clause.words[-1])):
+        return False
     if clause.mood is Mood.STATEMENT:
         return frame.verb in WANTING - {"be"}
     # "It should send an e-mail" describes a program; "it should be sent by e-mail" asks for it.
     is_active = clause.word(frame.verb_at) == frame.verb and frame.verb not in ("be", "become", *WANTING)
     is_behaviour = frame.verb_at > clause.head and clause.word(frame.verb_at - 1) in ("should", "must")
     return clause.mood in ASKING and not (is_active and is_behaviour)
-
-
-def is_software(clause: Clause, mention: Mention, frame: Frame, previous: Clause | None) -> bool:
-    """Whether this is about a program that does it: "add a button to export as CSV"."""
-    is_triggered = previous and previous.sentence == clause.sentence and previous.mood is Mood.CONDITION
-    if previous and is_triggered and not {"user", "users", "button", "form"}.isdisjoint(previous.words):
-        return True
-    after = clause.words[mention.end : mention.end + 4]
-    if after[:1] in (("in",), ("on",), ("to",)) and not _SCREENS.isdisjoint(after):
-        return True
-    if after[:1] == ("from",) and frame.verb == "return":
-        return True
-    before = clause.words[max(clause.head, frame.phrase_at - _REACH) : frame.phrase_at]
-    if frame.verb_at > clause.head or "that" in before[2:]:  # the software is the one to do it
-        return not _SOFTWARE.isdisjoint(before[1:] if clause.mood is Mood.COMMAND else before)
-    if frame.verb in SENDING | PLACING or mention.product or mention.meaning.kind in ("hosting", "design"):
-        return False  # "document the API in Notion"
-    for word in before:
-        if word in (
-            "of",
-            "for",
-            "about",
-            "on",
-            "from",
-        ):  # in "a summary of the API", it is the subject matter
-            return False
-        if word in _SOFTWARE and word != frame.verb:
-            return True
-    return False
 
 
 def is_used_as_verb(clause: Clause, mention: Mention) -> bool:
@@ -141,7 +117,8 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
     if word in _VERB_FORMS and before not in en.DETERMINERS:
         return _SPEAKS_OF if before in ("who", "i") and word not in WANTING else _VERB_FORMS[word]
     if word in ("is", "are", "was", "were"):  # "the deliverable is a PDF", but not "the data is in Excel"
-        return "want" if not _RESULTS.isdisjoint(clause.words[max(0, at - 2) : at]) else _SPEAKS_OF
+        is_result = not _RESULTS.isdisjoint(clause.words[max(0, at - 2) : at])
+        return "want" if is_result and clause.word(at + 1) in _AFTER_RESULTS else _SPEAKS_OF
     if word.endswith(("s", "ing")) and word not in _GOVERNING and (plain := en.base_verb(word)) in en.VERBS:
         if word.endswith("s") and before in ("that", "which", "it", "still"):
             return plain if before == "that" else _SPEAKS_OF  # "a job that posts to ..."

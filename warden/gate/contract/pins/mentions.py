@@ -50,9 +50,11 @@ class Vocabulary:
             slot = Slot.CHANNEL if tool.is_channel else Slot.TOOL
             for form, names in ((Form.NAME, tool.names), (Form.NOUN, tool.nouns)):
                 for name in names:
-                    self._meanings |= dict.fromkeys(_spellings(name), Meaning(slot, tool.id, form, tool.kind))
+                    spellings = _spellings(name, is_noun=form is Form.NOUN)
+                    self._meanings |= dict.fromkeys(spellings, Meaning(slot, tool.id, form, tool.kind))
         self._phrases = Phrases(self._meanings)
-        self.verbs = frozenset(name for name in self._meanings if " " not in name and not name.endswith("s"))
+        single_words = (name for name in self._meanings if " " not in name and not name.endswith("s"))
+        self.verbs = frozenset({*single_words, "message"})
 
     def mentions(self, clause: Clause) -> Iterator[Mention]:
         end = 0
@@ -103,9 +105,10 @@ def stands_alone(clause: Clause, mention: Mention) -> bool:
     return following in _PHRASE_ENDS or is_participle
 
 
-def _spellings(name: str) -> Iterator[str]:
+def _spellings(name: str, *, is_noun: bool) -> Iterator[str]:
     plain = " ".join(word.text for word in split_words(name))
-    for spelling in {plain, plain.replace("-", " ").replace("_", " ").strip(), plain.replace(" ", "-")} - {
-        ""
-    }:
+    spaced = plain.replace("-", " ").replace("_", " ").strip()
+    for spelling in {plain, spaced, plain.replace(" ", "-")} - {""}:
         yield from (spelling, f"{spelling}s")
+        if is_noun and spelling.endswith("e"):
+            yield f"{spelling}d"  # "get them invoiced"

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from warden.gate.contract.pins import frames
+from warden.gate.contract.pins.context import Context, is_software
 from warden.gate.contract.pins.frames import (
     ANSWERING,
     CHOOSING,
@@ -23,6 +24,11 @@ from warden.gate.language import Clause, Mood
 from warden.gate.language import english as en
 
 _REPORTING = WORDS.words("reporting verbs")
+_PRODUCING = (DELIVERING - PLACING - {"open", "upload", "commit"}) | WORDS.words("producing verbs")
+_WITH_A_PREPOSITION = WORDS.words("words with a preposition")
+_REFERENCES = WORDS.words("references")
+_EDITING = WORDS.words("editing verbs")
+_NAMING = ("called", "named", "titled", "name", "filename")
 _MEANS = WORDS.words("means")
 _PLACES = WORDS.words("places")
 _EXCLUDERS = WORDS.phrases("excluders")
@@ -44,14 +50,12 @@ class Finding(NamedTuple):
     start: int  # the first of the words that fired
 
 
-def judge(clause: Clause, mention: Mention, frame: Frame, previous: Clause | None) -> Finding | None:
+def judge(clause: Clause, mention: Mention, frame: Frame, context: Context) -> Finding | None:
     """What the clause does with a tool or format that it names. None if it only speaks of it."""
     if frames.is_used_as_verb(clause, mention):
         if clause.negated:
             return Finding(Role.RULED_OUT, 0)
-        is_meant = clause.word(mention.start) != "word" and not frames.is_software(
-            clause, mention, frame, previous
-        )
+        is_meant = clause.word(mention.start) != "word" and not is_software(clause, mention, frame, context)
         return Finding(Role.CHOSEN, mention.start) if is_meant else None
     if not stands_alone(clause, mention):
         return (
@@ -64,29 +68,32 @@ def judge(clause: Clause, mention: Mention, frame: Frame, previous: Clause | Non
     if clause.negated:
         is_meant = _delivers(clause, mention, frame) or frame.phrase_at == clause.head
         return Finding(Role.RULED_OUT, 0) if is_meant else None
-    is_asked_for = frames.is_asked_for(clause, frame) or _trails_a_request(clause, frame, previous)
-    if is_asked_for and _delivers(clause, mention, frame):
-        return (
-            None
-            if frames.is_software(clause, mention, frame, previous)
-            else Finding(Role.CHOSEN, frame.verb_at)
-        )
-    return Finding(Role.CHOSEN, 0) if _is_short_answer(clause, mention, frame, previous) else None
+    asked = frame if frames.is_asked_for(clause, frame) else _as_part_of(context.request, clause, frame)
+    if asked and _delivers(clause, mention, asked):
+        return None if is_software(clause, mention, asked, context) else Finding(Role.CHOSEN, frame.verb_at)
+    is_answer = not context.is_behaviour and _is_short_answer(clause, mention, frame, context.previous)
+    return Finding(Role.CHOSEN, 0) if is_answer else None
 
 
 def _describes_what_is_made(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "create an Excel budget", but not "create a PDF parser"."""
-    is_office_file = mention.meaning.value in ("pdf", "xlsx", "pptx") and frame.determiner in en.INDEFINITE
     is_made = frame.verb in MAKING and frame.verb_at == clause.head and not (frame.link or clause.negated)
     following = clause.words[mention.end : mention.end + 3]
-    return is_office_file and is_made and _FEATURES.isdisjoint(following)
-
-
-def _trails_a_request(clause: Clause, frame: Frame, previous: Clause | None) -> bool:
-    """As in "write a guide, formatted as a Word document"."""
-    if previous is None or previous.sentence != clause.sentence or previous.verb not in DELIVERING:
+    if not (is_made and frame.determiner in en.INDEFINITE and _FEATURES.isdisjoint(following)):
         return False
-    return previous.mood in frames.ASKING and not previous.negated and bool(frame.verb) and frame.verb_at == 0
+    if mention.meaning.value in ("markdown", "csv"):  # a linter or a validator is a program
+        return frame.verb != "build" and not any(word.endswith(("er", "or")) for word in following[:2])
+    return mention.meaning.value in ("pdf", "xlsx", "pptx")
+
+
+def _as_part_of(request: Clause | None, clause: Clause, frame: Frame) -> Frame | None:
+    """The frame of words that trail a request: "write a guide, two pages, formatted as a Word document"."""
+    if request is None or clause.mood is not Mood.STATEMENT:
+        return None
+    if frame.verb:
+        return frame if frame.verb_at == 0 else None
+    is_shape = clause.is_fragment and frame.link in ("in", "into", "as", "via") and not frame.is_definite
+    return frame._replace(verb=request.verb) if is_shape and request.verb in DELIVERING else None
 
 
 def _has_everyday_sense(clause: Clause, mention: Mention, frame: Frame) -> bool:
@@ -94,7 +101,7 @@ def _has_everyday_sense(clause: Clause, mention: Mention, frame: Frame) -> bool:
     if clause.word(mention.start) not in _EVERYDAY or mention.product:
         return False
     is_bare = frame.phrase_at == mention.start or frame.determiner in ("my", "our")
-    is_name = is_bare and (frame.link or frame.verb in CHOOSING or not frame.verb)
+    is_name = is_bare and (frame.link or frame.verb in CHOOSING or frame.verb in ("", "update"))
     return not (is_name or clause.quote(mention.start, mention.start + 1)[0].isupper())
 
 
@@ -115,24 +122,52 @@ def _delivers(clause: Clause, mention: Mention, frame: Frame) -> bool:
         return False
     if form is Form.ADDRESS:
         return frame.link == "to" and frame.verb in SENDING | ANSWERING
-    if form is Form.FILE and clause.words[mention.start].rpartition("/")[2].lstrip("@") in _PROJECT_FILES:
-        return frame.verb in ("create", "write", "generate") and not frame.link
+    if form is Form.FILE:
+        if clause.word(mention.start - 1) in _NAMING and frame.verb in MAKING | PLACING:
+            return True
+        if clause.words[mention.start].rpartition("/")[2].lstrip("@") in _PROJECT_FILES:
+            return frame.verb in ("create", "write", "generate") and not frame.link
+        if _is_edited(mention, frame):
+            return False
+    if frame.verb == "update" and not frame.link and clause.word(mention.end) == "with":
+        return form is Form.NAME and mention.meaning.slot is Slot.TOOL
     if frame.verb in ANSWERING and mention.meaning.slot is Slot.CHANNEL:  # "reply to her last e-mail"
         return frame.link != "from"
     if not frame.link and not frame.determiner and clause.word(mention.end) in ("via", "through"):
         return False  # in "send emails through Resend", what follows is the tool
-    lead = clause.word(frame.phrase_at - 2)
-    if frame.link and lead in ("as", "like"):
-        return False  # "as in the Figma"
+    if frame.link and _points_at_a_source(clause, mention, frame):
+        return False
     if frame.verb in CHOOSING:
         return _is_chosen(clause, mention, frame)
     if not frame.link or (frame.link in ("up", "out", "together") and frame.verb in DELIVERING):
         return _is_made(mention, frame)
     if frame.verb in READING:
-        return _shapes_a_report(mention, frame)
+        return _shapes_a_report(clause, mention, frame)
     if frame.verb in DELIVERING or frame.verb in HANDLING:
         return _is_destination(clause, mention, frame)
     return frame.link in ("as", "into", "via") and bool(frame.verb) and not frame.is_definite
+
+
+def _points_at_a_source(clause: Clause, mention: Mention, frame: Frame) -> bool:
+    """As in "based on the e-mail", "the same as the PDF" and "the meeting in Sam's e-mail"."""
+    lead = clause.word(frame.phrase_at - 2)
+    if lead in _WITH_A_PREPOSITION:
+        return True
+    if not frame.is_definite or mention.meaning.form is Form.FILE:
+        return False
+    is_received = mention.meaning.slot is Slot.CHANNEL and frame.link in _PLACES and frame.verb in MAKING
+    return (
+        frame.link == "as" or lead in _REFERENCES or (is_received and frame.determiner not in ("my", "our"))
+    )
+
+
+def _is_edited(mention: Mention, frame: Frame) -> bool:
+    """As in "add a navbar to about.html": the file is the project's source, not a deliverable."""
+    if frame.link in ("", "as", "out", "up") or frame.determiner in en.INDEFINITE:
+        return False
+    if mention.meaning.value == "html":
+        return frame.verb not in ("save", "export", "output", "write", "convert")
+    return mention.meaning.value == "markdown" and frame.verb in _EDITING
 
 
 def _is_chosen(clause: Clause, mention: Mention, frame: Frame) -> bool:
@@ -165,25 +200,18 @@ def _is_made(mention: Mention, frame: Frame) -> bool:
             is_added or verb in ("save", "output", "export", "name", "call", "deliver")
         ) and not frame.is_definite
     if slot is Slot.FORMAT:
-        is_output = verb in DELIVERING - PLACING or verb in (
-            "output",
-            "export",
-            "return",
-            "put",
-            "save",
-            "attach",
-            "do",
-        )
-        return is_output and not frame.is_definite and (verb != "open" and verb != "upload")
+        return verb in _PRODUCING and not frame.is_definite
     if frame.is_definite:
         return verb == "update" and bool(mention.product)
     return verb in WANTING or (verb in DELIVERING | HANDLING and bool(frame.determiner or mention.product))
 
 
-def _shapes_a_report(mention: Mention, frame: Frame) -> bool:
+def _shapes_a_report(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "summarise it as a PDF" and "recap in Slack", but not "summarise the thread in Slack"."""
     if frame.verb not in _REPORTING or frame.link not in ("as", "into", "in"):
         return False
+    if clause.words[frame.verb_at + 1 : frame.phrase_at - 1] in (("it",), ("them",)):
+        return True
     is_named = mention.meaning.form is Form.NAME and not frame.is_definite
     is_new = is_named and bool(frame.determiner or mention.meaning.slot is Slot.FORMAT)
     return frame.link != "in" or is_new or (is_named and frame.phrase_at - frame.verb_at == 2)
@@ -233,6 +261,8 @@ def _is_short_answer(clause: Clause, mention: Mention, frame: Frame, previous: C
         return not frame.link and mention.meaning.form is Form.NAME
     if previous and previous.words[-1] in frames.LABELS:
         return True
+    if frame.determiner == "new" and mention.product and clause.is_fragment:  # "new Jira ticket for this"
+        return en.FINITE.isdisjoint(clause.words)
     if not (_ASIDES.issuperset(rest) or rest[0] == ","):
         return False
     if not {"please", "only", "instead"}.isdisjoint((*clause.words[: clause.head], *rest)):
