@@ -1,5 +1,6 @@
 """A guard's cases: put to its files directly, and again through the commands that the harnesses run."""
 
+import contextlib
 import json
 import math
 import tempfile
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rollback import durable
 from warden import harnesses, processes
 from warden.errors import WardenError
 from warden.gate.event import Moment
@@ -21,6 +23,7 @@ from warden.situation import Situation
 
 _AT_ONCE = 4
 _WIRED_SECONDS = 15
+_TRANSCRIPT = ".claude/transcript.jsonl"
 _MOMENTS = {name: moment for moment, name in hook_protocol.EVENT_NAMES.items()}
 _DID = {"deny": "denied it", "ask": "asked about it", "context": "added context", "notice": "gave a notice"}
 
@@ -29,7 +32,7 @@ def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
     """A sentence for each case that the guard in this folder gets wrong, or for why it cannot run at all."""
 
     def failure(case: Case) -> str | None:
-        with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as project:
+        with _project() as project:
             try:
                 moment, fields = _payload(guard, case, folder, project)
                 event = harnesses.dialect("claude").parse(moment, fields)
@@ -55,9 +58,9 @@ def wired_failures(
 
     def failure(route: tuple[Case, str]) -> str | None:
         case, harness = route
-        with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as project:
+        with _project() as project:
             moment, fields = _payload(guard, case, folder, project)
-            if case.command:
+            if case.command and harness != "claude":
                 fields = harnesses.dialect(harness).shell_call(case.command, fields["session_id"], project)
             command = commands[harness] if case.command else wired_command(launcher, harness, moment)
             try:
@@ -74,10 +77,23 @@ def wired_failures(
     return list(filter(None, side_by_side(failure, routes, _AT_ONCE)))
 
 
+@contextlib.contextmanager
+def _project() -> Iterator[str]:
+    """With what a hook may take for granted in a real one."""
+    with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as project:
+        scratch = durable.Batch()
+        for folder in ("hooks", "logs"):
+            scratch.folder(f"{project}/.claude/{folder}")
+        scratch.create(f"{project}/{_TRANSCRIPT}", [])
+        yield project
+
+
 def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str]:
     from warden.orders.hook_check import HookCheck  # the orders import this module
 
     program, *arguments = guard.words_in(folder)
+    if " " in program and "/" not in program.split()[0]:
+        yield f"`{program}` is taken for one program's name. Write: command = {json.dumps(program.split())}"
     check = HookCheck({"command": program, "args": arguments}, situation.paths.home, search_path(situation))
     for finding in check.findings("The guard"):
         remedy = "Add it, or correct guard.toml." if finding.cause == "missing" else finding.remedy
@@ -86,7 +102,8 @@ def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str
 
 def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Moment, dict[str, Any]]:
     conversation = proof_conversation(guard.name)
-    fields: dict[str, Any] = {"transcript_path": "", "cwd": project, "permission_mode": "default"}
+    fields: dict[str, Any] = {"transcript_path": f"{project}/{_TRANSCRIPT}", "cwd": project}
+    fields["permission_mode"] = "default"
     if case.command:
         fields |= hook_protocol.shell_call(case.command, conversation, project)
     elif case.prompt:

@@ -1,6 +1,8 @@
 """A guard.toml that `schema` has accepted, as plain data that the hook path loads without a validator."""
 
 import fnmatch
+import re
+import shlex
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,8 @@ from warden.guards.hook import SECONDS
 from warden.text import parse_duration
 
 MANIFEST_NAME = "guard.toml"
+
+_OWN_FOLDER = re.compile(r"\A\$(CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})(?=/)")
 
 Expectation = Literal["deny", "ask", "context", "notice", "pass"]
 
@@ -41,7 +45,7 @@ class Guard:
         fields = tomllib.loads(data.decode("utf-8-sig"))
         return cls(
             name=fields["name"],
-            command=tuple(fields["command"]),
+            command=tuple(words_of(fields["command"])),
             events=tuple(map(Moment, fields.get("events", cls.events))),
             tools=tuple(fields.get("tools", cls.tools)),
             on_failure=fields.get("on_failure"),
@@ -60,7 +64,12 @@ class Guard:
 
     def words_in(self, folder: Path) -> list[str]:
         """The command with its own files named in full, since it runs in the agent's project."""
-        return [str(folder / word) if _is_own_file(folder, word) else word for word in self.command]
+        words = (_OWN_FOLDER.sub(lambda _: str(folder), word) for word in self.command)
+        return [str(folder / word) if _is_own_file(folder, word) else word for word in words]
+
+
+def words_of(command: str | list[str]) -> list[str]:
+    return shlex.split(command) if isinstance(command, str) else command
 
 
 def seconds_in(timeout: str | float) -> float:

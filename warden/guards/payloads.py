@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
 from warden.guards.manifest import Guard
-from warden.harnesses.base_dialect import optional_text
 from warden.harnesses.hook_protocol import EVENT_NAMES
 
 _ToolUse = tuple[str, dict[str, Any]]
@@ -38,7 +37,7 @@ class Call:
     @functools.cached_property
     def project(self) -> str:
         """Where the session began. The event's folder follows a `cd`, or a call's own working folder."""
-        start = optional_text(json.loads(self._original), "cwd") or self.event.folder
+        start = self.event.project or self.event.folder
         # Claude Code names the transcript's folder for the project.
         named = os.path.basename(os.path.dirname(self.event.transcript or ""))
         above = map(str, Path(start).parents)
@@ -70,7 +69,7 @@ def _common_fields(event: Event) -> dict[str, Any]:
     agent = {"agent_id": event.agent_id, "agent_type": event.agent_name}
     return {
         "session_id": event.conversation,
-        "transcript_path": event.transcript or "",
+        "transcript_path": event.transcript or os.devnull,
         "cwd": event.folder,
         "permission_mode": "default",
         "hook_event_name": EVENT_NAMES[event.moment],

@@ -1,7 +1,9 @@
 """Puts one event to one guard."""
 
 import dataclasses
+import functools
 import os
+import pwd
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +52,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
     working = event.folder if _is_usable(event.folder) else project
     environment = {
         "HOME": str(situation.paths.home),
+        **_account(),
         "PATH": search_path(situation),
         "LANG": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -87,6 +90,15 @@ def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item], most:
         return list(map(work, items))
     with ThreadPoolExecutor(most) as pool:
         return list(pool.map(work, items))
+
+
+@functools.cache
+def _account() -> dict[str, str]:
+    try:
+        user = pwd.getpwuid(os.getuid())
+    except KeyError:  # a container may run as a user that has no name
+        return {}
+    return {"USER": user.pw_name, "LOGNAME": user.pw_name, "SHELL": user.pw_shell}
 
 
 def _is_usable(folder: str) -> bool:

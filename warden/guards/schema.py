@@ -11,7 +11,7 @@ from warden.config import Table, parse_toml
 from warden.errors import UsageError
 from warden.gate.event import Moment
 from warden.guards.hook import SECONDS
-from warden.guards.manifest import MANIFEST_NAME, Expectation, Guard, seconds_in
+from warden.guards.manifest import MANIFEST_NAME, Expectation, Guard, seconds_in, words_of
 
 _MOST_CASES = 100
 
@@ -29,9 +29,11 @@ def _event(name: str) -> str:
 
 
 def _words(command: object) -> object:
-    if isinstance(command, str):
-        raise ValueError('write a list of words, such as ["./guard.sh"] or ["python3", "guard.py"]')
-    return command
+    if not isinstance(command, str):
+        return command
+    if re.search(r"[;&|<>`\n]", command):
+        raise ValueError("no shell reads this line. Put it in a script, and name that")
+    return words_of(command)
 
 
 def _tool(pattern: str) -> str:
