@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -63,15 +63,19 @@ def differences(root: Path, expected: Entries) -> list[str]:
 
 
 def scan(
-    root: Path, below: str = "", skip: Collection[str] = (), unreadable: Entry | None = None
+    root: Path,
+    below: str = "",
+    skip: Callable[[str], bool] = lambda _: False,
+    unreadable: Entry | None = None,
 ) -> dict[str, Entry]:
     """Everything under `root/below`, by its name in `root`, each folder before what it holds.
 
     A file that cannot be read is an error, unless `unreadable` stands in for it.
     """
     found = {}
-    for child in sorted(set(os.listdir(os.path.join(root, below))).difference(skip)):
-        name = os.path.join(below, child)
+    for child in sorted(os.listdir(os.path.join(root, below))):
+        if skip(name := os.path.join(below, child)):
+            continue
         try:
             entry = inspect(os.path.join(root, name))
         except Refused:

@@ -42,13 +42,14 @@ def publish_release(
     source: Path,
     steps: Steps | None = None,
     *,
+    protect: Iterable[Path] = (),
     confirm: Confirm | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Copy a folder into an immutable release, and switch the `current` link of `name` to it."""
 
     def plan() -> plans.Plan:
-        return plans.for_release(store, name, source, steps or Steps())
+        return plans.for_release(store, name, source, steps or Steps(), protect)
 
     return _change(store, f"publish {name}", plan, confirm, progress)
 

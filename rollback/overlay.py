@@ -1,6 +1,7 @@
 """Works out what laying files over a folder would change, and refuses whatever leads out of it."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from rollback.entries import Change, Entries, Entry, inspect, kind_of, parent_of, scan
@@ -9,8 +10,8 @@ from rollback.errors import Refused
 _MOST_LINKS = 40
 
 
-def read_folder(source: Path, skip: tuple[str, ...] = (".git",)) -> dict[str, Entry]:
-    entries = scan(source, skip=skip)
+def read_folder(source: Path, skip: Callable[[str], bool] = lambda _: False) -> dict[str, Entry]:
+    entries = scan(source, skip=lambda name: os.path.basename(name) == ".git" or skip(name))
     for name, entry in entries.items():
         if entry.kind == "special":
             raise Refused(f"{source / name} is not a file, a link or a folder. Nothing was changed.")

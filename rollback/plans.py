@@ -51,11 +51,13 @@ def for_overlay(store: Store, source: Path, into: Path, steps: Steps, protect: I
     return Plan(manifest, manifest.after, sources.__getitem__, tuple(notes))
 
 
-def for_release(store: Store, name: str, source: Path, steps: Steps) -> Plan:
+def for_release(store: Store, name: str, source: Path, steps: Steps, protect: Iterable[Path]) -> Plan:
     folder = _existing_folder(source)
     entries = releases.read_source(folder)
     changes = releases.link_changes(store, name, releases.id_of(entries))
     manifest = Manifest("publish", f"publish {name}", store.folder, changes, steps, release=name)
+    protected = protection.locate(protect, Path(), manifest.paths(), store.folder)
+    manifest = replace(manifest, protected=protection.snapshot(protected))
     return Plan(manifest, entries, inside(folder))
 
 

@@ -4,8 +4,18 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from rollback import git
-from rollback.entries import Entries, Entry, inspect, kind_of, observe, parent_of, scan
+from rollback import durable, git
+from rollback.entries import (
+    Entries,
+    Entry,
+    differences,
+    inspect,
+    kind_of,
+    observe,
+    parent_of,
+    scan,
+    verified_chunks,
+)
 from rollback.errors import Refused
 
 ROOT = Path("/")
@@ -45,6 +55,17 @@ def snapshot(paths: Iterable[Path]) -> dict[str, Entry | None]:
         if kind_of(entries[name]) == "folder":
             entries.update(scan(ROOT, name))
     return {name: entry for name, entry in entries.items() if kind_of(entry) != "special"}
+
+
+def copy(protected: Entries, folder: Path) -> None:
+    scratch = durable.Batch()
+    for name, entry in protected.items():
+        if entry and entry.kind == "file":
+            scratch.create(f"{folder}/{name}", verified_chunks(f"/{name}", entry.sha256))
+
+
+def changed(protected: Entries) -> list[str]:
+    return [f"/{name}" for name in differences(ROOT, expected(protected))]
 
 
 def outermost(protected: Entries) -> list[str]:

@@ -2,6 +2,7 @@
 
 releases/NAME/ID/         the files that run          pristine/NAME/ID/{manifest.json,files/}
 releases/NAME/current     the link that callers read  pristine/NAME/current   where that link should point
+roster/NAME               an empty file, which shows that there was a release if both copies are deleted
 """
 
 import contextlib
@@ -9,7 +10,7 @@ import os
 import re
 from pathlib import Path
 
-from rollback import durable, overlay, records
+from rollback import byproducts, durable, overlay, records
 from rollback.entries import (
     Change,
     Entries,
@@ -20,7 +21,6 @@ from rollback.entries import (
     inspect,
     kind_of,
     observe,
-    scan,
     to_record,
     verified_chunks,
 )
@@ -29,8 +29,6 @@ from rollback.store import CURRENT, Store, read_link
 from rollback.switching import Source, keep_displaced, survey, switch
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
-# Python writes this beside any module that it imports.
-_CACHE = "__pycache__"
 _FOLDER = Entry("folder", 0o700)
 
 
@@ -93,7 +91,7 @@ def switched(changes: dict[str, Change], name: str) -> tuple[str | None, str | N
 
 def read_source(source: Path) -> dict[str, Entry]:
     """A folder as it will be in a release: with its files read-only, and no link that leaves it."""
-    entries = overlay.read_folder(source, skip=(".git", _CACHE))
+    entries = overlay.read_folder(source, skip=lambda name: byproducts.is_left_out(source, name))
     for name, entry in entries.items():
         if entry.kind == "link":
             # Under a root that no link can name, as a release does not lie where its source does.
@@ -129,6 +127,9 @@ def install(store: Store, name: str, entries: Entries, source: Source) -> None:
     for folder in pristine.parents[:3]:
         batch.include(str(folder))
     batch.sync()
+    if not (store.roster / name).exists():
+        batch.create(str(store.roster / name), [])
+        batch.sync()
     mend(store, name, release_id)
 
 
@@ -175,19 +176,21 @@ def _intended(store: Store, name: str) -> str:
 
 
 def _compare(store: Store, name: str, release_id: str) -> tuple[Entries, Entries]:
-    wanted = in_store(name, release_id, read_entries(store, name, release_id))
+    entries = read_entries(store, name, release_id)
+    wanted = in_store(name, release_id, entries)
     folder = next(iter(wanted))
     found: dict[str, Entry | None] = {folder: inspect(store.folder / folder)}
     if kind_of(found[folder]) == "folder":
-        found.update(scan(store.folder, folder, skip=(_CACHE,), unreadable=Entry("special")))
+        held = byproducts.scan_without(store.folder / folder, entries)
+        found |= {f"{folder}/{path}": entry for path, entry in held.items()}
     return dict.fromkeys(found) | wanted, dict.fromkeys(wanted) | found
 
 
 def _put_right(store: Store, name: str, release_id: str, wanted: Entries, found: Entries) -> list[str]:
     strangers = {path: entry for path, entry in found.items() if entry != wanted[path]}
     notes = keep_displaced(store.folder, strangers, store.pristine / name / release_id)
-    for cache_only in switch(store.folder, wanted, found, pristine_source(store), os.urandom(6).hex()):
-        durable.remove_tree(store.folder / cache_only)
+    for byproducts_only in switch(store.folder, wanted, found, pristine_source(store), os.urandom(6).hex()):
+        durable.remove_tree(store.folder / byproducts_only)
     return notes
 
 

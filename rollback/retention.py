@@ -51,7 +51,10 @@ def _collect_releases(store: Store) -> None:
     folders = [folder for area in (store.releases, store.pristine) for folder in area.glob("*/")]
     needed.update((folder.name, read_link(folder / CURRENT)) for folder in folders)
     for folder in filter(os.path.isdir, folders):
-        for child in os.listdir(folder):
-            if child != CURRENT and (folder.name, child) not in needed:
-                durable.remove_tree(folder / child)
+        children = os.listdir(folder)
+        unneeded = [child for child in children if child != CURRENT and (folder.name, child) not in needed]
+        if folder.parent == store.pristine and unneeded and unneeded == children:
+            store.forget_release(folder.name)
+        for child in unneeded:
+            durable.remove_tree(folder / child)
         durable.Batch().remove_folder(str(folder))

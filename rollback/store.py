@@ -31,6 +31,7 @@ class Store:
         self.bundles = self.folder / "bundles"
         self.releases = self.folder / "releases"
         self.pristine = self.folder / "pristine"
+        self.roster = self.folder / "roster"
         self.journal = self.folder / "trial.json"
         self.lock_file = self.folder / "trial.lock"
         self.work = self.folder / "trial-work"
@@ -52,6 +53,16 @@ class Store:
                     if release_id := read_link(area / name / CURRENT):
                         live[name] = Release(name, release_id, self.releases / name / release_id)
         return sorted(live.values())
+
+    def lost_releases(self) -> list[str]:
+        """The names whose releases were deleted along with their pristine copies, and not by a prune."""
+        live = {release.name for release in self.live_releases()}
+        names = (entry.name for entry in self.roster.glob("*") if entry.name not in live)
+        return sorted(name for name in names if not any((self.pristine / name).glob("*")))
+
+    def forget_release(self, name: str) -> None:
+        """Accept that a lost release is gone."""
+        durable.remove(self.roster / name)
 
     def on_trial(self, path: Path) -> bool:
         """Whether an unfinished trial changes or protects this path. If so, leave it alone for now."""

@@ -56,7 +56,8 @@ class Trial:
         manifest, runner = self._manifest, self._runner
         if manifest.steps.check:
             runner.begin("check")
-            self._check(manifest.steps.check)
+            with self._protecting():
+                self._check(manifest.steps.check)
         if manifest.release and manifest.kind == "publish":
             runner.begin("stage")
             releases.install(self._store, manifest.release, self._plan.staged, self._source)
@@ -82,12 +83,15 @@ class Trial:
         installed = {name: entry for name, entry in manifest.after.items() if name not in occupied}
         self._require(differences(manifest.root, installed), "not as they were checked")
         self._exercise()
-        if manifest.steps.restart and (altered := differences(manifest.root, installed)):
+        if (manifest.steps.restart or manifest.steps.prove) and (
+            altered := differences(manifest.root, installed)
+        ):
             self._add_notes(f"Changed again after the switch: {listing(altered)}.")
         folder = manifest.target.parent if manifest.release else manifest.root
         stale = processes.still_running_from(earlier, folder, set(manifest.paths()))
         self._commit(bundle)
-        return replace(self._report, outcome=Outcome.COMMITTED, stale_processes=stale)
+        outcome = Outcome.UNHEALTHY if self._report.failure else Outcome.COMMITTED
+        return replace(self._report, outcome=outcome, stale_processes=stale)
 
     def _check(self, check: str | Probe) -> None:
         folder, staged = self._store.work / "check", self._plan.staged
@@ -98,16 +102,33 @@ class Trial:
         self._require(differences(folder, staged), "changed by the check itself")
         self._source = inside(folder)
 
+    @contextlib.contextmanager
+    def _protecting(self) -> Iterator[None]:
+        """For the check, which comes before there is a bundle to restore from."""
+        protected, copies = self._manifest.protected, self._store.work / "protected"
+        protection.copy(protected, copies)
+        try:
+            yield
+        finally:
+            if changed := protection.changed(protected):
+                self._add_notes(*way_back.restore_protected(protected, copies, self._store.folder))
+        self._require(changed, "protected, but changed")
+
     def _exercise(self) -> None:
         manifest, runner = self._manifest, self._runner
-        runner.restart_and_confirm_health()
+        try:
+            runner.restart_and_confirm_health()
+        except StepFailed as error:
+            if not manifest.undoes:
+                raise
+            # These commands were written for the files that are being undone, and must not keep them live.
+            self._report = replace(self._report, failure=way_back.failure_of(runner.step, error))
         if manifest.steps.prove:
             runner.begin("prove")
             runner.run(manifest.steps.prove)
         if manifest.protected:
             runner.begin("protect")
-            changed = differences(protection.ROOT, protection.expected(manifest.protected))
-            self._require([f"/{name}" for name in changed], "protected, but changed")
+            self._require(protection.changed(manifest.protected), "protected, but changed")
 
     def _commit(self, bundle: Bundle) -> None:
         self._runner.begin("commit")

@@ -65,25 +65,29 @@ def failure_of(step: str, error: Exception) -> Failure:
 def _restore(bundle: Bundle) -> list[str]:
     manifest = bundle.manifest
     remove_temporaries(manifest.root, manifest.changes, bundle.id)
-    notes = _restore_area(bundle, "files", manifest.root, manifest.before, manifest.after)
+    notes = _restore_from(bundle.path / "files", bundle.path, manifest.root, manifest.before, manifest.after)
     return notes + _restore_protected(bundle)
 
 
 def _restore_protected(bundle: Bundle) -> list[str]:
-    protected = bundle.manifest.protected
+    return restore_protected(bundle.manifest.protected, bundle.path / "protected", bundle.path)
+
+
+def restore_protected(protected: Entries, copies: Path, owner: Path) -> list[str]:
     if not protected:
         return []
-    remove_temporaries(protection.ROOT, protected, bundle.id)
-    return _restore_area(bundle, "protected", protection.ROOT, protection.expected(protected), {})
+    remove_temporaries(protection.ROOT, protected, owner.name)
+    return _restore_from(copies, owner, protection.ROOT, protection.expected(protected), {})
 
 
-def _restore_area(bundle: Bundle, area: str, root: Path, originals: Entries, published: Entries) -> list[str]:
+def _restore_from(copies: Path, owner: Path, root: Path, originals: Entries, published: Entries) -> list[str]:
+    """`owner` is the folder that keeps what someone else wrote."""
     wanted, found = survey(root, originals)
     strangers = {
         name: entry for name, entry in found.items() if entry not in (wanted[name], published.get(name))
     }
-    notes = keep_displaced(root, strangers, bundle.path)
-    occupied = switch(root, wanted, found, inside(bundle.path / area), bundle.id)
+    notes = keep_displaced(root, strangers, owner)
+    occupied = switch(root, wanted, found, inside(copies), owner.name)
     if wrong := sorted(set(differences(root, wanted)).difference(occupied)):
         raise RollbackError(f"After restoring, these differ from the originals in {root}: {listing(wrong)}.")
     return notes + [f"{root / name} stays, because it holds other files." for name in occupied]

@@ -14,6 +14,7 @@ from tests.support.cli import (
     WARDEN,
     alert_saying,
     call_hook,
+    failing,
     is_wired,
     settings_path,
     stored_alerts,
@@ -84,6 +85,14 @@ def test_files_are_published_and_rolled_back_with_no_harness_wired(app):
     assert app.read_text() == "old"
 
 
+def test_an_invalid_config_stops_a_publish_but_not_a_rollback(app):
+    lay_over(app)
+    write_config("[publish]\ntimeout =")
+    assert "warden.toml" in warden("publish", "update", "--into", "app", "--yes", expect=2).stderr
+    warden("rollback", "--yes")
+    assert app.read_text() == "old"
+
+
 def test_the_next_command_rolls_a_crashed_trial_back_and_says_so_once(home, app):
     crash_a_trial(home)
     assert "Rolled back" in warden("bundles", "list").stderr
@@ -148,6 +157,9 @@ def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home):
         for area in (store().pristine, store().releases):
             area.rename(home / area.name)
         alert_saying("careful", "no longer runs")
+    assert "no longer runs" in failing()["guard.careful.files"]
+    warden("guard", "remove", "careful", "--yes")
+    assert not store().lost_releases() and not any(alert.open for alert in stored_alerts())
 
 
 def test_a_guards_environment_is_the_same_from_the_supervisor_and_the_fallback():

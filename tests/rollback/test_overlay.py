@@ -182,3 +182,11 @@ def test_uncommitted_work_in_a_checkout_is_protected_unasked(store, live, update
     assert (live / "lib/untouched").read_text() == "unsaved work"
     assert rollback.publish(store, update, live).ok
     assert trees.read(live)["app.sh"] == NEW["app.sh"]
+
+
+@pytest.mark.parametrize("ending", ["true", "false"])
+def test_what_a_check_does_to_a_protected_file_is_undone_and_kept(store, live, update, ending):
+    steps = Steps(check=f'echo harm >"$TRIAL_TARGET/lib/untouched"; {ending}')
+    report = rollback.publish(store, update, live, steps, protect=[Path("lib/untouched")])
+    assert (report.outcome, report.failure.step, trees.read(live)) == (Outcome.REJECTED, "check", OLD)
+    assert next(store.folder.glob("displaced/**/untouched")).read_text() == "harm\n"

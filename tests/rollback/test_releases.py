@@ -92,6 +92,7 @@ def test_a_caller_who_resolves_the_link_once_always_sees_one_whole_release(store
         ("chmod u+w current/guard.sh; : >current/guard.sh", "guard.sh has been changed"),
         ("rm -rf current/lib", "rules is missing"),
         ("mkdir -p current/extra/__pycache__", "extra does not belong"),
+        ("mkdir current/a_log; touch current/a_log/__init__.py", "does not belong"),
         ("rm current", "does not point"),
         ("rm current; ln -s /nowhere current", "does not point"),
         ("cp -RL current copy; rm current; mv copy current", "does not point"),
@@ -179,3 +180,27 @@ def test_a_name_that_is_not_a_plain_word_is_refused(store, update, name):
 def test_a_link_that_leaves_the_release_is_refused(store, update, target):
     with pytest.raises(Refused, match="does not stay"):
         rollback.publish_release(store, "guard", trees.build(update, {"out": link(target)}))
+
+
+def test_added_logs_outlast_a_mend_but_code_among_them_and_a_published_log_are_checked(store, update):
+    rollback.publish_release(store, "guard", trees.build(update, {"rules.jsonl": "1"}))
+    folder = trees.build(store.release_link("guard"), {"calls.jsonl": "", "logs/a.json": "", "logs/a.py": ""})
+    trees.overwrite(folder / "rules.jsonl", b"2")
+    assert len(rollback.verify_release(store, "guard")) == 2
+    rollback.restore_release(store, "guard")
+    assert (folder / "calls.jsonl").exists() and os.listdir(folder / "logs") == ["a.json"]
+    assert (folder / "rules.jsonl").read_text() == "1"
+
+
+def test_a_release_is_lost_if_both_copies_are_deleted_and_not_if_it_was_removed_and_pruned(
+    store, publish, update
+):
+    publish(1)
+    rollback.remove_release(store, "guard")
+    rollback.publish_release(store, "other", update)
+    for area in (store.releases, store.pristine):
+        shutil.rmtree(area / "other")
+    assert store.lost_releases() == ["other"]
+    rollback.prune(store, timedelta(0))
+    assert not (store.pristine / "guard").exists() and store.lost_releases() == ["other"]
+    assert rollback.publish_release(store, "other", update).ok and store.lost_releases() == []

@@ -251,3 +251,10 @@ def test_the_hook_path_imports_nothing_heavy(store):
 
 def test_every_exported_name_loads():
     assert [getattr(rollback, name).__name__ for name in rollback.__all__] == rollback.__all__
+
+
+def test_a_restart_that_works_only_with_the_new_files_does_not_defeat_a_rollback(store, live, update):
+    assert rollback.publish(store, update, live, Steps(restart="cat extra/added")).ok
+    report = rollback.roll_back(store)
+    assert (report.outcome, report.failure.step, trees.read(live)) == (Outcome.UNHEALTHY, "restart", OLD)
+    assert rollback.last_publish(store) is None and store.recover() is None

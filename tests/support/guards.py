@@ -37,8 +37,8 @@ def store():
     return store_of(Paths.from_environment())
 
 
-def publish(folder, **steps):
-    return publish_guard(situation(), read_guard(folder), folder, Steps(**steps))
+def publish(folder, protect=(), **steps):
+    return publish_guard(situation(), read_guard(folder), folder, Steps(**steps), protect=protect)
 
 
 def put_live(*arguments, **options):

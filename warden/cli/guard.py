@@ -64,11 +64,17 @@ def remove(
 ) -> None:
     """Take a guard out. `warden rollback` puts it back."""
     import rollback
+    from warden.alerts.store import Alerts
     from warden.guards.store import store_of
     from warden.situation import Situation
 
     situation = Situation.load(terminal.installed_paths())
     store = store_of(situation.paths)
+    if name in store.lost_releases():
+        terminal.require_consent(f"The files of {name} are gone already. Forget it?", yes)
+        store.forget_release(name)
+        Alerts(situation.paths.alerts_dir).resolve(f"guard.{name}.files")
+        trials.conclude(situation, rollback.Report(rollback.Outcome.COMMITTED, f"remove {name}"), as_json)
     if name not in (release.name for release in store.live_releases()):
         raise WardenError(f"There is no guard {name}. Nothing was changed. `warden guard list` names them.")
     confirm = trials.asking(yes, as_json)

@@ -28,7 +28,8 @@ def publish(
     health: Annotated[str | None, _step("Is tried until it passes, after each restart.")] = None,
     prove: Annotated[str | None, _step("Runs last, on the live files.")] = None,
     protect: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="With --into: must not change in the trial.")
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A file or folder that the trial must not change."),
     ] = None,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -39,6 +40,8 @@ def publish(
     from warden.situation import Situation
 
     situation = Situation.load(terminal.installed_paths())
+    if situation.policy_problem:
+        raise UsageError(f"Nothing was published. {situation.policy_problem}")
     store, policy, progress = store_of(situation.paths), situation.policy, trials.show_progress
     steps = library.Steps(check, restart, health, prove, policy.step_seconds, policy.health_seconds)
     if into:
@@ -46,8 +49,6 @@ def publish(
         report = library.publish(
             store, source, into, steps, protect=protect or (), confirm=confirm, progress=progress
         )
-    elif protect:
-        raise UsageError("--protect goes with --into. Nothing was changed.")
     else:
         from warden.guards.publishing import publish_guard, require_publishable
         from warden.guards.schema import read_guard
@@ -55,7 +56,9 @@ def publish(
         guard = read_guard(source)
         require_publishable(source)
         confirm = trials.asking(yes, as_json, list(_about(guard, source, store)))
-        report = publish_guard(situation, guard, source, steps, confirm=confirm, progress=progress)
+        report = publish_guard(
+            situation, guard, source, steps, protect=protect or (), confirm=confirm, progress=progress
+        )
     trials.conclude(situation, report, as_json)
 
 

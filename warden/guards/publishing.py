@@ -1,12 +1,14 @@
 """Publishing a guard: a trial whose check and proof are the guard's own cases."""
 
 import dataclasses
+import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import rollback
-from rollback import Report, Steps
+from rollback import Report, Steps, byproducts
+from rollback.entries import scan
 from rollback.operations import Confirm
 from rollback.report import Progress
 from rollback.steps import Runner, StepFailed
@@ -22,7 +24,10 @@ from warden.situation import Situation
 MOST_FILES = 2000
 MOST_BYTES = 64 * 2**20
 
-_SKIPPED = (".git", "__pycache__")
+_WHERE_TO_WRITE = (
+    "If that is a log, end its name in .log or .jsonl, and keep no copy of it in the guard's source. "
+    'Keep anything else in a folder under "$HOME".'
+)
 
 
 def publish_guard(
@@ -31,6 +36,7 @@ def publish_guard(
     source: Path,
     steps: Steps,
     *,
+    protect: Iterable[Path] = (),
     confirm: Confirm | None = None,
     progress: Progress | None = None,
 ) -> Report:
@@ -42,11 +48,12 @@ def publish_guard(
     def staged_failures(folder: Path) -> list[str]:
         if Guard.parse((folder / MANIFEST_NAME).read_bytes()) != guard:
             return [f"{source / MANIFEST_NAME} changed during the publish."]
-        before = _files(folder)
+        before = scan(folder)
         found = cases.failures(situation, guard, folder)
-        if written := sorted(_files(folder).keys() - before.keys()):
+        after = byproducts.scan_without(folder, before)
+        if written := sorted(name for name in before | after if before.get(name) != after.get(name)):
             found.append(
-                f"The guard writes {written[0]}, but a release cannot change. Have it write under $HOME."
+                f"The guard writes {folder / written[-1]}, but a release cannot change. {_WHERE_TO_WRITE}"
             )
         return [each.replace(str(folder), str(source)) for each in found]
 
@@ -65,7 +72,9 @@ def publish_guard(
     ours = dataclasses.replace(
         steps, check=step("check", staged_failures), prove=step("prove", live_failures)
     )
-    report = rollback.publish_release(store, guard.name, source, ours, confirm=confirm, progress=progress)
+    report = rollback.publish_release(
+        store, guard.name, source, ours, protect=protect, confirm=confirm, progress=progress
+    )
     unwired = dict.fromkeys(harnesses.TITLES[harness] for harness, command in wired if not command)
     notes = [f"{title}'s hook is not wired, so it was not tried. Run `warden heal`." for title in unwired]
     if not wired:
@@ -82,8 +91,8 @@ def _run_own_step(runner: Runner, name: str, command: str, folder: Path) -> None
 
 
 def require_publishable(source: Path) -> None:
-    sizes = _files(source)
-    if len(sizes) > MOST_FILES or sum(sizes.values()) > MOST_BYTES:
+    sizes = list(itertools.islice(_sizes(source), MOST_FILES + 1))
+    if len(sizes) > MOST_FILES or sum(sizes) > MOST_BYTES:
         raise WardenError(
             f"{source} is past a guard's limit of {MOST_FILES} files and {MOST_BYTES // 2**20} MiB. "
             "Nothing was changed. Install its dependencies outside its folder."
@@ -94,13 +103,10 @@ def require_publishable(source: Path) -> None:
         )
 
 
-def _files(root: Path) -> dict[str, int]:
-    """Their sizes, but no more of them than shows that the limit is passed."""
-    sizes: dict[str, int] = {}
-    for folder, below, names in os.walk(root):
-        below[:] = [name for name in below if name not in _SKIPPED]
-        files = [os.path.join(folder, name) for name in names]
-        sizes |= {file: os.lstat(file).st_size for file in files}
-        if len(sizes) > MOST_FILES:
-            break
-    return sizes
+def _sizes(source: Path) -> Iterator[int]:
+    for folder, below, names in os.walk(source):
+        below[:] = [
+            name for name in below if name != ".git" and not byproducts.is_left_out(Path(folder), name)
+        ]
+        published = (name for name in names if not byproducts.is_left_out(Path(folder), name))
+        yield from (os.lstat(os.path.join(folder, name)).st_size for name in published)

@@ -27,7 +27,24 @@ def orders(situation: Situation) -> Iterator[Order]:
         heal = functools.partial(_restore, store, release, Stillness(release.folder))
         yield order(f"guard.{name}.files", functools.partial(_check_files, store, name), heal, watch=watched)
         check = functools.partial(_check_cases, situation, release)
-        yield order(f"guard.{name}.cases", check, watch=watched, slow=True)
+        # Not its folders: a case that starts a new log there would set off the next run.
+        files = [link, *(path for path in watched[1:] if not path.is_dir())]
+        yield order(f"guard.{name}.cases", check, watch=files, slow=True)
+    for name in store.lost_releases():
+        yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
+
+
+def _check_lost(store: Store, name: str) -> Iterator[Finding]:
+    if name in store.lost_releases():
+        yield lost(name)
+
+
+def lost(name: str) -> Finding:
+    return Finding(
+        "deleted",
+        f"The guard {name} was deleted with its pristine copy, and no longer runs.",
+        f"Publish it again, or run `warden guard remove {name}` if it is meant to be gone.",
+    )
 
 
 def _check_files(store: Store, name: str) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import contextlib
 
 from warden.alerts.store import Alerts
 from warden.guards.store import store_of
+from warden.orders import guards
 from warden.paths import Paths
 
 
@@ -17,13 +18,11 @@ class Published:
         earlier = self._releases, self._stage
         self._releases, self._stage = self._store.live_releases(), self._stage_now()
         for name in {each.name for each in earlier[0]} - {each.name for each in self._releases}:
-            if not (self._store.pristine / name).is_dir():  # a removal keeps that, for the way back
-                message = f"The guard {name} was deleted with its pristine copy, and no longer runs."
+            if not self._store.roster.is_dir():  # the whole store went, so no order will tell of it
+                found = guards.lost(name)
                 with contextlib.suppress(OSError):
-                    self._alerts.notice(
-                        f"guard.{name}.files", "deleted", message, "Run `warden publish` again."
-                    )
+                    self._alerts.notice(f"guard.{name}.files", found.cause, found.detail, "Publish it again.")
         return earlier != (self._releases, self._stage)
 
-    def _stage_now(self) -> tuple[bool, bool]:
-        return self._store.bundles.exists(), self._store.journal.exists()
+    def _stage_now(self) -> tuple[bool, bool, list[str]]:
+        return self._store.bundles.exists(), self._store.journal.exists(), self._store.lost_releases()

@@ -54,7 +54,8 @@ def test_a_missing_module_is_refused(code):
         ({"script": "#!/no/such/python\n"}, "/no/such/python, which is missing"),
         ({"command": ["./other.sh"]}, "other.sh is missing"),
         ({"tools": ["bash"]}, "`events` or `tools`"),
-        ({"script": SCRIPT.replace("grep", 'date >> "$0.log"; grep')}, "a release cannot change"),
+        ({"script": SCRIPT.replace("grep", 'date > "$0.count"; grep')}, "end its name in .log"),
+        ({"command": ["sh guard.sh"]}, 'command = ["sh", "guard.sh"]'),
         ({"cases": CASES.replace('command = "git status"', 'payload = "gone.json"')}, "cannot be read"),
     ],
 )
@@ -72,7 +73,7 @@ def test_a_guard_that_cannot_guard_is_refused_with_the_cause(options, cause):
             "one of command, prompt and payload",
         ),
         ({"events": ["PreToolUse"]}, "before-tool"),
-        ({"command": "./guard.sh"}, "a list of words"),
+        ({"command": "./guard.sh | tee log"}, "Put it in a script"),
         ({"tools": ["Edit|Write"]}, "for each tool"),
         ({"timeout": 30}, 'at most "5s"'),
         ({"evnts": []}, "Did you mean events"),
@@ -143,3 +144,31 @@ def test_a_guard_is_not_called_live_when_the_hook_cannot_reach_it(paths):
 def test_the_users_own_check_runs_after_the_cases():
     report = publish(write_guard(), check="cat guard.toml; false")
     assert report.outcome is Outcome.REJECTED and 'name = "careful"' in str(report)
+
+
+def test_a_guard_may_log_beside_itself():
+    logging = 'cd "${0%/*}"; echo ran >> guard.log; mkdir -p logs; echo [] > logs/calls.json; grep'
+    assert publish(write_guard(SCRIPT.replace("grep", logging), files={"guard.log": "old\n"})).ok
+    assert [denial() for _ in range(2)] == ["Guard careful: no force pushes"] * 2
+    assert (store().release_link("careful") / "guard.log").read_text() == "ran\nran\n"
+
+
+def test_a_case_has_what_a_hook_takes_for_granted_in_a_real_project():
+    script = """set -eu; payload=$(cat); transcript=${payload#*'"transcript_path":"'}
+cat "${transcript%%\\"*}"; echo "$USER" >> "$CLAUDE_PROJECT_DIR/.claude/hooks/calls"
+case $payload in *--force*) exit 2 ;; esac"""
+    wire()
+    assert publish(write_guard(script)).ok
+
+
+@pytest.mark.parametrize("command", ["sh guard.sh", '"${CLAUDE_PLUGIN_ROOT}/guard.sh" --strict'])
+def test_a_command_may_be_written_as_in_claude_codes_settings(command):
+    assert publish(write_guard(command=command)).ok
+    assert denial() == "Guard careful: no force pushes"
+
+
+def test_a_guards_publish_protects_paths_too(home):
+    (home / "notes").write_text("mine")
+    report = publish(write_guard(), protect=[home / "notes"], restart='echo harm > "$HOME/notes"')
+    assert report.failure.step == "protect" and not store().live_releases()
+    assert (home / "notes").read_text() == "mine"
