@@ -151,6 +151,7 @@ class JsonDocument(Document):
         members: list[Member] = []
         at = syntax.skip(text, opening + 1)
         while text[at] not in "]}":
+            key: str | int
             start, key = at, len(members)
             if text[opening] == "{":
                 key, at = syntax.key(text, at)

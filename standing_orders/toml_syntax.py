@@ -160,7 +160,7 @@ def _as_version_1_0(text: str) -> str:
     """TOML 1.1, which tomllib may not know, adds two escapes and lets inline tables span lines."""
     pieces: list[str] = []
     brackets: list[str] = []
-    at, last, held_back = 0, 0, 0
+    at, last, held_back, is_cut = 0, 0, 0, False
     for token in _TOKEN.finditer(text):
         word, in_table = token[0], brackets[-1:] == ["{"]
         pieces.append(text[at : token.start()])
@@ -169,7 +169,10 @@ def _as_version_1_0(text: str) -> str:
             word, held_back = word + "\n" * held_back, 0  # so that later errors name the right line
         elif in_table and (word.isspace() or word[0] == "#") and pieces[last] != "=":
             held_back += word.isspace()
+            is_cut = pieces[last] not in ("{", ",")
             continue
+        elif is_cut and word not in (",", "}"):
+            word = f"\n{word}"  # a line may end between pairs, but not within one
         elif word in ("[", "{"):
             brackets.append(word)
         elif word in ("]", "}") and brackets:
@@ -178,7 +181,7 @@ def _as_version_1_0(text: str) -> str:
                 pieces[last] = " "
         elif word[0] == '"':
             word = _ESCAPE.sub(_as_unicode_escape, word)
-        last = len(pieces)
+        last, is_cut = len(pieces), False
         pieces.append(word)
     return "".join(pieces) + text[at:]
 

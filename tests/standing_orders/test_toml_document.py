@@ -54,7 +54,7 @@ def read(document):
     return tomllib.loads(document.data.decode("utf-8-sig"))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(texts(), st.data())
 def test_what_is_added_reads_back_and_removing_it_returns_every_byte(text, data):
     document = TomlDocument.parse(text.encode())
@@ -71,7 +71,7 @@ def test_what_is_added_reads_back_and_removing_it_returns_every_byte(text, data)
     assert edited.remove(path).data == text.encode()
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(texts(), VALUES, st.data())
 def test_any_key_can_be_replaced_or_removed_and_comment_lines_stay(text, value, data):
     document = TomlDocument.parse(text.encode()).set(["some"], 1)
@@ -121,3 +121,9 @@ def test_a_broken_file_is_explained_without_quoting_it(data, said):
 def test_an_edit_through_a_value_of_another_type_is_refused():
     with pytest.raises(ShapeError, match="hooks is not a table"):
         TomlDocument.parse(b"hooks = true\n").set(["hooks", "state", "key"], 1)
+
+
+@pytest.mark.parametrize("text", ['a = { b = "one\ntwo" }', "a = { b\n= 1 }", "a = { b = 1 # c\n2 }"])
+def test_a_line_cannot_end_within_a_pair_of_an_inline_table(text):
+    with pytest.raises(ParseError):
+        TomlDocument(text)

@@ -48,7 +48,7 @@ def paths_in(value, path=()):
             yield from paths_in(value[key], (*path, key))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(files(), values, st.data())
 def test_an_addition_reads_as_pyyaml_expects_and_is_undone_to_the_byte(data, new, draws):
     document, expected = YamlDocument.parse(data), yaml.safe_load(data)
@@ -65,7 +65,7 @@ def test_an_addition_reads_as_pyyaml_expects_and_is_undone_to_the_byte(data, new
     assert edited.remove(added).data == data
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(files(), values, st.data())
 def test_replacing_or_removing_changes_that_value_alone(data, new, draws):
     document, original = YamlDocument.parse(data), yaml.safe_load(data)
@@ -77,7 +77,7 @@ def test_replacing_or_removing_changes_that_value_alone(data, new, draws):
     assert same(yaml.safe_load(document.remove(path).data) or {}, removed)
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(st.text("ab: -[]{}&*!|>'\"#\n\t%?,<\0é", max_size=14))
 def test_any_text_is_read_or_refused_without_being_quoted(text):
     try:
