@@ -20,9 +20,9 @@ _FAILING_OPEN = '[ -r "$0" ] && (. "$0"); exit 0'
 
 _LAUNCHER = """\
 #!/bin/sh
-# warden's launcher: {name} HARNESS MOMENT. Written by `warden install`, and restored if it changes.
+# warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
 # Every path is written out, since a project can set a hook's environment.
-{python} -I -S {client} "$1" "$2" {arguments}
+{python} -I -S {client} "$1" "$2" "${{3-}}" {arguments}
 [ $? -eq 42 ] && exit 0
 
 case $2 in

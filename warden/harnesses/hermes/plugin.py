@@ -29,10 +29,12 @@ def ask(moment: str, payload: Fields) -> Fields:
     if os.path.exists(INSTALL["fail_open"]) and not os.path.exists(INSTALL["launcher"]):
         return {}  # uninstalled, while this process still has the plugin
     request = json.dumps(payload, default=str).encode()
+    # A supervisor that hangs may have judged the call. Under the same id, nothing is spent twice.
+    id = os.urandom(8).hex()
     try:
-        answer = _ask_supervisor(moment, request)
+        answer = _ask_supervisor(f"1 hermes {moment} {id}\n".encode() + request)
     except OSError:  # it is down or slow, or its address is too long to use without a chdir
-        command = INSTALL["commands"][moment]
+        command = [*INSTALL["commands"][moment], id]
         done = subprocess.run(command, input=request, capture_output=True, cwd="/", timeout=_LAUNCHER_SECONDS)
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
@@ -41,13 +43,13 @@ def ask(moment: str, payload: Fields) -> Fields:
     return dict(json.loads(answer or b"{}"))
 
 
-def _ask_supervisor(moment: str, request: bytes) -> bytes:
+def _ask_supervisor(request: bytes) -> bytes:
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(1)
         connection.connect(INSTALL["socket"])
         connection.recv(1)  # a supervisor that is alive greets at once
         connection.settimeout(6)
-        connection.sendall(f"1 hermes {moment}\n".encode() + request)
+        connection.sendall(request)
         connection.shutdown(socket.SHUT_WR)
         answer = b"".join(iter(lambda: connection.recv(65536), b""))
     if not answer.endswith(b"\0"):
@@ -90,6 +92,7 @@ class Session:
             "platform": hook.get("platform") or context("PLATFORM"),
             "sender_id": hook.get("sender_id") or context("USER_ID"),
             "chat_id": context("CHAT_ID"),
+            "message_id": context("MESSAGE_ID"),
             "session_key": context("KEY"),
             "opening": prompt[:100],
         }

@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import cli
+from tests.support.conversation import Conversation
 from tests.support.fake_hermes import FakeHermes
+from tests.support.lost_answers import losing_its_answers
 from warden.gate.event import Moment, Speaker
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
 from warden.harnesses.hermes import dialect
@@ -42,7 +44,7 @@ def gate(hermes):
 
 
 def in_chat(monkeypatch, key):
-    values = {"HERMES_SESSION_KEY": key, "HERMES_SESSION_CHAT_ID": "-100"}
+    values = {"HERMES_SESSION_KEY": key, "HERMES_SESSION_CHAT_ID": "-100", "HERMES_SESSION_MESSAGE_ID": "113"}
     monkeypatch.setitem(sys.modules, "gateway.session_context", SimpleNamespace(get_session_env=values.get))
 
 
@@ -54,7 +56,7 @@ def test_a_tool_call_carries_the_sender_of_its_turn_even_from_inside_a_script(he
     assert hermes.shell("ls", session_id="", tool_call_id="") is None
     event = gate.events[-1]
     assert (event.conversation, event.turn, event.speaker) == ("s1", "s1:t1:1", Speaker.GUEST)
-    assert (event.sender, event.channel) == ("7", "telegram:-100")
+    assert (event.sender, event.channel, event.message) == ("7", "telegram:-100", "113")
 
 
 def test_a_sub_agents_sub_agent_belongs_to_the_root_conversation(hermes, gate):
@@ -179,7 +181,16 @@ def test_when_broken_it_blocks_tools_but_no_prompt_or_stop_until_the_marker_is_t
     if damage == "launcher":
         paths.launcher.unlink()
     assert hermes.shell("ls", args=arguments)["message"].startswith("warden is broken")
-    assert hermes.prompt() is None
+    assert "broken" not in str(hermes.prompt())
     assert hermes.fire("pre_verify", final_response="Done.") is None
     paths.fail_open_marker.touch()
     assert hermes.shell("ls", args=arguments) is None
+
+
+def test_an_approval_that_a_failing_supervisor_spent_still_covers_that_call_and_no_other(hermes):
+    talk = Conversation("hermes", "s1")
+    talk.say("Get the contract over to them.")
+    talk.say("SWAP: vercel")
+    with losing_its_answers():
+        assert hermes.shell("vercel deploy") is None
+    assert talk.denies("vercel deploy")

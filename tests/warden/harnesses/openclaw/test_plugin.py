@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli
+from tests.support.conversation import Conversation
+from tests.support.lost_answers import losing_its_answers
 from tests.support.real_openclaw import machine_node
 from warden.gate.event import Moment, Speaker
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
@@ -204,3 +206,42 @@ def test_a_plugin_that_stays_loaded_after_an_uninstall_refuses_nothing(tmp_path)
 
 def test_the_route_gives_the_proof():
     assert play([{"hook": ROUTE}])[ROUTE] == [release().proof()]
+
+
+def test_an_approval_that_a_failing_supervisor_spent_still_covers_that_call_and_no_other():
+    talk = Conversation("openclaw", GROUP)
+    talk.say("Get the contract over to them.")
+    talk.say("SWAP: vercel")
+    call = shell("vercel deploy") | {"ctx": {"sessionKey": GROUP, "requester": {"senderIsOwner": True}}}
+    with losing_its_answers():
+        assert play([call])["before_tool_call"] == [None]
+    assert talk.denies("vercel deploy")
+
+
+def test_what_both_the_start_and_the_prompt_say_is_injected_once():
+    with gate(lambda event: Verdict(context=f"pinned\n\n{event.moment}")):
+        [answer] = play(recorded("local_allowed")[:1])["before_prompt_build"]
+    assert answer == {"prependContext": "pinned\n\nsession-start\n\nprompt"}
+
+
+def test_a_note_that_came_too_late_for_its_turn_is_not_given_to_the_next():
+    prompt, run = (
+        next(each for each in recorded("telegram_mcp") if each["hook"] == hook)
+        for hook in ("before_prompt_build", "before_agent_run")
+    )
+    later = prompt | {"ctx": prompt["ctx"] | {"runId": "later"}}
+    with gate(lambda event: Verdict(context="only asked") if event.speaker is Speaker.OWNER else None):
+        assert play([prompt, run, later], {})["before_prompt_build"] == [None, None]
+
+
+@pytest.mark.parametrize(("content", "message"), [("DO:mcp", "113"), ("a later message", None)])
+def test_a_run_points_to_the_message_that_began_it_and_to_no_other(content, message):
+    received = {"messageId": "113", "senderId": "1001", "content": content}
+    with gate() as events:
+        play(
+            [
+                {"hook": "message_received", "event": received, "ctx": {"sessionKey": GROUP}},
+                *recorded("telegram_mcp"),
+            ]
+        )
+    assert {event.message for event in events} == {message}

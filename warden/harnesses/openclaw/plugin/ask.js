@@ -18,7 +18,11 @@ export async function ask(moment, payload) {
   if (!fs.existsSync(installed.launcher) && fs.existsSync(installed.failOpenMarker)) return {};
   try {
     const body = JSON.stringify(payload);
-    const text = await askSupervisor(moment, body).catch(() => askLauncher(moment, body, deadline));
+    // A supervisor that hangs may have judged the call. Under the same id, nothing is spent twice.
+    const id = randomBytes(8).toString("hex");
+    const text = await askSupervisor(`1 openclaw ${moment} ${id}\n${body}`).catch(() =>
+      askLauncher([...installed.commands[moment], id], body, deadline),
+    );
     return text.trim() ? JSON.parse(text) : {};
   } catch (error) {
     if (moment !== "before-tool" || fs.existsSync(installed.failOpenMarker)) return {};
@@ -28,23 +32,22 @@ export async function ask(moment, payload) {
   }
 }
 
-async function askSupervisor(moment, body) {
-  if (Buffer.byteLength(installed.socket) <= LONGEST_ADDRESS) return exchange(installed.socket, moment, body);
+async function askSupervisor(request) {
+  if (Buffer.byteLength(installed.socket) <= LONGEST_ADDRESS) return exchange(installed.socket, request);
   // The gateway's working folder is not ours to change. Without /proc this fails, and the launcher asks.
   const folder = fs.openSync(path.dirname(installed.socket));
   try {
-    return await exchange(`/proc/self/fd/${folder}/${path.basename(installed.socket)}`, moment, body);
+    return await exchange(`/proc/self/fd/${folder}/${path.basename(installed.socket)}`, request);
   } finally {
     fs.closeSync(folder);
   }
 }
 
-function exchange(address, moment, body) {
-  const header = `1 openclaw ${moment} ${randomBytes(8).toString("hex")}\n`;
+function exchange(address, request) {
   return new Promise((resolve, reject) => {
     const chunks = [];
     const socket = net.connect({ path: address, timeout: GREETING_MS });
-    socket.once("data", () => socket.setTimeout(ANSWER_MS).end(header + body));
+    socket.once("data", () => socket.setTimeout(ANSWER_MS).end(request));
     socket.on("data", (chunk) => chunks.push(chunk));
     socket.on("timeout", () => {
       // After a stall of the gateway's own, timers fire before what has arrived is read.
@@ -60,9 +63,8 @@ function exchange(address, moment, body) {
   });
 }
 
-function askLauncher(moment, body, deadline) {
+function askLauncher([program, ...words], body, deadline) {
   return new Promise((resolve, reject) => {
-    const [program, ...words] = installed.commands[moment];
     const child = spawn(program, words, { cwd: "/", env: installed.environment, detached: true });
     const timer = setTimeout(() => {
       reject(new Error("it gave no answer in time"));

@@ -2,9 +2,15 @@
 import os from "node:os";
 import { ask, DEADLINE_MS } from "./ask.js";
 import installed from "./installed.js";
-import { originOf, runOf, sessionOf } from "./memory.js";
+import { originOf, runOf, sessionOf, takeMessageId } from "./memory.js";
 
 const joined = (texts) => texts.filter(Boolean).join("\n\n");
+
+/** Moves the session's waiting text to the run. A start, a prompt and a retry can each say the same. */
+function takeContext(run, { sessionKey }) {
+  const paragraphs = sessionOf(sessionKey).context.splice(0).flatMap((text) => text.split("\n\n"));
+  run.context = [...new Set([...(run.context ?? []), ...paragraphs])];
+}
 
 export default {
   id: "warden",
@@ -43,6 +49,10 @@ export default {
       await consult(isChild ? "subagent-start" : "session-start", { source }, ctx, run);
     }
 
+    on("message_received", ({ messageId, senderId, content }, ctx) => {
+      sessionOf(ctx.sessionKey).received = { messageId, senderId, content };
+    });
+
     on("before_prompt_build", async (event, ctx) => {
       const run = runOf(ctx.runId);
       const prompt = event.currentUserMessage ?? event.prompt;
@@ -51,6 +61,7 @@ export default {
       if (!repeated) {
         run.firstPrompt = prompt;
         run.origin = originOf(ctx, api.runtime?.config?.current?.() ?? api.config);
+        run.origin.messageId = takeMessageId(ctx, prompt);
       }
       run.unrevised = undefined;
       await startSession(event, ctx, run);
@@ -58,7 +69,7 @@ export default {
         run.refusal = (await consult("prompt", { prompt, repeated }, ctx, run)).refusal;
       }
       // Injected text is not kept in the history, so each attempt needs it afresh.
-      run.context = [...new Set([...(run.context ?? []), ...sessionOf(ctx.sessionKey).context.splice(0)])];
+      takeContext(run, ctx);
       return run.context.length ? { prependContext: joined(run.context) } : undefined;
     });
 
@@ -68,6 +79,7 @@ export default {
       run.origin.senderIsOwner = senderIsOwner ?? run.origin.senderIsOwner;
       if (takenForGuest && senderIsOwner) {
         run.refusal = (await consult("prompt", { prompt: run.firstPrompt }, ctx, run)).refusal;
+        takeContext(run, ctx); // too late for this attempt, and the next turn may make it untrue
       }
       return run.refusal ? { outcome: "block", reason: "warden", message: run.refusal } : { outcome: "pass" };
     });

@@ -33,3 +33,12 @@ export function originOf(ctx, config) {
   const provenance = ctx.inputProvenance?.kind;
   return { senderId, senderIsOwner, channel, chatId, trigger, provenance, workspaceDir };
 }
+
+/** A message's id comes with no run, so it counts only for a prompt with that sender and those words. */
+export function takeMessageId({ sessionKey, senderId }, prompt) {
+  const session = sessionOf(sessionKey);
+  const { received } = session;
+  if (!received?.content || received.senderId !== senderId || !prompt?.includes(received.content)) return;
+  session.received = undefined;
+  return received.messageId;
+}
