@@ -139,8 +139,10 @@ class SettingsFile:
         lapses = [*self.history.notes().get("lapses", []), [since, time.time()]]
         self.history.note(lapses=lapses[:-_LAPSES][:1] + lapses[-_LAPSES:])
 
-    def had_lapsed_at(self, moment: float) -> bool:
-        return any(since <= moment < until for since, until in self.history.notes().get("lapses", []))
+    def had_lapsed_at(self, moment: float, within: float = 0.0) -> bool:
+        """Whether the orders did not hold at that moment, or at one up to `within` seconds later."""
+        lapses = self.history.notes().get("lapses", [])
+        return any(since - within <= moment < until for since, until in lapses)
 
     def forget(self) -> None:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""

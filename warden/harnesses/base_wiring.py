@@ -1,12 +1,14 @@
 """What a harness's `wiring` module provides: where its hooks live, and what makes them live."""
 
+import os
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from standing_orders import Document, Finding, Order, Rule, SettingsFile
-from warden.installation import AdoptedHook, Site
+from warden.installation import AdoptedHook, Installation, Site
 from warden.own_files import OwnFile
 from warden.paths import Paths
 
@@ -32,6 +34,11 @@ class Place:
     @property
     def present(self) -> bool:
         return self.program is not None or self.home.exists()
+
+
+def program_on_path(name: str, environment: Mapping[str, str]) -> Path | None:
+    found = shutil.which(name, path=environment.get("PATH", ""))
+    return Path(found).absolute() if found else None
 
 
 class Wiring(ABC):
@@ -76,6 +83,12 @@ class Wiring(ABC):
     def is_profile(self) -> bool:
         """True for a home that the user can delete with the harness's command. warden never recreates one."""
         return False
+
+    def not_wired(self, homes: Iterable[Path]) -> list[Path]:
+        """Those of these homes that the installation lacks. None once warden is uninstalled."""
+        installation = Installation.load(self.paths)
+        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
+        return [home for home in homes if wired and os.path.realpath(home) not in wired]
 
     def own_files(self) -> list[OwnFile]:
         """A plugin or an extension. Written before the settings are wired, and removed after."""

@@ -22,11 +22,14 @@ def wirings(installation: Installation | None) -> list[Wiring]:
 
 def wired_files(installation: Installation | None) -> dict[str, WiredFile]:
     """By the id of the order that keeps each."""
-    return {
-        f"{wiring.site.id}.present" + (f".{wired.file.path.name}" if index else ""): wired
-        for wiring in wirings(installation)
-        for index, wired in enumerate(wiring.files())
-    }
+    found: dict[str, WiredFile] = {}
+    for wiring in wirings(installation):
+        for index, wired in enumerate(wiring.files()):
+            id = f"{wiring.site.id}.present" + (f".{wired.file.path.name}" if index else "")
+            while id in found:  # included files in two folders can have one name
+                id += "+"
+            found[id] = wired
+    return found
 
 
 def orders(situation: Situation) -> Iterator[Order]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from standing_orders.document import JsonPath
 from standing_orders.rules import mended
 from standing_orders.toml_document import TomlDocument
 from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.codex import loadability, switches
 from warden.harnesses.codex.entries import HOOKS_FILE, own_entries
 from warden.harnesses.codex.trust import STATE, TrustRule, TrustStore
@@ -64,9 +63,8 @@ class CodexWiring(Wiring):
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         moved = environment.get(switches.HOME_VARIABLE)
-        found = shutil.which("codex", path=environment.get("PATH", ""))
         home = paths.expand(moved).absolute() if moved else paths.home / ".codex"
-        return [Place(home, Path(found).absolute() if found else None)]
+        return [Place(home, program_on_path("codex", environment))]
 
     def files(self) -> list[WiredFile]:
         trust = TrustRule(self._store, lambda: self._read_hooks([]), self._hooks_once_healed)

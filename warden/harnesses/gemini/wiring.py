@@ -3,14 +3,13 @@
 import contextlib
 import os
 import re
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Document, Finding, ParseError, Rule, SettingsFile, SettingsFormat
 from standing_orders.json5_document import JsoncDocument
 from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.gemini import extension, loadability, switches
 from warden.harnesses.hook_table import runs_launcher
 from warden.harnesses.off_switch_rule import NoOffSwitch
@@ -48,9 +47,8 @@ class GeminiWiring(Wiring):
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         moved = environment.get(switches.HOME_VARIABLE)
-        found = shutil.which("gemini", path=environment.get("PATH", ""))
         parent = paths.expand(moved).absolute() if moved else paths.home
-        return [Place(parent / ".gemini", Path(found).absolute() if found else None)]
+        return [Place(parent / ".gemini", program_on_path("gemini", environment))]
 
     def own_files(self) -> list[OwnFile]:
         return extension.own_files(self.home)

@@ -2,9 +2,9 @@
 
 import functools
 import hashlib
+import math
 import os
 import shlex
-import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,10 +12,9 @@ from pathlib import Path
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
 from warden.gate.event import Moment
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.hermes import loadability, program, receipts, settings
 from warden.hook.launcher import wired_command
-from warden.installation import Installation
 from warden.own_files import OwnFile, findings
 from warden.paths import Paths
 
@@ -35,8 +34,7 @@ class HermesWiring(Wiring):
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         moved = environment.get("HERMES_HOME", "").strip()
         root = program.root_of(paths.expand(moved).absolute() if moved else paths.home / ".hermes")
-        found = shutil.which("hermes", path=environment.get("PATH", ""))
-        path = Path(found).absolute() if found else None
+        path = program_on_path("hermes", environment)
         return [Place(home, path) for home in (root, *program.profiles(root))]
 
     @property
@@ -93,7 +91,7 @@ class HermesWiring(Wiring):
             return None if loaded == _digest(self.paths) else "it has an earlier version of warden's plugin"
         if started < receipts.modified(program.plugin_file(self.home)):
             return "it started before warden's plugin was in place, and Hermes never reloads"
-        if self._config().has_lapsed_since(started):
+        if self._config().had_lapsed_at(started, within=math.inf):  # it may load its plugins late
             return "it started before warden's plugin was enabled again, and Hermes never reloads"
         invocation = program.invocation_of(command_line)
         if invocation and invocation.loads_at_start and time.time() - started > _STARTING_SECONDS:
@@ -110,17 +108,12 @@ class HermesWiring(Wiring):
         return orders
 
     def _unwired_profiles(self) -> Iterator[Finding]:
-        installation = Installation.load(self.paths)
-        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
         moved = (
             "" if self.home == self.paths.home / ".hermes" else f"HERMES_HOME={shlex.quote(self.site.home)} "
         )
-        for home in program.profiles(self.home):
-            if installation and os.path.realpath(home) not in wired:
-                detail = f"The Hermes profile {home.name} is not wired, so nothing guards it."
-                yield Finding(
-                    f"profile-{home.name}", detail, f"Run `{moved}warden install --harness hermes`."
-                )
+        for home in self.not_wired(program.profiles(self.home)):
+            detail = f"The Hermes profile {home.name} is not wired, so nothing guards it."
+            yield Finding(f"profile-{home.name}", detail, f"Run `{moved}warden install --harness hermes`.")
 
     def _config(self) -> SettingsFile:
         format = settings.HermesSettings()

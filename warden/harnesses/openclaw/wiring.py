@@ -1,21 +1,18 @@
 """Where OpenClaw's hooks live: a plugin in warden's state folder, and the config that loads it."""
 
-import os
-import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, Order, SettingsFile, ensure, order, reconcile
 from warden.gate.event import Moment
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.openclaw import entries, homes, loadability
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PluginRelease
 from warden.harnesses.openclaw.settings_format import OpenClawSettings
 from warden.hook.launcher import wired_command
-from warden.installation import Installation
 from warden.paths import Paths
 
 _DISCOVERY_SECONDS = 30.0
@@ -25,8 +22,7 @@ _ACTIVATION_SECONDS = 30.0
 class OpenClawWiring(Wiring):
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
-        found = shutil.which("openclaw", path=environment.get("PATH", ""))
-        program = Path(found).absolute() if found else None
+        program = program_on_path("openclaw", environment)
         return [Place(home, program) for home in homes.homes(paths, environment)]
 
     def files(self) -> list[WiredFile]:
@@ -105,12 +101,9 @@ class OpenClawWiring(Wiring):
         return not any(faults) and not any(self._release.findings())
 
     def _unwired_profiles(self) -> Iterator[Finding]:
-        installation = Installation.load(self.paths)
-        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
-        for home in homes.configured(self.paths.home):
-            if wired and os.path.realpath(home) not in wired:
-                detail = f"The OpenClaw profile in {home} is not wired, so nothing guards it."
-                yield Finding(f"profile-{home.name}", detail, "Run `warden install --harness openclaw`.")
+        for home in self.not_wired(homes.configured(self.paths.home)):
+            detail = f"The OpenClaw profile in {home} is not wired, so nothing guards it."
+            yield Finding(f"profile-{home.name}", detail, "Run `warden install --harness openclaw`.")
 
     def _gateway_order(self) -> Order:
         gateway = Gateway(self.paths, self._root, self._release, self.site.program, self._is_wired)

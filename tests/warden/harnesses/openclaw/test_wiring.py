@@ -7,9 +7,10 @@ import pytest
 
 from standing_orders import NotYet, inspect
 from standing_orders.json5_document import Json5Document
+from tests.support import cli
 from warden import by_hand, orders
 from warden.errors import WardenError
-from warden.harnesses.openclaw import homes, release
+from warden.harnesses.openclaw import homes, includes, release
 from warden.harnesses.openclaw.entries import ENTRY, ENTRY_KEYS, LOAD_KEYS
 from warden.harnesses.openclaw.includes import Config
 from warden.setup.uninstall import uninstall
@@ -115,7 +116,8 @@ def test_a_config_that_openclaw_will_not_apply_is_named_by_path(config, wire, ke
     assert id == "openclaw.loadable" and named in detail and "hunter2" not in detail
 
 
-def test_includes_that_multiply_are_given_up_on(config, wire):
+def test_includes_that_multiply_are_given_up_on(config, wire, monkeypatch):
+    monkeypatch.setattr(includes, "_MOST_INCLUDES", 100)
     for level in range(9):
         config.with_name(str(level)).write_text(json.dumps({"$include": [str(level + 1)] * 50}))
     situation, _ = wire()
@@ -242,3 +244,15 @@ def test_a_new_profile_is_reported_and_a_deleted_one_is_not_brought_back(config,
     shutil.rmtree(home / ".openclaw-work")
     heal(situation)
     assert not (home / ".openclaw-work").exists()
+
+
+def test_included_files_of_one_name_are_each_healed(config, wire):
+    config.write_text("{plugins: {$include: ['a/p.json5', 'b/p.json5']}}")
+    files = [config.parent / folder / "p.json5" for folder in "ab"]
+    for file in files:
+        cli.write_settings("{deny: []}", file)
+    situation, _ = wire()
+    for file in files:
+        file.write_text("{deny: ['warden']}")
+    heal(situation)
+    assert [file.read_text() for file in files] == ["{deny: []}"] * 2
