@@ -84,7 +84,10 @@ def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tu
 def _is_overwritten(situation: Situation, file: SettingsFile) -> bool:
     """True after a wipe that no heal has seen, as when no supervisor runs."""
     ids = {id for id, each in settings_files(situation).items() if each.path == file.path}
-    return not all(inspect(order).ok for order in orders.standing(situation) if order.id in ids)
+    outcomes = [inspect(order) for order in orders.standing(situation) if order.id in ids]
+    # A file that holds no entry of warden's can go without a finding. A profile that was deleted has one.
+    went_unnoticed = not (file.path.exists() or any(each.findings for each in outcomes))
+    return went_unnoticed or not all(each.ok for each in outcomes)
 
 
 def _with_a_runtime(situation: Situation) -> Situation:

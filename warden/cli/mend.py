@@ -51,8 +51,12 @@ def restore(
     if file and os.path.realpath(file) not in kept:
         known = ", ".join(str(each.path) for each in kept.values())
         raise UsageError(f"warden keeps no history of {file}. It has: {known}.")
-    for each in [kept[os.path.realpath(file)]] if file else kept.values():
+    pending = [kept[os.path.realpath(file)]] if file else list(kept.values())
+    for each in pending:
         change, lost = restore_file(situation, each, write=not dry_run)
+        for included in settings_files(situation).values():  # what came back may name more files
+            if kept.setdefault(os.path.realpath(included.path), included) is included:
+                pending.append(included)
         if change is None:
             say(f"{each.path}: nothing was lost.")
         elif dry_run:
