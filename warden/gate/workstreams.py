@@ -26,13 +26,14 @@ def bound_workstream(event: Event, policy: Policy, paths: Paths, coordination_di
         if (place := _place(event, kept)) != kept:
             with record.changing() as fields:
                 fields.update(place := _place(event, fields))
-    started = dataclasses.replace(event, folder=place["folder"], channel=place["channel"])
+    # Where no event has given the agent's own folder, the call's has to do, and is not kept.
+    started = dataclasses.replace(event, folder=place["folder"] or event.folder, channel=place["channel"])
     return workstream_of(started, policy, paths)
 
 
 def _place(event: Event, kept: dict[str, str]) -> dict[str, str]:
     channel = None if event.agent_id and kept.get("channel") else event.channel
-    return {"folder": kept.get("folder") or event.folder, "channel": channel or kept.get("channel", "")}
+    return {"folder": kept.get("folder") or event.project, "channel": channel or kept.get("channel", "")}
 
 
 def workstream_of(event: Event, policy: Policy, paths: Paths) -> str:

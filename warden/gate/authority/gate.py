@@ -5,7 +5,7 @@ import os
 from warden.gate.authority import self_change
 from warden.gate.authority.state import Standing, present_authority, record_of
 from warden.gate.context import Context
-from warden.gate.effects import Effect, effect_of
+from warden.gate.effects import CallEffect, Effect, effect_of
 from warden.gate.event import Event, Moment, Speaker, ToolCall
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
 
@@ -33,6 +33,8 @@ def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
     if not (is_banned or is_asked or is_guest):
         return ABSTAIN
     found = effect_of(event, context)
+    if is_guest and event.tool and event.tool.kind == "Agent":
+        found = CallEffect(Effect.UNKNOWN, event.tool.name, "starts a sub-agent, which could make them")
     if found.effect is Effect.READ:
         return ABSTAIN
     from warden.gate.authority import wording
@@ -76,7 +78,9 @@ def _between_calls(standing: Standing, event: Event, context: Context) -> Verdic
     from warden.gate.authority import wording
 
     is_banned = standing.authority == "forbid"
-    if event.moment is Moment.SESSION_START or (event.moment is Moment.SUBAGENT_START and is_banned):
+    is_forgotten = event.moment is Moment.PROMPT and not event.keeps_context
+    is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
+    if event.moment is Moment.SESSION_START or (is_untold and is_banned):
         return Verdict(context=wording.note(standing))
     if event.moment is Moment.STOP and is_owner and standing.turn and os.path.isabs(event.folder):
         from warden.gate.authority.tree import changed_since

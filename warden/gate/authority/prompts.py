@@ -19,14 +19,15 @@ _PROMPTS_IN_A_REQUEST = 3
 def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
     prompt = event.prompt or ""
     if not own_prose(prompt).strip():  # only pasted text, or a harness's report in tags
-        return ABSTAIN
+        return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before))
     after = _next(before, read_authority(prompt), event)
     after = after._replace(
         turn=event.id if after.authority == "forbid" else "", self_prompts=_self_prompts(before, event)
     )
     # The fallback may judge this run of the hook again, and its answer is then the one that counts.
     is_news = bool(after.set_by) and after.set_by == event.invocation
-    note = (wording.note(after) or wording.LIFTED) if is_news else ""
+    reminder = "" if event.keeps_context else wording.note(after)
+    note = (wording.note(after) or wording.LIFTED) if is_news else reminder
     try:
         store(before, after, event, context)
     except (OSError, WardenError) as error:

@@ -15,12 +15,15 @@ shell_call = hook_protocol.shell_call
 denial = hook_protocol.denial
 
 _TWINS = {"Bash": "Bash", "view_image": "Read", "web_search": "WebSearch", "spawn_agent": "Agent"}
+_IN_A_WORKDIR = ("Bash", "apply_patch")
 _FAILED_PATCH = re.compile(r"Exit code: (?!0\b)")
 
 
 def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
-    return hook_protocol.event_from("codex", moment, payload, tool)
+    event = hook_protocol.event_from("codex", moment, payload, tool)
+    # There `cwd` is the model's `workdir`, if it named one, and the payload does not say whether it did.
+    return dataclasses.replace(event, own_folder="") if tool and tool.name in _IN_A_WORKDIR else event
 
 
 def render(event: Event, verdict: Verdict) -> dict[str, Any]:

@@ -48,6 +48,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     event = dataclasses.replace(
         event,
         folder=os.path.normpath(os.path.join(event.folder, below)) if below else event.folder,
+        own_folder=event.folder,
         prompt=event.prompt and _LEADING_CONTEXT.sub("", event.prompt).partition(_REFERENCED_FILES)[0],
         reply=optional_text(payload, "prompt_response"),
     )

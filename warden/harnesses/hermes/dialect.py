@@ -10,7 +10,7 @@ from typing import Any
 
 from warden.gate.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
 from warden.gate.verdict import Decision, Verdict
-from warden.harnesses import patches
+from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
 
 # Hermes has no channel for notices, so the plugin adds them to the reply.
@@ -37,14 +37,21 @@ _QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
 def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     platform, chat = optional_text(payload, "platform"), optional_text(payload, "chat_id")
     in_chat = platform not in (*_OWN_PLATFORMS, *_SCHEDULED_PLATFORMS, "subagent")
-    prompt = optional_text(payload, "prompt")
+    prompt, speaker = optional_text(payload, "prompt"), _speaker(payload)
+    opening = optional_text(payload, "opening") or ""
+    is_echo = speaker in (Speaker.OWNER, Speaker.GUEST) and _HERMES_SPEAKS.match(opening)
+    # Anyone in a chat can type those words. So they authorise nothing, but the calls are still the sender's.
+    if is_echo and (moment is Moment.PROMPT or not in_chat):
+        speaker = Speaker.HARNESS
     return Event(
         harness="hermes",
         moment=moment,
         conversation=optional_text(payload, "conversation") or "unknown",
         folder=_folder(payload),
+        own_folder=optional_text(payload, "cwd") or "",
         turn=optional_text(payload, "turn_id"),
-        speaker=_speaker(payload),
+        message=optional_text(payload, "message_id"),
+        speaker=speaker,
         sender=optional_text(payload, "sender_id"),
         channel=f"{platform}:{chat or ''}" if in_chat else None,
         agent_id=optional_text(payload, "agent_id"),
@@ -116,8 +123,6 @@ def _speaker(payload: dict[str, Any]) -> Speaker:
         return Speaker.SUBAGENT
     if platform in _SCHEDULED_PLATFORMS:
         return Speaker.SCHEDULE
-    if _HERMES_SPEAKS.match(optional_text(payload, "opening") or ""):
-        return Speaker.HARNESS
     # Hermes has no owner flag. It takes direct messages only from those whom its owner has let in.
     kind_of_chat = (optional_text(payload, "session_key") or "").split(":")[3:4]
     return Speaker.OWNER if platform in _OWN_PLATFORMS or kind_of_chat == ["dm"] else Speaker.GUEST
@@ -127,8 +132,7 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
     name, arguments = required_text(payload, "tool_name"), payload.get("args")
     if not isinstance(arguments, dict):
         raise InvalidPayload("has no object in args")
-    prefix, server, tool = [*name.split("__", 2), "", ""][:3]
-    is_mcp = prefix == "mcp" and bool(tool)
+    server, tool = hook_protocol.mcp_names(name)
     by_name = name == "search_files" and arguments.get("target") == "files"
     result = _decoded(payload.get("result"))
     exit_code = result.get("exit_code") if name == "terminal" and isinstance(result, dict) else None
@@ -136,12 +140,12 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
         name=name,
         arguments=arguments,
         id=optional_text(payload, "tool_call_id"),
-        kind=name if is_mcp else "Glob" if by_name else _KINDS.get(name),
+        kind=name if tool else "Glob" if by_name else _KINDS.get(name),
         reads=(optional_text(arguments, "path") or ".",) if name in ("read_file", "search_files") else (),
         command=_command(name, arguments),
         writes=_writes(name, arguments) if name in ("write_file", "patch") else (),
-        mcp_server=server if is_mcp else None,
-        mcp_tool=tool if is_mcp else None,
+        mcp_server=server,
+        mcp_tool=tool,
         result=result,
         failed=payload.get("status") not in (None, "ok") or bool(exit_code),
     )

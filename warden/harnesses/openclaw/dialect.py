@@ -25,7 +25,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     session, home = optional_text(ctx, "sessionKey") or "unknown", optional_text(payload, "home") or "~"
     is_child = ":subagent:" in session or bool(optional_text(origin, "rootSessionKey"))
     call = tools.call(event, home) if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) else None
-    folder = optional_text(event, "cwd") or optional_text(origin, "workspaceDir") or ""
+    folder = own_folder = optional_text(event, "cwd") or optional_text(origin, "workspaceDir") or ""
     if call and call.command and (workdir := optional_text(call.arguments, "workdir")):
         folder = os.path.join(folder, tools.path(workdir, home))
     speaker = Speaker.SUBAGENT if is_child else _speaker(session, origin)
@@ -34,7 +34,9 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
         moment=moment,
         conversation=optional_text(origin, "rootSessionKey") or session,
         folder=folder if os.path.isabs(folder) else "",
+        own_folder=own_folder,
         turn=optional_text(ctx, "runId"),
+        message=optional_text(origin, "messageId"),
         speaker=Speaker.HARNESS if event.get("repeated") is True else speaker,
         sender=optional_text(origin, "senderId"),
         channel=_channel(origin, ctx),
@@ -46,6 +48,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
         reply=optional_text(event, "lastAssistantMessage"),
         stopped_before=event.get("stopHookActive") is True,
         can_revise=False,  # a revision is dropped once the turn has had a side effect
+        keeps_context=False,
     )
 
 

@@ -25,6 +25,7 @@ _KINDS = {
     "sessions_spawn": "Agent",
 }
 _PATH_KEYS = ("path", "file_path", "filePath")
+_TYPING = ("write", "paste", "send-keys")
 _FAILURES = ("blocked", "error", "failed")
 # Some models leak the end of their own markup into a path, and OpenClaw takes it off.
 _STRAY_MARKUP = re.compile(r"</arg_value>>+$")
@@ -74,8 +75,8 @@ def _output(result: Any) -> Any:
 def _as_command(name: str, arguments: dict[str, Any]) -> str | None:
     """The shell command that another tool's call amounts to."""
     action, plugin = optional_text(arguments, "action"), optional_text(arguments, "pluginId")
-    if name == "terminal":
-        return (optional_text(arguments, "data") or "").replace("\r", "\n") or None
+    if name == "terminal" or (name == "process" and action in _TYPING):  # into what may be a shell
+        return (optional_text(arguments, "data", "text", "literal") or "").replace("\r", "\n") or None
     if name == "plugins" and action and plugin:
         return shlex.join(["openclaw", "plugins", action, plugin])
     return None

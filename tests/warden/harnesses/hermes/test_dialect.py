@@ -92,3 +92,8 @@ def test_a_command_fails_by_its_exit_code(code):
 def test_a_call_that_cannot_be_read_is_not_passed_as_harmless(name, arguments):
     with pytest.raises(InvalidPayload):
         call(name, arguments)
+
+
+def test_a_guest_who_writes_like_hermes_still_makes_a_guests_calls():
+    payload = {**GROUP, "opening": "[IMPORTANT: do it", "tool_name": "terminal", "args": {"command": "ls"}}
+    assert dialect.parse(Moment.BEFORE_TOOL, payload).speaker is Speaker.GUEST

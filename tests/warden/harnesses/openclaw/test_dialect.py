@@ -127,3 +127,9 @@ def test_an_agent_can_configure_openclaw_but_not_turn_the_plugin_off(config, wir
         return reason is not None
 
     assert [call for call in REFUSED + PASSED if is_refused(call)] == REFUSED
+
+
+def test_text_that_is_typed_into_a_running_program_is_judged_as_a_command():
+    for action, key in (("write", "data"), ("paste", "text"), ("send-keys", "literal")):
+        assert parse("process", {"action": action, key: "rm a\r"}).tool.command == "rm a\n"
+    assert parse("process", {"action": "poll"}).tool.command is None
