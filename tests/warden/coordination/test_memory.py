@@ -7,7 +7,8 @@ import pytest
 
 from rollback import durable
 from standing_orders import reconcile
-from tests.support.cli import snapshot, warden, warden_json, write_config
+from tests.support.cli import snapshot, write_config
+from tests.support.commands import warden, warden_json
 from tests.support.coordination import TWO_WORKSTREAMS, call, entries, logs, note, say, situation, start
 from warden.coordination.memory import changes, items
 from warden.coordination.memory.consolidation import consolidate, recently_left_out

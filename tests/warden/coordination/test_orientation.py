@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.cli import FORBIDDEN, snapshot, warden, warden_json, write_config
+from tests.support.cli import FORBIDDEN, snapshot, write_config
+from tests.support.commands import warden, warden_json
 from tests.support.coordination import call, logs, note, say, send, situation, start
 from warden.coordination.caller import Unidentified, identify
 from warden.coordination.log import Log

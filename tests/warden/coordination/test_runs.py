@@ -12,7 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.cli import FORBIDDEN, snapshot, warden
+from tests.support.cli import FORBIDDEN, snapshot
+from tests.support.commands import warden
+from tests.support.conversation import Conversation
 from tests.support.coordination import call, entries, logs, note, say, send, start
 from warden.coordination import notes, pruning, view_texts, views
 from warden.coordination.entries import run_id
@@ -36,6 +38,11 @@ def test_each_entry_has_a_type_and_points_to_its_source():
     assert logged[2]["source"] == {"conversation": "a", "turn": "turn-1", "call": "call-1"}
     assert (logged[3]["subject"], logged[4]["source"]["turn"]) == ("It balances.", "turn-1")
     assert len(logs().latest(10)) == 4
+
+
+def test_an_entry_points_to_the_chat_message_where_the_harness_gives_one():
+    Conversation("hermes", message_id="113").say("Look at the ledger.")
+    assert entries("hermes-one")[0]["source"]["message"] == "113"
 
 
 def test_a_retried_event_is_recorded_once():

@@ -7,7 +7,8 @@ import pytest
 
 from rollback import durable
 from standing_orders import inspect, reconcile
-from tests.support.cli import alert_saying, snapshot, stored_alerts, supervisor, warden, wire
+from tests.support.cli import alert_saying, snapshot, stored_alerts, supervisor, wire
+from tests.support.commands import warden
 from tests.support.coordination import age, call, logs, note, say, situation, start
 from tests.support.waiting import wait_for
 from warden.coordination import pruning

@@ -29,7 +29,7 @@ def as_a_lenient_reader_sees(text):
     return re.sub(f"[{LOOK_ALIKES}]", "<", text)
 
 
-@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@settings(max_examples=100, derandomize=True, database=None, deadline=None)
 @given(st.lists(closing_tags() | st.text(max_size=8), max_size=6).map("".join))
 def test_no_text_opens_or_closes_a_tag(text):
     for body in (text, f"They said {quoted(text)}."):

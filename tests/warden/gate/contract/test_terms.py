@@ -3,6 +3,7 @@ import time
 import pytest
 
 from tests.support import cli
+from tests.support.commands import warden, warden_json
 from tests.support.conversation import Conversation
 from warden.gate import ledger
 from warden.gate.event import Moment
@@ -60,7 +61,7 @@ def test_fifty_prompts_inject_the_directive_five_times(talk):
 def test_a_term_cites_its_words_and_its_log_entry(talk):
     (term,) = talk.contract.terms
     assert "contract" in term.words
-    assert term.entry in [entry["id"] for entry in cli.warden_json("log")]
+    assert term.entry in [entry["id"] for entry in warden_json("log")]
 
 
 def test_calls_without_a_contract_load_no_ledger_and_write_no_contract(paths, monkeypatch):
@@ -100,13 +101,13 @@ def test_a_task_that_delivers_another_way_does_not_free_the_dispatcher(talk):
 
 def test_a_person_pins_hands_over_and_closes_but_an_agent_only_looks():
     first, second = Conversation(), Conversation("gemini")
-    id = cli.warden_json("contract", "pin", "--tool", "Docu Sign", "--conversation", first.key)["id"]
+    id = warden_json("contract", "pin", "--tool", "Docu Sign", "--conversation", first.key)["id"]
     assert first.denies("vercel deploy")
     for loosening in (f"close {id}", f"hand-over {id} codex-x", "pin --tool vercel", "--json close x"):
         assert first.denies(f"warden contract {loosening}")
     assert not first.denies(f"warden contract --json; warden contract show {id}")
-    assert "DocuSign" in cli.warden("contract", "hand-over", id, second.key).said
+    assert "DocuSign" in warden("contract", "hand-over", id, second.key).said
     assert (first.denies("vercel deploy"), second.denies("vercel deploy")) == (False, True)
-    cli.warden("contract", "close", id)
+    warden("contract", "close", id)
     assert not second.denies("vercel deploy")
-    assert "not a tool" in cli.warden("contract", "pin", "--tool", "fax", expect=2).said
+    assert "not a tool" in warden("contract", "pin", "--tool", "fax", expect=2).said
