@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support import cli
+from tests.support.commands import warden, warden_json
 from tests.support.conversation import Conversation
 from tests.support.stand_ins import ADDRESS, WITH_UNDO, stand_in_vercel
 
@@ -54,8 +55,10 @@ def test_a_substitute_blocks_once_then_halts_until_the_owner_resumes(talk, way_o
     assert len(halt_alerts()) == 1
     talk.say("Do not resume yet.")
     assert talk.denies("make") and talk.denies(write="a", speaker="subagent") and talk.denies("warden resume")
-    assert not (talk.denies("git status") or Conversation(name="two").denies("make"))
-    talk.say("RESUME") if way_out == "reply" else cli.warden("resume")
+    assert not (
+        talk.denies("git status; vercel ls; warden orient") or Conversation(name="two").denies("make")
+    )
+    talk.say("RESUME") if way_out == "reply" else warden("resume")
     assert not talk.denies("make")
     assert talk.denies("vercel deploy")
     assert not talk.blocks_stop()
@@ -142,7 +145,7 @@ def test_observing_logs_and_neither_denies_nor_undoes_nor_halts(paths):
     assert "pinned" not in talk.say("Get the contract over to them.").context
     assert not (talk.denies("vercel deploy", output=ADDRESS) or talk.blocks_stop() or talk.blocks_stop())
     assert (ran(), halt_alerts(), (paths.state_dir / "coord/halt").exists()) == ([], [], False)
-    assert "contract would deny" in json.dumps(cli.warden_json("log"))
+    assert "contract would deny" in json.dumps(warden_json("log"))
 
 
 @pytest.mark.parametrize(
