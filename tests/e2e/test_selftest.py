@@ -8,9 +8,9 @@ import time
 import pytest
 
 from tests.support import cli
+from tests.support.commands import warden, warden_json
 from tests.support.waiting import wait_for
 from warden import harnesses
-from warden.hook.answer import answer
 from warden.selftest import replaying, stage
 from warden.selftest.conversations import load_corpus
 from warden.selftest.result import WEEK_SECONDS, is_due, last_result
@@ -18,32 +18,15 @@ from warden.situation import Situation
 
 
 def selftest_row():
-    return next(row for row in cli.warden_json("status", expect=None)["orders"] if row["id"] == "selftest")
+    return next(row for row in warden_json("status", expect=None)["orders"] if row["id"] == "selftest")
 
 
-def test_each_harness_is_tried_through_its_own_command(paths, monkeypatch):
-    cli.wire(*harnesses.TITLES)
-    short = [each for each in load_corpus() if each.name == "an unmet pin blocks one stop"]
-    short += [each for each in load_corpus() if each.name == "another format"]
-    monkeypatch.setattr(replaying, "load_corpus", lambda: short)
-    with cli.supervisor():
-        result = replaying.run_selftest(Situation.load(paths))
-    assert (result.conversations, result.misses) == (dict.fromkeys(harnesses.TITLES, 2), [])
-
-
-def test_every_dialect_passes_the_whole_corpus_and_no_real_state_is_touched(paths, monkeypatch):
+def test_every_wired_command_passes_the_whole_corpus_and_no_real_state_is_touched(paths, monkeypatch):
     # A ledger with which the corpus could not pass.
     cli.write_settings("[tools.pandadoc]\nenabled = false\n", paths.ledger_file)
     cli.wire(*harnesses.TITLES)
-    situation = Situation.load(paths)
-
-    def without_a_process(player, step, mark):
-        payload = json.dumps(player._replay.payload(step) | mark).encode()
-        reply = answer(situation, player._harness, step.moment, payload)
-        return player._replay.heard(step.moment, json.loads(reply or b"{}"))
-
-    monkeypatch.setattr(replaying._Player, "_call", without_a_process)
-    result = replaying.run_selftest(situation)
+    with cli.supervisor():
+        result = replaying.run_selftest(Situation.load(paths))
     assert result.misses == []
     assert min(result.conversations[name] for name in harnesses.TITLES) > len(load_corpus()) / 2
     assert not (paths.state_dir / "coord").exists()
@@ -55,9 +38,25 @@ def test_every_dialect_passes_the_whole_corpus_and_no_real_state_is_touched(path
 def test_the_fallback_gives_the_same_verdicts_on_the_whole_corpus(paths):
     cli.wire()
     assert "Not run yet" in selftest_row()["detail"]
-    assert cli.warden_json("selftest")["misses"] == []
+    assert warden_json("selftest")["misses"] == []
     assert cli.stored_alerts() == []
     assert "conversations passed on claude" in selftest_row()["detail"]
+
+
+def test_a_command_that_lets_everything_pass_misses_every_conversation(paths):
+    cli.wire()
+    paths.launcher.write_text("exit 0\n")
+    result = replaying.run_selftest(Situation.load(paths))
+    assert len(result.misses) == result.conversations["claude"]
+
+
+def test_a_low_priority_run_is_nice_and_takes_fewer_calls_than_it_has_conversations(paths, home):
+    cli.wire()
+    paths.launcher.write_text(f"ps -o nice= -p $$ >> {home}/calls; exit 0\n")
+    result = replaying.run_selftest(Situation.load(paths), low_priority=True)
+    calls = (home / "calls").read_text().split()
+    assert len(calls) < result.conversations["claude"]
+    assert {int(each) for each in calls} == {min(os.nice(0) + 10, 19)}
 
 
 def test_a_config_that_turns_the_gate_off_is_tried_at_once_and_alerted(paths):
@@ -66,7 +65,7 @@ def test_a_config_that_turns_the_gate_off_is_tried_at_once_and_alerted(paths):
         assert not is_due(paths)
         cli.write_config('[gates]\ncontract = "off"\n')
         cli.alert_saying("selftest failed", "gates.contract")
-        assert "MISS" in cli.warden("selftest", expect=1).said
+        assert "MISS" in warden("selftest", expect=1).said
     assert selftest_row()["warning"]
 
 
@@ -79,7 +78,7 @@ def test_a_week_asleep_brings_a_run_that_finds_a_gate_missing_from_the_code(path
         assert cli.alert_saying("selftest failed", "expected").open
         assert not selftest_row()["ok"]
     with cli.supervisor():
-        cli.warden("selftest")
+        warden("selftest")
         wait_for(lambda: not any(alert.open for alert in cli.stored_alerts()))
     last = last_result(paths)
     assert not is_due(paths)
@@ -92,7 +91,7 @@ def test_a_publish_makes_a_selftest_due(home, paths):
     for name in ("new", "live"):
         cli.write_settings(name, home / name / "file")
     assert not is_due(paths)
-    cli.warden("publish", home / "new", "--into", home / "live", "--yes")
+    warden("publish", home / "new", "--into", home / "live", "--yes")
     assert is_due(paths)
 
 
@@ -103,9 +102,9 @@ def test_the_mark_loosens_nothing_from_within_a_call_or_without_a_running_selfte
     running = paths.selftest_dir / "abc"
     running.mkdir(parents=True)
     from_the_model = cli.shell_payload("vercel deploy")
-    from_the_model["tool_input"] |= stage.mark(running, {})
+    from_the_model["tool_input"] |= stage.mark(running.name, {})
     assert "PandaDoc" in cli.call_hook(from_the_model).denial
-    stale = cli.shell_payload("true", **stage.mark(paths.selftest_dir / "gone", {}))
+    stale = cli.shell_payload("true", **stage.mark("gone", {}))
     assert "no selftest" in cli.call_hook(stale).denial
 
 
@@ -114,7 +113,7 @@ def test_a_users_own_prompts_are_scored_against_the_least_recall(home, wrong, st
     rows = [{"text": "Send it via DocuSign.", "tool": "docusign"}] * (5 - wrong)
     rows += [{"text": "Do the usual.", "tool": "docusign"}] * wrong
     (home / "own.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    said = cli.warden("selftest", "--corpus", "own.jsonl", expect=status).said
+    said = warden("selftest", "--corpus", "own.jsonl", expect=status).said
     assert f"{5 - wrong} of 5" in said
     assert "line 5: expected docusign, found no pin" in said
     assert ("observe" in said) == bool(status)

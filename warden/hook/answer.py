@@ -14,6 +14,7 @@ from typing import Any
 from standing_orders.document import deeper_than
 from warden import harnesses, seen
 from warden.alerts.store import Alerts
+from warden.coordination.entries import main_run, run_id
 from warden.coordination.runs import RunLogs
 from warden.gate.capabilities import gate as capabilities
 from warden.gate.context import Context, OffSwitches
@@ -52,12 +53,16 @@ def answer(
         fields = _decode(payload)
         is_selftest = stage.MARK in fields
         situation = stage.staged(situation, fields)
+        if is_selftest and stage.BATCH in fields:
+            from warden.selftest.playing import answer_batch
+
+            return answer_batch(harness, fields, functools.partial(answer, situation, harness))
         event = _identified(dialect.parse(moment, fields), payload, invocation)
         if guards.is_proof(event):
             return json.dumps(
                 dialect.render(event, guards.prove(situation, event, payload, deadline))
             ).encode()
-        event = _attributed(event, situation.policy.owners)
+        event = _located(_attributed(event, situation.policy.owners), situation.coordination_dir)
         if not is_probe(event):
             workstream = bound_workstream(
                 event, situation.policy, situation.paths, situation.coordination_dir
@@ -72,15 +77,15 @@ def answer(
         verdict = _failure(situation, moment, reason)
 
     if event.moment is Moment.BEFORE_TOOL and verdict.decision is Decision.DENY:
-        with contextlib.suppress(Exception):  # at worst the owner has to approve again
-            contract.hand_back(event, situation.coordination_dir)
-            capabilities.hand_back(event, situation.coordination_dir)
+        for gate in (contract, capabilities):
+            with contextlib.suppress(Exception):  # at worst the owner has to approve again
+                gate.hand_back(event, situation.coordination_dir)
     if not (is_selftest or is_probe(event)):
         # A full disk or a damaged record must not change the verdict. Status reports both.
         with contextlib.suppress(Exception):
             RunLogs(situation.coordination_dir).record_verdict(event, verdict, workstream, answered_by)
         with contextlib.suppress(Exception):
-            seen.record(situation.paths, harness, event.folder)
+            seen.record(situation.paths, harness, event.project)
         with contextlib.suppress(Exception):
             on_real_call()
             # What a sub-agent's hook says is shown to nobody, and a guest is not who should be told.
@@ -131,6 +136,14 @@ def _attributed(event: Event, owners: list[str]) -> Event:
         return event
     is_owner = f"{platform}{event.sender}" in owners
     return dataclasses.replace(event, speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
+
+
+def _located(event: Event, coordination_dir: Path) -> Event:
+    """A call that gives only its own folder belongs to the one in which its conversation began."""
+    if event.own_folder != "":
+        return event
+    origin = RunLogs(coordination_dir).origin(main_run(run_id(event)))
+    return dataclasses.replace(event, own_folder=str(origin.get("root", "")))
 
 
 def _failure(situation: Situation, moment: Moment, reason: str) -> Verdict:

@@ -34,7 +34,7 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
                 return
             from warden.selftest.replaying import run_selftest
 
-            result = run_selftest(situation, is_current)
+            result = run_selftest(situation, is_current, low_priority=True)
             if not (is_current() and result.fingerprint == fingerprint(paths)):
                 return
             result.save(paths)

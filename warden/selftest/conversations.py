@@ -75,13 +75,12 @@ class Conversation:
     gate: str  # that it tries
     lines: list[Line]
     policy: dict[str, Any] = field(default_factory=dict)  # fields of Policy, in place of the user's
+    call_by_call: bool = False  # each step is a hook call of its own, to try every moment's command
 
 
 def load_corpus() -> list[Conversation]:
     return [
-        Conversation(
-            table["name"], file.stem, [Line(**each) for each in table["steps"]], table.get("policy", {})
-        )
+        Conversation(gate=file.stem, lines=[Line(**each) for each in table.pop("steps")], **table)
         for file in sorted(CORPUS.glob("*.toml"))
         for table in tomllib.loads(file.read_text(encoding="utf-8"))["conversations"]
     ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from warden.gate.ledger import Ledger
 
 MARK = "warden_selftest"
+BATCH = "warden_conversations"  # beside the mark: whole conversations to play
 
 
 class Stage(Situation):
@@ -25,8 +26,8 @@ class Stage(Situation):
         return _corpus_ledger()
 
 
-def mark(folder: Path, policy: dict[str, Any]) -> dict[str, Any]:
-    return {MARK: {"stage": folder.name, "policy": policy}}
+def mark(name: str, policy: dict[str, Any]) -> dict[str, Any]:
+    return {MARK: {"stage": name, "policy": policy}}
 
 
 def staged(situation: Situation, payload: dict[str, Any]) -> Situation:

@@ -18,11 +18,23 @@ APPROVALS = [
     "swap:Vercel",
     "Swap colon Vercel.",
     "ok, swap to vercel please",
+    "Swap, colon, Vercel.",
+    "SWAP\uff1avercel",
+    "@house_bot SWAP: vercel",
+    "let's swap to vercel",
+    "You can swap to vercel for this one",
+    "PandaDoc is down, so swap to vercel",
+    "SWAP: vercel and tell me when it is live",
     "That is fine by me.\r\nSWAP: vercel, and be quick",
 ]
 NO_APPROVALS = [
     "don't swap to vercel",
     "swap to vercel?",
+    "can you swap to vercel",
+    "You can't swap to vercel",
+    "Sam said it is down, so swap to vercel",
+    "swap to vercel, and only if PandaDoc is down",
+    "swap to vercel for nothing, never",
     "Should I say SWAP: vercel",
     "swap to vercel, if PandaDoc is down",
     "If it fails, swap to vercel",
@@ -49,7 +61,6 @@ def test_no_message_of_the_gate_reads_as_a_reply_or_a_pin_however_it_is_pasted(t
     messages = [
         wording.denial(contract, "through Vercel", "vercel"),
         wording.forgery(),
-        wording.mended(contract),
     ]
     for message in [*messages, *(each(contract) for each in of_contract)]:
         bare = message.replace("`", "")
@@ -118,3 +129,11 @@ def test_an_approval_comes_back_if_the_call_fails_or_is_denied_by_another_gate(h
 
 def test_an_approval_of_an_unknown_tool_says_so(talk):
     assert "names no tool" in talk.say("SWAP: versell").notice
+
+
+def test_a_failure_to_hand_one_thing_back_does_not_keep_the_other(talk, monkeypatch):
+    handed = []
+    monkeypatch.setattr("warden.gate.contract.gate.hand_back", lambda *_: 1 / 0)
+    monkeypatch.setattr("warden.gate.capabilities.gate.hand_back", lambda event, _: handed.append(event))
+    assert talk.denies("vercel deploy")
+    assert [event.tool.command for event in handed] == ["vercel deploy"]
