@@ -31,6 +31,9 @@ def main(seconds: str, seed: str = "0", disk: str | None = None) -> int:
             return subprocess.call([*inside, sys.executable, "-m", "benchmarks.soak", seconds, seed])
     box = Sandbox(Path(disk))
     box.warden("install", *(f"--harness={name}" for name in harnesses.TITLES), "--no-service", "--yes")
+    for target in wired_files(Installation.load(box.paths)).values():
+        if not target.file.path.exists():  # so that each has a good version to go back to
+            target.file.path.write_bytes(target.file.format.blank().data)
     weather = Weather(box)
     try:
         publish_guard(box, 0)

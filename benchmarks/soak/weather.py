@@ -37,6 +37,7 @@ class Weather:
 
     def usage(self) -> Usage:
         """The least of several looks, which leaves out the calls that are in flight."""
+        seconds_until(lambda: self.fair_since() < math.inf, limit=150, step=0.1)
         process, looks = psutil.Process(self.supervisor.pid), []
         for _ in range(20):
             looks.append((process.memory_info().rss / 2**20, process.num_threads(), process.num_fds()))
@@ -86,7 +87,10 @@ class Weather:
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = Runtime.current().command("run")
-        supervisor = subprocess.Popen(command, env=self._box.environment, stderr=subprocess.DEVNULL)
+        # A session of its own, so that the kernel gives it a share of its own, as it does a service.
+        supervisor = subprocess.Popen(
+            command, env=self._box.environment, stderr=subprocess.DEVNULL, start_new_session=True
+        )
         if seconds_until(lambda: ask_status(self._box.paths) is not None, limit=120, step=0.1) is None:
             supervisor.kill()
             raise RuntimeError("the supervisor did not start")

@@ -175,9 +175,11 @@ def test_status_looks_at_this_project_and_at_managed_files(home, paths):
     project = home / "project" / ".claude" / "settings.json"
     write_settings({"disableAllHooks": True}, project)
     assert str(project) in failing(cwd=home / "project")["claude.loadable"]
+    install(cwd=home / "project")
     managed = paths.system_root / "etc" / "claude-code" / "managed-settings.json"
     write_settings({"allowManagedHooksOnly": True}, managed)
     assert str(managed) in failing()["claude.loadable"]
+    assert str(managed) in install(expect=1).stdout
 
 
 @pytest.mark.parametrize("flags", [["--bare"], []], ids=["by a flag", "by losing its folder"])

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rollback.durable import WriteError
 from rollback.errors import RollbackError
 from warden import __version__
 from warden.cli import (
@@ -91,8 +92,12 @@ def main() -> None:
     except RollbackError as error:
         complain(trials.explain(error))
         sys.exit(WardenError.exit_status)
-    except OSError as error:
+    except WriteError as error:
         complain(str(error))
+        sys.exit(WardenError.exit_status)
+    except OSError as error:
+        what = error.filename or "The current folder, or a file that warden needs,"
+        complain(f"{what} cannot be used: {error.strerror or error}. Mend that, then run the command again.")
         sys.exit(WardenError.exit_status)
     except Exception:
         traceback.print_exc()

@@ -108,6 +108,7 @@ def _prove(situation: "Situation") -> bool:
     """Climb the ladder. Trouble in one project or one running agent is shown, but fails no install."""
     from standing_orders import inspect
     from warden import orders
+    from warden.orders.present import wirings
     from warden.status import row_of
 
     sites = tuple(f"{site.id}." for site in situation.sites)
@@ -116,7 +117,9 @@ def _prove(situation: "Situation") -> bool:
     say()
     print_ladder([site.id for site in situation.sites], rows)
     say()
-    return all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
+    wired = all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
+    everywhere = [finding for wiring in wirings(situation.installation) for finding in wiring.obstacles([])]
+    return wired and all(finding.warning for finding in everywhere)
 
 
 def _start(plan: "InstallPlan") -> None:

@@ -9,7 +9,7 @@ import sys
 
 
 def main() -> None:
-    _signal.alarm(9)  # whatever hangs, the launcher still answers before the harness gives up
+    _signal.alarm(14)  # whatever hangs, the launcher still answers before the harness gives up
     chunks, size = [], 0
     while chunk := posix.read(0, 1 << 20):
         if size <= 64 << 20:  # just enough of a huge payload for it to be refused

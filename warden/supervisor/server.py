@@ -52,6 +52,9 @@ class Server:
         while not self._closed:
             try:
                 connection, _ = self._listener.accept()
+                # Before anything that can wait: a caller that is not greeted falls back, which adds load.
+                with contextlib.suppress(OSError):
+                    connection.sendall(protocol.GREETING)
                 threading.Thread(target=self._serve, args=[connection], daemon=True).start()
             except (OSError, RuntimeError):
                 time.sleep(0.05)  # out of descriptors or threads, or closed
@@ -60,7 +63,6 @@ class Server:
         with connection, connection.makefile("rb") as stream:
             try:
                 connection.settimeout(_CALLER_SECONDS)
-                connection.sendall(protocol.GREETING)
                 header = stream.readline(_LONGEST_HEADER).decode().strip()
                 payload = bytearray()
                 while chunk := stream.read1(2**20):

@@ -15,7 +15,7 @@ from warden.hook.launcher import wired_command
 EVENTS = {name: moment for moment, name in EVENT_NAMES.items()} | {FAILED_TOOL_EVENT: Moment.AFTER_TOOL}
 
 TIMEOUT_SECONDS = 30
-SHORTEST_TIMEOUT_SECONDS = 10  # the client gives up at 9
+SHORTEST_TIMEOUT_SECONDS = 15  # the client gives up at 14
 
 _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "onFailure")
 

@@ -8,7 +8,7 @@ import installed from "./installed.js"; // written into each release
 
 const GREETING_MS = 1000;
 const ANSWER_MS = 6000;
-export const DEADLINE_MS = 18000; // for the socket, and then the launcher, which gives up after 9 s
+export const DEADLINE_MS = 22000; // for the socket, and then the launcher, which gives up after 14 s
 const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
 
 /** warden's answer. Never throws: a failure refuses a tool call, and lets any other moment pass. */
