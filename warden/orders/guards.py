@@ -27,8 +27,8 @@ def orders(situation: Situation) -> Iterator[Order]:
         heal = functools.partial(_restore, store, release, Stillness(release.folder))
         yield order(f"guard.{name}.files", functools.partial(_check_files, store, name), heal, watch=watched)
         check = functools.partial(_check_cases, situation, release)
-        # Not its folders: a case that starts a new log there would set off the next run.
-        files = [link, *(path for path in watched[1:] if not path.is_dir())]
+        # Not its link or folders: a case that starts a new log there would set off the next run.
+        files = [path for path in watched if path != link and not path.is_dir()]
         yield order(f"guard.{name}.cases", check, watch=files, slow=True)
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from standing_orders import inspect, reconcile
+from standing_orders.files import signature
 from tests.support.cli import stored_alerts
 from tests.support.guards import ALLOWED, SCRIPT, call, denial, put_live, situation, store
 from warden import pause
@@ -106,6 +107,14 @@ def test_the_audit_finds_a_guard_that_died_of_an_upgrade(home):
     assert inspect(guard_orders()["cases"]).ok
     (home / "tool").write_text("exit 0")
     assert "let it through" in str(inspect(guard_orders()["cases"]))
+
+
+def test_a_log_that_a_case_starts_does_not_set_off_the_cases_again():
+    release = put_live(SCRIPT.replace("grep", 'echo > "$0.$$.log"; grep'))
+    order = guard_orders()["cases"]
+    before = list(map(signature, order.watch))
+    assert inspect(order).ok and list(release.glob("*.log"))
+    assert before and list(map(signature, order.watch)) == before
 
 
 def test_a_stop_guard_lets_go_until_the_next_request():
