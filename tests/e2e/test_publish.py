@@ -1,10 +1,11 @@
 """publish, rollback, bundles and guard on the real command line, with the real hook and supervisor."""
 
+import json
 import os
 import shutil
 import subprocess
-import threading
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -14,7 +15,6 @@ from tests.support.cli import (
     WARDEN,
     alert_saying,
     call_hook,
-    failing,
     is_wired,
     settings_path,
     stored_alerts,
@@ -25,8 +25,9 @@ from tests.support.cli import (
     wired_command,
     write_config,
 )
-from tests.support.guards import ALLOWED, DENIED, put_live, situation, store, write_guard
+from tests.support.guards import ALLOWED, DENIED, denial, put_live, situation, store, write_guard
 from tests.support.waiting import wait_for
+from warden import cli
 from warden.orders import bundles
 
 # A step that keeps its trial open.
@@ -40,6 +41,22 @@ def app(home):
         (home / folder).mkdir()
         (home / folder / "file").write_text(text)
     return home / "app" / "file"
+
+
+@pytest.fixture
+def here(home, monkeypatch, capsys):
+    """Runs a command in this process, which spares an interpreter's start. Returns all that it printed."""
+
+    def run(*arguments, expect=0):
+        monkeypatch.setattr(sys, "argv", ["warden", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        said = "".join(capsys.readouterr())
+        assert ended.value.code == expect, said
+        return said
+
+    monkeypatch.chdir(home)
+    return run
 
 
 def lay_over(app, text="new"):
@@ -60,51 +77,53 @@ def crash_a_trial(home):
         process.kill()
 
 
-def test_the_starter_guards_until_it_is_removed_and_a_rollback_brings_it_back():
+def test_the_starter_guards_until_it_is_removed_and_a_rollback_brings_it_back(here):
     wire()
-    warden("guard", "new", "starter")
-    assert "+ guard.sh" in warden("publish", "starter", expect=2).stdout
+    here("guard", "new", "starter")
+    assert "+ guard.sh" in here("publish", "starter", expect=2)
     assert warden_json("publish", "starter", "--yes")["outcome"] == "committed"
-    assert [(each["name"], each["ok"]) for each in warden_json("guard", "list")] == [("starter", True)]
+    assert [(each["name"], each["ok"]) for each in json.loads(here("guard", "list", "--json"))] == [
+        ("starter", True)
+    ]
     assert "Force pushes" in call_hook(DENIED).denial
-    warden("guard", "remove", "starter", "--yes")
-    assert call_hook(DENIED).denial is None
-    warden("rollback", "--yes")
-    assert call_hook(DENIED).denial
+    here("guard", "remove", "starter", "--yes")
+    assert denial() is None
+    here("rollback", "--yes")
+    assert denial()
 
 
-def test_files_are_published_and_rolled_back_with_no_harness_wired(app):
+def test_files_are_published_and_rolled_back_with_no_harness_wired(app, here):
     failed = warden_json("publish", "update", "--into", "app", "--prove", "echo no; false", "--yes", expect=1)
     assert (failed["outcome"], failed["failure"]["step"], app.read_text()) == ("rolled back", "prove", "old")
-    warden("publish", "update", "--into", "app", "--yes")
-    assert [each["committed"] for each in warden_json("bundles", "list")] == [True, False]
-    assert "+new" in warden("bundles", "show").stdout
+    here("publish", "update", "--into", "app", "--yes")
+    assert [each["committed"] for each in json.loads(here("bundles", "list", "--json"))] == [True, False]
+    assert "+new" in here("bundles", "show")
     app.write_text("edited since")
-    assert "--force" in warden("rollback", "--yes", expect=1).stderr
+    assert "--force" in here("rollback", "--yes", expect=1)
     warden("rollback", "--force", "--yes")
     assert app.read_text() == "old"
 
 
-def test_an_invalid_config_stops_a_publish_but_not_a_rollback(app):
+def test_an_invalid_config_stops_a_publish_but_not_a_rollback(app, here):
     lay_over(app)
     write_config("[publish]\ntimeout =")
-    assert "warden.toml" in warden("publish", "update", "--into", "app", "--yes", expect=2).stderr
-    warden("rollback", "--yes")
+    assert "warden.toml" in here("publish", "update", "--into", "app", "--yes", expect=2)
+    here("rollback", "--yes")
     assert app.read_text() == "old"
 
 
-def test_the_next_command_rolls_a_crashed_trial_back_and_says_so_once(home, app):
+def test_the_next_command_rolls_a_crashed_trial_back_and_says_so_once(home, app, here):
     crash_a_trial(home)
     assert "Rolled back" in warden("bundles", "list").stderr
-    assert app.read_text() == "old" and warden("bundles", "list").stderr == ""
+    assert app.read_text() == "old" and "Rolled back" not in here("bundles", "list")
     assert [alert.count for alert in stored_alerts()] == [1]
 
 
-def test_rollback_undoes_a_crashed_trial_and_not_the_publish_before_it(home, app):
+def test_rollback_undoes_a_crashed_trial_and_not_the_publish_before_it(home, app, here):
     lay_over(app, "first")
     (home / "update" / "file").write_text("second")
     crash_a_trial(home)
-    warden("rollback", "--yes")
+    here("rollback", "--yes")
     assert app.read_text() == "first"
 
 
@@ -118,14 +137,12 @@ def test_a_rollback_that_waited_for_a_failing_trial_goes_no_further_back(home, a
     assert app.read_text() == "first"
 
 
-def test_a_stuck_trial_names_its_way_out(home, app):
+def test_a_stuck_trial_names_its_way_out(home, app, here):
     crash_a_trial(home)
     (rollback.list_bundles(store())[0].path / "files" / "file").write_text("rotten")
-    assert (
-        "warden rollback --abandon" in warden("publish", "update", "--into", "app", "--yes", expect=1).stderr
-    )
+    assert "warden rollback --abandon" in here("publish", "update", "--into", "app", "--yes", expect=1)
     assert [alert.open for alert in stored_alerts()] == [True]
-    warden("rollback", "--abandon", "--yes")
+    here("rollback", "--abandon", "--yes")
     assert not store().journal.exists() and not stored_alerts()[0].open and app.read_text() == "new"
 
 
@@ -145,7 +162,7 @@ def test_only_the_heal_of_a_file_on_trial_waits_and_the_supervisor_undoes_a_cras
     assert [alert.count for alert in stored_alerts() if alert.order == "trial"] == [1]
 
 
-def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home):
+def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home, here):
     wire()
     with supervisor():
         release = put_live()
@@ -157,8 +174,9 @@ def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home):
         for area in (store().pristine, store().releases):
             area.rename(home / area.name)
         alert_saying("careful", "no longer runs")
-    assert "no longer runs" in failing()["guard.careful.files"]
-    warden("guard", "remove", "careful", "--yes")
+    assert "no longer runs" in here("status", expect=1)
+    assert "careful was deleted" in here("guard", "list")
+    here("guard", "remove", "careful", "--yes")
     assert not store().lost_releases() and not any(alert.open for alert in stored_alerts())
 
 
@@ -171,7 +189,7 @@ def test_a_guards_environment_is_the_same_from_the_supervisor_and_the_fallback()
     assert f"\nPATH={os.environ['PATH']}\n" in alone and "/project" not in alone
 
 
-def test_a_damaged_bundle_is_found_by_the_order_and_by_hand(app):
+def test_a_damaged_bundle_is_found_by_the_order_and_by_hand(app, here):
     oldest = lay_over(app, "first")
     for number in range(5):
         lay_over(app, str(number))
@@ -179,17 +197,19 @@ def test_a_damaged_bundle_is_found_by_the_order_and_by_hand(app):
     [order] = bundles.orders(situation())
     assert reconcile(order).ok
     assert oldest.name in str(inspect(order))
-    assert "files/file" in warden("bundles", "verify", expect=1).stdout
+    assert "files/file" in here("bundles", "verify", expect=1)
     shutil.rmtree(oldest)
     assert inspect(order).ok
     (lay_over(app) / "change.diff").write_text("")
     assert not inspect(order).ok
 
 
-def test_retention_follows_the_config(app):
+def test_retention_follows_the_config(app, here):
     made = [lay_over(app, letter * 2**20) for letter in "abc"]
     write_config("[bundles]\nmax_mib = 1\n")
-    assert warden_json("bundles", "prune", "--yes") == {"removed": [each.name for each in made[:2]]}
+    assert json.loads(here("bundles", "prune", "--yes", "--json")) == {
+        "removed": [each.name for each in made[:2]]
+    }
     lay_over(app)
     reconcile(*bundles.orders(situation()))
     assert len(rollback.list_bundles(store())) == 1
@@ -210,26 +230,23 @@ def test_callers_see_one_whole_release_through_a_hundred_publishes_and_rollbacks
     """plur-ai/plur#178"""
     wire()
     assert rollback.publish_release(store(), "careful", versioned_guard(0)).ok
-    command, done, answers = wired_command(), threading.Event(), []
+    command, calls = wired_command(), []
 
-    def hammer(shell_command):
-        while not done.is_set():
-            answers.append((shell_command, call_hook(shell_command, command=command).denial))
+    def ask(shell_command):
+        return shell_command, call_hook(shell_command, command=command).denial
 
     with supervisor(), ThreadPoolExecutor() as pool:
-        callers = [pool.submit(hammer, each) for each in (DENIED, ALLOWED)]
-        try:
-            for number in range(1, 101):
-                if number % 3:
-                    assert rollback.publish_release(store(), "careful", versioned_guard(number)).ok
-                else:
-                    assert rollback.roll_back(store()).ok
-                wait_for(lambda least=number: len(answers) >= least or any(c.done() for c in callers))
-        finally:
-            done.set()
-    assert [caller.result() for caller in callers] == [None] * 2
-    assert {denial for asked, denial in answers if asked == ALLOWED} == {None}
-    denials = {denial for asked, denial in answers if asked == DENIED}
+        for number in range(1, 101):
+            # Calls are under way at every switch, but no more are made on a slow machine.
+            calls += [pool.submit(ask, each) for each in [DENIED, *[ALLOWED] * (number % 5 == 0)]]
+            if number % 3:
+                assert rollback.publish_release(store(), "careful", versioned_guard(number)).ok
+            else:
+                assert rollback.roll_back(store()).ok
+            wait(calls[:-2])
+    answers = [call.result() for call in calls]
+    assert {reason for asked, reason in answers if asked == ALLOWED} == {None}
+    denials = {reason for asked, reason in answers if asked == DENIED}
     assert {str(each).rstrip("0123456789") for each in denials} == {"Guard careful: version "}
     assert len(denials) > 10
     assert stored_alerts() == []

@@ -35,11 +35,13 @@ POWER_CUTS = (
 class Publish:
     """A small world: a store, a live tree, and one change to make. `act` is what gets swept."""
 
+    TREES = OLD, UPDATE
+
     def __init__(self, folder):
         self.root = folder / "disk"
         self.live = trees.build(self.root / "live", OLD)
         self.store = Store(trees.build(self.root / "store", {}))
-        self.sources = trees.build(folder / "old", OLD), trees.build(folder / "new", UPDATE)
+        self.sources = [trees.build(folder / str(number), tree) for number, tree in enumerate(self.TREES)]
         with Disk(self.root).installed():
             self.prepare()
         self.start, self.old = trees.read(self.root), self.state()
@@ -91,6 +93,9 @@ class RollBack(Publish):
 
 
 class Release(Publish):
+    # More files would only repeat steps that the other worlds sweep.
+    TREES = {"app": "old"}, {"lib/app": "new"}
+
     def prepare(self):
         rollback.publish_release(self.store, "guard", self.sources[0])
 

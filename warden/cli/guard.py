@@ -36,6 +36,7 @@ def list_guards(as_json: AsJson = False) -> None:
     """List the live guards."""
     from warden.guards import live
     from warden.guards.store import store_of
+    from warden.orders import guards
 
     store = store_of(terminal.installed_paths())
     found = [(each, live.guard_of(store, each), live.damage(store, each)) for each in store.live_releases()]
@@ -47,13 +48,15 @@ def list_guards(as_json: AsJson = False) -> None:
                 for release, guard, damage in found
             ]
         )
-    elif not found:
+    elif not (found or store.lost_releases()):
         say("No guard is published. `warden guard new NAME` writes one to start from.")
     else:
         for release, guard, damage in found:
             say(f"{release.name}  {release.id}  {describe(guard)}")
             if damage:
                 say(f"  {damage[0].rstrip('.')}. Run `warden heal`.", "red")
+        for gone in map(guards.lost, store.lost_releases()):
+            say(f"{gone.detail} {gone.remedy}", "red")
 
 
 @app.command()
