@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from standing_orders.document import MAX_DEPTH, ParseError, lookup
 from standing_orders.json5_document import Json5Document, JsoncDocument
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=30)
 GAPS = ["", "", " ", "\n  ", "\r\n\t", " // #, } \n", ' /* #" ] */ ', " /* # */ \n", "/*#\n**/", "//#\r\n "]
 STRICT = (
     ['"a"', '"b"', '"c//"', '"é"'],

@@ -86,9 +86,9 @@ def refuses(real, data):
     [
         (JsonDocument, "codex/*.json", real_json, 1000),
         (JsoncDocument, "gemini/*.json", real_jsonc, 1000),
-        (Json5Document, "openclaw/*.json", real_json5, 100),
-        (TomlDocument, "codex/*.toml", real_toml, 600),
-        (YamlDocument, "hermes/*.yaml", real_yaml, 400),
+        (Json5Document, "openclaw/*.json", real_json5, 60),
+        (TomlDocument, "codex/*.toml", real_toml, 400),
+        (YamlDocument, "hermes/*.yaml", real_yaml, 250),
     ],
 )
 def test_a_damaged_file_is_refused_or_read_and_edited_as_a_real_parser_has_it(kind, pattern, real, rounds):

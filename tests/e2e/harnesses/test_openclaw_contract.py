@@ -35,6 +35,8 @@ def test_a_swap_is_denied_then_approved_once_and_one_that_slips_by_halts_the_con
         assert ran() == []
         assert "pinned: PandaDoc" in json.dumps(openclaw.model.requests)
         assert "SWAP: vercel" in list(openclaw.model.results.values())[-1]
+        openclaw.turn("Think it over.", ["May I use Vercel?"])
+        assert "pinned: PandaDoc" in json.dumps(openclaw.model.requests[-1])  # the history keeps none of it
 
         openclaw.turn(
             "okay swap to vercel", [Call("exec", {"command": "vercel deploy --fail"}), DEPLOY, DEPLOY]
