@@ -10,7 +10,8 @@ from benchmarks.figures import figure, percentile
 from standing_orders import JsonDocument
 from warden.demo.sandbox import sandbox
 from warden.harnesses.claude import dialect, entries
-from warden.hook.answer import MAX_PAYLOAD_BYTES, answer
+from warden.hook.answer import answer
+from warden.hook.payload import MAX_PAYLOAD_BYTES
 from warden.situation import CurrentSituation
 
 ROUNDS = 31

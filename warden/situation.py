@@ -59,7 +59,7 @@ class Situation:
     def paused(self) -> bool:
         return time.time() < self.pause_ends
 
-    @property
+    @functools.cached_property
     def coordination_dir(self) -> Path:
         moved = self.policy.coordination_dir
         return self.paths.expand(moved) if moved else self.paths.state_dir / "coord"

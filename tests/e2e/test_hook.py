@@ -26,7 +26,7 @@ from tests.support.cli import (
     write_config,
 )
 from tests.support.waiting import wait_for
-from warden.hook.answer import MAX_PAYLOAD_BYTES
+from warden.hook.payload import MAX_PAYLOAD_BYTES
 from warden.installation import Installation, Runtime
 from warden.orders import launcher
 from warden.policy import Policy

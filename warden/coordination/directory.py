@@ -1,7 +1,9 @@
 """The coordination directory's format, safe names within it, and the modes of what is written there."""
 
 import contextlib
+import functools
 import hashlib
+import itertools
 import os
 import stat
 from collections.abc import Iterator
@@ -54,12 +56,17 @@ def prepare(root: Path) -> None:
 
 def inside(root: Path, *names: str) -> Path:
     """A path within the directory, on the way to which there is no link."""
-    path = str(root)
-    for name in names:
-        path = os.path.join(path, name)
-        if os.path.islink(path):
-            raise WardenError(f"{path} is a link, and warden follows none in there. Remove it.")
-    return Path(path)
+    steps = _steps(root, names)
+    for step in steps[1:]:
+        if os.path.islink(step):
+            raise WardenError(f"{step} is a link, and warden follows none in there. Remove it.")
+    return steps[-1]
+
+
+@functools.lru_cache(maxsize=1024)
+def _steps(root: Path, names: tuple[str, ...]) -> list[Path]:
+    """Building paths costs a verdict more than looking at them does."""
+    return list(itertools.accumulate(names, Path.joinpath, initial=root))
 
 
 def listing(root: Path, *names: str) -> list[os.DirEntry[str]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rollback import durable
 from standing_orders.files import signature
-from warden.hook.answer import MAX_PAYLOAD_BYTES
+from warden.hook.payload import MAX_PAYLOAD_BYTES
 from warden.supervisor import protocol
 
 _CALLER_SECONDS = 10.0

@@ -33,6 +33,8 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
     if not (words and patterns):
         return False
     program = words[0].rpartition("/")[2]
+    if not _names_program(tuple(patterns), program):
+        return False
     arguments = [word for before, word in pairwise(words) if before not in _WITH_VALUE]
 
     def fits(pattern: str) -> bool:
@@ -71,6 +73,11 @@ def split_request(pattern: str) -> tuple[str, str, str]:
         parts.insert(0, "")
     methods, place, word = parts if len(parts) > 2 else (*parts, "")
     return methods, place, word
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_program(patterns: tuple[str, ...], program: str) -> bool:
+    return any(_matches(pattern.removeprefix("!").split()[0], program) for pattern in patterns)
 
 
 def _decide(patterns: Sequence[str], fits: Callable[[str], bool]) -> bool:

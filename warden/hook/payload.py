@@ -1,0 +1,58 @@
+"""A hook's payload: its limits, and what warden adds to the event that a dialect reads from it."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from standing_orders.document import deeper_than
+from warden.coordination.entries import main_run, run_id
+from warden.coordination.runs import RunLogs
+from warden.gate.event import Event, Moment, Speaker
+from warden.harnesses.base_dialect import InvalidPayload
+
+MAX_PAYLOAD_BYTES = 64 * 2**20
+MAX_PAYLOAD_DEPTH = 200
+
+
+def decode(payload: bytes) -> dict[str, Any]:
+    if len(payload) > MAX_PAYLOAD_BYTES:
+        raise InvalidPayload(f"is larger than the limit of {MAX_PAYLOAD_BYTES // 2**20} MiB")
+    too_deep = InvalidPayload(f"is nested deeper than the limit of {MAX_PAYLOAD_DEPTH} levels")
+    try:
+        fields = json.loads(payload)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:
+        raise InvalidPayload("is not valid JSON") from None
+    if not isinstance(fields, dict):
+        raise InvalidPayload("is not a JSON object")
+    if deeper_than(fields, MAX_PAYLOAD_DEPTH):
+        raise too_deep
+    return fields
+
+
+def identified(event: Event, payload: bytes, invocation: str) -> Event:
+    """Equal payloads are one event only if the harness has numbered it: two stops can look the same."""
+    numbered = event.tool.id if event.tool else event.turn if event.moment is Moment.PROMPT else None
+    id = hashlib.sha256(event.moment.encode() + payload).hexdigest()[:16] if numbered else invocation
+    return dataclasses.replace(event, id=id, invocation=invocation)
+
+
+def attributed(event: Event, owners: list[str]) -> Event:
+    """On a chat platform where the user has named the owners, that overrules what the harness suggests."""
+    platform = f"{(event.channel or '').partition(':')[0]}:"
+    is_person = event.sender and event.speaker in (Speaker.OWNER, Speaker.GUEST)
+    if not (is_person and any(owner.startswith(platform) for owner in owners)):
+        return event
+    is_owner = f"{platform}{event.sender}" in owners
+    return dataclasses.replace(event, speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
+
+
+def located(event: Event, coordination_dir: Path) -> Event:
+    """A call that gives only its own folder belongs to the one in which its conversation began."""
+    if event.own_folder != "":
+        return event
+    origin = RunLogs(coordination_dir).origin(main_run(run_id(event)))
+    return dataclasses.replace(event, own_folder=str(origin.get("root", "")))
