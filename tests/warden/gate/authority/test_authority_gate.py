@@ -93,7 +93,7 @@ def test_one_reply_lifts_a_ban(banned, prompt):
     assert banned.write("a") == banned.shell("make") == banned.say("Add a test.") == ABSTAIN
 
 
-@pytest.mark.parametrize("speaker", set(Speaker) - {Speaker.OWNER})
+@pytest.mark.parametrize("speaker", sorted(set(Speaker) - {Speaker.OWNER}))
 def test_only_the_owner_sets_or_lifts_a_ban(talk, speaker):
     talk.say(BAN, speaker=speaker)
     assert talk.write("a") == ABSTAIN

@@ -7,7 +7,7 @@ from warden.gate.event import FileWrite, Moment, Replacement, Speaker
 from warden.gate.verdict import ABSTAIN
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.hermes import dialect
-from warden.hook import payload as payloads
+from warden.hook import answer
 from warden.situation import Situation
 
 GROUP = {"platform": "telegram", "session_key": "agent:main:telegram:group:-1:7", "sender_id": "7"}
