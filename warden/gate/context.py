@@ -1,7 +1,7 @@
 """What a gate may know besides the event."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from warden.paths import Paths
 from warden.policy import Policy
 
 if TYPE_CHECKING:
+    from warden.gate.effects import CallEffect
     from warden.gate.ledger import Ledger
 
 
@@ -56,6 +57,8 @@ class Context:
     paused: bool = False
     workstream: str = DEFAULT_WORKSTREAM
     get_ledger: Callable[[], "Ledger"] = _catalogue  # a function, so that a call that needs none loads none
+    # By shell text and folder. A context lives for one call, about which several gates ask.
+    effects: dict[tuple[str, str], "CallEffect"] = field(default_factory=dict, init=False, compare=False)
     # The finished calls in the event's transcript, past an offset and a time.
     calls_since: Callable[[Event, int, float], list[ToolCall]] = lambda event, offset, began: []
     rehearsal: bool = False  # a selftest: nothing may be written or run outside the coordination directory

@@ -15,7 +15,9 @@ def effect_of(event: Event, context: Context) -> CallEffect:
     if call.command is not None and not call.writes and not tools.overruled(call, context.policy):
         from warden.gate.effects.scripts import script_effect
 
-        return script_effect(call.command, event.folder, context.paths, context.policy)
+        if (key := (call.command, event.folder)) not in context.effects:
+            context.effects[key] = script_effect(*key, context.paths, context.policy)
+        return context.effects[key]
     effect, why = tools.finding(call, event, context.policy)
     paths = () if effect is Effect.READ else written.by_tool(call, event.folder, context.paths)
     if call.writes and written.are_plans(paths, event.folder, context.paths):

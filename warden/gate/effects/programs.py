@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from warden.gate.effects.languages import LANGUAGES
 from warden.gate.effects.model import READS, Effect, Finding, highest
 from warden.gate.effects.table import Names, Rule, Table
 from warden.gate.effects.written import is_file
@@ -73,10 +72,12 @@ def _long(options: Names) -> Names:
 
 
 def _by_options(rule: Rule, arguments: Arguments, words: Sequence[Word]) -> Iterator[Finding]:
+    if not (rule.write_if or rule.outputs or rule.unknown_if):
+        return
     valued = (*rule.valued, *rule.outputs)
     whole = [(word.text, Word("")) for word in words if word.text not in valued]  # such as `-batch`
     for name, value in arguments.options + whole:
-        if any(fnmatchcase(f"{name}={value.text}", setting) for setting in rule.harmless):
+        if value.text and any(fnmatchcase(f"{name}={value.text}", each) for each in rule.harmless):
             continue
         if _is_among(name, rule.write_if, rule):
             yield Finding(Effect.WRITE, f"makes changes with {quoted(name)}")
@@ -115,4 +116,8 @@ def _by_operands(
             return Finding(Effect.WRITE, f"makes changes when given {quoted(operands[rule.operands].text)}")
         if any(word.is_glob for word in operands):
             return Finding(Effect.UNKNOWN, "makes changes if its glob finds several files")
-    return LANGUAGES[rule.language](arguments, words) if rule.language else _BY_EFFECT[rule.effect]
+    if not rule.language:
+        return _BY_EFFECT[rule.effect]
+    from warden.gate.effects.languages import LANGUAGES  # its patterns take time to compile
+
+    return LANGUAGES[rule.language](arguments, words)

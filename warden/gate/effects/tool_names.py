@@ -54,12 +54,23 @@ RUNNING = _names(
 )
 BUILT_IN = HARMLESS | DISPATCHING | WRITING | BY_ACTION | RUNNING
 
-READING_VERBS = _names(
-    """
-    get list read search find fetch view show describe query lookup retrieve count inspect browse status
-    log logs poll wait diff compare explain grep glob ls stat info tree history whoami snapshot screenshot
-    peek preview analyze summarize think thinking sequentialthinking
-    """
+# Whatever follows one of these is its object: `get_commit` commits nothing.
+FETCHING_VERBS = _names("get read fetch show describe retrieve inspect")
+# These end the name of a write just as well: `change_status`, `wipe_history`.
+READING_NOUNS = _names(
+    "list view query count status log logs diff stat info tree history snapshot screenshot preview"
+)
+# With these before it, such a noun still names a read.
+SUBJECTS = _names("browser directory file git page take")
+READING_VERBS = (
+    FETCHING_VERBS
+    | READING_NOUNS
+    | _names(
+        """
+        search find lookup browse poll wait compare explain grep glob ls whoami peek analyze summarize think
+        sequentialthinking
+        """
+    )
 )
 WRITING_VERBS = _names(
     """

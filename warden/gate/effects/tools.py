@@ -46,7 +46,7 @@ def finding(call: ToolCall, event: Event, policy: Policy) -> Finding:
         return Finding(Effect.WRITE, "changes a file")
     action = call.arguments.get("action")
     if call.mcp_tool:
-        return _by_verb(call.mcp_tool)
+        return _by_verb(call.mcp_tool, call.mcp_server or "")
     names = names_of(call)
     if names & tool_names.HARMLESS or names & tool_names.DISPATCHING:
         return READS
@@ -67,7 +67,7 @@ def _message(call: ToolCall, event: Event) -> Finding:
     return Finding(Effect.WRITE, "sends a message outside this conversation")
 
 
-def _by_verb(name: str) -> Finding:
+def _by_verb(name: str, server: str = "") -> Finding:
     """The first verb decides (`get_commit` reads), unless another is joined to it (`get_or_create`)."""
     words = name_words(name)
     verbs = [word for word in words if word in tool_names.READING_VERBS or word in tool_names.WRITING_VERBS]
@@ -75,10 +75,19 @@ def _by_verb(name: str) -> Finding:
     for verb in [*verbs[:1], *joined]:
         if verb in tool_names.WRITING_VERBS:
             return Finding(Effect.WRITE, f"has the verb {quoted(verb)}")
-    # A reading verb can be a noun, as in `run_query` and `list_delete`.
-    before = words[: words.index(verbs[0])] if verbs else words
-    if not verbs or tool_names.RUNNING_VERBS & {*before, *joined} or tool_names.NEVER_NOUNS & {*words}:
+    if not verbs or not tool_names.RUNNING_VERBS.isdisjoint(joined) or _is_in_doubt(verbs[0], words, server):
         return Finding(Effect.UNKNOWN, "has no verb that says that it only reads")
-    if verbs == ["query"] and words[-1] in ("query", "sql"):
-        return Finding(Effect.UNKNOWN, "takes a query, which may write")
     return Finding(Effect.READ, f"has the verb {quoted(verbs[0])}")
+
+
+def _is_in_doubt(verb: str, words: list[str], server: str) -> bool:
+    """Whether the reading verb may be a noun, as in `run_query` and `list_delete`."""
+    before, is_last = set(words[: words.index(verb)]), verb == words[-1]
+    if before & tool_names.RUNNING_VERBS or not tool_names.NEVER_NOUNS.isdisjoint(words):
+        return True
+    if verb not in tool_names.FETCHING_VERBS and words[-1] in tool_names.WRITING_VERBS:
+        return True
+    if (verb == "query" and words[-1] in ("query", "sql")) or (verb == "log" and not is_last):
+        return True  # a query may write, and `log_event` does
+    others = before - tool_names.SUBJECTS - set(name_words(server))
+    return verb in tool_names.READING_NOUNS and is_last and not all(word.endswith("s") for word in others)
