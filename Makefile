@@ -35,6 +35,9 @@ bench: .venv/.run
 soak: .venv/.run
 	$(BIN)/python -m benchmarks.soak $(SOAK_SECONDS)
 
+docs/demo.svg: .venv/.run warden/demo/script.py
+	$(BIN)/python docs/draw_demo.py
+
 clean:
 	rm -rf .venv .harnesses dist
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+_HOLDS = "It holds."
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -39,6 +41,7 @@ class Order:
     every: float | None = None
     slow: bool = False
     remember: Callable[[], Iterable[Finding] | None] | None = None
+    holds: str = _HOLDS
 
 
 def order(
@@ -51,6 +54,7 @@ def order(
     every: float | None = None,
     slow: bool = False,
     remember: Callable[[], Iterable[Finding] | None] | None = None,
+    holds: str = _HOLDS,
 ) -> Order:
     """Make a standing order.
 
@@ -61,9 +65,10 @@ def order(
     every: seconds between checks when nothing changes. The default is the loop's audit interval.
     slow: the check or the heal may take long, so the loop runs it on a thread of its own.
     remember: called after a pass that left the order holding, to record that state. It may return news.
+    holds: what a report can say when the check finds nothing.
     """
     paths = tuple(Path(path).expanduser().absolute() for path in watch)
-    return Order(id, check, heal, paths, auto_heal, every, slow, remember)
+    return Order(id, check, heal, paths, auto_heal, every, slow, remember, holds)
 
 
 @dataclass(frozen=True)

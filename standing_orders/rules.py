@@ -46,7 +46,15 @@ def ensure(
     """
     watch = (file.path, *also_watch)
     keeper = _Keeper(file, rules, on_broken, watch)
-    return order(id, keeper.check, keeper.heal, watch=watch, auto_heal=auto_heal, remember=keeper.remember)
+    return order(
+        id,
+        keeper.check,
+        keeper.heal,
+        watch=watch,
+        auto_heal=auto_heal,
+        remember=keeper.remember,
+        holds=f"{file.path} is as it should be.",
+    )
 
 
 def ensure_entry(

@@ -20,27 +20,6 @@ from warden.supervisor.protocol import ask_status, is_listening
 from warden.text import show_duration
 
 _STALLED_SECONDS = 5.0
-_WHEN_WELL = {
-    "files": "Its files are as they were published.",
-    "cases": "It gets all its cases right.",
-    "trial": "No trial is unfinished.",
-    "bundles": "No bundle is known to be damaged.",
-    "plugin": "Its files are intact.",
-    "present": "Wired in {file}.",
-    "loadable": "The settings are accepted, and no switch turns the hooks off.",
-    "answers": "The wired command denies a canary and passes a harmless call.",
-    "agents": "No running agent lacks the hooks.",
-    "activity": "No tool is known to have run without a call to warden.",
-    "profiles": "Every profile is wired.",
-    "includes": "No newly included file needs wiring.",
-    "gateway": "No running gateway is known to lack the current plugin.",
-    "launcher": "The launcher and the client are intact.",
-    "state": "Records can be written.",
-    "config": "The config is valid.",
-    "views": "No view was deleted or edited.",
-    "pruning": "The logs of active runs are within the size limit.",
-    "memory": "The nightly consolidation is not overdue.",
-}
 
 
 @dataclass(frozen=True)
@@ -99,9 +78,7 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
 def row_of(outcome: Outcome) -> Row:
     order = outcome.order
     if not outcome.findings:
-        kind = "" if order.id.startswith("orders.") else order.id
-        well = next((text for rung, text in _WHEN_WELL.items() if rung in kind.split(".")), "It holds.")
-        return Row(order.id, True, well.format(file=order.watch[0] if order.watch else ""))
+        return Row(order.id, True, order.holds)
     remedies = [finding.remedy for finding in outcome.findings]
     if healable(outcome) and not outcome.error:
         remedies.insert(0, "Run `warden heal`.")

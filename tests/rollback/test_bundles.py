@@ -11,6 +11,7 @@ import rollback
 from rollback import Bundle, Change, ChangedSince, Damaged, Entry, Outcome, Refused, Steps, bundling, diffs
 from tests.rollback import trees
 from tests.rollback.trees import NEW, OLD, file, link
+from tests.support.git import git, needs_git
 
 ODD = ["a b", "it's", 'say "x"', "two\nlines", "end\n", "-rf", "$(touch pwned)", "back\\slash", "é*", "c\rr"]
 CHECKER = ["sha256sum"] if shutil.which("sha256sum") else ["shasum", "-a", "256"]
@@ -30,12 +31,13 @@ def test_a_bundle_holds_private_copies_and_a_diff_that_makes_the_change(store, l
     assert not [path for path in (store.folder, *store.folder.rglob("*")) if path.stat().st_mode & 0o077]
     assert bundle.summary().items() >= {"kind": "publish", "changes": 5, "committed": True}.items()
     copy = trees.build(tmp_path / "copy", OLD)
-    subprocess.run(["git", "apply", bundle.path / "change.diff"], cwd=copy, check=True)
+    git(copy, "apply", bundle.path / "change.diff")
     assert {name: value[1] for name, value in trees.read(copy).items() if value[0] != "folder"} == {
         name: value[1] for name, value in NEW.items() if value[0] != "folder"
     }
 
 
+@needs_git
 @settings(max_examples=40)
 @given(st.lists(st.tuples(*[st.sampled_from(["", "a\n", "b\r\n", "c\n" * 8, "d"])] * 2), max_size=8))
 def test_any_diff_turns_the_old_text_into_the_new(tmp_path_factory, pairs):
@@ -43,7 +45,7 @@ def test_any_diff_turns_the_old_text_into_the_new(tmp_path_factory, pairs):
     folder = trees.build(tmp_path_factory.mktemp("diff"), {"old": old, "new": new})
     change = Change(Entry("file", 0o644, "1"), Entry("file", 0o644, "2"))
     diff = b"".join(diffs.unified({"old": change}, lambda _: folder / "old", lambda _: folder / "new"))
-    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=diff, cwd=folder, check=old != new)
+    git(folder, "apply", "--whitespace=nowarn", given=diff, check=old != new)
     assert (folder / "old").read_bytes() == new.encode()
 
 

@@ -8,13 +8,9 @@ import rollback
 from rollback import Outcome, Refused, Steps
 from tests.rollback import trees
 from tests.rollback.trees import NEW, OLD, file, link
+from tests.support.git import git, needs_git
 
 EDIT = "--- a/lib/token\n+++ b/lib/token\n@@ -1 +1 @@\n-secret\n+patched\n"
-
-
-def git(folder, *arguments):
-    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
 
 
 def commit_all(folder):
@@ -109,6 +105,7 @@ def test_a_git_patch_edits_adds_deletes_renames_and_changes_modes(store, live, t
 
 
 @pytest.mark.parametrize("patch", [EDIT, "\ufeff" + EDIT, EDIT.replace(" a/", " ").replace(" b/", " ")])
+@needs_git
 def test_a_plain_patch_applies_and_a_private_file_stays_private(store, live, tmp_path, patch):
     (tmp_path / "patch").write_text(patch)
     assert rollback.publish(store, tmp_path / "patch", live).ok
@@ -126,6 +123,7 @@ def test_a_plain_patch_applies_and_a_private_file_stays_private(store, live, tmp
         ("--- /dev/null\n+++ {tmp}/escaped\n@@ -0,0 +1 @@\n+x\n", "absolute"),
     ],
 )
+@needs_git
 def test_a_bad_patch_is_refused_with_its_cause(store, live, tmp_path, patch, complaint):
     (live / "out").symlink_to("..")
     (tmp_path / "patch").write_text(patch.format(tmp=tmp_path))

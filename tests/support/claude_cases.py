@@ -1,10 +1,10 @@
 """Settings under which a hook in the user's file does or does not run.
 
+from tests.support.git import git, needs_git
 warden's answers are tested on these tables, and so is the real Claude Code's behaviour.
 """
 
 import json
-import subprocess
 from dataclasses import dataclass
 
 USER = "home/.claude/settings.json"
@@ -87,10 +87,10 @@ class Layout:
     def lay_out(self, root):
         """Returns the session's folder. One called "worktree" is a linked worktree of the repository."""
         if self.repository:
-            _git("init", root / self.repository)
+            git(None, "init", root / self.repository)
         if self.folder == "worktree":
-            _git("-C", root / self.repository, "commit", "--allow-empty", "--message", "Start")
-            _git("-C", root / self.repository, "worktree", "add", root / self.folder)
+            git(None, "-C", root / self.repository, "commit", "--allow-empty", "--message", "Start")
+            git(None, "-C", root / self.repository, "worktree", "add", root / self.folder)
         for name, content in self.files.items():
             write(root / name, content)
         (root / self.folder).mkdir(parents=True, exist_ok=True)
@@ -100,11 +100,6 @@ class Layout:
 def write(file, content):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(content if isinstance(content, str) else json.dumps(content))
-
-
-def _git(*arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
 
 
 _BELOW = {"folder": "project/src", "repository": "project"}

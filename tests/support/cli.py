@@ -10,9 +10,12 @@ from pathlib import Path
 
 from tests.support.waiting import wait_for
 from warden.alerts.store import Alerts
+from warden.cli.terminal import installed_paths
 from warden.harnesses.claude import entries
 from warden.paths import Paths
 from warden.setup import install as setup
+from warden.situation import Situation
+from warden.status import take_status
 from warden.supervisor.protocol import ask_status
 
 WARDEN = [sys.executable, "-I", "-m", "warden"]
@@ -63,10 +66,10 @@ def snapshot(folder):
     return {path: (status.st_ino, status.st_size, status.st_ctime_ns) for path, status in found.items()}
 
 
-def failing(**options):
-    """The rows of `warden status` that are not ok, by id."""
-    status = warden_json("status", expect=None, **options)
-    return {row["id"]: f"{row['detail']} {row['remedy']}" for row in status["orders"] if not row["ok"]}
+def failing(cwd=None):
+    """The rows of status that are not ok, by id. In this process, as most tests ask several times."""
+    rows = take_status(Situation.load(installed_paths()), [cwd or Path.home()]).rows
+    return {row.id: f"{row.detail} {row.remedy}" for row in rows if not row.ok}
 
 
 @contextlib.contextmanager

@@ -12,4 +12,6 @@ def orders(situation: Situation) -> Iterator[Order]:
     installation = situation.require_installation()
     for hook in installation.adopted:
         check = HookCheck(hook.handler, situation.paths.home, installation.search_path)
-        yield order(hook.id, functools.partial(check.findings, hook.id), watch=check.files())
+        yield order(
+            hook.id, functools.partial(check.findings, hook.id), watch=check.files(), holds="It can start."
+        )

@@ -24,7 +24,11 @@ def orders(situation: Situation) -> Iterator[Order]:
     census = Census(lambda words: any(wiring.is_agent(words) for wiring in wired))
     for wiring in wired:
         yield order(
-            f"{wiring.site.id}.agents", _Agents(wiring, census).check, every=_EVERY_SECONDS, slow=True
+            f"{wiring.site.id}.agents",
+            _Agents(wiring, census).check,
+            every=_EVERY_SECONDS,
+            slow=True,
+            holds="No running agent lacks the hooks.",
         )
 
 

@@ -29,6 +29,7 @@ def orders(situation: Situation) -> Iterator[Order]:
             functools.partial(durable.remove, paths.fail_open_marker),
             watch=[paths.launcher, paths.client, paths.fail_open_marker, *runtime.essentials()],
             slow=True,
+            holds="The wired command denies a canary and passes a harmless call.",
         )
 
 

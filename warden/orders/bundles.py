@@ -51,7 +51,14 @@ def orders(situation: Situation) -> Iterator[Order]:
             write_record(_record_file(paths), {"swept": time.time(), "limits": limits, "damaged": damaged})
 
     if store.bundles.exists():
-        yield order("bundles", check, watch=[_record_file(paths), store.bundles], slow=True, remember=sweep)
+        yield order(
+            "bundles",
+            check,
+            watch=[_record_file(paths), store.bundles],
+            slow=True,
+            remember=sweep,
+            holds="No bundle is known to be damaged.",
+        )
 
 
 def apply_retention(situation: Situation) -> list[str]:

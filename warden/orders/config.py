@@ -16,4 +16,4 @@ def orders(situation: Situation) -> Iterator[Order]:
                 INVALID, situation.config_problem, "Until then, the last valid config stays in force."
             )
 
-    yield order("config", check)
+    yield order("config", check, holds="The config is valid.")

@@ -48,7 +48,14 @@ def orders(situation: Situation) -> Iterator[Order]:
                 detail = f"The nightly consolidation left out {len(left_out)} of the proposed items."
                 yield Finding("left-out", detail, "`warden memory list --left-out` says why.")
 
-    yield order("coordination.memory", check, every=_LOOK_SECONDS, slow=True, remember=run_if_due)
+    yield order(
+        "coordination.memory",
+        check,
+        every=_LOOK_SECONDS,
+        slow=True,
+        remember=run_if_due,
+        holds="The nightly consolidation is not overdue.",
+    )
 
 
 def proposer(situation: Situation) -> Proposer | None:

@@ -61,6 +61,7 @@ def _views(situation: Situation) -> Order:
         every=_REFRESH_SECONDS,
         slow=True,
         remember=catch_up,
+        holds="No view was deleted or edited.",
     )
 
 
@@ -78,4 +79,11 @@ def _pruning(situation: Situation) -> Order:
         if is_usable(root) and not situation.paused:
             pruning.prune(root, policy.logs_seconds, policy.logs_bytes)
 
-    return order("coordination.pruning", check, every=_PRUNE_SECONDS, slow=True, remember=prune)
+    return order(
+        "coordination.pruning",
+        check,
+        every=_PRUNE_SECONDS,
+        slow=True,
+        remember=prune,
+        holds="The logs of active runs are within the size limit.",
+    )

@@ -72,4 +72,5 @@ def _command_order(id: str, declared: dict[str, Any], situation: Situation) -> O
         auto_heal=declared["auto_heal"],
         every=parse_duration(declared["every"]),
         slow=True,
+        holds="Its command succeeds.",
     )

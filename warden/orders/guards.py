@@ -25,11 +25,19 @@ def orders(situation: Situation) -> Iterator[Order]:
         nearest_first = sorted(live.files_of(store, release), key=lambda path: len(path.parts))
         watched = [link, *nearest_first[:_MOST_WATCHED]]
         heal = functools.partial(_restore, store, release, Stillness(release.folder))
-        yield order(f"guard.{name}.files", functools.partial(_check_files, store, name), heal, watch=watched)
+        yield order(
+            f"guard.{name}.files",
+            functools.partial(_check_files, store, name),
+            heal,
+            watch=watched,
+            holds="Its files are as they were published.",
+        )
         check = functools.partial(_check_cases, situation, release)
         # Not its link or folders: a case that starts a new log there would set off the next run.
         files = [path for path in watched if path != link and not path.is_dir()]
-        yield order(f"guard.{name}.cases", check, watch=files, slow=True)
+        yield order(
+            f"guard.{name}.cases", check, watch=files, slow=True, holds="It gets all its cases right."
+        )
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
 

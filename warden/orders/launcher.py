@@ -52,7 +52,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         put_in_place(installation, situation.policy)
 
     watched = [paths.launcher, paths.client, paths.fail_open_marker, *installation.runtime.essentials()]
-    yield order("launcher", check, heal, watch=watched)
+    yield order("launcher", check, heal, watch=watched, holds="The launcher and the client are intact.")
 
 
 def put_in_place(installation: Installation, policy: Policy) -> None:

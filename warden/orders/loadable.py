@@ -18,4 +18,5 @@ def orders(situation: Situation, folders: Sequence[Path] = ()) -> Iterator[Order
             f"{wiring.site.id}.loadable",
             functools.partial(wiring.obstacles, projects),
             watch=wiring.bearing_on_loading(projects),
+            holds="The settings are accepted, and no switch turns the hooks off.",
         )

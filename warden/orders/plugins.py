@@ -29,4 +29,10 @@ def _plugin_order(wiring: Wiring, files: list[OwnFile]) -> Order:
         own_files.put_in_place(files, wiring.paths.history_dir)
 
     watched = [file.path for file in files]
-    return order(f"{wiring.site.id}.plugin", lambda: own_files.findings(files), heal, watch=watched)
+    return order(
+        f"{wiring.site.id}.plugin",
+        lambda: own_files.findings(files),
+        heal,
+        watch=watched,
+        holds="Its files are intact.",
+    )

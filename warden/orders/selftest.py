@@ -44,7 +44,12 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
 
     if situation.sites and not situation.paused:
         yield order(
-            ID, check, watch=[paths.selftest_record, trial, *triggers(paths)], slow=True, remember=run_if_due
+            ID,
+            check,
+            watch=[paths.selftest_record, trial, *triggers(paths)],
+            slow=True,
+            remember=run_if_due,
+            holds="No selftest is known to have missed.",
         )
 
 

@@ -45,7 +45,15 @@ def orders(situation: Situation) -> Iterator[Order]:
         for site in installation.sites:
             seen.prune(paths, site.harness)
 
-    yield order("state", check, heal, watch=[paths.installation_file], every=60, remember=tidy)
+    yield order(
+        "state",
+        check,
+        heal,
+        watch=[paths.installation_file],
+        every=60,
+        remember=tidy,
+        holds="Records can be written.",
+    )
 
 
 def _is_recorded(situation: Situation) -> bool:

@@ -25,7 +25,7 @@ def orders(situation: Situation) -> Iterator[Order]:
                     yield Finding(f"unknown-tool:{key}:{name}", detail, remedy, warning=True)
 
     if any(lists.values()):
-        yield order("tool-names", check)
+        yield order("tool-names", check, holds="Every listed tool is known.")
 
 
 def _is_mcp(name: str) -> bool:

@@ -48,7 +48,9 @@ def orders(situation: Situation) -> Iterator[Order]:
     if (under_way := store.journal.exists()) or store.bundles.exists():
         # Slow, since the way back runs the user's restart and health commands.
         every = _LOOK_SECONDS if under_way else None
-        yield order(_ID, check, heal, watch=[store.journal], every=every, slow=True)
+        yield order(
+            _ID, check, heal, watch=[store.journal], every=every, slow=True, holds="No trial is unfinished."
+        )
 
 
 def is_orphaned(store: Store) -> bool:

@@ -101,10 +101,25 @@ class HermesWiring(Wiring):
     def more_orders(self) -> list[Order]:
         evidence = self.home / "state.db", self._last_call, program.plugin_file(self.home)
         activity = functools.partial(receipts.unseen_activity, *evidence)
-        orders = [order(f"{self.site.id}.activity", activity, every=_ACTIVITY_SECONDS, slow=True)]
+        orders = [
+            order(
+                f"{self.site.id}.activity",
+                activity,
+                every=_ACTIVITY_SECONDS,
+                slow=True,
+                holds="No tool is known to have run without a call to warden.",
+            )
+        ]
         if not self.is_profile:
             watched = [self.home / "profiles"]
-            orders.append(order(f"{self.site.id}.profiles", self._unwired_profiles, watch=watched))
+            orders.append(
+                order(
+                    f"{self.site.id}.profiles",
+                    self._unwired_profiles,
+                    watch=watched,
+                    holds="Every profile is wired.",
+                )
+            )
         return orders
 
     def _unwired_profiles(self) -> Iterator[Finding]:

@@ -49,7 +49,15 @@ class Gateway:
 
     def order(self, id: str) -> Order:
         watched = [self._root, self._release.link]
-        return order(id, self.check, self.heal, watch=watched, every=_EVERY_SECONDS, slow=True)
+        return order(
+            id,
+            self.check,
+            self.heal,
+            watch=watched,
+            every=_EVERY_SECONDS,
+            slow=True,
+            holds="No running gateway is known to lack the current plugin.",
+        )
 
     def check(self) -> Iterator[Finding]:
         with contextlib.suppress(psutil.NoSuchProcess):

@@ -46,7 +46,7 @@ class PluginRelease:
             self.put_in_place()
 
         files = [self.link / name for name in (*_SHIPPED, _GENERATED)]
-        return order(id, self.findings, heal, watch=[self.link, *files])
+        return order(id, self.findings, heal, watch=[self.link, *files], holds="Its files are intact.")
 
     def findings(self) -> Iterator[Finding]:
         if problems := self._damage():

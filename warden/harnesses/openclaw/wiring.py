@@ -62,7 +62,14 @@ class OpenClawWiring(Wiring):
         id = self.site.id
         orders = [self._release.order(f"{id}.plugin"), self._later_includes(), self._gateway_order()]
         if id == self.site.harness:  # the first site looks for all
-            orders.append(order(f"{id}.profiles", self._unwired_profiles, every=_DISCOVERY_SECONDS))
+            orders.append(
+                order(
+                    f"{id}.profiles",
+                    self._unwired_profiles,
+                    every=_DISCOVERY_SECONDS,
+                    holds="Every profile is wired.",
+                )
+            )
         return orders
 
     def consent_notes(self) -> list[str]:
@@ -127,6 +134,7 @@ class OpenClawWiring(Wiring):
             lambda: [each.heal() for each in current() if each.heal and any(each.check() or ())],
             watch=known,
             every=_DISCOVERY_SECONDS,
+            holds="No newly included file needs wiring.",
         )
 
 
