@@ -7,6 +7,8 @@ warden's answers are tested on these tables, and so is the real Claude Code's be
 import json
 from dataclasses import dataclass
 
+from tests.support.git import git
+
 USER = "home/.claude/settings.json"
 STATE = "home/.claude.json"
 PROJECT = "project/.claude/settings.json"
