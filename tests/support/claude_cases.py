@@ -1,6 +1,5 @@
 """Settings under which a hook in the user's file does or does not run.
 
-from tests.support.git import git, needs_git
 warden's answers are tested on these tables, and so is the real Claude Code's behaviour.
 """
 
