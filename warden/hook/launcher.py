@@ -1,5 +1,6 @@
 """The wired command, and the sh launcher that it runs. Both still work when Python does not."""
 
+import functools
 import json
 import os
 import shlex
@@ -74,5 +75,7 @@ def launcher_script(installation: Installation) -> bytes:
     return os.fsencode(script)
 
 
+@functools.cache
 def client_script() -> bytes:
+    """Kept in memory, so that a supervisor whose package has gone can still restore the client."""
     return Path(__file__).with_name("client.py").read_bytes()

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from standing_orders import Finding, NotYet, Order
 from standing_orders.files import Stillness
@@ -54,12 +55,23 @@ _TRIAL_LOOK_SECONDS = 0.2
 def standing(situation: Situation) -> list[Order]:
     """Every order but `loadable.orders`, which change with the folders that agents work in."""
     modules = (*MODULES, *PUBLISHED, config) if situation.sites else (*PUBLISHED, config)
-    orders = [order for module in modules for order in module.orders(situation)]
+    orders = [order for module in modules for order in _orders_of(module, situation)]
     profiles = {
         each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile
     }
     orders = [_until_deleted(order, profiles.get(order.id.partition(".")[0])) for order in orders]
     return [dataclasses.replace(order, auto_heal=False) for order in orders] if situation.paused else orders
+
+
+def _orders_of(module: ModuleType, situation: Situation) -> list[Order]:
+    """A module that cannot make its orders is a finding. It must not take the other orders with it."""
+    try:
+        return list(module.orders(situation))
+    except Exception as error:
+        name = module.__name__.rpartition(".")[2]
+        detail = f"warden could not set up its `{name}` orders: {type(error).__name__}: {error}."
+        finding = Finding("unplanned", detail, "Mend that, then run `warden install`.")
+        return [Order(f"orders-{name}", lambda: [finding])]
 
 
 def _until_deleted(order: Order, profile: Path | None) -> Order:

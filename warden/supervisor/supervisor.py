@@ -67,9 +67,9 @@ class Supervisor:
             self._courier.start()
             self._loop.run()
         finally:
-            if not self._successor:
-                self._running = False
-            self._notifier.stopping()
+            self._running = False
+            if not self._successor:  # to the service manager, the new code is the same process going on
+                self._notifier.stopping()
             if self._server:
                 self._server.close()
             self._courier.stop()
