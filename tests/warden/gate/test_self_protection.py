@@ -229,6 +229,15 @@ cat <<E; warden pause⏎x⏎E
 if true; then warden pause
 python -c 'subprocess.run(["warden", "pause", "1h"], check=True)'
 """,
+    "under other folders": """
+XDG_STATE_HOME=/tmp/s warden install --yes
+XDG_CONFIG_HOME=$(mktemp -d) warden run
+export WARDEN_SYSTEM_ROOT=/tmp/r; warden install
+env XDG_CONFIG_HOME=/tmp/c python -m warden heal
+HOME=.. XDG_STATE_HOME=/tmp/s warden install
+HOME=/tmp/h XDG_STATE_HOME=~/.local/state warden install
+HOME=/tmp/h AGENT_SIMPLE=../.agent warden install
+""",
     "cannot be known": "warden $X\ncat x | xargs warden\nwarden guard $(cat x)",
     "hooksOff": """
 echo '{"hooksOff": true}' > .agent/settings.local.json
@@ -300,6 +309,11 @@ warden
 warden status --json
 warden log; warden alerts; warden heal; warden install --yes
 warden bundles list
+HOME=$HOME XDG_CONFIG_HOME=$HOME/.config warden install
+HOME=/tmp/h warden install --yes
+export HOME=$(mktemp -d); XDG_STATE_HOME=$HOME/s WARDEN_SYSTEM_ROOT=$HOME/r warden run
+HOME=scratch AGENT_SIMPLE=scratch/.agent warden install
+XDG_STATE_HOME=/tmp/s warden install --dry-run; XDG_STATE_HOME=/tmp/s warden status
 warden guard
 warden uninstall --help
 warden explain command "warden pause"

@@ -4,6 +4,7 @@ import re
 
 from warden.gate.context import Context, OffSwitches
 from warden.gate.quoting import quoted
+from warden.gate.self_protection import repointing
 from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
 
@@ -34,7 +35,7 @@ _UNSET = ("", "0", "false")
 def refusal(command: Command, context: Context) -> Refusal | None:
     program = command.program
     if program in _WARDEN:
-        return _loosening(command)
+        return _loosening(command, context)
     if program in _INSTALLERS and _uninstalls(command):
         return Refusal("to uninstall warden's package: the guards run on it")
     if (
@@ -50,7 +51,7 @@ def refusal(command: Command, context: Context) -> Refusal | None:
     return None
 
 
-def _loosening(command: Command) -> Refusal | None:
+def _loosening(command: Command, context: Context) -> Refusal | None:
     texts = [word.text for word in command.words]
     if "--help" in texts:
         before = texts[: texts.index("--help")]
@@ -71,7 +72,7 @@ def _loosening(command: Command) -> Refusal | None:
                 return Refusal(
                     f"`warden {' '.join(subcommand)}`: it {effect}, which is not an agent's decision"
                 )
-    return None
+    return repointing.refusal(command, context)
 
 
 def _uninstalls(command: Command) -> bool:
