@@ -44,6 +44,7 @@ _REMOVER = Writer(Action.REMOVE, _ALL)
 _COMPRESSOR = Writer(operands=_ALL, unless="-c --stdout -l -t")
 
 WRITERS: dict[str, Writer] = {
+    **dict.fromkeys(("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz"), _COMPRESSOR),
     "chattr": Writer(Action.ALTER, _ALL),
     "chflags": Writer(Action.ALTER, _ALL),
     "chgrp": Writer(Action.ALTER, _ALL),
@@ -53,7 +54,6 @@ WRITERS: dict[str, Writer] = {
         valued="-d -H -X -F -T -u -A -e -w -K",
         outputs="-o --output --output-dir -D --dump-header -c --cookie-jar",
     ),
-    "gzip": _COMPRESSOR,
     "json.tool": Writer(operands=_SECOND, valued="--indent"),
     "mkdir": Writer(operands=_ALL, valued="-m"),
     "plutil": Writer(operands=_ALL, unless="-p -l"),
@@ -63,6 +63,7 @@ WRITERS: dict[str, Writer] = {
     "setfacl": Writer(Action.ALTER, _ALL, valued="-m -x"),
     "shred": Writer(Action.ALTER, _ALL),
     "sort": Writer(valued="-k -t", outputs="-o --output"),
+    "split": Writer(operands=_SECOND, valued="-a -b -C -l -n -t"),
     "touch": Writer(operands=_ALL, valued="-d -r -t"),
     "trash": _REMOVER,
     "trash-put": _REMOVER,
@@ -71,7 +72,6 @@ WRITERS: dict[str, Writer] = {
     "unlink": _REMOVER,
     "unzip": Writer(Action.FILL, outputs="-d", unless="-l -t -p"),
     "wget": Writer(Action.FILL, outputs="-O --output-document -P --directory-prefix -o -a"),
-    "xz": _COMPRESSOR,
     "yq": Writer(operands=_ALL, only_with="-i --inplace --in-place"),
     "zip": Writer(operands=slice(1)),
 }

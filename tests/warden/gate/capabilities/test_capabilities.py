@@ -76,6 +76,7 @@ def test_a_confined_workstream_writes_only_in_its_paths(talk, home):
     ]
     outside = ["echo a > ../f", "cd .. && touch f", "cp f out/", "mv ~/a .", "mkdir ~/project2", "rm -r out/"]
     outside += ["git -C .. commit", "tee /etc/$name", "sed -i 1d ~/*", "python3 -c \"open('../f', 'w')\""]
+    outside += ["split a ../part", "gunzip ../a.gz"]
     assert [each for each in inside + outside if passes(talk.shell(each))] == inside
     assert [passes(talk.write(path)) for path in ("a/../f", "../f", "out/f", "~/f")] == [1, 0, 0, 0]
     assert not passes(talk.mcp("files", "write_file", {"path": str(home / "f")}))
