@@ -16,21 +16,26 @@ _GRAPHQL_QUERY = re.compile(r"query=\s*(?:query\b|\{)")
 _SQL_STRING = re.compile(r"'[^']*'")
 _SQL_READ = re.compile(
     r"\s*(?:$|(?:select|with|show|describe|explain|values)\b|pragma\s+(?:table_x?info|index_list|index_info"
-    r"|foreign_key_list|integrity_check)\b|\.(?:tables|schema|indexes|headers?|mode|width|dump)\b|\\(?:d\w*|l)\b)",
+    r"|foreign_key_list|integrity_check|quick_check|database_list)\b|pragma\s+(?:user_version|journal_mode"
+    r"|foreign_keys|page_count|page_size)\s*$"
+    r"|\.(?:tables|schema|indexes|headers?|mode|width|dump)\b|\\(?:d\w*|l)\b)",
     re.IGNORECASE,
 )
 _SQL_WRITE = re.compile(
     r"\b(?:insert|update|delete|drop|create|alter|truncate|grant|revoke|into|vacuum|reindex)\b", re.IGNORECASE
 )
-_SQL_CALL = re.compile(r"(\w+)\(")
+_SQL_CALL = re.compile(r"(\w+)\"?\s*\(")
 _SQL_PURE = frozenset(
     """
     abs and as avg cast coalesce count date date_trunc datetime distinct exists filter group_concat ifnull in
     index_info index_list instr foreign_key_list json_array_length json_each json_extract julianday length
     lower max min not now nullif or over printf replace round row_number strftime string_agg substr substring
     sum table_info table_xinfo trim typeof upper version
+    all any between by case else except from having intersect join on select then union using values
+    when where
     """.split()  # noqa: SIM905
 )
+_FIND_MISTYPED = re.compile(r"(?:.-|[\u2013\u2014])(?:exec|execdir|ok|delete)$")
 _TAR_READING = ("-t", "--list", "-d", "--diff", "--compare")
 _TAR_WRITING = ("-c", "--create", "-r", "--append", "-u", "--update", "-A", "--delete", "--remove-files")
 _TAR_RUNNING = ("-I", "-F", "--use-compress-program", "--to-command", "--checkpoint-action", "--index-file")
@@ -89,7 +94,9 @@ def _find(arguments: Arguments, words: Sequence[Word]) -> Finding:
             return Finding(
                 Effect.WRITE, f"makes changes with {quoted(text if text[:1] == '-' else previous)}"
             )
-        elif text.startswith(UNKNOWN) and started and (previous[:1] != "-" or previous.startswith("-print")):
+        elif _FIND_MISTYPED.search(text) or (
+            text.startswith(UNKNOWN) and started and (previous[:1] != "-" or previous.startswith("-print"))
+        ):
             return Finding(Effect.UNKNOWN, "has an argument that may be an action")
         started |= text.startswith("-") and len(text) > 2
         previous = text
@@ -137,6 +144,22 @@ def _sysctl(arguments: Arguments, words: Sequence[Word]) -> Finding:
     return Finding(Effect.WRITE, "sets a value") if sets else READS
 
 
+def _service(arguments: Arguments, words: Sequence[Word]) -> Finding:
+    if [word.text for word in words][-1:] in (["status"], ["--status-all"]) and len(words) <= 2:
+        return READS
+    return Finding(Effect.WRITE, "controls a service")
+
+
+def _ffprobe(arguments: Arguments, words: Sequence[Word]) -> Finding:
+    saves = any(word.text in ("-o", "-report") for word in words)  # its long options have one dash
+    return Finding(Effect.WRITE, "writes a file") if saves else READS
+
+
+def _pdftotext(arguments: Arguments, words: Sequence[Word]) -> Finding:
+    prints = len(words) > 1 and words[-1].text == "-" and not any(word.is_glob for word in words)
+    return READS if prints else Finding(Effect.WRITE, "writes a text file")
+
+
 def _sqlite(arguments: Arguments, words: Sequence[Word]) -> Finding:
     return _sql([*arguments.values("-cmd"), *arguments.operands[1:]] if arguments.operands[1:] else [])
 
@@ -161,10 +184,13 @@ LANGUAGES: dict[str, Callable[[Arguments, Sequence[Word]], Finding]] = {
     "curl": _curl,
     "date": _date,
     "dd": _dd,
+    "ffprobe": _ffprobe,
     "find": _find,
     "gh api": _gh_api,
     "kill": _kill,
+    "pdftotext": _pdftotext,
     "sed": sed,
+    "service": _service,
     "sql": _sql_client,
     "sqlite": _sqlite,
     "sysctl": _sysctl,

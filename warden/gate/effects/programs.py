@@ -32,7 +32,7 @@ def program_finding(
         if list(words) == [Word("--help")]:
             return highest(findings)
         valued = (*rule.valued, *rule.outputs)
-        in_order = rule.has_subcommands or rule.runs_after is not None
+        in_order = rule.in_order or rule.has_subcommands or rule.runs_after is not None
         arguments = split_arguments(words, valued, in_order=in_order)
         leading = words[: len(words) - len(arguments.operands)] if in_order else words
         findings += _by_options(rule, arguments, leading)
@@ -98,6 +98,7 @@ def _is_among(name: str, options: Names, rule: Rule) -> bool:
 
 def _is_made_a_read(rule: Rule, arguments: Arguments) -> bool:
     given = {each for name, value in arguments.options for each in (name, f"{name}={value.text}")}
+    given |= {word.text for word in arguments.operands[:1] if not word.text.startswith("-")}
     taken_back = {f"--no-{option.lstrip('-')}" for option in rule.read_if}.difference(rule.read_if)
     return not given.isdisjoint(rule.read_if) and given.isdisjoint(taken_back)
 

@@ -21,6 +21,7 @@ from warden.policy import Policy
 _SYSTEM_FOLDER = re.compile(
     r"(?:/usr|/usr/local|/opt/homebrew|/opt/local|/snap|/run/current-system/sw)?/s?bin"
 )
+_USER_FOLDERS = (".local/bin", ".cargo/bin", ".bun/bin", "go/bin")  # where installers put programs
 _HARMLESS_VALUES = ("", "cat", "less", "more", "true", "0", "1")
 _MOST_HOPS = 2
 _MOST_ELSEWHERE = 50
@@ -96,7 +97,9 @@ class _Reader:
                 yield Finding(Effect.UNKNOWN, f"may take {quoted(word.text)} from a variable")
 
     def _is_installed(self, path: str, program: str) -> bool:
-        return bool(_SYSTEM_FOLDER.fullmatch(posixpath.dirname(path))) or self._table.is_users(program)
+        folder = posixpath.dirname(path)
+        is_in_home = any(folder == f"{self._paths.home}/{each}" for each in _USER_FOLDERS)
+        return is_in_home or bool(_SYSTEM_FOLDER.fullmatch(folder)) or self._table.is_users(program)
 
     def _elsewhere(self, outer: Command, words: Sequence[Word], hops: int) -> Finding:
         self._elsewhere_count += 1

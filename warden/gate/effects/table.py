@@ -29,6 +29,7 @@ class Rule(NamedTuple):
     version: Names = ()
     language: str = ""
     runs_after: int | None = None
+    in_order: bool = False
     has_subcommands: bool = False
 
 

@@ -54,6 +54,10 @@ RUNNING = _names(
 )
 BUILT_IN = HARMLESS | DISPATCHING | WRITING | BY_ACTION | RUNNING
 
+# Widely used, and with no verb that tells.
+READING_MCP_TOOLS = _names(
+    "resolve_library_id ask_question browser_navigate browser_console_messages browser_network_requests"
+)
 # Whatever follows one of these is its object: `get_commit` commits nothing.
 FETCHING_VERBS = _names("get read fetch show describe retrieve inspect")
 # These end the name of a write just as well: `change_status`, `wipe_history`.

@@ -45,6 +45,8 @@ def finding(call: ToolCall, event: Event, policy: Policy) -> Finding:
     if call.writes:
         return Finding(Effect.WRITE, "changes a file")
     action = call.arguments.get("action")
+    if call.mcp_tool and _plain(call.mcp_tool) in tool_names.READING_MCP_TOOLS:
+        return READS
     if call.mcp_tool:
         return _by_verb(call.mcp_tool, call.mcp_server or "")
     names = names_of(call)
@@ -75,7 +77,9 @@ def _by_verb(name: str, server: str = "") -> Finding:
     for verb in [*verbs[:1], *joined]:
         if verb in tool_names.WRITING_VERBS:
             return Finding(Effect.WRITE, f"has the verb {quoted(verb)}")
-    if not verbs or not tool_names.RUNNING_VERBS.isdisjoint(joined) or _is_in_doubt(verbs[0], words, server):
+    # What is joined on is another reading verb or a plural, as in `list_users_and_groups`, or may be a write.
+    joins_more = any(word not in tool_names.READING_VERBS and not word.endswith("s") for word in joined)
+    if not verbs or joins_more or _is_in_doubt(verbs[0], words, server):
         return Finding(Effect.UNKNOWN, "has no verb that says that it only reads")
     return Finding(Effect.READ, f"has the verb {quoted(verbs[0])}")
 

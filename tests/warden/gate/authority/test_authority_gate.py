@@ -103,6 +103,12 @@ def test_only_the_owner_sets_or_lifts_a_ban(talk, speaker):
     assert talk.write("a", speaker=speaker).decision is talk.write("a").decision is Decision.DENY
 
 
+def test_finding_ones_bearings_and_keeping_notes_pass_under_a_ban(banned):
+    for command in ("orient --run r", "note state 'half way' --run r", "status", "memory list", "guard list"):
+        assert banned.shell(f"warden {command}") == ABSTAIN
+    assert banned.shell("warden memory retire m1").decision is Decision.DENY
+
+
 def test_a_ban_is_of_one_conversation_and_ends_when_that_is_cleared(banned):
     assert banned.write("a", conversation="other") == ABSTAIN
     banned.event(Moment.SESSION_START, start_reason="clear")
