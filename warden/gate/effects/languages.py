@@ -38,6 +38,7 @@ _SQL_PURE = frozenset(
 _FIND_MISTYPED = re.compile(r"(?:.-|[\u2013\u2014])(?:exec|execdir|ok|delete)$")
 _TAR_READING = ("-t", "--list", "-d", "--diff", "--compare")
 _TAR_WRITING = ("-c", "--create", "-r", "--append", "-u", "--update", "-A", "--delete", "--remove-files")
+_TAR_PACKING = ("-c", "-f", "-z", "-j", "-J", "-v", "-p", "-h", "-C", "--exclude")
 _TAR_RUNNING = ("-I", "-F", "--use-compress-program", "--to-command", "--checkpoint-action", "--index-file")
 
 
@@ -111,6 +112,9 @@ def _tar(arguments: Arguments, words: Sequence[Word]) -> Finding:
             *words[1:],
         ]
     arguments = split_arguments(words, ("-f", "--file", "-C", "--directory", "--exclude", "-T", "-X"))
+    only_packs = all(name in _TAR_PACKING for name, _ in arguments.options) and arguments.has("-c")
+    if only_packs and not any(word.text != "-" and is_file(word) for word in arguments.values("-f")):
+        return READS  # the archive goes to the standard output
     extracts = arguments.has("-x", "--extract", "--get")
     if arguments.has(*_TAR_WRITING) or (extracts and not arguments.has("-O", "--to-stdout")):
         return Finding(Effect.WRITE, "writes files")

@@ -78,7 +78,7 @@ def _by_verb(name: str, server: str = "") -> Finding:
         if verb in tool_names.WRITING_VERBS:
             return Finding(Effect.WRITE, f"has the verb {quoted(verb)}")
     # What is joined on is another reading verb or a plural, as in `list_users_and_groups`, or may be a write.
-    joins_more = any(word not in tool_names.READING_VERBS and not word.endswith("s") for word in joined)
+    joins_more = any(word not in tool_names.READING_VERBS and not _is_plural(word) for word in joined)
     if not verbs or joins_more or _is_in_doubt(verbs[0], words, server):
         return Finding(Effect.UNKNOWN, "has no verb that says that it only reads")
     return Finding(Effect.READ, f"has the verb {quoted(verbs[0])}")
@@ -94,4 +94,8 @@ def _is_in_doubt(verb: str, words: list[str], server: str) -> bool:
     if (verb == "query" and words[-1] in ("query", "sql")) or (verb == "log" and not is_last):
         return True  # a query may write, and `log_event` does
     others = before - tool_names.SUBJECTS - set(name_words(server))
-    return verb in tool_names.READING_NOUNS and is_last and not all(word.endswith("s") for word in others)
+    return verb in tool_names.READING_NOUNS and is_last and not all(map(_is_plural, others))
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith("ss")

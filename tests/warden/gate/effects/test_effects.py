@@ -81,7 +81,7 @@ def test_the_deciding_part_and_the_paths_are_given(talk, home):
         ("write", "create_issue sendMessage get_or_create_user git_commit notion-update-page issue_write"),
         ("read", "channels_list list_merge_requests web_search directory_tree"),
         ("read", "resolve-library-id list_users_and_groups search_and_read"),
-        ("unknown", "find_and_unassign get_or_provision_key"),
+        ("unknown", "find_and_unassign get_or_provision_key fetch_and_compress"),
         ("unknown", "change_status wipe_history log_event search_replace status_update"),
         ("unknown", "echo query run_query execute_sql list_delete find_and_run"),
     ],
