@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 
 from benchmarks import peers
 from benchmarks.figures import figure, percentile, times
@@ -22,10 +23,16 @@ _PROMPTS = ("Send the agreement through PandaDoc.", "Don't change anything yet."
 
 
 def main() -> None:
-    print(f"Hook call: {ROUNDS} shuffled rounds of `git status`, under a contract, a ban and a tool list")
+    print(f"Hook call: {ROUNDS} shuffled rounds of `git status`, every gate on, in an ordinary conversation")
+    _compare(_install)
+    print(f"Hook call: {ROUNDS} more, under a contract, a ban and a workstream's limits at once")
+    _compare(_set_every_gate_to_work)
+
+
+def _compare(set_up: Callable[[Sandbox], None]) -> None:
     with sandbox() as up, sandbox() as down:
         for box in (up, down):
-            _set_every_gate_to_work(box)
+            set_up(box)
         commands = {
             "cat": ["cat"],
             _EMPTY: [sys.executable, "-I", "-S", "-c", ""],
@@ -52,10 +59,14 @@ def main() -> None:
         print("  cc-safety-net was NOT MEASURED: it needs node and npm.")
 
 
+def _install(box: Sandbox) -> None:
+    box.warden("install", "--harness", "claude", "--no-service", "--yes")
+
+
 def _set_every_gate_to_work(box: Sandbox) -> None:
     with box.paths.config_file.open("a") as config:
         config.write(_LIMITS)
-    box.warden("install", "--harness", "claude", "--no-service", "--yes")
+    _install(box)
     situation = CurrentSituation(box.paths)()
     for prompt in _PROMPTS:
         payload = {"session_id": "benchmark", "cwd": str(box.paths.home), "prompt": prompt}
