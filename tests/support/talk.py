@@ -1,6 +1,5 @@
 """A conversation put straight to the gates, under the test's own warden.toml."""
 
-import dataclasses
 import itertools
 
 from tests.support import cli
@@ -28,7 +27,7 @@ class Talk:
     def event(self, moment, **fields):
         number = str(next(self._numbers))
         event = Event("claude", moment, "talk", str(self.folder), id=number, invocation=number)
-        event, situation = dataclasses.replace(event, **fields), self.situation
+        event, situation = event._replace(**fields), self.situation
         workstream = bound_workstream(event, situation.policy, self.paths, situation.coordination_dir)
         context = Context(self.paths, situation.policy, situation.coordination_dir, workstream=workstream)
         return self.judge(event, context)

@@ -10,10 +10,9 @@ import json
 import os
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rollback import durable
 from warden.coordination.directory import Busy
@@ -29,8 +28,7 @@ _LONGEST_READ_BYTES = 2**20
 _FIELDS = {"id": str, "type": str, "run": str, "workstream": str, "source": dict, "at": int, "marks": dict}
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     at: int
     data: bytes
     entry: Entry | None  # None if the line holds none

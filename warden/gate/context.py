@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from warden.gate.event import Event, ToolCall
 from warden.gate.verdict import Verdict
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from warden.gate.ledger import Ledger
 
 
-@dataclass(frozen=True)
-class SwitchFile:
+class SwitchFile(NamedTuple):
     """A harness's file in which an edit can turn hooks off."""
 
     # Absolute, or relative to match in any folder (a project's file). `*` matches within a name.
@@ -28,8 +27,7 @@ class SwitchFile:
     objection: Callable[[str | None, str], str | None]
 
 
-@dataclass(frozen=True)
-class OffSwitches:
+class OffSwitches(NamedTuple):
     """The ways to turn one harness's hooks off, as data, so that the gates need not know the harness."""
 
     files: tuple[SwitchFile, ...] = ()

@@ -1,9 +1,8 @@
 """What happened, in the same words whichever harness reported it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class Moment(StrEnum):
@@ -27,15 +26,13 @@ class Speaker(StrEnum):
     HARNESS = "harness"  # text that the harness wrote or repeats
 
 
-@dataclass(frozen=True)
-class Replacement:
+class Replacement(NamedTuple):
     old: str
     new: str
     everywhere: bool = False
 
 
-@dataclass(frozen=True)
-class FileWrite:
+class FileWrite(NamedTuple):
     """A file that a tool is about to change. With no content and no replacements, the result is unknown."""
 
     path: str  # as the agent gave it: possibly relative to the event's folder
@@ -43,10 +40,9 @@ class FileWrite:
     replacements: tuple[Replacement, ...] = ()
 
 
-@dataclass(frozen=True)
-class ToolCall:
+class ToolCall(NamedTuple):
     name: str  # the harness's own name for the tool
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = {}
     id: str | None = None
     kind: str | None = None  # the same tool by Claude Code's name, if it has a twin there
     reads: tuple[str, ...] = ()  # the paths that a reading tool is given
@@ -58,8 +54,7 @@ class ToolCall:
     failed: bool = False
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     harness: str
     moment: Moment
     conversation: str

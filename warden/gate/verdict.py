@@ -1,8 +1,8 @@
 """What the gates make of an event."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Decision(StrEnum):
@@ -13,8 +13,7 @@ class Decision(StrEnum):
     DENY = "deny"
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     decision: Decision = Decision.ABSTAIN
     gate: str = ""
     reason: str = ""  # why, for the model and the log

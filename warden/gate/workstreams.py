@@ -1,7 +1,6 @@
 """Which workstream an event belongs to: by its channel or its folder, never by what the model says."""
 
 import contextlib
-import dataclasses
 import os
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -27,7 +26,7 @@ def bound_workstream(event: Event, policy: Policy, paths: Paths, coordination_di
             with record.changing() as fields:
                 fields.update(place := _place(event, fields))
     # Where no event has given the agent's own folder, the call's has to do, and is not kept.
-    started = dataclasses.replace(event, folder=place["folder"] or event.folder, channel=place["channel"])
+    started = event._replace(folder=place["folder"] or event.folder, channel=place["channel"])
     return workstream_of(started, policy, paths)
 
 

@@ -73,7 +73,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
     verdict = combine(dict.fromkeys(each.verdict for each in opinions))
     if verdict.decision is not Decision.ABSTAIN:
         reason = f"Guard {guard.name}: {verdict.reason or 'it gave no reason.'}"
-        verdict = dataclasses.replace(verdict, gate=f"guard {guard.name}", reason=reason)
+        verdict = verdict._replace(gate=f"guard {guard.name}", reason=reason)
     return dataclasses.replace(telling, verdict=verdict)
 
 

@@ -1,6 +1,5 @@
 """The parts of Claude Code's hook protocol that other harnesses have taken up."""
 
-import dataclasses
 from typing import Any
 
 from warden.gate.event import Event, Moment, Speaker, ToolCall
@@ -58,20 +57,20 @@ def without_asking(verdict: Verdict, title: str) -> Verdict:
     if verdict.decision is not Decision.ASK:
         return verdict
     note = f"This needs the user's approval, which a hook cannot ask for in {title}. Ask them yourself."
-    return dataclasses.replace(verdict, decision=Decision.DENY, reason=f"{verdict.reason} {note}".strip())
+    return verdict._replace(decision=Decision.DENY, reason=f"{verdict.reason} {note}".strip())
 
 
 def marked_for_echo(moment: Moment, verdict: Verdict) -> Verdict:
     """For a program that submits the reason for a block at a stop as the next prompt."""
     if moment is Moment.STOP and verdict.decision is Decision.DENY:
-        return dataclasses.replace(verdict, reason=_ECHO_MARK + verdict.reason)
+        return verdict._replace(reason=_ECHO_MARK + verdict.reason)
     return verdict
 
 
 def with_echo_noticed(event: Event) -> Event:
     """Other hooks' reasons may come first, each on its own lines."""
     if event.moment is Moment.PROMPT and f"\n{_ECHO_MARK}" in f"\n{event.prompt}":
-        return dataclasses.replace(event, speaker=Speaker.HARNESS)
+        return event._replace(speaker=Speaker.HARNESS)
     return event
 
 

@@ -1,6 +1,5 @@
 """A hook's payload: its limits, and what warden adds to the event that a dialect reads from it."""
 
-import dataclasses
 import hashlib
 import json
 from pathlib import Path
@@ -37,7 +36,7 @@ def identified(event: Event, payload: bytes, invocation: str) -> Event:
     """Equal payloads are one event only if the harness has numbered it: two stops can look the same."""
     numbered = event.tool.id if event.tool else event.turn if event.moment is Moment.PROMPT else None
     id = hashlib.sha256(event.moment.encode() + payload).hexdigest()[:16] if numbered else invocation
-    return dataclasses.replace(event, id=id, invocation=invocation)
+    return event._replace(id=id, invocation=invocation)
 
 
 def attributed(event: Event, owners: list[str]) -> Event:
@@ -47,7 +46,7 @@ def attributed(event: Event, owners: list[str]) -> Event:
     if not (is_person and any(owner.startswith(platform) for owner in owners)):
         return event
     is_owner = f"{platform}{event.sender}" in owners
-    return dataclasses.replace(event, speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
+    return event._replace(speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
 
 
 def located(event: Event, coordination_dir: Path) -> Event:
@@ -55,4 +54,4 @@ def located(event: Event, coordination_dir: Path) -> Event:
     if event.own_folder != "":
         return event
     origin = RunLogs(coordination_dir).origin(main_run(run_id(event)))
-    return dataclasses.replace(event, own_folder=str(origin.get("root", "")))
+    return event._replace(own_folder=str(origin.get("root", "")))

@@ -1,7 +1,7 @@
 """What a call would do to a file."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from warden.gate.event import Replacement
 from warden.gate.shell import Word
@@ -14,8 +14,7 @@ class Action(Enum):
     REMOVE = auto()  # as ALTER, but a link goes and its target stays
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     path: Word
     folder: str
     action: Action = Action.WRITE

@@ -1,6 +1,6 @@
 """What common programs do to the paths that they are given."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warden.gate.changes.change import Action
 
@@ -26,8 +26,7 @@ LISTERS = _names("ls fd grep egrep rg ag")
 PROSE_OPTIONS = ("-m", "--message", "--body", "--title", "--description", "--notes", "--prompt")
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(NamedTuple):
     """Each text lists options, with spaces between."""
 
     action: Action = Action.WRITE

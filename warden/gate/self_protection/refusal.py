@@ -1,10 +1,9 @@
 """What the gate says when it objects."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(NamedTuple):
     what: str  # completes "warden refused ...", with the cause
     instead: str = ""  # what the agent can do
 

@@ -1,15 +1,14 @@
 """Tell a command's options from its operands, as getopt would."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warden.gate.shell.model import Word
 
 _NO_VALUE = Word("")
 
 
-@dataclass(frozen=True, slots=True)
-class Arguments:
+class Arguments(NamedTuple):
     options: list[tuple[str, Word]]  # `-rf` gives -r and -f, each with an empty value
     operands: list[Word]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 # Stands in text for a part that only running the command would tell. No real argument can hold a NUL.
 UNKNOWN = "\0"
@@ -34,8 +35,7 @@ class Stream:
     sources: tuple["Command", ...] = field(default=(), repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Redirect:
+class Redirect(NamedTuple):
     """A file that the shell opens. Copies of descriptors and here-documents are not among them."""
 
     operator: str  # <, >, >>, or <>
@@ -81,8 +81,7 @@ class Command:
                         yield source
 
 
-@dataclass(frozen=True, slots=True)
-class Script:
+class Script(NamedTuple):
     commands: tuple[Command, ...]  # in the order in which they would start, on every branch
     # False if the grammar rejected any of the text. The commands are then a best effort, and may repeat.
     clean: bool

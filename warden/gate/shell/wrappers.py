@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 from warden.gate.shell.arguments import Arguments, split_arguments
 from warden.gate.shell.model import UNKNOWN, Command, Stream, Word
 from warden.gate.shell.scope import enter, join_words
 
 
-@dataclass(frozen=True)
-class Wrapper:
+class Wrapper(NamedTuple):
     """Each text lists options, with spaces between."""
 
     valued: str = ""  # take a value
@@ -101,14 +101,13 @@ _MOST_ITEMS = 100
 _LONGEST_FILLING = 20_000
 
 
-@dataclass(frozen=True)
-class ShellText:
+class ShellText(NamedTuple):
     """Text that a command gives to a shell."""
 
     text: str
     folder: str
     positional: Sequence[Word] | None = None
-    input: Stream = field(default_factory=Stream)
+    input: Stream = Stream()
 
 
 def wrapped(command: Command) -> Sequence[Command | ShellText]:

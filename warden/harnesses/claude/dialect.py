@@ -1,6 +1,5 @@
 """Claude Code's hook payloads and answers."""
 
-import dataclasses
 from typing import Any
 
 from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
@@ -29,7 +28,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     tool = _tool_call(payload, borrower) if moment in hook_protocol.TOOL_MOMENTS else None
     event = hook_protocol.event_from("claude", moment, payload, tool)
     if borrower:
-        return hook_protocol.with_echo_noticed(dataclasses.replace(event, borrower=borrower))
+        return hook_protocol.with_echo_noticed(event._replace(borrower=borrower))
     return event
 
 

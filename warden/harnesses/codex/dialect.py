@@ -1,6 +1,5 @@
 """Codex's hook payloads and answers. It runs the tool if an answer has anything that it does not expect."""
 
-import dataclasses
 import re
 from typing import Any
 
@@ -23,16 +22,16 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
     event = hook_protocol.event_from("codex", moment, payload, tool)
     # There `cwd` is the model's `workdir`, if it named one, and the payload does not say whether it did.
-    return dataclasses.replace(event, own_folder="") if tool and tool.name in _IN_A_WORKDIR else event
+    return event._replace(own_folder="") if tool and tool.name in _IN_A_WORKDIR else event
 
 
 def render(event: Event, verdict: Verdict) -> dict[str, Any]:
     if event.moment is Moment.BEFORE_TOOL:
         verdict = hook_protocol.without_asking(verdict, "Codex")
     if event.moment in (Moment.SESSION_START, Moment.SUBAGENT_START):  # these answers have no decision
-        verdict = dataclasses.replace(verdict, decision=Decision.ABSTAIN)
+        verdict = verdict._replace(decision=Decision.ABSTAIN)
     # A denial without a reason does not count.
-    verdict = dataclasses.replace(verdict, reason=verdict.reason.strip() or "warden refused this.")
+    verdict = verdict._replace(reason=verdict.reason.strip() or "warden refused this.")
     return hook_protocol.answer_for(event.moment, hook_protocol.EVENT_NAMES[event.moment], verdict)
 
 
@@ -52,12 +51,12 @@ def _tool_call(payload: dict[str, Any]) -> ToolCall:
         failed=isinstance(result, dict) and result.get("isError") is True,
     )
     if name == "Bash":  # a patch that is sent through the shell comes again, as a call of its own
-        return dataclasses.replace(call, command=required_text(arguments, "command"))
+        return call._replace(command=required_text(arguments, "command"))
     if name == "apply_patch":
         writes = patches.writes(required_text(arguments, "command"))
         kind = "Write" if all(write.content is not None for write in writes) else "Edit"
         failed = isinstance(result, str) and bool(_FAILED_PATCH.match(result))
-        return dataclasses.replace(call, kind=kind, writes=writes, failed=failed)
+        return call._replace(kind=kind, writes=writes, failed=failed)
     if name == "view_image" and (path := optional_text(arguments, "path")):
-        return dataclasses.replace(call, reads=(path,))
+        return call._replace(reads=(path,))
     return call

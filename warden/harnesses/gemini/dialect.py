@@ -1,6 +1,5 @@
 """Gemini CLI's hook payloads and answers. They name no turn, no call and no sub-agent."""
 
-import dataclasses
 import os
 import re
 from typing import Any
@@ -45,8 +44,7 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
     event = hook_protocol.event_from("gemini", moment, payload, tool)
     below = optional_text(tool.arguments, "dir_path") if tool and tool.name == _SHELL else None
-    event = dataclasses.replace(
-        event,
+    event = event._replace(
         folder=os.path.normpath(os.path.join(event.folder, below)) if below else event.folder,
         own_folder=event.folder,
         prompt=event.prompt and _LEADING_CONTEXT.sub("", event.prompt).partition(_REFERENCED_FILES)[0],

@@ -1,6 +1,5 @@
 """OpenClaw's tools, in warden's terms."""
 
-import dataclasses
 import re
 import shlex
 from typing import Any
@@ -47,7 +46,7 @@ def call(event: dict[str, Any], home: str) -> ToolCall:
         kind=f"mcp__{name}" if tool else kind,
         reads=(path(given, home),) if given and kind in ("Read", "Grep", "Glob") else (),
         command=required_text(arguments, "command") if kind == "Bash" else _as_command(name, arguments),
-        writes=tuple(dataclasses.replace(write, path=path(write.path, home)) for write in writes),
+        writes=tuple(write._replace(path=path(write.path, home)) for write in writes),
         mcp_server=server if tool else None,
         mcp_tool=tool or None,
         result=event.get("error") if result is None else _output(result) if kind == "Bash" else result,
