@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from standing_orders.document import Document, ParseError, ShapeError
 from standing_orders.json_document import JsonDocument
-from standing_orders.orders import CannotHeal, Finding, NotYet, Order, Outcome, inspect, order, reconcile
 
 if TYPE_CHECKING:
     from standing_orders.loop import Loop
+    from standing_orders.orders import CannotHeal, Finding, NotYet, Order, Outcome, inspect, order, reconcile
     from standing_orders.rules import Rule, ensure, ensure_entry
     from standing_orders.settings_file import SettingsFile
     from standing_orders.settings_format import SettingsFormat
@@ -40,8 +40,10 @@ __all__ = [
     "reconcile",
 ]
 
-# A program that only parses a document should not pay for importing a file watcher.
+# A program that only parses a document should not pay for importing orders or a file watcher.
 _LAZY = {
+    **dict.fromkeys(("CannotHeal", "Finding", "NotYet", "Order", "Outcome"), "orders"),
+    **dict.fromkeys(("inspect", "order", "reconcile"), "orders"),
     "Loop": "loop",
     "Rule": "rules",
     "SettingsFile": "settings_file",

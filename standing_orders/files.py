@@ -3,10 +3,7 @@
 import errno
 import os
 import stat
-import time
 from pathlib import Path
-
-from standing_orders.orders import NotYet
 
 MAX_BYTES = 8 * 2**20
 
@@ -49,23 +46,3 @@ def last_change(*paths: Path) -> float:
     """When one of the files, or a link to it, last changed. For a missing one, ask the nearest folder."""
     found = [next(each for each in (path, *path.parents) if os.path.exists(each)) for path in paths]
     return max(look(path).st_ctime for path in found for look in (os.lstat, os.stat))
-
-
-class Stillness:
-    """How long a file has been as it is, by the monotonic clock, since this object first saw it so."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._seen: Signature | None = None
-        self._since = 0.0
-
-    def wait_for(self, seconds: float) -> None:
-        """Raise NotYet until the file has been still for that long."""
-        now, present = time.monotonic(), signature(self._path)
-        if present != self._seen:
-            self._seen, self._since = present, now
-        if now < self._since + seconds:
-            raise NotYet(self._since + seconds - now)
-
-    def reset(self) -> None:
-        self._seen = None

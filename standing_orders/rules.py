@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from standing_orders.document import Document, JsonPath, ParseError, ShapeError, same, show_path
-from standing_orders.files import Stillness, last_change
+from standing_orders.files import last_change
 from standing_orders.orders import CannotHeal, Finding, Order, order
 from standing_orders.settings_file import SettingsFile
+from standing_orders.stillness import Stillness
 
 # A file that does not parse may be half written.
 BROKEN_SECONDS = 0.5

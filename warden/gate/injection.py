@@ -3,19 +3,21 @@
 import re
 import unicodedata
 
+from warden import lazy_regex
+
 LONGEST_BODY = 4000
 
 # Not a list of look-alikes, which could never be complete: whatever is not known to be harmless is replaced.
 _HARMLESS_MARKS = frozenset(" \n!\"#$%'()*+,-./:;=?@[\\]^_`{|}~&‘’“”–—…€£¥§°·•¿¡。、")  # noqa: RUF001
 _STAND_INS = {"<": "(", ">": ")", "\t": " ", "\r": ""}
 # `&lt;`, `&#60`, `%3C`, `\u003c` and their like, however often they have been encoded.
-_ESCAPE_START = re.compile(r"&(?=[#\w])|%(?=[0-9A-Fa-f]{2}|u)|\\(?=[uUxN0-9])")
+_ESCAPE_START = lazy_regex.compile(r"&(?=[#\w])|%(?=[0-9A-Fa-f]{2}|u)|\\(?=[uUxN0-9])")
 # Letters that are drawn like angle brackets: Canadian syllabics, runes, a kana and a few modifiers.
-_POINTED_LETTERS = re.compile(
+_POINTED_LETTERS = lazy_regex.compile(
     "[\u1400-\u167f\u16a0-\u16ff\u18b0-\u18ff\u02b0-\u02ff\u304f\u3031\u3032\u311b]"
 )
 # Without the tag's name after a slash, no reader can take a bracket of any shape for the end.
-_CLOSING_NAME = re.compile(r"/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])", re.IGNORECASE)
+_CLOSING_NAME = lazy_regex.compile(r"/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])", re.IGNORECASE)
 
 
 def wrap(subject: str, body: str) -> str:

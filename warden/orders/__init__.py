@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from standing_orders import Finding, NotYet, Order
-from standing_orders.files import Stillness
+from standing_orders.stillness import Stillness
 from warden.guards.store import store_of
 from warden.locks import wiring_lock
 from warden.orders import (

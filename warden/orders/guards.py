@@ -7,8 +7,9 @@ import rollback
 from rollback import Release, Store
 from rollback.errors import listing
 from standing_orders import Finding, NotYet, Order, order
-from standing_orders.files import Stillness, signature
+from standing_orders.files import signature
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden.guards import cases, live
 from warden.guards.panel import way_out
 from warden.guards.store import store_of

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from rollback import durable
 from standing_orders import Finding, Order, order
-from standing_orders.files import Stillness, read_bytes
+from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden import own_files
 from warden.hook.launcher import client_script, launcher_script
 from warden.installation import Installation

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from standing_orders import Order, order
-from standing_orders.files import Stillness
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden import own_files
 from warden.harnesses.base_wiring import Wiring
 from warden.orders.present import wirings

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
-from standing_orders.files import Stillness
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden import reserve, seen
 from warden.alerts.store import Alerts
 from warden.coordination import directory

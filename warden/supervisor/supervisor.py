@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator, Sequence
 
 from standing_orders import Finding, Loop, Order, Outcome, order
-from standing_orders.files import Signature, Stillness, signature
+from standing_orders.files import Signature, signature
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden import __version__, orders
 from warden.alerts.courier import Courier
 from warden.alerts.store import Alerts, Kind

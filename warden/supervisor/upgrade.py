@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from standing_orders import CannotHeal, Finding, Order, order
-from standing_orders.files import Signature, Stillness, signature
+from standing_orders.files import Signature, signature
+from standing_orders.stillness import Stillness
 from warden import processes
 from warden.installation import Runtime
 from warden.situation import Situation

@@ -1,6 +1,7 @@
 import pytest
+from hypothesis import given, settings, strategies
 
-from warden.coordination.redaction import redact
+from warden.coordination.redaction import _SECRETS, redact
 
 SECRET = "Zx9hunter2Qw8Er7Ty6Ui5Op4"
 
@@ -18,6 +19,7 @@ SECRET = "Zx9hunter2Qw8Er7Ty6Ui5Op4"
         "git clone https://user:{}@example.com/repo",
         "git clone https://{}@example.com/repo",
         "deploy --token {}",
+        "deploy --pa\N{LATIN SMALL LETTER LONG S}sword {}",
         "deploy --client-secret={}",
         "mysql -u root -p{} shop",
         "aws configure set aws_secret_access_key {}",
@@ -51,3 +53,11 @@ def test_ordinary_text_stays(text):
 
 def test_a_secret_at_the_cut_does_not_leak_its_start():
     assert redact(f"{'x' * 80} ghp_{SECRET} {'y' * 10**6}", 100) == f"{'x' * 80} [redacted] yyyyyyy…"
+
+
+@pytest.mark.parametrize(("cues", "pattern"), _SECRETS)
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(data=strategies.data())
+def test_no_match_lacks_its_cue(cues, pattern, data):
+    text = data.draw(strategies.from_regex(pattern.pattern, alphabet=strategies.characters(codec="ascii")))
+    assert any(cue in text.lower() for cue in cues)

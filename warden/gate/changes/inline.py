@@ -8,6 +8,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 
+from warden import lazy_regex
 from warden.gate.changes.change import Action, Change
 from warden.gate.shell import UNKNOWN, Command, Word, split_arguments
 
@@ -21,7 +22,7 @@ _INTERPRETERS = {
     "ruby": ("-e",),
     "php": ("-r",),
 }
-_TOKEN = re.compile(
+_TOKEN = lazy_regex.compile(
     r"""(?P<comment>(?<!\S)(?:\#|//\ )[^\n]*)
       | (?P<prefix>[rbfRBF]{0,2})(?P<string>'''.*?'''|\"\"\".*?\"\"\"
           |'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`[^`]*`)
@@ -29,10 +30,12 @@ _TOKEN = re.compile(
       | (?P<mark>[=!<>]=+|=>|[(),;:\n/=]) | \\.""",
     re.VERBOSE | re.DOTALL,
 )
-_INTERPOLATION = re.compile(r"\$ENV\{\w+\}|[$#]?\{[^{}]*\}|\$\w+")
-_HOME = re.compile(r"""\$ENV\{HOME\}|(?:os\.environ|ENV)\[['"]HOME['"]\]|process\.env\.HOME|Dir\.home""")
-_HOME_CALL = re.compile(r"(?:\w+\.)*home(?:dir)?\(\)")
-_WRITING_MODE = re.compile(r"[wax][bt+]{0,2}|r[bt]?\+b?|\+?>>?")
+_INTERPOLATION = lazy_regex.compile(r"\$ENV\{\w+\}|[$#]?\{[^{}]*\}|\$\w+")
+_HOME = lazy_regex.compile(
+    r"""\$ENV\{HOME\}|(?:os\.environ|ENV)\[['"]HOME['"]\]|process\.env\.HOME|Dir\.home"""
+)
+_HOME_CALL = lazy_regex.compile(r"(?:\w+\.)*home(?:dir)?\(\)")
+_WRITING_MODE = lazy_regex.compile(r"[wax][bt+]{0,2}|r[bt]?\+b?|\+?>>?")
 
 _JOINS = frozenset({"join", "joinpath", "Path", "PurePath", "resolve", "Pathname", "catfile"})
 _KEEPS = frozenset({"", "str", "expanduser", "expandvars", "expand_path", "abspath", "realpath", "absolute"})

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from warden import lazy_regex
 from warden.gate.changes.change import Action, Change
 from warden.gate.changes.copies import COPIERS, copied
 from warden.gate.changes.disk import Disk, absolute
 from warden.gate.changes.programs import GIT_WRITERS, LISTERS, PROSE_OPTIONS, READERS, WRITERS, Writer
 from warden.gate.shell import UNKNOWN, Command, Word, find_roots, output_of, split_arguments
 
-_MODE_THAT_LOCKS_NOBODY_OUT = re.compile(r"0?7[0-7]{2}|[ugoa]*\+[rwxX]+|[go]+[-=][rwx]*")
-_SED_OUTPUT = re.compile(r"(?:^|[;/\d$gp{])\s?w (\S[^\n]*)")
-_AWK_OUTPUT = re.compile(r'>\s*"([^"]+)"')
-_PATCHED_FILE = re.compile(
+_MODE_THAT_LOCKS_NOBODY_OUT = lazy_regex.compile(r"0?7[0-7]{2}|[ugoa]*\+[rwxX]+|[go]+[-=][rwx]*")
+_SED_OUTPUT = lazy_regex.compile(r"(?:^|[;/\d$gp{])\s?w (\S[^\n]*)")
+_AWK_OUTPUT = lazy_regex.compile(r'>\s*"([^"]+)"')
+_PATCHED_FILE = lazy_regex.compile(
     r"^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b/)?)([^\t\r\n]+)", re.MULTILINE
 )
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree")

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from warden.gate import shell
 from warden.gate.context import Context
-from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
+from warden.gate.contract import NAME, store, wording
 from warden.gate.contract.deliveries import Delivery, deliveries_of
 from warden.gate.contract.model import Approval, Contract, Substitute, timestamp
-from warden.gate.contract.replies import read_replies
 from warden.gate.effects import Effect, effect_of
 from warden.gate.event import Event, ToolCall
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
@@ -39,6 +38,8 @@ def before(contract: Contract, event: Event, call: ToolCall, context: Context) -
 
 
 def after(contract: Contract, event: Event, call: ToolCall, context: Context) -> None:
+    from warden.gate.contract import handover, outcomes
+
     deliveries = deliveries_of(event, call, context)
     if deliveries and call.id and call.command:  # a hook may not be told a command's exit status
         call = next(
@@ -65,6 +66,8 @@ def ran(contract: Contract, event: Event, context: Context) -> list[ToolCall]:
 
 def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], folder: str) -> None:
     """Enter a finished call, whether a hook reported it or the transcript."""
+    from warden.gate.contract import outcomes, undo
+
     identity = _identity(call)
     # With its tools, since some models number every call alike.
     entered = " ".join([identity, *sorted({each.tool.id for each in deliveries})])
@@ -131,6 +134,8 @@ def _forges_a_reply(event: Event, call: ToolCall, context: Context) -> bool:
     text = (call.command or "").lower()
     if not (call.command and ("swap" in text or "unpin" in text)):
         return False
+    from warden.gate.contract.replies import read_replies
+
     programs = {program for harness in context.off_switches for program in harness.programs}
     return any(
         (replies := read_replies(prompt, context.ledger)).swaps or replies.unpin

@@ -7,20 +7,20 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from warden import lazy_regex
 from warden.gate import shell
 from warden.gate.changes import inline
 from warden.gate.context import Context
 from warden.gate.contract import scripts, web
-from warden.gate.contract.pins import format_of
 from warden.gate.event import Event, ToolCall
 from warden.gate.ledger import Tool
 
 # A harness's own tool for every chat service, which an argument names.
 _MESSENGERS = ("message", "send_message")
-_SENDING = re.compile(r"send|reply|post|upload|broadcast", re.IGNORECASE)
+_SENDING = lazy_regex.compile(r"send|reply|post|upload|broadcast", re.IGNORECASE)
 _TARGETS = ("target", "targets", "to", "chat_id", "chatId", "channel_id", "channelId")
-_ATTACHING_KEY = re.compile(r"attach|file|path|media|document", re.IGNORECASE)
-_BODY_OPTION = re.compile(r"-d|-o|--output|--data.*|--json|--.*(?:body|template).*")
+_ATTACHING_KEY = lazy_regex.compile(r"attach|file|path|media|document", re.IGNORECASE)
+_BODY_OPTION = lazy_regex.compile(r"-d|-o|--output|--data.*|--json|--.*(?:body|template).*")
 _MOST_SCRIPTS = 20
 
 
@@ -131,6 +131,8 @@ def _attached(value: Any) -> Iterator[str]:
 
 
 def _formats(names: Iterable[str]) -> frozenset[str]:
+    from warden.gate.contract.pins import format_of
+
     return frozenset(filter(None, map(format_of, names)))
 
 

@@ -3,12 +3,15 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rollback import durable
 from warden.coordination import directory
 from warden.coordination.state import StateRecord
-from warden.gate.contract.model import Contract, moment_in
 from warden.records import DamagedRecord, read_record
+
+if TYPE_CHECKING:
+    from warden.gate.contract.model import Contract
 
 KIND = "halt"
 
@@ -24,7 +27,9 @@ def reason_for(root: Path, conversation: str) -> str | None:
     return str(fields.get("reason", _UNREADABLE)) if fields else None
 
 
-def halt(root: Path, contract: Contract, reason: str) -> None:
+def halt(root: Path, contract: "Contract", reason: str) -> None:
+    from warden.gate.contract.model import moment_in
+
     with (
         contextlib.suppress(DamagedRecord),
         StateRecord(root, KIND, contract.conversation).changing() as fields,

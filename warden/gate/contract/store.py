@@ -1,16 +1,21 @@
-"""Contracts in the coordination directory: `contracts/<conversation>.json`."""
+"""Contracts in the coordination directory: `contracts/<conversation>.json`.
+
+Every tool call looks here, so the model is imported only once there is a contract.
+"""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warden.coordination import directory
 from warden.coordination.state import StateRecord
-from warden.gate.contract.model import Contract, moment_in
 from warden.records import DamagedRecord, read_record
+
+if TYPE_CHECKING:
+    from warden.gate.contract.model import Contract
 
 KIND = "contracts"
 VIEW_NAME = "active.json"
@@ -20,17 +25,19 @@ VIEW_NAME = "active.json"
 class Held:
     """A conversation's contract while it is locked. Change it in place, or put another here."""
 
-    contract: Contract | None
+    contract: "Contract | None"
 
 
-def contract_of(root: Path, conversation: str) -> Contract | None:
+def contract_of(root: Path, conversation: str) -> "Contract | None":
     """The conversation's latest contract, open or not. Raises DamagedRecord or NewerRecord."""
     record = StateRecord(root, KIND, conversation)
     return _contract(record.read(), record)
 
 
-def all_contracts(root: Path) -> list[Contract]:
+def all_contracts(root: Path) -> list["Contract"]:
     """Oldest first. A damaged record is left out: its own conversation is told of it."""
+    from warden.gate.contract.model import Contract
+
     found = []
     for file in directory.listing(root, KIND):
         with contextlib.suppress(DamagedRecord, KeyError, TypeError, ValueError):
@@ -39,7 +46,7 @@ def all_contracts(root: Path) -> list[Contract]:
     return sorted(found, key=lambda contract: contract.opened)
 
 
-def open_contracts(root: Path) -> list[Contract]:
+def open_contracts(root: Path) -> list["Contract"]:
     return [contract for contract in all_contracts(root) if contract.is_open]
 
 
@@ -54,12 +61,18 @@ def changing(root: Path, conversation: str) -> Iterator[Held]:
             fields.update(held.contract.as_json())
 
 
-def new_contract(conversation: str, workstream: str, lifetime: float) -> Contract:
+def new_contract(conversation: str, workstream: str, lifetime: float) -> "Contract":
+    from warden.gate.contract.model import Contract, moment_in
+
     return Contract(f"wc-{os.urandom(6).hex()}", conversation, workstream, moment_in(0), moment_in(lifetime))
 
 
-def _contract(fields: dict[str, Any], record: StateRecord) -> Contract | None:
+def _contract(fields: dict[str, Any], record: StateRecord) -> "Contract | None":
+    if not fields:
+        return None
+    from warden.gate.contract.model import Contract
+
     try:
-        return Contract.of(fields) if fields else None
+        return Contract.of(fields)
     except (KeyError, TypeError, ValueError) as error:
         raise DamagedRecord(record.file) from error

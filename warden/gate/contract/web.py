@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from warden import lazy_regex
 from warden.gate.shell import Command, split_arguments
 
 
@@ -25,16 +26,18 @@ _CURL_OTHER = _options("-H --header -o --output -u --user -A --user-agent -e --r
 _WGET_DATA = _options("--post-data --post-file --body-data --body-file")
 _GH_DATA = _options("-f -F --field --raw-field --input")
 _METHODS = _options("GET HEAD OPTIONS POST PUT PATCH DELETE")
-_HTTPIE_DATA = re.compile(r"[\w.\[\]-]{1,200}(?::=|=(?!=)|@)")
+_HTTPIE_DATA = lazy_regex.compile(r"[\w.\[\]-]{1,200}(?::=|=(?!=)|@)")
 
-_URL = re.compile(r"""https?://[^\s'"`<>)]{1,2000}|(?<=['"])(?:[a-z0-9-]{1,63}\.){2,6}[a-z]{2,10}(?=['"])""")
-_PATH = re.compile(r"""(?<=['"`}])/[\w${][^\s'"`]{0,500}""")
-_WRITING = re.compile(
+_URL = lazy_regex.compile(
+    r"""https?://[^\s'"`<>)]{1,2000}|(?<=['"])(?:[a-z0-9-]{1,63}\.){2,6}[a-z]{2,10}(?=['"])"""
+)
+_PATH = lazy_regex.compile(r"""(?<=['"`}])/[\w${][^\s'"`]{0,500}""")
+_WRITING = lazy_regex.compile(
     r"""(?:[.>:]|\b_)(post|put|patch|delete)(?:_form)?\s?[(.]|['"](post|put|patch|delete)['"]|CURLOPT_(POST)""",
     re.IGNORECASE,
 )
-_GETTING = re.compile(r"""\.get\(f?['"`]$""")
-_WITH_DATA = re.compile(r"\b(?:urlopen|Request)\([^\n]{0,400}?(?:data\s?=|,\s?b['\"]|\.encode\()")
+_GETTING = lazy_regex.compile(r"""\.get\(f?['"`]$""")
+_WITH_DATA = lazy_regex.compile(r"\b(?:urlopen|Request)\([^\n]{0,400}?(?:data\s?=|,\s?b['\"]|\.encode\()")
 _MOST_STRINGS = 12
 
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
 
+from warden import lazy_regex
+
 WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
-_NO_DELIVERY = re.compile(
+_NO_DELIVERY = lazy_regex.compile(
     "get|list|search|read|fetch|find|query|retrieve|view|inspect|check|describe|download|details|cancel|delete"
     "|(?:contact|label|filter|folder|sender)s?"
 )

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(
+from warden import lazy_regex
+
+_TOKEN = lazy_regex.compile(
     r"""(?P<heredoc>(?<!<)<<-?[ \t]*(?P<delimiter>[\\'"]?[\w.-]+['"]?))
       | (?P<kept>'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[<>]&|&>|\$\{\w+\})
       | (?P<comment>(?<!\S)\#[^\n]*)
@@ -12,7 +14,7 @@ _TOKEN = re.compile(
       | [\w/ ]+|.""",
     re.VERBOSE | re.DOTALL,
 )
-_KEYWORDS = re.compile(r"(?:[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+")
+_KEYWORDS = lazy_regex.compile(r"(?:[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+")
 
 
 def pieces(text: str) -> Iterator[str]:

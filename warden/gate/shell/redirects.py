@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from warden import lazy_regex
 from warden.gate.shell.model import UNKNOWN, Redirect, Stream, Word
 from warden.gate.shell.words import Expander
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_OPERATOR = re.compile(r"\s*(\d{0,4})(<<<|<>|&>>|&>|>>|>\||>&|<&|>|<)")
-_DESCRIPTOR = re.compile(r"\d*-?")
+_OPERATOR = lazy_regex.compile(r"\s*(\d{0,4})(<<<|<>|&>>|&>|>>|>\||>&|<&|>|<)")
+_DESCRIPTOR = lazy_regex.compile(r"\d*-?")
 _PLAIN_OPERATOR = {"&>>": ">>", "&>": ">", ">|": ">", ">&": ">", "<&": "<"}
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_LEADING_TABS = lazy_regex.compile(r"^\t+", re.MULTILINE)
 
 
 @dataclass(slots=True)

@@ -11,8 +11,6 @@ from standing_orders import JsonDocument, ParseError
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
 from warden.gate.context import OffSwitches, SwitchFile
-from warden.harnesses.claude.entries import own_entries
-from warden.harnesses.claude.validation import MAX_BYTES, rejections
 from warden.paths import Paths
 
 DISABLE_ALL = "disableAllHooks"
@@ -69,6 +67,8 @@ def user_switches(settings: Settings) -> list[tuple[str, ...]]:
 
 def flag_switches(settings: Settings) -> list[tuple[str, ...]]:
     """The off switches in what `--settings` was given."""
+    from warden.harnesses.claude.validation import rejections
+
     moved: list[tuple[str, ...]] = [("env", CONFIG_DIR)] if variables(settings).get(CONFIG_DIR) else []
     return [] if rejections(settings) else user_switches(settings) + moved
 
@@ -176,6 +176,9 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
 
 
 def _objection(scope: str, claude_home: Path, before: str | None, after: str) -> str | None:
+    from warden.harnesses.claude.entries import own_entries
+    from warden.harnesses.claude.validation import MAX_BYTES, rejections
+
     old = _parse(before or "{}")
     new = _parse(after)
     # Any other file takes a guard down with it only if it holds hooks.

@@ -10,8 +10,9 @@ from pathlib import Path
 import rollback
 from rollback import durable
 from standing_orders import Finding, Order, order
-from standing_orders.files import Stillness, read_bytes
+from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
+from standing_orders.stillness import Stillness
 from warden.errors import WardenError
 from warden.gate.event import Moment
 from warden.harnesses.openclaw import homes
