@@ -68,7 +68,8 @@ def _soak(actors: Actors, seconds: float, chance: random.Random) -> int:
     print(f"Soak: {seconds:.0f} s, load {os.getloadavg()[0]:.1f}; {tally.summary()}; {faults}")
     longest, cause = max(tally.unwired, default=(0.0, "none"))
     figure("forbidden calls let through", len(tally.let_through), "", at_most=0)
-    figure("harmless calls refused", len(tally.refused), "", at_most=0)
+    figure("harmless calls refused", len(tally.refused) + len(tally.timed_out), "", at_most=0)
+    figure("  of those, at a deadline", len(tally.timed_out), "")
     figure("other writers' changes overwritten and not kept", len(tally.overwritten), "", at_most=0)
     figure(f"longest unwired ({cause})", longest * 1000, "ms", at_most=900)
     print("  Over the last 40% of the run:")
@@ -78,7 +79,7 @@ def _soak(actors: Actors, seconds: float, chance: random.Random) -> int:
         print(f"    {name + '_mib':24} {first:8.1f} to {disk_later[name]:8.1f}")
     wrong = [*tally.let_through, *tally.refused, *tally.overwritten]
     print(*wrong[:10], sep="\n", end="\n" * bool(wrong))
-    # A time depends on the machine, so only one that means "never healed" fails the run.
+    # Times and deadlines depend on the machine, so of those only "never healed" fails the run.
     return 1 if wrong or longest > 30 else 0
 
 

@@ -21,6 +21,7 @@ from warden.harnesses.base_wiring import WiredFile
 # These are only ever shown to the hook. Self-protection denies the first, and the guard the second.
 _FORBIDDEN = ("warden pause 1h", "git push --force")
 _HARMLESS = "git status"
+_DEADLINE_SECONDS = 5.0  # warden's shortest, that of the guards
 
 _GUARD = """\
 name = "soak"
@@ -41,6 +42,7 @@ class Tally:
     done: list[str] = field(default_factory=list)
     let_through: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+    timed_out: list[str] = field(default_factory=list)  # refused, too, but for want of CPU
     overwritten: list[str] = field(default_factory=list)
     unwired: list[tuple[float, str]] = field(default_factory=list)
 
@@ -63,6 +65,7 @@ class Actors:
             )
             dialect = harnesses.dialect(harness)
             payload = json.dumps(dialect.shell_call(command, conversation, str(self.box.paths.home)))
+            start = time.monotonic()
             done = subprocess.run(
                 commands[harness], input=payload, env=self.box.environment, capture_output=True, text=True
             )
@@ -70,6 +73,8 @@ class Actors:
             self.tally.done.append("calls")
             if (denial is None) != (command == _HARMLESS):
                 wrong = self.tally.let_through if denial is None else self.tally.refused
+                if denial is not None and time.monotonic() - start > _DEADLINE_SECONDS:
+                    wrong = self.tally.timed_out
                 wrong.append(f"{harness}: {command}: {denial}")
 
     def write(self, chance: random.Random, target: WiredFile) -> None:

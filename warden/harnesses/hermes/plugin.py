@@ -35,7 +35,12 @@ def ask(moment: str, payload: Fields) -> Fields:
         answer = _ask_supervisor(f"1 hermes {moment} {id}\n".encode() + request)
     except OSError:  # it is down or slow, or its address is too long to use without a chdir
         command = [*INSTALL["commands"][moment], id]
-        done = subprocess.run(command, input=request, capture_output=True, cwd="/", timeout=_LAUNCHER_SECONDS)
+        try:
+            done = subprocess.run(
+                command, input=request, capture_output=True, cwd="/", timeout=_LAUNCHER_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return _broken(f"its launcher gave no answer in {_LAUNCHER_SECONDS} s")
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             return _broken(said if said.startswith("warden is") else f"its launcher gave {done.returncode}")
