@@ -1,7 +1,6 @@
 """`warden heal` and `warden restore`: the supervisor's own orders, run once by a person."""
 
 import contextlib
-import dataclasses
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -95,14 +94,14 @@ def _with_a_runtime(situation: Situation) -> Situation:
     installation = situation.require_installation()
     if all(path.exists() for path in installation.runtime.essentials()):
         return situation
-    installation = dataclasses.replace(installation, runtime=Runtime.current())
+    installation = installation._replace(runtime=Runtime.current())
     with wiring_lock(situation.paths):
         installation.save(situation.paths)
     if installation.service:
         service.manager_named(installation.service, situation.paths).start(
             installation.runtime.command("run")
         )
-    return dataclasses.replace(situation, installation=installation)
+    return situation._replace(installation=installation)
 
 
 def _reconcile_patiently(order: Order, situation: Situation) -> Outcome:

@@ -1,18 +1,16 @@
 """The record of what `warden install` set up."""
 
-import dataclasses
 import os
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warden.paths import Paths
 from warden.records import DamagedRecord, read_record, write_record
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """One home folder of one harness. A harness with profiles has several."""
 
     id: str
@@ -21,8 +19,7 @@ class Site:
     program: str | None = None
 
 
-@dataclass(frozen=True)
-class AdoptedHook:
+class AdoptedHook(NamedTuple):
     """One of the user's own hooks, which warden keeps wired."""
 
     id: str
@@ -32,8 +29,7 @@ class AdoptedHook:
     handler: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Runtime:
+class Runtime(NamedTuple):
     """The interpreter and the folders from which the hook path runs."""
 
     python: str
@@ -52,15 +48,14 @@ class Runtime:
         return [self.python, "-I", "-m", "warden", *arguments]
 
 
-@dataclass(frozen=True)
-class Installation:
+class Installation(NamedTuple):
     environment: dict[str, str]  # Paths.environment() at install
     runtime: Runtime
     search_path: str = os.defpath  # the user's PATH at install, on which their own hooks rely
-    sites: list[Site] = field(default_factory=list)  # empty after an uninstall
-    adopted: list[AdoptedHook] = field(default_factory=list)
+    sites: Sequence[Site] = []  # empty after an uninstall
+    adopted: Sequence[AdoptedHook] = []
     service: str | None = None  # the service manager's name
-    leftovers: list[Site] = field(default_factory=list)  # what an uninstall has yet to unwire
+    leftovers: Sequence[Site] = []  # what an uninstall has yet to unwire
 
     @property
     def paths(self) -> Paths:
@@ -81,4 +76,7 @@ class Installation:
             raise DamagedRecord(paths.installation_file) from error
 
     def save(self, paths: Paths) -> None:
-        write_record(paths.installation_file, dataclasses.asdict(self))
+        record: dict[str, Any] = self._asdict() | {"runtime": self.runtime._asdict()}
+        for key in ("sites", "adopted", "leftovers"):
+            record[key] = [each._asdict() for each in record[key]]
+        write_record(paths.installation_file, record)

@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 LAUNCHER_NAME = "warden-hook"
 
 
-@dataclass(frozen=True)
-class Paths:
+class _Roots(NamedTuple):
     home: Path
     config_home: Path  # ~/.config, or XDG_CONFIG_HOME
     state_home: Path  # ~/.local/state, or XDG_STATE_HOME
     system_root: Path  # /, or WARDEN_SYSTEM_ROOT
 
+
+class Paths(_Roots):
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Paths":
         def folder(variable: str, default: Path) -> Path:

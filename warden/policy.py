@@ -1,6 +1,7 @@
 """The user's config once it is validated: plain data that the hook path loads without a validator."""
 
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from warden.paths import Paths
@@ -9,8 +10,7 @@ from warden.validated import load_validated
 Mode = Literal["enforce", "observe", "off"]
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     on_failure: Literal["deny", "allow"] = "deny"
     on_broken: Literal["restore", "alert"] = "restore"
     coordination_dir: str | None = None
@@ -24,11 +24,11 @@ class Policy:
     memory_command: str | None = None
     memory_command_seconds: float = 600.0
     memory_stale_seconds: float = 90 * 86400.0
-    alert_urls: list[str] = field(default_factory=list)
-    digest_urls: list[str] = field(default_factory=list)
+    alert_urls: Sequence[str] = []
+    digest_urls: Sequence[str] = []
     digest_seconds: float = 86400.0
     desktop: bool = True
-    orders: dict[str, dict[str, Any]] = field(default_factory=dict)
+    orders: Mapping[str, dict[str, Any]] = {}
     contract: Mode = "enforce"
     contract_seconds: float = 86400.0
     remind_every: int = 10
@@ -36,11 +36,11 @@ class Policy:
     inform: Literal["log", "ask", "deny"] = "log"  # what becomes of a write after a mere question
     self_change: Mode = "observe"
     capabilities: Mode = "enforce"
-    command_effects: dict[str, dict[str, Any]] = field(default_factory=dict)
-    tool_effects: dict[str, str] = field(default_factory=dict)
-    agents: dict[str, dict[str, Any]] = field(default_factory=dict)
-    workstreams: dict[str, dict[str, Any]] = field(default_factory=dict)
-    owners: list[str] = field(default_factory=list)  # as "platform:sender"
+    command_effects: Mapping[str, dict[str, Any]] = {}
+    tool_effects: Mapping[str, str] = {}
+    agents: Mapping[str, dict[str, Any]] = {}
+    workstreams: Mapping[str, dict[str, Any]] = {}
+    owners: Sequence[str] = []  # as "platform:sender"
 
 
 class LoadedPolicy(NamedTuple):
@@ -51,7 +51,8 @@ class LoadedPolicy(NamedTuple):
 def load_policy(paths: Paths, *, store: bool) -> LoadedPolicy:
     """warden.toml's policy, validated once for each content. With `store`, the result is kept for others."""
     files = paths.config_file, paths.policy_file
-    return LoadedPolicy(*load_validated(*files, lambda data: _validate(data, paths), Policy, store=store))
+    validate = functools.partial(_validate, paths=paths)
+    return LoadedPolicy(*load_validated(*files, validate, Policy._asdict, Policy, store=store))
 
 
 def _validate(data: bytes, paths: Paths) -> Policy:

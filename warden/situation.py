@@ -4,9 +4,9 @@ import contextlib
 import functools
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
 from warden import pause
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 _SAVING_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
-class Situation:
+class _Facts(NamedTuple):
     paths: Paths
     installation: Installation | None
     policy: Policy
@@ -30,6 +29,8 @@ class Situation:
     pause_ends: float = 0.0
     store: bool = False  # whether a ledger that is validated here is kept for others
 
+
+class Situation(_Facts):
     @classmethod
     def load(cls, paths: Paths, *, store: bool = False) -> "Situation":
         loaded = load_policy(paths, store=store)
@@ -52,7 +53,7 @@ class Situation:
         return " ".join(filter(None, [self.policy_problem, self._loaded_ledger.problem]))
 
     @property
-    def sites(self) -> list[Site]:
+    def sites(self) -> Sequence[Site]:
         return self.installation.sites if self.installation else []
 
     @property

@@ -1,27 +1,24 @@
 """A file that the user edits, validated once for each content. The last valid result is kept as JSON."""
 
 import contextlib
-import dataclasses
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 from standing_orders.files import read_bytes
 from warden import __version__
 from warden.errors import UsageError, WardenError
 from warden.records import read_record, write_record
 
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-_T = TypeVar("_T", bound="DataclassInstance")
+_T = TypeVar("_T")
 
 
 def load_validated(
     file: Path,
     record_file: Path,
     validate: Callable[[bytes], _T],
+    fields_of: Callable[[_T], dict[str, Any]],
     revive: Callable[..., _T],
     *,
     store: bool,
@@ -29,7 +26,7 @@ def load_validated(
 ) -> tuple[_T, str]:
     """The last valid result, and what is wrong with the file as it is now.
 
-    `validate` raises UsageError, and must accept no bytes at all. `revive` takes a result's stored fields.
+    `validate` raises UsageError, and must accept no bytes at all. `revive` takes what `fields_of` gave.
     `defaults` is any other data that the result depends on. With `store`, the result is kept for others.
     """
     kept, kept_source, problem = None, "", ""
@@ -49,7 +46,5 @@ def load_validated(
         valid, problem = kept or validate(b""), str(error)
     if store:
         with contextlib.suppress(OSError):  # on a full disk the result still holds in this process
-            write_record(
-                record_file, {"source": source, "problem": problem, "valid": dataclasses.asdict(valid)}
-            )
+            write_record(record_file, {"source": source, "problem": problem, "valid": fields_of(valid)})
     return valid, problem

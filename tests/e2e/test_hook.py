@@ -1,6 +1,5 @@
 """The wired command, run as Claude Code runs it."""
 
-import dataclasses
 import json
 import os
 import shutil
@@ -35,7 +34,7 @@ OTHER_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStar
 
 
 def use_runtime(paths, runtime):
-    installation = dataclasses.replace(Installation.load(paths), runtime=runtime)
+    installation = Installation.load(paths)._replace(runtime=runtime)
     installation.save(paths)
     launcher.put_in_place(installation, Policy())
 
@@ -96,7 +95,7 @@ def test_concurrent_calls_each_get_their_own_answer_and_entry():
         lambda paths: paths.launcher.write_text(""),
         lambda paths: paths.launcher.write_text("#!/bin/sh\ncase $2 in\n"),
         lambda paths: paths.client.write_text(""),
-        lambda paths: use_runtime(paths, dataclasses.replace(Runtime.current(), python="/gone/python")),
+        lambda paths: use_runtime(paths, Runtime.current()._replace(python="/gone/python")),
         lambda paths: use_runtime(paths, Runtime(sys.executable, ["/gone"])),
     ],
     ids=["no launcher", "empty launcher", "torn launcher", "empty client", "no python", "no package"],
@@ -126,7 +125,7 @@ def test_status_sees_a_lost_interpreter_and_heal_mends_it_without_rewiring(paths
     wire()
     command = wired_command()
     (tmp_path / "python").symlink_to(sys.executable)
-    use_runtime(paths, dataclasses.replace(Runtime.current(), python=str(tmp_path / "python")))
+    use_runtime(paths, Runtime.current()._replace(python=str(tmp_path / "python")))
     (tmp_path / "python").unlink()
     assert failing().keys() == {"launcher", "claude.answers"}
     paths.fail_open_marker.touch()
@@ -217,7 +216,7 @@ def imports_of_a_call(paths):
         text=True,
     )
     assert call.returncode == 42
-    return {line.rpartition("|")[2].strip().partition(".")[0] for line in call.stderr.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in call.stderr.splitlines()}
 
 
 def test_a_call_imports_next_to_nothing_and_the_fallback_no_heavy_library(paths):
@@ -231,6 +230,23 @@ def test_a_call_imports_next_to_nothing_and_the_fallback_no_heavy_library(paths)
     assert alone.isdisjoint(
         {"pydantic", "typer", "rich", "filelock", "psutil", "watchdog", "apprise", "asyncio"}
     )
+
+
+def test_the_fallback_loads_only_what_the_call_needs(paths):
+    write_config("[alerts]\ndesktop = false")
+    wire()
+    imports_of_a_call(paths)  # the first one reports the outage
+    never = {
+        "subprocess",
+        "standing_orders.orders",
+        "warden.gate.language",
+        "warden.harnesses.claude.validation",
+    }
+    for_a_contract = {"dataclasses", "warden.gate.contract.model", "warden.gate.ledger"}
+    assert imports_of_a_call(paths) & {*never, *for_a_contract, "tomllib"} == set()
+
+    call_hook(shell_payload("") | {"prompt": "Send the agreement through PandaDoc."}, "UserPromptSubmit")
+    assert imports_of_a_call(paths) & (never | for_a_contract) == for_a_contract
 
 
 def test_the_socket_is_private_and_a_second_supervisor_names_the_first(paths):

@@ -1,10 +1,10 @@
 """One alert: what it says, and how it is stored."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warden.records import DamagedRecord, NewerRecord, read_record, write_record
 
@@ -20,8 +20,7 @@ class Kind(StrEnum):
     NOTICE = "notice"
 
 
-@dataclass(frozen=True)
-class Alert:
+class Alert(NamedTuple):
     id: str
     kind: Kind
     order: str
@@ -30,9 +29,9 @@ class Alert:
     remedy: str
     time: str
     last_time: str
-    count: int = 1
+    count: int = 1  # type: ignore[assignment]  # hides a tuple's method
     open: bool = False
-    later_messages: list[str] = field(default_factory=list)  # what repeats said that the first did not
+    later_messages: Sequence[str] = []  # what repeats said that the first did not
     told: bool = False  # shown in an agent's conversation
 
     @property
@@ -50,7 +49,7 @@ class Alert:
         return datetime.fromisoformat(self.last_time).timestamp()
 
     def as_json(self) -> dict[str, Any]:
-        return {**asdict(self), "kind": self.kind.value, "text": self.text}
+        return {**self._asdict(), "kind": self.kind.value, "text": self.text}
 
 
 def harmless(text: str) -> str:
@@ -62,7 +61,7 @@ def harmless(text: str) -> str:
 
 
 def save(path: Path, alert: Alert) -> None:
-    fields = asdict(alert)
+    fields = alert._asdict()
     del fields["open"]  # The file's folder says that, so that closing an alert is one rename.
     write_record(path, fields)
 
@@ -75,7 +74,9 @@ def load(path: Path, *, is_open: bool = False) -> Alert | None:
             return None
         alert = Alert(**{**fields, "kind": Kind(fields["kind"]), "open": is_open})
         texts = [alert.id, alert.order, alert.cause, alert.message, alert.remedy, alert.time]
-        sound = all(isinstance(text, str) for text in texts + alert.later_messages)
+        sound = isinstance(alert.later_messages, list) and all(
+            isinstance(text, str) for text in [*texts, *alert.later_messages]
+        )
         return alert if sound and alert.count > 0 and alert.last_timestamp > 0 else None
     except (DamagedRecord, NewerRecord, OSError, KeyError, TypeError, ValueError):
         return None

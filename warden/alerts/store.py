@@ -14,7 +14,6 @@ import hashlib
 import os
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -61,13 +60,13 @@ class Alerts:
     def opened(self, kind: Kind, order: str, cause: str, message: str, remedy: str = "") -> bool:
         """Record a problem that stands until `resolve`. True if it was not open already."""
         path = self._open / _name(order, cause)
-        alert = replace(_new(kind, order, cause, message, remedy), open=True)
+        alert = _new(kind, order, cause, message, remedy)._replace(open=True)
         standing = load(path)
         if standing and _reworded(standing, alert) == standing:
             return False
         with self._locked():
             if standing := load(path):
-                save(path, replace(_reworded(standing, alert), last_time=alert.time))
+                save(path, _reworded(standing, alert)._replace(last_time=alert.time))
                 return False
             self._retire(path)
             self._announce(path, alert)
@@ -100,7 +99,7 @@ class Alerts:
                 past_fights = self._read(self._past, ending=f".{Kind.FOUGHT_OVER}.json")
                 for path, alert in [*self._read(self._open, self._episodes), *past_fights]:
                     if _is_unhealed(alert) and not alert.told:
-                        save(path, replace(alert, told=True))
+                        save(path, alert._replace(told=True))
                         taken.append(alert)
                 durable.remove(self._untold)
         return _oldest_first(taken)
@@ -178,13 +177,13 @@ def _joined(episode: Alert, repeat: Alert) -> Alert:
         remedy = harmless(f"{remedy} {repeat.remedy}".lstrip())
     count = episode.count + 1
     kind = Kind.FOUGHT_OVER if count >= FIGHT_FROM else Kind.HEALED
-    return replace(
-        episode, kind=kind, count=count, last_time=repeat.time, later_messages=said[1:], remedy=remedy
+    return episode._replace(
+        kind=kind, count=count, last_time=repeat.time, later_messages=said[1:], remedy=remedy
     )
 
 
 def _reworded(standing: Alert, new: Alert) -> Alert:
-    return replace(standing, kind=new.kind, message=new.message, remedy=new.remedy)
+    return standing._replace(kind=new.kind, message=new.message, remedy=new.remedy)
 
 
 def _is_running(episode: Alert) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from warden.policy import Policy
@@ -34,7 +35,7 @@ def targets_of(policy: Policy) -> list[Target]:
     return list({target.key: target for target in targets}.values())
 
 
-def _urls(setting: str, urls: list[str], delay: float) -> list[Target]:
+def _urls(setting: str, urls: Sequence[str], delay: float) -> list[Target]:
     targets = []
     for number, url in enumerate(urls, 1):
         key = hashlib.sha256(ascii((setting, url)).encode()).hexdigest()[:16]

@@ -1,7 +1,6 @@
 """adopt and disown."""
 
 import contextlib
-import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -118,16 +117,16 @@ def _save(situation: "Situation", *, drop: set[str], add: "Sequence[AdoptedHook]
     from warden.supervisor.protocol import ask_status
 
     with wiring_lock(situation.paths):
-        situation = dataclasses.replace(situation, installation=Installation.load(situation.paths))
+        situation = situation._replace(installation=Installation.load(situation.paths))
         installation = situation.require_installation()
         kept = [hook for hook in installation.adopted if hook.id not in drop]
-        installation = dataclasses.replace(installation, adopted=[*kept, *add])
+        installation = installation._replace(adopted=[*kept, *add])
         installation.save(situation.paths)
     ask_status(situation.paths, 0.5)
-    return dataclasses.replace(situation, installation=installation)
+    return situation._replace(installation=installation)
 
 
-def _list(hooks: "list[AdoptedHook]", state: str) -> None:
+def _list(hooks: "Sequence[AdoptedHook]", state: str) -> None:
     for hook in hooks:
         say(f"  {_describe(hook)}  {state}".rstrip())
 

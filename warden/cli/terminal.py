@@ -1,6 +1,5 @@
 """What the commands share: options, output and consent. Text from elsewhere is never taken for markup."""
 
-import dataclasses
 import json
 import os
 import shutil
@@ -35,7 +34,7 @@ def installed_paths() -> "Paths":
     paths = Paths.from_environment()
     installation = Installation.load(paths)
     if installation and installation.paths.home == paths.home:
-        return dataclasses.replace(paths, config_home=installation.paths.config_home)
+        return paths._replace(config_home=installation.paths.config_home)
     return paths
 
 

@@ -1,7 +1,7 @@
 """What a gate may know besides the event."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,8 +46,7 @@ def _catalogue() -> "Ledger":
     return catalogue()
 
 
-@dataclass(frozen=True)
-class Context:
+class _Given(NamedTuple):
     paths: Paths
     policy: Policy
     coordination_dir: Path
@@ -55,11 +54,16 @@ class Context:
     paused: bool = False
     workstream: str = DEFAULT_WORKSTREAM
     get_ledger: Callable[[], "Ledger"] = _catalogue  # a function, so that a call that needs none loads none
-    # By shell text and folder. A context lives for one call, about which several gates ask.
-    effects: dict[tuple[str, str], "CallEffect"] = field(default_factory=dict, init=False, compare=False)
     # The finished calls in the event's transcript, past an offset and a time.
     calls_since: Callable[[Event, int, float], list[ToolCall]] = lambda event, offset, began: []
     rehearsal: bool = False  # a selftest: nothing may be written or run outside the coordination directory
+
+
+class Context(_Given):
+    @cached_property
+    def effects(self) -> dict[tuple[str, str], "CallEffect"]:
+        """By shell text and folder. A context lives for one call, about which several gates ask."""
+        return {}
 
     @property
     def ledger(self) -> "Ledger":

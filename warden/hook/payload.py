@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def identified(event: Event, payload: bytes, invocation: str) -> Event:
     return event._replace(id=id, invocation=invocation)
 
 
-def attributed(event: Event, owners: list[str]) -> Event:
+def attributed(event: Event, owners: Sequence[str]) -> Event:
     """On a chat platform where the user has named the owners, that overrules what the harness suggests."""
     platform = f"{(event.channel or '').partition(':')[0]}:"
     is_person = event.sender and event.speaker in (Speaker.OWNER, Speaker.GUEST)

@@ -4,7 +4,6 @@ The mark is a field at the top of the payload. A harness builds that level itsel
 nor the hook's environment can add to it, so no real call is ever judged here. This is on the hook path.
 """
 
-import dataclasses
 import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,6 +45,7 @@ def staged(situation: Situation, payload: dict[str, Any]) -> Situation:
 @functools.cache
 def _corpus_ledger() -> "Ledger":
     """The catalogue, which has every undo off, with the corpus's house defaults."""
+    import dataclasses
     import tomllib
 
     from warden.gate.ledger import Ledger, catalogue

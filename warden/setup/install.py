@@ -1,6 +1,5 @@
 """`warden install`."""
 
-import dataclasses
 import functools
 import os
 import time
@@ -47,8 +46,7 @@ def plan_install(
     if previous is None or previous.paths.home != paths.home:
         previous = Installation(paths.environment(), Runtime.current())
     manager, reason = _manager(paths, previous) if with_service else (None, "")
-    installation = dataclasses.replace(
-        previous,
+    installation = previous._replace(
         environment=paths.environment(),
         runtime=Runtime.current(),
         search_path=environment.get("PATH", os.defpath),
@@ -152,7 +150,7 @@ def _sites(
             key = name, os.path.realpath(place.home)
             program = str(place.program) if place.program else None
             if key in sites:
-                sites[key] = dataclasses.replace(sites[key], program=program or sites[key].program)
+                sites[key] = sites[key]._replace(program=program or sites[key].program)
             elif names or place.present:
                 sites[key] = Site(_free_id(name, list(sites.values())), name, str(place.home), program)
     if not sites:

@@ -1,7 +1,6 @@
 """`warden uninstall`."""
 
 import contextlib
-import dataclasses
 import functools
 import json
 from collections.abc import Iterator, Mapping
@@ -55,12 +54,12 @@ def plan_uninstall(installation: Installation) -> list[Change]:
 def uninstall(installation: Installation) -> list[str]:
     """Unwire first, and remove the launcher last. Returns what could not be done: the rest is, regardless."""
     paths, problems, left = installation.paths, [], []
-    emptied = dataclasses.replace(installation, sites=[], adopted=[], service=None, leftovers=[])
+    emptied = installation._replace(sites=[], adopted=[], service=None, leftovers=[])
     with wiring_lock(paths):
         # From here no supervisor wires anything back.
         everything = [*installation.sites, *installation.leftovers]
-        dataclasses.replace(emptied, service=installation.service, leftovers=everything).save(paths)
-        for wiring in present.wirings(dataclasses.replace(emptied, sites=everything)):
+        emptied._replace(service=installation.service, leftovers=everything).save(paths)
+        for wiring in present.wirings(emptied._replace(sites=everything)):
             for target in wiring.files():
                 if problem := _unwire(target):
                     problems.append(problem)
@@ -77,7 +76,7 @@ def uninstall(installation: Installation) -> list[str]:
     durable.write(paths.fail_open_marker, b"uninstalled\n")
     own_files.take_away(launcher_files(installation))
     pause.end(paths)
-    dataclasses.replace(emptied, leftovers=list(dict.fromkeys(left))).save(paths)
+    emptied._replace(leftovers=list(dict.fromkeys(left))).save(paths)
     return problems
 
 
@@ -91,9 +90,7 @@ def _names_launcher(site: Site, paths: Paths) -> bool:
 
 
 def _targets(installation: Installation) -> list[WiredFile]:
-    everything = dataclasses.replace(
-        installation, sites=[*installation.sites, *installation.leftovers], adopted=[]
-    )
+    everything = installation._replace(sites=[*installation.sites, *installation.leftovers], adopted=[])
     return list(present.wired_files(everything).values())
 
 

@@ -1,6 +1,5 @@
 import os
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -65,7 +64,7 @@ def test_a_second_start_restarts_without_writing(manager, stand_in):
 
 def test_odd_paths_stay_text(paths):
     odd = """/a "b" 'c' $D %h \\ é @ENVIRONMENT@"""
-    unit = manager_named("systemd", replace(paths, home=paths.home / odd)).render([odd]).decode()
+    unit = manager_named("systemd", paths._replace(home=paths.home / odd)).render([odd]).decode()
     assert r''' "/a \"b\" 'c' $$D %%h \\ é @ENVIRONMENT@"''' + "\n" in unit
     assert r"""="HOME=/a \"b\" 'c' $D %%h \\ é @ENVIRONMENT@" """ in unit
 

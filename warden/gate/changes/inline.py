@@ -6,7 +6,6 @@ calls that write. A path that a script only reads or mentions then passes.
 
 import re
 import shlex
-from dataclasses import dataclass, field
 
 from warden import lazy_regex
 from warden.gate.changes.change import Action, Change
@@ -63,10 +62,10 @@ _BARE_CALLS = frozenset({"unlink", "open", "rename", "system", "exec", "rmtree",
 _LONGEST_VALUE = 4096
 
 
-@dataclass
 class Effects:
-    changes: list[Change] = field(default_factory=list)
-    shell_texts: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+        self.shell_texts: list[str] = []
 
 
 def effects(command: Command, home: str) -> Effects | None:
@@ -88,18 +87,15 @@ def effects(command: Command, home: str) -> Effects | None:
     return reader.effects
 
 
-@dataclass(slots=True)
 class _Call:
     """An open parenthesis, or the script itself."""
 
-    name: str = ""
-    receiver: str | None = None
-    bare: bool = False
-    arguments: list[str] = field(default_factory=list)
-    value: str | None = None  # of the expression so far
-    last: str | None = None  # its last term, which a method may yet replace
-    variable: str = ""
-    last_name: str = ""
+    def __init__(self, name: str = "", receiver: str | None = None, *, bare: bool = False) -> None:
+        self.name, self.receiver, self.bare = name, receiver, bare
+        self.arguments: list[str] = []
+        self.value: str | None = None  # of the expression so far
+        self.last: str | None = None  # its last term, which a method may yet replace
+        self.variable = self.last_name = ""
 
     def add(self, term: str) -> None:
         joined = (self.value or "") + (self.last or "")

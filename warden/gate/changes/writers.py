@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from warden import lazy_regex
@@ -173,7 +172,7 @@ def git_folder(command: Command) -> str:
 
 def _git(command: Command) -> Iterator[Change]:
     outer = split_arguments(command.arguments, _GIT_VALUED, in_order=True)
-    command = replace(command, folder=git_folder(command))
+    command = command._replace(folder=git_folder(command))
     verb = outer.operands[0].text if outer.operands else ""
     arguments = split_arguments(outer.operands[1:], ("-m", "-b", "-B", "-c", "-e", "--source", "--output"))
     texts = [word.text for word in arguments.operands]

@@ -6,7 +6,6 @@ Every tool call looks here, so the model is imported only once there is a contra
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,11 +20,11 @@ KIND = "contracts"
 VIEW_NAME = "active.json"
 
 
-@dataclass
 class Held:
     """A conversation's contract while it is locked. Change it in place, or put another here."""
 
-    contract: "Contract | None"
+    def __init__(self, contract: "Contract | None") -> None:
+        self.contract = contract
 
 
 def contract_of(root: Path, conversation: str) -> "Contract | None":

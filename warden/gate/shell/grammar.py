@@ -7,8 +7,7 @@ splits some words (`$A/$B/c`) and joins others.
 import functools
 import re
 import time
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from warden.gate.shell.limits import MAX_PARSE_SECONDS, MAX_PIPES, LimitError
 
@@ -61,10 +60,9 @@ def syntax_tree(text: str) -> "Node":
     return tree.root_node
 
 
-@dataclass(slots=True)
-class Stage:
+class Stage(NamedTuple):
     node: "Node | None"  # None for a redirect that stands alone
-    redirects: list["Node"] = field(default_factory=list)
+    redirects: list["Node"]
 
 
 def pipelines(nodes: list["Node"]) -> list[list[Stage]]:
@@ -85,7 +83,7 @@ def pipelines(nodes: list["Node"]) -> list[list[Stage]]:
             piped = bool(found)
         elif kind in REDIRECTS:
             if not found:
-                found.append([Stage(None)])
+                found.append([Stage(None, [])])
             found[-1][-1].redirects.append(node)
             if kind == "heredoc_redirect":
                 pending.extend(reversed(_rest_of_line(node)))
@@ -93,7 +91,7 @@ def pipelines(nodes: list["Node"]) -> list[list[Stage]]:
             alone = kind == "redirected_statement"
             if not piped:
                 found.append([])
-            found[-1].append(Stage(None if alone else node))
+            found[-1].append(Stage(None if alone else node, []))
             piped = False
             if alone:
                 pending.extend(reversed(node.children))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # Stands in text for a part that only running the command would tell. No real argument can hold a NUL.
@@ -11,13 +10,12 @@ UNKNOWN = "\0"
 _VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php)[\d.]+t?")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """An argument as the program would get it, except that a glob is left as it is."""
 
     text: str
     is_glob: bool = False
-    sources: tuple["Command", ...] = field(default=(), repr=False)  # whose output the unknown parts are
+    sources: tuple["Command", ...] = ()  # whose output the unknown parts are
 
     @property
     def known(self) -> bool:
@@ -27,12 +25,11 @@ class Word:
         return Word(text, self.is_glob, self.sources)
 
 
-@dataclass(frozen=True, slots=True)
-class Stream:
+class Stream(NamedTuple):
     """Standard input or output."""
 
     text: str = UNKNOWN
-    sources: tuple["Command", ...] = field(default=(), repr=False)
+    sources: tuple["Command", ...] = ()
 
 
 class Redirect(NamedTuple):
@@ -47,17 +44,29 @@ class Redirect(NamedTuple):
         return self.operator != "<"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Command:
+class Command(NamedTuple):
     """A simple command. It has no words where a redirect stands alone or belongs to a group or a loop."""
 
     words: tuple[Word, ...]
     folder: str  # absolute, unless it starts with UNKNOWN
     environment: Mapping[str, Word]  # what the text itself exports to it or assigns before it
     redirects: tuple[Redirect, ...] = ()
-    input: Stream = field(default_factory=Stream)
+    input: Stream = Stream()
     # True if all it does is to run other commands, which the script lists too: `sudo`, `sh -c`, `xargs`.
     is_wrapper: bool = False
+
+    # Commands share their sources, so to compare or show them in depth would take exponential time.
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return self is not other
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __repr__(self) -> str:
+        return f"<Command {[word.text for word in self.words]} in {self.folder!r}>"
 
     @property
     def program(self) -> str:

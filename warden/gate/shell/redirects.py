@@ -1,7 +1,6 @@
 """Read a command's redirects and here-documents."""
 
 import re
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from warden import lazy_regex
@@ -17,11 +16,11 @@ _PLAIN_OPERATOR = {"&>>": ">>", "&>": ">", ">|": ">", ">&": ">", "<&": "<"}
 _LEADING_TABS = lazy_regex.compile(r"^\t+", re.MULTILINE)
 
 
-@dataclass(slots=True)
 class Redirection:
-    input: Stream
-    files: list[Redirect] = field(default_factory=list)
-    arguments: list[Word] = field(default_factory=list)  # that stand after a redirect
+    def __init__(self, input: Stream) -> None:
+        self.input = input
+        self.files: list[Redirect] = []
+        self.arguments: list[Word] = []  # that stand after a redirect
 
     def read(self, node: "Node", expander: Expander) -> None:
         if node.type == "heredoc_redirect":

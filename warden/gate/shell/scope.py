@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
 from warden.gate.shell.arguments import split_arguments
 from warden.gate.shell.model import UNKNOWN, Command, Word
@@ -14,18 +13,20 @@ DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 _LONGEST_PATH = 4096
 
 
-@dataclass(slots=True)
 class Scope:
-    folder: str
-    variables: dict[str, Word]
-    # Replaced and never changed, so that commands can share it.
-    exported: Mapping[str, Word] = field(default_factory=dict)
-    positional: Sequence[Word] | None = None  # from $0 on
-    pushed: tuple[str, ...] = ()
-    assigned: set[str] = field(default_factory=set)  # every value given so far; shared among forks
+    def __init__(self, folder: str, variables: dict[str, Word]) -> None:
+        self.folder = folder
+        self.variables = variables
+        self.exported: Mapping[str, Word] = {}  # replaced and never changed, so that commands can share it
+        self.positional: Sequence[Word] | None = None  # from $0 on
+        self.pushed: tuple[str, ...] = ()
+        self.assigned: set[str] = set()  # every value given so far; shared among forks
 
     def fork(self) -> "Scope":
-        return replace(self, variables=dict(self.variables))
+        fork = Scope(self.folder, dict(self.variables))
+        fork.exported, fork.positional = self.exported, self.positional
+        fork.pushed, fork.assigned = self.pushed, self.assigned
+        return fork
 
     def value(self, name: str) -> Word | None:
         """None if the text does not set it."""

@@ -1,7 +1,6 @@
 """Follow shell text as a shell would, taking every branch, and list the commands on the way."""
 
 import functools
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from warden.gate.shell import grammar, recovery
@@ -48,12 +47,10 @@ def parse(text: str, folder: str, paths: Paths) -> Script:
     return Script(tuple(walk.commands), walk.clean, assigned)
 
 
-@dataclass(slots=True)
 class _Function:
-    text: str
-    body: list["Node"]
-    called: bool = False
-    running: bool = False
+    def __init__(self, text: str, body: list["Node"]) -> None:
+        self.text, self.body = text, body
+        self.called = self.running = False
 
 
 class _Walk:
@@ -192,7 +189,7 @@ class _Walk:
     def _run(self, command: Command, scope: Scope) -> Stream:
         function = self._functions.get(command.words[0].text) if command.words else None
         if function and not function.running:
-            self.commands.append(replace(command, is_wrapper=True))
+            self.commands.append(command._replace(is_wrapper=True))
             return self._call(function, command, scope, command.input)
         inner = wrapped(command)
         if not inner:
@@ -202,7 +199,7 @@ class _Walk:
             self._budget.spend(0, len(output))
             return Stream("" if command.program == "cd" else output, (command,))
 
-        self.commands.append(command if command.program == "find" else replace(command, is_wrapper=True))
+        self.commands.append(command if command.program == "find" else command._replace(is_wrapper=True))
         outputs = []
         with self._budget:
             for each in inner:

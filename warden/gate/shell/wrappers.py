@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -211,7 +210,7 @@ def _xargs(command: Command) -> list[Command]:
         placeholders.append("{}")
     texts = given.text.splitlines() if placeholders or arguments.has("-0") else given.text.split()
     items = [Word(text, sources=given.sources) for text in texts]
-    command = replace(command, input=Stream())
+    command = command._replace(input=Stream())
     if not placeholders:
         return [_inner(command, [*words, *items])]
     if len(items) > _MOST_ITEMS:
