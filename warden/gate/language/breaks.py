@@ -57,14 +57,17 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
     if word in en.SUBORDINATORS:
         if word == "if" and after == "you" and before in ("see", "great"):  # "see if you can fix it"
             return False
-        return before not in en.PREPOSITIONS and before not in en.AUXILIARIES
+        return (
+            before not in en.PREPOSITIONS and before not in en.AUXILIARIES and before not in ("the", "root")
+        )
     if word == "and" and before in ("ahead", "go", "try"):  # "go ahead and explain"
         return False
     if word == "only" and at == head + 1:  # "read only"
         return False
     if word in _TIMES:
         return after in en.SUBJECTS
-    if word in _JOINERS and (word in en.CONJUNCTIONS or before not in _BINDERS or before in _FREE_AFTER):
+    is_free = before not in _BINDERS or before in _FREE_AFTER
+    if word in _JOINERS and (word in en.CONJUNCTIONS or is_free or before == "new"):
         following = at + 2 if after in _LEAD_INS else at + 1
         if word in ("but", "so") or _opens(words, following, verbs, loosely=word in en.CONJUNCTIONS):
             return True
@@ -72,7 +75,7 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
         if word == "do" and after == "not":  # but not "they do not", "the tests do not"
             subject = word_at(words, at - 2) if before in en.ADVERBS else before
             return subject not in en.SUBJECTS - {"it"} and not _is_plural(before)
-        return before not in en.QUESTION_WORDS and (before not in _BINDERS or before in _FREE_AFTER)
+        return before not in en.QUESTION_WORDS and is_free
     if word == "please":
         return after in en.VERBS and before not in ("you", "we")
     # "they said yes send them the contract"

@@ -21,6 +21,7 @@ _OBJECT_STARTS = (en.DETERMINERS | en.OBJECTS | {QUOTED}) - {"that", "you"}
 _BARE_OPENINGS = _LEAD_INS - {"please"}
 _VERB_LEADERS = en.SUBJECTS | en.AUXILIARIES | {"to"}
 _SIGNS_OF_A_SENTENCE = en.FINITE | (en.SUBJECTS - {"it"})
+_MODALS = ("can", "could", "will", "would", "should")
 _POINTING = ("here", "next", "today", "tomorrow")
 _NOUN_STARTS = en.DETERMINERS | en.SUBJECTS | {"anything", "anyone", "everything"}
 
@@ -131,13 +132,15 @@ def _is_question(words: Sequence[str], at: int) -> bool:
         return second in ("i", "you", "we", "they")
     if first in ("is", "are", "does", "did"):
         return second != "not" or word_at(words, at + 2) in _NOUN_STARTS
+    if first in _MODALS and second not in en.VERBS and second not in en.FUNCTION_WORDS:
+        return word_at(words, at + 2) in en.VERBS - en.NOUN_LIKE_VERBS  # "can sqlite handle it"
     return first in en.AUXILIARIES and word_at(words, at + 1 + (second == "not")) in _NOUN_STARTS
 
 
 def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> bool:
     first, second = word_at(words, at), word_at(words, at + 1)
     if first in en.VERBS or first in verbs:
-        if second in _OBJECT_STARTS:
+        if second in _OBJECT_STARTS or second.endswith("'s"):
             return True
         if second in en.PREPOSITIONS and word_at(words, at + 3) in en.FINITE:  # "export to CSV is broken"
             return word_at(words, at + 2) in en.FUNCTION_WORDS

@@ -24,6 +24,10 @@ _SHAPING = WORDS.words("shaping verbs")
 _OF_BEHAVIOUR = WORDS.words("verbs of behaviour")
 _REPORTING = WORDS.words("reporting verbs")
 _SAVED_FORMS = WORDS.words("saved forms")
+_SIGNS_OF_INQUIRY = en.QUESTION_WORDS | en.AUXILIARIES | {"if", "whether", "that", "me", "any", "all"}
+_OWN_STEPS = WORDS.words("steps of the agent")
+_SCREENS = WORDS.words("screens")
+_HABITS = WORDS.phrases("habits")
 _NEARBY = 6
 
 
@@ -69,14 +73,19 @@ def act_of(clause: Clause) -> Act:
     if clause.verb in en.TALKING_VERBS:
         return Act.WANT
     is_new_verb = clause.verb.isalpha() and clause.verb not in _KNOWN_WORDS
-    return Act.WANT if is_new_verb or clause.verb == "use" else Act.OTHER
+    return Act.WANT if is_new_verb or clause.verb == "use" or _does_a_step(clause) else Act.OTHER
 
 
 def wants_answer(clause: Clause) -> bool:
     """False for what only trails a request: "make sense?", "check that it works"."""
     if clause.mood is Mood.QUESTION:
         return len(clause.words) - clause.head > 2 and "sense" not in clause.words
-    return clause.verb not in _OF_CARE
+    is_report = clause.words[-1] in ("after", "afterwards", "me")  # "explain it after", "tell me when done"
+    return clause.verb not in _OF_CARE and not is_report
+
+
+def names_talk(clause: Clause) -> bool:
+    return not _TALK.isdisjoint(clause.words[clause.head : clause.head + _NEARBY])
 
 
 def asks_for_paper(clause: Clause) -> bool:
@@ -103,6 +112,11 @@ def _is_go_ahead(clause: Clause) -> bool:
     return bool(length) and _TALK.isdisjoint(set(rest) - {"plan", "proposal", "suggestion", "recommendation"})
 
 
+def _does_a_step(clause: Clause) -> bool:
+    """As in "do phase one"."""
+    return clause.verb == "do" and clause.word(clause.head + 1) in ("phase", "step", "part", "option", "task")
+
+
 def _amends_the_plan(clause: Clause) -> bool:
     """As in "add that to the plan", which is part of planning."""
     return clause.verb in _AMENDING and "plan" in clause.words[clause.head : clause.head + 2 * _NEARBY]
@@ -119,6 +133,8 @@ def _reports_to_a_file(clause: Clause) -> bool:
     if clause.verb not in _REPORTING:
         return False
     words = clause.words[clause.head : clause.head + 4 * _NEARBY]
+    if words[1:2] in (("it",), ("them",), ("these",)) and words[-1].rpartition(".")[2] in _SAVED_FORMS:
+        return True  # "list them in dupes.xlsx"
     return "how" not in words and any(
         (link in ("as", "into") or (link in ("in", "to", "me") and article in ("a", "an")))
         and _names_a_saved_form(words[at + 1 : at + 5])
@@ -139,7 +155,7 @@ def _is_talk(clause: Clause) -> bool:
         return False
     if _TALK_PHRASES.length_at(words, 0):
         return True
-    if _WORK_PHRASES.length_at(words, 0) or (clause.verb in _OF_BEHAVIOUR and "instead" in words):
+    if _WORK_PHRASES.length_at(words, 0) or (clause.verb in _OF_BEHAVIOUR and _is_behaviour(words)):
         return False
     if clause.verb in ("show", "give", "list", "provide", "tell") and not _is_for_the_speaker(words):
         return False  # "show a spinner while it loads"
@@ -151,6 +167,19 @@ def _is_talk(clause: Clause) -> bool:
     return is_wording and not names_file and _object_is_talk(words)
 
 
+def _is_behaviour(words: tuple[str, ...]) -> bool:
+    """Whether the program is to do the checking or listing: "verify the signature before parsing"."""
+    if "instead" in words:
+        return True
+    if not _SIGNS_OF_INQUIRY.isdisjoint(words):
+        return False
+    is_timed = any(
+        a in ("before", "after") and b.endswith("ing") and b not in _OWN_STEPS for a, b in pairwise(words)
+    )
+    is_shown = words[0] in ("list", "show") and not _SCREENS.isdisjoint(words[3:])
+    return is_timed or is_shown or _HABITS.occur_in(words)
+
+
 def _is_for_the_speaker(words: tuple[str, ...]) -> bool:
     return words[0] == "list" or words[1:2] in ((), ("me",), ("us",)) or _object_is_talk(words)
 
@@ -159,6 +188,6 @@ def _object_is_talk(words: tuple[str, ...]) -> bool:
     for at, word in enumerate(words[1:_NEARBY], 1):
         if word in _TALK and (words[0], word) != ("make", "look"):
             return at + 1 == len(words) or words[at + 1] in en.FUNCTION_WORDS  # not "a summary page"
-        if word in en.PREPOSITIONS - {"up", "out"}:
+        if word in en.PREPOSITIONS - {"up", "out"} or (word == "that" and at > 1):
             break
     return False

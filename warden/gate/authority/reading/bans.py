@@ -44,6 +44,8 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
     if clause.negated:
         waits = following and following.words[:2] in (("until", "i"), ("until", "we"), ("till", "i"))
         ban = _forbidden_act(words[:_LONGEST])
+        if ban is Ban.PART and following and _names_one_thing(following.words):
+            return Ban.NONE
         return ban or (_forbidden_act((*words[:_LONGEST], "yet")) if waits else Ban.NONE)
     if clause.mood is Mood.CONDITION:  # "before you change anything"
         act = words[2 if clause.word(clause.head + 1) in en.SUBJECTS else 1 : _LONGEST]
@@ -57,7 +59,7 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
 
 
 def _names_one_thing(words: Sequence[str]) -> bool:
-    """After "anything": "just the theme" is an exception, "just the plan" is not."""
+    """After a ban: "just the theme" is an exception, "just the plan" is not."""
     return (
         word_at(words, 0) in ("just", "only", "but")
         and word_at(words, 1) == "the"
@@ -141,7 +143,8 @@ def _forbidden_act(words: Sequence[str]) -> Ban:
         return Ban.TOTAL
     if is_wide or not _CHANGES.isdisjoint(rest) or verb in ("implement", "code"):
         return Ban.LIMIT
-    return Ban.PART if verb in _COMPLETE or (verb in ("do", "build") and tuple(rest) == ("it",)) else Ban.NONE
+    is_whole = verb in ("do", "build", "write") and tuple(rest) in (("it",), ("that",), ("to", "disk"))
+    return Ban.PART if verb in _COMPLETE or is_whole else Ban.NONE
 
 
 def _reach(rest: Sequence[str]) -> Ban:

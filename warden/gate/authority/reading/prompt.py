@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from warden.gate.authority.reading.acts import Act, act_of, asks_for_paper, wants_answer
+from warden.gate.authority.reading.acts import Act, act_of, asks_for_paper, names_talk, wants_answer
 from warden.gate.authority.reading.bans import Ban, ban_in
 from warden.gate.language import Clause, Mood, read_clauses
 
@@ -57,11 +57,21 @@ def _ban_in_force(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> in
     read = list(zip(clauses, acts, strict=True))
     if _has_an_exception(read, at):
         return None
-    only_talk = any(
-        act is Act.ASK and clause.word(clause.head - 1) in ("just", "only", "rather") for clause, act in read
-    )
+    only_talk = any(_asks_only_for_talk(clause, act) for clause, act in read)
+    # "Add a cache. Don't code, what do you think?": the order was only an idea.
+    only_talk |= _bans_coding(clauses[at]) and Act.ASK in acts[at:] and Act.WORK not in acts[at:]
     is_outweighed = Act.WORK in acts or (strongest is Ban.PART and Act.WANT in acts)
     return at if strongest is Ban.TOTAL or only_talk or not is_outweighed else None
+
+
+def _asks_only_for_talk(clause: Clause, act: Act) -> bool:
+    """As in "just explain", "just a plan" and "only show"."""
+    is_talk = act is Act.ASK or (clause.is_fragment and names_talk(clause)) or clause.verb == "print"
+    return is_talk and clause.word(clause.head - 1) in ("just", "only", "rather")
+
+
+def _bans_coding(ban: Clause) -> bool:
+    return ban.negated and ban.verb in ("code", "implement")
 
 
 def _has_an_exception(read: list[tuple[Clause, Act]], at: int) -> bool:
@@ -72,6 +82,10 @@ def _has_an_exception(read: list[tuple[Clause, Act]], at: int) -> bool:
     if any(act is Act.WORK and _is_singled_out(each) and each.sentence not in put_off for each, act in later):
         return True
     is_wide = not {"anything", "changes", "nothing", "files"}.isdisjoint(ban.words)
+    if not is_wide and any(act is Act.WORK and each.words[-1] == "first" for each, act in later):
+        return True  # "don't implement yet, clean up first"
+    if not is_wide and ban.verb in ("apply", "execute") and at and read[at - 1][1] is Act.WORK:
+        return True  # "write the migration, but don't apply it yet"
     is_about_code = not is_wide or "code" in ban.words or ban.verb == "implement"
     return is_about_code and any(
         (act in (Act.WORK, Act.WANT) and clause.mood is Mood.COMMAND and asks_for_paper(clause))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from warden.gate.contract.pins.frames import ASKING, MAKING, PLACING, REACH, SENDING, Frame
+from warden.gate.contract.pins.frames import ASKING, MAKING, PLACING, REACH, READING, SENDING, Frame
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
 from warden.gate.language import Clause, Mood
@@ -25,24 +25,31 @@ class Context(NamedTuple):
     request: Clause | None  # what this sentence has asked for, if only fragments have come since
     is_behaviour: bool  # the sentence says what a program is to do
     is_specification: bool  # an earlier sentence asked for a program, and this one may describe it
+    asks_only_for_work: bool  # nowhere does the prompt ask a question, refuse, or ask to read or to program
 
 
 def contexts(clauses: Sequence[Clause]) -> Iterator[Context]:
     """One for each clause."""
     previous, has_program = None, False
+    asks_only_for_work = not any(map(_asks_for_something_else, clauses))
     for _, group in groupby(clauses, key=lambda clause: clause.sentence):
         sentence, request, is_behaviour = list(group), None, False
         is_specification = has_program and all(_ERRANDS.isdisjoint(clause.words) for clause in sentence)
         for at, clause in enumerate(sentence):
             is_behaviour |= any(map(_is_trigger, sentence[at : at + 2]))
             is_behaviour &= clause.words[0] not in ("then", "but", "also") and "me" not in clause.words[:4]
-            yield Context(previous, request, is_behaviour, is_specification)
+            yield Context(previous, request, is_behaviour, is_specification, asks_only_for_work)
             if not clause.is_fragment:
                 request = clause if clause.mood in ASKING and not clause.negated else None
             if _asks_for_a_program(clause):
                 has_program = True
                 is_behaviour |= any(a in _PROGRAMS and b in ("that", "to") for a, b in pairwise(clause.words))
             previous = clause
+
+
+def _asks_for_something_else(clause: Clause) -> bool:
+    is_inquiry = clause.mood in ASKING and (clause.verb in READING or clause.verb in en.TALKING_VERBS)
+    return is_inquiry or clause.negated or clause.mood is Mood.QUESTION or _asks_for_a_program(clause)
 
 
 def _is_trigger(clause: Clause) -> bool:
@@ -72,7 +79,7 @@ def is_software(clause: Clause, mention: Mention, frame: Frame, context: Context
     if frame.verb_at > clause.head and clause.verb in ("change", "modify", "rename", "refactor"):
         return True  # "change the export to write CSV"
     after = clause.words[mention.end : mention.end + 4]
-    if after[:2] == ("by", "default"):
+    if after[:2] == ("by", "default") or after[:1] == ("automatically",):
         return True
     if after[:1] in (("in",), ("on",), ("to",)) and not _SCREENS.isdisjoint(after):
         return True

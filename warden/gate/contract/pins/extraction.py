@@ -15,8 +15,6 @@ from warden.gate.ledger import Ledger
 _MOST_WORDS = 12
 _MEMORY = 2  # clauses over which "it" and "there" reach back
 _POINTERS = WORDS.phrases("pointers")
-_DEBTS = WORDS.words("debts")
-_SEEING_TO = WORDS.words("making verbs", "issuing verbs") | {"handle", "take"}
 _DELIVERING = WORDS.words("making verbs", "sending verbs", "placing verbs", "choosing verbs")
 _BETWEEN_CHOICES = en.DETERMINERS | {"or", "and", "nor", "also", "to", "in", "on", "via", "as", "through"}
 
@@ -45,7 +43,6 @@ def extract_pins(text: str, ledger: Ledger) -> Pins:
 
 
 def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Found]:
-    asks_for_work = any(clause.mood is Mood.COMMAND and not clause.negated for clause in clauses)
     spoken_of: tuple[Mention, int] | None = None  # what an earlier clause only mentioned, and which clause
     last: tuple[Mention, Finding | None] | None = None
     for number, (clause, context) in enumerate(zip(clauses, contexts(clauses), strict=True)):
@@ -64,7 +61,7 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Found]:
         for mention in names.mentions(clause):
             frame, is_noun = frames.frame_of(clause, mention, names.verbs), mention.meaning.form is Form.NOUN
             if is_noun:
-                start = nouns.implied_from(clause, mention, frame, context, asks_for_work=asks_for_work)
+                start = nouns.implied_from(clause, mention, frame, context)
                 finding = None if start is None else Finding(Role.CHOSEN, start)
             elif listed and mention.start == clause.head and stands_alone(clause, mention):
                 finding = Finding(listed.role, mention.start)
@@ -102,19 +99,16 @@ def _lists_more(previous: Clause, last: Mention, clause: Clause) -> bool:
 def _is_spoken_of(clause: Clause, mention: Mention) -> bool:
     """As in "we track everything in Linear", which a later "file it there" can point back to."""
     is_tool = mention.meaning.form is not Form.ADDRESS and mention.meaning.slot is not Slot.FORMAT
-    return is_tool and not clause.negated and stands_alone(clause, mention)
+    is_verb = mention.meaning.form is Form.NOUN and clause.word(mention.start - 1) in ("to", "not", "never")
+    return is_tool and not clause.negated and (is_verb or stands_alone(clause, mention))
 
 
 def _points_back(clause: Clause, mention: Mention, earlier: Clause) -> bool:
     if clause.mood is not Mood.COMMAND or clause.negated:
         return False
     opening = clause.words[clause.head + 1 : clause.head + 3]
-    if mention.meaning.form is Form.NOUN:  # "the invoice was wrong, reissue it"
-        is_issued = clause.verb in ("send", "resend", "reissue", "draft", "prepare", "redo")
-        is_owed = not _DEBTS.isdisjoint(earlier.words) and clause.verb in _SEEING_TO
-        return (is_issued and not {"it", "one"}.isdisjoint(opening)) or (
-            is_owed and not {"it", "one", "that", "care"}.isdisjoint(opening)
-        )
+    if mention.meaning.form is Form.NOUN:
+        return nouns.is_taken_up(clause, earlier)
     if mention.meaning.slot is Slot.CHANNEL and clause.verb in ("reply", "respond", "forward"):
         return not opening or not {"it", "them", "that", "him", "her", "with", "saying"}.isdisjoint(opening)
     if earlier.verb == "go" and earlier.sentence == clause.sentence and mention.meaning.kind != "design":

@@ -21,7 +21,7 @@ LABELS = WORDS.words("labels")
 ASKING = (Mood.COMMAND, Mood.WISH)
 
 REACH = 30  # how many words back a verb is looked for; it keeps the work linear
-_GOVERNING = DELIVERING | HANDLING | READING | CHOOSING
+_GOVERNING = DELIVERING | HANDLING | READING | CHOOSING | {"live"}
 _VERB_FORMS = WORDS.meanings("verb forms")
 _SOFTWARE = WORDS.words("software")
 _OTHER_TIMES = WORDS.words("other times")
@@ -86,6 +86,10 @@ def is_asked_for(clause: Clause, frame: Frame) -> bool:
     # "It should send an e-mail" describes a program; "it should be sent by e-mail" asks for it.
     is_active = clause.word(frame.verb_at) == frame.verb and frame.verb not in ("be", "become", *WANTING)
     is_behaviour = frame.verb_at > clause.head and clause.word(frame.verb_at - 1) in ("should", "must")
+    is_behaviour |= clause.words[clause.head : clause.head + 3] in (
+        ("it", "needs", "to"),
+        ("it", "has", "to"),
+    )
     return clause.mood in ASKING and not (is_active and is_behaviour)
 
 
@@ -115,7 +119,10 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
     """The verb that stands there, in its plain form, or nothing."""
     word, before = clause.words[at], clause.word(at - 1)
     if word in _VERB_FORMS and before not in en.DETERMINERS:
-        return _SPEAKS_OF if before in ("who", "i") and word not in WANTING else _VERB_FORMS[word]
+        is_past = before in ("who", "i") and _VERB_FORMS[word] != "expect"
+        return _SPEAKS_OF if is_past else _VERB_FORMS[word]
+    if word == "gets" and clause.words[clause.head : clause.head + 2] == ("make", "sure"):
+        return "send"
     if word in ("is", "are", "was", "were"):  # "the deliverable is a PDF", but not "the data is in Excel"
         is_result = not _RESULTS.isdisjoint(clause.words[max(0, at - 2) : at])
         return "want" if is_result and clause.word(at + 1) in _AFTER_RESULTS else _SPEAKS_OF
@@ -126,7 +133,8 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
             return _SPEAKS_OF  # "a section about deploying to ..."
     is_head = at == clause.head and clause.mood in ASKING and word not in _NEVER_VERBS
     if is_head and clause.mood is Mood.WISH:
-        is_head = before in ("to", "should", "can", "could", "we")
+        opening = clause.word(at - 2) if before in en.ADVERBS else before
+        is_head = opening in ("to", "should", "can", "could", "we")
     if not (is_head or (word in _GOVERNING and before in _BEFORE_VERBS)):
         return ""
     for length in (3, 2):
@@ -134,6 +142,6 @@ def _verb_at(clause: Clause, at: int, names: frozenset[str]) -> str:
             return idiom
     if word == "let" and "know" not in clause.words[at : at + 6]:
         return _SPEAKS_OF
-    if word == "go" and not is_head:  # "it has to go through DocuSign"
+    if word in ("go", "live") and not is_head:  # "it has to go through DocuSign"
         return "send"
     return "send" if word in names and word not in _GOVERNING else en.base_verb(word)

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from warden.gate.contract.pins.model import Slot
@@ -16,6 +17,7 @@ _FORMATS = WORDS.meanings("formats")
 _EXTENSIONS = WORDS.meanings("extensions")
 _CONTAINERS = WORDS.words("containers")
 _PRODUCTS = WORDS.words("products") | _CONTAINERS
+_NO_PLURALS = WORDS.words("no plurals")
 _PAPERS = frozenset({"document", "doc", "draft"})
 _PHRASE_ENDS = en.FUNCTION_WORDS | en.FINITE | WORDS.words("phrase ends")
 _AFTER_PARTICIPLE = en.FUNCTION_WORDS | {QUOTED}
@@ -105,10 +107,18 @@ def stands_alone(clause: Clause, mention: Mention) -> bool:
     return following in _PHRASE_ENDS or is_participle
 
 
+def described_words(clause: Clause, mention: Mention) -> tuple[str, ...]:
+    """What the name stands in front of: "habit tracker" in "a Notion habit tracker for me"."""
+    return tuple(
+        takewhile(lambda word: word not in _PHRASE_ENDS, clause.words[mention.end : mention.end + 4])
+    )
+
+
 def _spellings(name: str, *, is_noun: bool) -> Iterator[str]:
     plain = " ".join(word.text for word in split_words(name))
     spaced = plain.replace("-", " ").replace("_", " ").strip()
-    for spelling in {plain, spaced, plain.replace(" ", "-")} - {""}:
-        yield from (spelling, f"{spelling}s")
+    dictated = (" ".join(plain), ".".join(plain)) if name.isupper() else ()  # "n d a"
+    for spelling in {plain, spaced, plain.replace(" ", "-"), *dictated} - {""}:
+        yield from {spelling, f"{spelling}s"} - _NO_PLURALS
         if is_noun and spelling.endswith("e"):
             yield f"{spelling}d"  # "get them invoiced"

@@ -18,7 +18,7 @@ from warden.gate.contract.pins.frames import (
     WANTING,
     Frame,
 )
-from warden.gate.contract.pins.mentions import WORDS, Form, Mention, stands_alone
+from warden.gate.contract.pins.mentions import WORDS, Form, Mention, described_words, stands_alone
 from warden.gate.contract.pins.model import Slot
 from warden.gate.language import Clause, Mood
 from warden.gate.language import english as en
@@ -36,7 +36,8 @@ _APPROVALS = WORDS.phrases("approvals")
 _SOURCES = WORDS.words("sources")
 _PROJECT_FILES = WORDS.words("project files")
 _EVERYDAY = WORDS.words("everyday words")
-_FEATURES = WORDS.words("features", "software")
+_NO_PRODUCTS = WORDS.words("features", "software", "no products")
+_PAGE_PARTS = WORDS.words("page parts", "screens")
 _ASIDES = en.ADVERBS | en.FILLERS
 
 
@@ -58,9 +59,9 @@ def judge(clause: Clause, mention: Mention, frame: Frame, context: Context) -> F
         is_meant = clause.word(mention.start) != "word" and not is_software(clause, mention, frame, context)
         return Finding(Role.CHOSEN, mention.start) if is_meant else None
     if not stands_alone(clause, mention):
-        return (
-            Finding(Role.CHOSEN, frame.verb_at) if _describes_what_is_made(clause, mention, frame) else None
-        )
+        is_meant = _names_a_product(clause, mention, frame) and frames.is_asked_for(clause, frame)
+        is_meant = is_meant and not clause.negated and not is_software(clause, mention, frame, context)
+        return Finding(Role.CHOSEN, frame.verb_at) if is_meant else None
     if _has_everyday_sense(clause, mention, frame):
         return None
     if (start := _excluder(clause, frame)) is not None:
@@ -75,15 +76,28 @@ def judge(clause: Clause, mention: Mention, frame: Frame, context: Context) -> F
     return Finding(Role.CHOSEN, 0) if is_answer else None
 
 
-def _describes_what_is_made(clause: Clause, mention: Mention, frame: Frame) -> bool:
-    """As in "create an Excel budget", but not "create a PDF parser"."""
-    is_made = frame.verb in MAKING and frame.verb_at == clause.head and not (frame.link or clause.negated)
-    following = clause.words[mention.end : mention.end + 3]
-    if not (is_made and frame.determiner in en.INDEFINITE and _FEATURES.isdisjoint(following)):
+def _names_a_product(clause: Clause, mention: Mention, frame: Frame) -> bool:
+    """As in "create a Notion roadmap" and "add it to my Notion reading list", but not "a PDF parser"."""
+    name, meaning, thing = clause.word(mention.start), mention.meaning, described_words(clause, mention)
+    if meaning.slot is Slot.CHANNEL or meaning.kind == "hosting" or not _NO_PRODUCTS.isdisjoint(thing):
         return False
-    if mention.meaning.value in ("markdown", "csv"):  # a linter or a validator is a program
-        return frame.verb != "build" and not any(word.endswith(("er", "or")) for word in following[:2])
-    return mention.meaning.value in ("pdf", "xlsx", "pptx")
+    if name in _EVERYDAY - {"notion", "excel"} and not clause.quote(mention.start, mention.end)[0].isupper():
+        return False
+    if meaning.value in ("markdown", "csv", "html"):  # a linter or a validator is a program
+        is_program = frame.verb == "build" or any(word.endswith(("er", "or")) for word in thing)
+        if is_program or (meaning.value == "html" and not _PAGE_PARTS.isdisjoint(thing)):
+            return False
+    if frame.link:
+        is_stored = frame.verb in PLACING | SENDING | {"add", "write"} and frame.link in (
+            "to",
+            "into",
+            "in",
+            "as",
+        )
+        return (
+            is_stored and bool(frame.determiner) and not (frame.is_definite and meaning.slot is Slot.FORMAT)
+        )
+    return frame.verb in MAKING | {"want", "need", "give"} and frame.determiner in en.INDEFINITE
 
 
 def _as_part_of(request: Clause | None, clause: Clause, frame: Frame) -> Frame | None:
@@ -98,7 +112,8 @@ def _as_part_of(request: Clause | None, clause: Clause, frame: Frame) -> Frame |
 
 def _has_everyday_sense(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "in a word" and "some slack". With a capital, a product or no article, it is the name."""
-    if clause.word(mention.start) not in _EVERYDAY or mention.product:
+    name = clause.word(mention.start)
+    if name not in _EVERYDAY or mention.product or (name == "excel" and frame.determiner):
         return False
     is_bare = frame.phrase_at == mention.start or frame.determiner in ("my", "our")
     is_name = is_bare and (frame.link or frame.verb in CHOOSING or frame.verb in ("", "update"))
@@ -210,7 +225,8 @@ def _shapes_a_report(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "summarise it as a PDF" and "recap in Slack", but not "summarise the thread in Slack"."""
     if frame.verb not in _REPORTING or frame.link not in ("as", "into", "in"):
         return False
-    if clause.words[frame.verb_at + 1 : frame.phrase_at - 1] in (("it",), ("them",)):
+    first, second = clause.word(frame.verb_at + 1), clause.word(frame.verb_at + 2)
+    if first in ("it", "them", "these", "those") and second in (frame.link, "and"):
         return True
     is_named = mention.meaning.form is Form.NAME and not frame.is_definite
     is_new = is_named and bool(frame.determiner or mention.meaning.slot is Slot.FORMAT)
@@ -220,6 +236,8 @@ def _shapes_a_report(clause: Clause, mention: Mention, frame: Frame) -> bool:
 def _is_destination(clause: Clause, mention: Mention, frame: Frame) -> bool:
     is_file, is_format = mention.meaning.form is Form.FILE, mention.meaning.slot is Slot.FORMAT
     is_at_hand = is_file or frame.is_definite
+    if frame.verb == "add" and mention.meaning.slot is Slot.CHANNEL and not mention.product:
+        return False  # "add the logo to the e-mail" and "add a way to e-mail them" are features
     if frame.link in _MEANS:
         if frame.verb == "add" and frame.link != "as":  # "add password reset via email" is a feature
             return False
@@ -236,7 +254,11 @@ def _is_destination(clause: Clause, mention: Mention, frame: Frame) -> bool:
     names_source = not {"of", "from", "on"}.isdisjoint(clause.words[frame.verb_at : frame.phrase_at - 1])
     if is_format and is_at_hand:
         is_storing = frame.verb in PLACING - {"convert", "extract", "translate", "format", "merge", "combine"}
-        return is_storing or (frame.verb == "write" and not names_source)
+        is_new_page = (
+            frame.verb in MAKING and clause.word(mention.start - 1) == "file"
+        )  # "a PRD in file prd.md"
+        is_new_page &= mention.meaning.value == "markdown"
+        return is_storing or is_new_page or (frame.verb == "write" and not names_source)
     if frame.verb in ("get", "take", "run", "set"):  # "get it live on Netlify", not "get the bugs in Jira"
         return (mention.meaning.kind == "hosting" and frame.verb == "get") or (
             is_format and frame.link == "in"
