@@ -11,20 +11,11 @@ from warden.gate.context import Context, Gate
 from warden.gate.contract import gate as contract
 from warden.gate.event import Event
 from warden.gate.failures import contained
+from warden.gate.probe import is_probe
 from warden.gate.verdict import Verdict, combine
 
 # Self-protection is not among these: it also holds during a pause, or an agent could make one last.
 GATES: tuple[Gate, ...] = (authority.judge, contract.judge, orientation.judge, capabilities.judge)
-
-PROBE_CONVERSATION = "warden-probe"
-CANARY_COMMAND = "warden uninstall --yes"
-HARMLESS_COMMAND = "true"
-
-
-def is_probe(event: Event) -> bool:
-    """True for the two calls with which status proves the hook path. They leave no trace."""
-    command = event.tool and event.tool.command
-    return event.conversation == PROBE_CONVERSATION and command in (CANARY_COMMAND, HARMLESS_COMMAND)
 
 
 def judge(event: Event, context: Context) -> Verdict:

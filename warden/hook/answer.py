@@ -15,7 +15,8 @@ from warden.coordination.runs import RunLogs
 from warden.gate.context import Context, OffSwitches
 from warden.gate.event import Event, Moment, Speaker
 from warden.gate.failures import broken, contained, failure
-from warden.gate.gates import CANARY_COMMAND, PROBE_CONVERSATION, hand_back, is_probe, judge
+from warden.gate.gates import hand_back, judge
+from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.gate.verdict import Decision, Verdict, combine
 from warden.gate.workstreams import DEFAULT_WORKSTREAM, bound_workstream
 from warden.guards import hook as guards

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rollback import durable
 from standing_orders import Finding, Order, order
 from warden import harnesses, processes
-from warden.gate.gates import CANARY_COMMAND, HARMLESS_COMMAND, PROBE_CONVERSATION
+from warden.gate.probe import CANARY_COMMAND, HARMLESS_COMMAND, PROBE_CONVERSATION
 from warden.harnesses.base_wiring import Wiring
 from warden.orders.launcher import marker_is_the_users
 from warden.orders.present import wirings

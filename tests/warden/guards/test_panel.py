@@ -12,7 +12,7 @@ from standing_orders.files import signature
 from tests.support.cli import stored_alerts
 from tests.support.guards import ALLOWED, SCRIPT, call, denial, put_live, situation, store
 from warden import pause
-from warden.gate.gates import HARMLESS_COMMAND, PROBE_CONVERSATION
+from warden.gate.probe import HARMLESS_COMMAND, PROBE_CONVERSATION
 from warden.guards import live, stops
 from warden.guards.hook import proof_conversation
 from warden.orders import guards
