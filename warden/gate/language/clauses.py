@@ -156,6 +156,8 @@ def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> boo
     # A verb that no list has: "dockerize the app".
     is_plain = first.isalpha() and first not in en.FUNCTION_WORDS and first not in en.FINITE
     is_inflected = first.endswith(("ed", "ing", "s", "ly"))
+    if second in ("out", "up", "off", "together") and word_at(words, at + 2) in ("a", "an"):
+        second = words[at + 2]  # "crank out a report"
     return (
         is_plain and not is_inflected and second in _OBJECT_STARTS and en.FINITE.isdisjoint(words[: at + 5])
     )

@@ -49,7 +49,7 @@ def contexts(clauses: Sequence[Clause]) -> Iterator[Context]:
 
 def _asks_for_something_else(clause: Clause) -> bool:
     is_inquiry = clause.mood in ASKING and (clause.verb in READING or clause.verb in en.TALKING_VERBS)
-    return is_inquiry or clause.negated or clause.mood is Mood.QUESTION or _asks_for_a_program(clause)
+    return is_inquiry or clause.mood is Mood.QUESTION or clause.negated or _asks_for_a_program(clause)
 
 
 def _is_trigger(clause: Clause) -> bool:

@@ -13,6 +13,7 @@ from warden.gate.language.breaks import word_at
 
 _NOT_ISSUING = frozenset({"deploy", "commit", "tell", "open", "be", "download"})
 _ISSUING = WORDS.words("making verbs", "sending verbs", "wanting verbs", "issuing verbs") - _NOT_ISSUING
+_HANDLING = _NOT_ISSUING | frames.READING | en.TALKING_VERBS | WORDS.words("verbs for one that exists")
 _DISPATCHING = WORDS.words("dispatching verbs")
 _SEEING_TO = WORDS.words("making verbs", "issuing verbs", "verbs of seeing to")
 _VAGUE = WORDS.words("vague verbs")
@@ -22,7 +23,7 @@ _OTHER_SUBJECTS = WORDS.words("other subjects")
 _BUSINESS = WORDS.words("business")
 _OUTWARD = WORDS.words("outward")
 _DEBTS = WORDS.words("debts")
-_DEFERRALS = WORDS.words("other times") | en.NEGATORS
+_DEFERRALS = WORDS.words("other times") | en.NEGATORS | {"might", "may"}
 _SOFTWARE = WORDS.words("software")
 _PURPOSES = en.VERBS - {"go", "be", "send", "review", "get", "bill", "start"}
 _RECIPIENTS = ("them", "him", "her")
@@ -66,10 +67,10 @@ def implied_from(clause: Clause, mention: Mention, frame: Frame, context: Contex
     goes_out |= frame.verb in ("do", "make") and after[:1] == ("for",)
     if clause.mood is Mood.STATEMENT:
         is_meant = _is_a_note(clause, mention, frame, context) or _is_awaited(clause, frame, context)
+        is_meant |= frame.phrase_at <= clause.head and after[:1] == ("can",) and _is_due(after)
         return frame.phrase_at if is_meant else None
     if frame.phrase_at <= clause.head and not frame.verb:  # "the proposal has to go out tonight"
-        is_due = clause.mood is Mood.WISH and not _OUTWARD.isdisjoint(set(after) - {"to", "for"})
-        return frame.phrase_at if is_due and en.NEGATORS.isdisjoint(after) else None
+        return frame.phrase_at if clause.mood is Mood.WISH and _is_due(after) else None
     return frame.verb_at if frames.is_asked_for(clause, frame) and _is_issued(frame, goes_out) else None
 
 
@@ -80,7 +81,7 @@ def is_taken_up(clause: Clause, earlier: Clause) -> bool:
         return False
     if clause.verb in _DISPATCHING:
         return bool(rest)
-    is_wanted = not _DEBTS.isdisjoint(earlier.words) or not {"out", "over", "signed"}.isdisjoint(rest)
+    is_wanted = not _DEBTS.isdisjoint(earlier.words) or not {"out", "over", "signed", "to"}.isdisjoint(rest)
     return is_wanted and clause.verb in _SEEING_TO
 
 
@@ -107,7 +108,9 @@ def _is_issued(frame: Frame, goes_out: bool) -> bool:
         return False
     if frame.is_definite and frame.verb in _VAGUE:
         return goes_out and not frame.link  # not "get the invoice from the drive"
-    return frame.verb in _ISSUING
+    # There are too many ways to say "make one" to list, and few other things to do with one that is new.
+    is_new = frame.determiner in ("a", "an", "another") and bool(frame.verb) and frame.verb not in _HANDLING
+    return (is_new and frame.phrase_at - frame.verb_at <= 2) or frame.verb in _ISSUING
 
 
 def _is_the_verb(clause: Clause, mention: Mention) -> bool:
@@ -118,8 +121,22 @@ def _is_the_verb(clause: Clause, mention: Mention) -> bool:
     if frames.is_used_as_verb(clause, mention):
         return True
     is_told = before == "be" and noun.endswith("ed")
-    is_told |= mention.start == clause.head and before in ("to", "can", "should", "you", "lets", "and")
+    is_told |= mention.start == clause.head and before in (
+        "to",
+        "can",
+        "should",
+        "you",
+        "lets",
+        "and",
+        "please",
+    )
     return is_told or (before == "and" and clause.word(mention.end) in (*_RECIPIENTS, "accordingly"))
+
+
+def _is_due(predicate: Sequence[str]) -> bool:
+    """After the noun: "has to go out", "can go today", "must be with them by Friday"."""
+    is_outward = not _OUTWARD.isdisjoint(set(predicate) - {"to"}) or ("be", "with") in pairwise(predicate)
+    return is_outward and _DEFERRALS.isdisjoint(predicate)
 
 
 def _is_a_note(clause: Clause, mention: Mention, frame: Frame, context: Context) -> bool:
@@ -129,7 +146,7 @@ def _is_a_note(clause: Clause, mention: Mention, frame: Frame, context: Context)
     if not opens or frame.verb or frame.is_definite or not (en.FINITE | _DEFERRALS).isdisjoint(words):
         return False
     following = clause.word(mention.end)
-    if following in ("to", "for", "please"):
+    if following in ("to", "for", "please", "first", "today", "asap"):
         return True
     if context.previous and context.previous.mood is Mood.CONDITION:  # "while it has an open, unpaid invoice"
         return False
