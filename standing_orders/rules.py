@@ -162,6 +162,8 @@ class _Keeper:
             self._file.expect_loss()
             return healed
 
+        if not self._file.path.exists():
+            self._starting_point(None)  # wait before taking a lock in a folder that is being removed
         had_folder = self._file.path.parent.is_dir()
         since = last_change(*self._watch)
         self._file.rewrite(change)

@@ -99,10 +99,10 @@ def test_with_on_broken_alert_a_broken_file_waits_for_restore(running):
 
 def test_a_recreated_folder_is_healed_and_so_is_the_next_wipe(running):
     """anthropics/claude-code#40714"""
-    shutil.rmtree(settings_path().parent)
+    shutil.rmtree(settings_path().parent, ignore_errors=True)
     assert healed({"effortLevel": "high"})["effortLevel"] == "high"
     alert_saying("Also lost")
-    shutil.rmtree(settings_path().parent)
+    shutil.rmtree(settings_path().parent, ignore_errors=True)
     wait_for(is_wired)
     alert_saying("The file is gone")
     warden("restore")

@@ -173,3 +173,11 @@ def test_a_wipe_with_the_entry_put_back_is_not_the_last_good_version(file, kept)
     file.path.write_text("{}")
     assert reconcile(kept).healed
     assert file.last_good().data == good
+
+
+def test_no_lock_is_put_into_a_folder_that_may_be_being_removed(file, kept, monkeypatch):
+    locked = []
+    monkeypatch.setattr(file.format, "lock", locked.append)
+    file.path.unlink()
+    assert reconcile(kept).wait > 0
+    assert locked == []

@@ -48,7 +48,10 @@ class _Demo:
             self._break("A stale session saves its old copy", lambda: box.replace_settings(original))
             self._break("A tool sets disableAllHooks", self._switch_off)
             self._break("An editor leaves half a file", lambda: box.settings.write_text(original[:60]))
-            self._break("An updater removes the whole folder", lambda: shutil.rmtree(box.settings.parent))
+            self._break(
+                "An updater removes the whole folder",
+                lambda: shutil.rmtree(box.settings.parent, ignore_errors=True),
+            )
             self._step("warden restore")
             self._detail(box.warden("restore"))
             launcher = box.paths.launcher
