@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.gate.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
 from warden.gate.verdict import Verdict
 from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
@@ -29,7 +29,9 @@ def parse(moment: Moment, payload: dict[str, Any]) -> Event:
     event = hook_protocol.event_from("claude", moment, payload, tool)
     if borrower:
         return hook_protocol.with_echo_noticed(event._replace(borrower=borrower))
-    return event
+    # A background task's report comes back as a prompt. It must approve nothing.
+    is_report = (event.prompt or "").lstrip().startswith("<task-notification>")
+    return event._replace(speaker=Speaker.HARNESS) if is_report else event
 
 
 def render(event: Event, verdict: Verdict) -> dict[str, Any]:
