@@ -12,9 +12,14 @@ SECONDS = 60
 
 
 def main() -> None:
-    print(f"Idle: {SECONDS} s, every harness wired, after a heal and a hook call")
+    for names in (["claude"], list(harnesses.TITLES)):
+        _measure(names)
+
+
+def _measure(names: list[str]) -> None:
+    print(f"Idle: {SECONDS} s, {len(names)} wired, after a heal and a hook call")
     with sandbox() as box:
-        box.warden("install", *(f"--harness={name}" for name in harnesses.TITLES), "--no-service", "--yes")
+        box.warden("install", *(f"--harness={name}" for name in names), "--no-service", "--yes")
         with box.supervised() as supervisor:
             process = psutil.Process(supervisor.pid)
             box.denial("git status")
