@@ -9,7 +9,7 @@ demo: .venv/.run
 	$(BIN)/warden demo
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # Builds the wheel, and uses it from fresh environments outside the checkout.
 test-install: .venv/.test

@@ -82,7 +82,8 @@ class Sandbox:
 
 @contextlib.contextmanager
 def sandbox() -> Iterator[Sandbox]:
-    with tempfile.TemporaryDirectory(prefix="warden-") as root:
+    # A probe that the supervisor had started can outlive it by a moment, and write as the folder is removed.
+    with tempfile.TemporaryDirectory(prefix="warden-", ignore_cleanup_errors=True) as root:
         yield Sandbox(Path(root))
 
 
