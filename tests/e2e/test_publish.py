@@ -168,7 +168,7 @@ def test_the_supervisor_keeps_a_guard_that_was_published_after_it_started(home, 
         release = put_live()
         (release / "guard.sh").unlink()
         alert_saying("guard.sh is missing", "Healed")
-        shutil.rmtree(release.parent)
+        release.parent.rename(home / "taken away")  # in one step: a removal file by file races the heal
         wait_for(lambda: not rollback.verify_release(store(), "careful"))
         assert "no force pushes" in call_hook(DENIED).denial
         for area in (store().pristine, store().releases):
