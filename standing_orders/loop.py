@@ -6,7 +6,7 @@ import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -140,9 +140,7 @@ class Loop:
 
     def _heal(self) -> None:
         touched = self._notice()
-        # Nothing else would get a turn if heals came due without end. An order's first pass is never cut off.
-        until = time.monotonic() + _HEALING_SECONDS
-        while (schedule := self._next_heal()) and (time.monotonic() < until or schedule.due == 0):
+        for schedule in self._stretch_of_heals():
             if self._quick_pass(schedule).healed:
                 touched.update(schedule.order.watch)
             touched |= self._notice()
@@ -151,6 +149,19 @@ class Loop:
             self._watcher.follow(self._urgent, moved=touched)
             # Whatever happened before a new watch was in place raised no event.
             self._changed |= self._differing(touched & self._signatures.keys())
+
+    def _stretch_of_heals(self) -> Iterator[Schedule]:
+        """Nothing else would get a turn if heals came due without end, so a stretch ends in a last round.
+
+        It does not just stop, since the time may have gone to a stall, after which heals are most overdue.
+        """
+        until = time.monotonic() + _HEALING_SECONDS
+        while time.monotonic() < until and (due := self._due_heals()):
+            yield due[0]
+        had_their_turn: set[Schedule] = set()
+        while due := [each for each in self._due_heals() if each not in had_their_turn]:
+            had_their_turn.add(due[0])
+            yield due[0]
 
     def _differing(self, paths: Iterable[Path]) -> set[Path]:
         return {path for path in paths if signature(path) != self._signatures[path]}
@@ -168,6 +179,8 @@ class Loop:
             self._signatures[path] = signature(path)
             for schedule in self._watchers_of[path]:
                 schedule.come_due(now)
+                if schedule.order.on_change:
+                    _guarded(schedule.order.on_change)
         return changed
 
     def _due(self) -> list[Schedule]:
@@ -176,8 +189,8 @@ class Loop:
         due = [each for each in self._schedules.values() if each.due <= now and not each.running]
         return sorted(due, key=lambda each: each.place)
 
-    def _next_heal(self) -> Schedule | None:
-        return next((each for each in self._due() if each.order.heal and not each.order.slow), None)
+    def _due_heals(self) -> list[Schedule]:
+        return [each for each in self._due() if each.order.heal and not each.order.slow]
 
     def _is_kept(self, schedule: Schedule) -> bool:
         return self._schedules.get(schedule.order.id) is schedule

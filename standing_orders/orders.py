@@ -42,6 +42,7 @@ class Order:
     slow: bool = False
     remember: Callable[[], Iterable[Finding] | None] | None = None
     holds: str = _HOLDS
+    on_change: Callable[[], object] | None = None
 
 
 def order(
@@ -55,6 +56,7 @@ def order(
     slow: bool = False,
     remember: Callable[[], Iterable[Finding] | None] | None = None,
     holds: str = _HOLDS,
+    on_change: Callable[[], object] | None = None,
 ) -> Order:
     """Make a standing order.
 
@@ -66,9 +68,10 @@ def order(
     slow: the check or the heal may take long, so the loop runs it on a thread of its own.
     remember: called after a pass that left the order holding, to record that state. It may return news.
     holds: what a report can say when the check finds nothing.
+    on_change: called as soon as the loop sees a watched path change, ahead of all passes. It must be quick.
     """
     paths = tuple(Path(path).expanduser().absolute() for path in watch)
-    return Order(id, check, heal, paths, auto_heal, every, slow, remember, holds)
+    return Order(id, check, heal, paths, auto_heal, every, slow, remember, holds, on_change)
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ def ensure(
         auto_heal=auto_heal,
         remember=keeper.remember,
         holds=f"{file.path} is as it should be.",
+        on_change=keeper.start_clock,
     )
 
 
@@ -129,6 +130,10 @@ class _Keeper:
         self._file, self._rules, self._on_broken, self._watch = file, rules, on_broken, watch
         self._stillness = Stillness(file.path)
 
+    def start_clock(self) -> None:
+        """The wait for the file's writer then runs while other files are being healed."""
+        self._stillness.look()
+
     def check(self) -> Iterator[Finding]:
         path = self._file.path
         try:
@@ -175,7 +180,7 @@ class _Keeper:
             self._file.record_lapse(since)
 
     def remember(self) -> Iterator[Finding]:
-        self._stillness.reset()
+        self._stillness.look()
         return self._file.remember(
             lambda document: all(each.warning for each in self._findings(document)), self._healed_wipe
         )

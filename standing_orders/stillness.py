@@ -18,17 +18,22 @@ class Stillness:
         self._seen: Signature | None = None
         self._since = 0.0
 
+    def look(self) -> None:
+        if (present := signature(self._path)) != self._seen:
+            self._seen, self._since = present, time.monotonic()
+
     def wait_for(self, seconds: float, *, backdated: bool = False) -> None:
         """Raise NotYet until the file has been still for that long.
 
         backdated: count from the file's own time, since on a busy machine the first look comes late. That
         takes at most half off the wait, as another machine's clock may have stamped the file.
         """
-        now, present = time.monotonic(), signature(self._path)
-        if present != self._seen:
-            self._seen, self._since = present, now - (min(self._age(), seconds / 2) if backdated else 0)
-        if now < self._since + seconds:
-            raise NotYet(self._since + seconds - now)
+        self.look()
+        still = time.monotonic() - self._since
+        if backdated:
+            still = max(still, min(self._age(), still + seconds / 2))
+        if still < seconds:
+            raise NotYet(seconds - still)
 
     def reset(self) -> None:
         self._seen = None

@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 import threading
+from functools import partial
 
 import pytest
 from watchdog.observers.api import BaseObserver
@@ -212,6 +213,37 @@ def test_a_heal_that_comes_due_goes_before_the_checks_and_reports_that_are_waiti
     with Loop(orders, report=lambda outcome: outcome.order.id == "kept" or spoil("report")):
         pass
     assert done == ["check", "heal"] * 2 + ["report", "heal"] * 2
+
+
+def test_when_the_time_for_heals_is_up_each_that_is_due_still_has_one_turn(file, monkeypatch):
+    """As after a suspend. The heals fail, and come due again without end."""
+    monkeypatch.setattr(loop, "POLL_SECONDS", 0)
+    monkeypatch.setattr(loop, "_HEALING_SECONDS", 0)
+    done = []
+
+    def heal(name):
+        done.append(name)
+        replace(file, str(len(done)))
+        raise OSError("no room")
+
+    failing = [order(name, lambda: ["Wrong."], partial(heal, name), watch=[file]) for name in "abc"]
+    with Loop(failing, tick=lambda: done.append("tick")):
+        wait_for(lambda: done.count("tick") > 3)
+    stretches = "".join(done).split("tick")[:3]
+    assert all(stretch and sorted(stretch) == sorted("abc" * (len(stretch) // 3)) for stretch in stretches)
+
+
+def test_every_order_hears_of_a_change_before_any_has_its_pass(file):
+    done = []
+
+    def listening(name):
+        return order(name, lambda: done.append("check"), watch=[file], on_change=lambda: done.append("heard"))
+
+    with Loop([listening("a"), listening("b")]):
+        done.clear()
+        replace(file, "second")
+        wait_for(lambda: len(done) == 4)
+    assert done == ["heard", "heard", "check", "check"]
 
 
 def test_an_order_that_a_tick_drops_is_not_reported_afterwards(monkeypatch):

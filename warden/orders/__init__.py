@@ -3,7 +3,7 @@
 import dataclasses
 import importlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, NotYet, Order
@@ -27,7 +27,7 @@ MODULES = (
     "consolidation",
     "coordination",
 )
-# These stand with or without a harness, and change with each publish.
+# These stand with or without a harness.
 PUBLISHED = ("guards", "trial", "bundles")
 
 _RUNGS = ("plugin", "present", "loadable", "answers")
@@ -38,24 +38,30 @@ _TRIAL_LOOK_SECONDS = 0.2
 
 def standing(situation: Situation) -> list[Order]:
     """Every order but `loadable.orders`, which change with the folders that agents work in."""
-    orders = [order for name in _modules(situation) for order in _orders_of(name, situation)]
+    return [*installed(situation), *published(situation)]
+
+
+def installed(situation: Situation) -> list[Order]:
+    """Those that follow from the situation alone."""
+    # A large module that would have no order to make is left out, so that status does not load it.
+    wanted = [name for name in MODULES if name != "consolidation" or situation.policy.memory_nightly]
     profiles = {
         each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile
     }
-    orders = [_until_deleted(order, profiles.get(order.id.partition(".")[0])) for order in orders]
-    return [dataclasses.replace(order, auto_heal=False) for order in orders] if situation.paused else orders
+    orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
+    return [_until_deleted(order, profiles.get(order.id.partition(".")[0])) for order in orders]
 
 
-def _modules(situation: Situation) -> Iterator[str]:
-    """Leaves out the large ones that would have no order to make, so that status does not load them."""
+def published(situation: Situation) -> list[Order]:
+    """Those that change with each publish."""
     store = store_of(situation.paths)
-    if situation.sites:
-        yield from (name for name in MODULES if name != "consolidation" or situation.policy.memory_nightly)
-    if any(
-        map(os.path.lexists, (store.releases, store.pristine, store.roster, store.bundles, store.journal))
-    ):
-        yield from PUBLISHED
-    yield "config"
+    traces = (store.releases, store.pristine, store.roster, store.bundles, store.journal)
+    return _made_by(PUBLISHED, situation) if any(map(os.path.lexists, traces)) else []
+
+
+def _made_by(modules: Iterable[str], situation: Situation) -> list[Order]:
+    orders = [order for name in modules for order in _orders_of(name, situation)]
+    return [dataclasses.replace(order, auto_heal=False) for order in orders] if situation.paused else orders
 
 
 def _orders_of(name: str, situation: Situation) -> list[Order]:
@@ -100,10 +106,6 @@ def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order
         return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
 
     return sorted([*standing(situation), *loadable.orders(situation, folders)], key=place)
-
-
-def follows_publishes(order: Order) -> bool:
-    return order.id.partition(".")[0] in ("guard", "trial", "bundles")
 
 
 def while_current(order: Order, situation: Situation, current: Callable[[], Situation]) -> Order:

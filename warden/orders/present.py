@@ -5,19 +5,17 @@ from collections.abc import Iterator
 from standing_orders import Order, ensure
 from warden import harnesses
 from warden.harnesses.base_wiring import WiredFile, Wiring
-from warden.installation import Installation
+from warden.installation import Installation, Site
 from warden.situation import Situation
 
 
 def wirings(installation: Installation | None) -> list[Wiring]:
-    if installation is None:
-        return []
-    return [
-        harnesses.wiring(site.harness)(
-            site, installation.paths, [hook for hook in installation.adopted if hook.site == site.id]
-        )
-        for site in installation.sites
-    ]
+    return [wiring_of(site, installation) for site in installation.sites] if installation else []
+
+
+def wiring_of(site: Site, installation: Installation) -> Wiring:
+    adopted = [hook for hook in installation.adopted if hook.site == site.id]
+    return harnesses.wiring(site.harness)(site, installation.paths, adopted)
 
 
 def wired_files(installation: Installation | None) -> dict[str, WiredFile]:

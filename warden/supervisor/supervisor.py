@@ -1,15 +1,16 @@
 """The supervisor's life: start, keep the orders in step with the situation, answer, stop."""
 
 import contextlib
+import gc
 import json
 import logging
 import os
 import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from standing_orders import Finding, Loop, Order, Outcome, order
-from standing_orders.files import Signature, signature
+from standing_orders.files import signature
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import __version__, orders
@@ -50,8 +51,6 @@ class Supervisor:
         )
         self._last_turn = time.monotonic()
         self._last_logged: dict[str, str] = {}
-        self._seen: Signature = ()
-        self._loadable: list[Order] = []
         self._ousted: WardenError | None = None
         self._successor: Runtime | None = None
         self._upgrade = Upgrade(self._current(), self._make_way_for)
@@ -66,6 +65,8 @@ class Supervisor:
             signal.signal(number, lambda *_: self._loop.stop())
         try:
             warm_up(self._situation)
+            gc.collect()
+            gc.freeze()  # or each full collection would stop every thread to go through all the loaded code
             self._report_crash()
             self._courier.start()
             self._loop.run()
@@ -81,30 +82,38 @@ class Supervisor:
             raise self._ousted
         return self._successor
 
-    def _plan(self, situation: Situation, unchanged: Sequence[Order] = ()) -> None:
+    def _plan(self, situation: Situation) -> None:
         self._situation, self._paused = situation, situation.paused
         self._reporter = Reporter(situation)
-        self._standing = [
-            orders.while_current(each, situation, self._current) for each in orders.standing(situation)
+        self._installed = [
+            *self._while_current(orders.installed(situation)),
+            self._upgrade.order(situation),
+            *self._relocation.orders(situation),
+            *selftest.orders(situation, lambda: self._running and self._current() is situation),
         ]
-        self._standing.append(self._upgrade.order(situation))
-        self._standing += self._relocation.orders(situation)
-        self._standing += selftest.orders(situation, lambda: self._running and self._current() is situation)
-        known = {each.id: each for each in unchanged}
-        self._standing = [known.get(each.id, each) for each in self._standing]
-        self._loadable = []
-        self._plan_projects()
-        kept = {each.id for each in (*self._standing, *self._loadable, self._own_order)}
+        self._seen = signature(self._paths.seen_dir)
+        self._loadable = list(loadable.orders(situation))  # one for each site
+        self._plan_guards()
+
+    def _plan_guards(self) -> None:
+        self._of_guards = self._while_current(orders.published(self._situation))
+        self._loop.replace(self._orders())
         with contextlib.suppress(OSError):
-            for dropped in self._alerts.open_orders() - kept:
+            for dropped in self._alerts.open_orders() - {each.id for each in self._orders()}:
                 self._alerts.resolve(dropped)
 
-    def _plan_projects(self) -> None:
+    def _plan_projects(self, outdated: Collection[Order]) -> None:
         """An order that would watch the same files is left as it is, or it would be run again for nothing."""
-        self._seen = signature(self._paths.seen_dir)
-        known = {(each.id, each.watch): each for each in self._loadable}
-        self._loadable = [known.get((each.id, each.watch), each) for each in loadable.orders(self._situation)]
-        self._loop.replace([*self._standing, *self._loadable, self._own_order])
+        for index, (site, known) in enumerate(zip(self._situation.sites, self._loadable, strict=True)):
+            if known in outdated and (new := loadable.order_for(site, self._situation)).watch != known.watch:
+                self._loadable[index] = new
+                self._loop.replace(self._orders())
+
+    def _while_current(self, made: list[Order]) -> list[Order]:
+        return [orders.while_current(each, self._situation, self._current) for each in made]
+
+    def _orders(self) -> list[Order]:
+        return [*self._installed, *self._of_guards, *self._loadable, self._own_order]
 
     def _tick(self) -> None:
         situation = self._current()
@@ -112,10 +121,11 @@ class Supervisor:
             self._plan(situation)
             self._courier.wake()
         elif self._published.changed():
-            self._plan(situation, [each for each in self._standing if not orders.follows_publishes(each)])
+            self._plan_guards()
             self._courier.wake()
-        elif signature(self._paths.seen_dir) != self._seen:
-            self._plan_projects()
+        elif (seen := signature(self._paths.seen_dir)) != self._seen:
+            self._seen = seen
+            self._plan_projects(self._loadable)
         elif self._server is None and not self._ousted:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
@@ -148,8 +158,7 @@ class Supervisor:
                 self._courier.wake()
         except OSError as error:
             _log.debug("An alert could not be stored: %s", error)  # the order "state" reports a full disk
-        if outcome.order in self._loadable:
-            self._plan_projects()  # a new drop-in is a new file to watch
+        self._plan_projects([outcome.order])  # a new drop-in is a new file to watch
 
     def _respond(self, header: str, payload: bytes) -> bytes:
         if header == protocol.STATUS_HEADER:
