@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,11 @@ class _Roots(NamedTuple):
     config_home: Path  # ~/.config, or XDG_CONFIG_HOME
     state_home: Path  # ~/.local/state, or XDG_STATE_HOME
     system_root: Path  # /, or WARDEN_SYSTEM_ROOT
+
+
+@lru_cache(maxsize=256)  # each verdict asks for every path of every workstream
+def _expanded(home: Path, path: str) -> Path:
+    return home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
 
 
 class Paths(_Roots):
@@ -43,7 +48,7 @@ class Paths(_Roots):
 
     def expand(self, path: str) -> Path:
         """A path as a user writes it, with `~` for this home."""
-        return self.home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+        return _expanded(self.home, path)
 
     @cached_property
     def config_dir(self) -> Path:
@@ -126,12 +131,16 @@ class Paths(_Roots):
 
     @cached_property
     def run_dir(self) -> Path:
-        """The socket and the locks."""
+        """The socket, the locks and the compiled client."""
         return self.state_dir / "run"
 
     @cached_property
     def socket(self) -> Path:
         return self.run_dir / "gate.sock"
+
+    @cached_property
+    def compiled_client(self) -> Path:
+        return self.run_dir / "client.pyc"
 
     @cached_property
     def systemd_unit(self) -> Path:

@@ -59,6 +59,38 @@ def test_awkward_homes_work_with_the_supervisor_up_and_down(tmp_path, monkeypatc
     ]
 
 
+def test_a_running_supervisor_spares_calls_the_compiling_of_the_client(paths):
+    wire()
+    with supervisor():
+        warden("pause", "1h")  # so that the source stays empty
+        paths.client.write_text("")
+        assert is_judged(call_hook(FORBIDDEN))
+    assert not paths.compiled_client.exists()
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda data: b"", lambda data: data[:40], lambda data: b"\0\0" + data[2:]],
+    ids=["empty", "torn", "another Python's"],
+)
+def test_a_compiled_client_that_does_not_start_gives_way_to_the_source(paths, spoil):
+    wire()
+    with supervisor():
+        compiled = paths.compiled_client.read_bytes()
+    paths.compiled_client.write_bytes(spoil(compiled))
+    assert is_judged(call_hook(FORBIDDEN))
+    assert call_hook("ls").denial is None
+
+
+def test_a_client_that_fails_after_it_has_read_the_payload_is_not_run_again(paths):
+    wire()
+    with supervisor() as process:
+        process.kill()
+    use_runtime(paths, Runtime(sys.executable, ["/gone"]))
+    assert paths.compiled_client.exists()
+    assert call_hook("ls").denial.count("No module named 'warden'") == 1
+
+
 def test_the_fallback_tells_of_each_outage_once():
     wire()
     assert "supervisor is down" in call_hook("ls").answer["systemMessage"]
@@ -207,15 +239,14 @@ def test_calls_are_never_refused_during_an_uninstall_or_after_it():
 
 
 def imports_of_a_call(paths):
-    words = next(line for line in paths.launcher.read_text().splitlines() if " -I -S " in line)
-    script = words.replace(" -I -S ", " -I -S -X importtime ")
+    script = paths.launcher.read_text().replace(" -I -S ", " -I -S -X importtime ")
     call = subprocess.run(
         ["sh", "-c", script, "sh", "claude", "before-tool"],
         input=json.dumps(shell_payload("git status")),
         capture_output=True,
         text=True,
     )
-    assert call.returncode == 42
+    assert call.returncode == 0
     return {line.rpartition("|")[2].strip() for line in call.stderr.splitlines()}
 
 

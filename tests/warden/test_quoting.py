@@ -10,6 +10,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rollback import durable
 from tests.support import cli
 from warden.hook.launcher import launcher_script
 from warden.installation import Runtime
@@ -34,11 +35,12 @@ def test_the_launcher_passes_any_path_on_and_names_it_in_a_refusal(tmp_path):
     @settings(max_examples=60)
     @given(names(st.sampled_from("\n\t\r")))
     def check(name):
-        paths = installed.paths._replace(home=Path(name), state_home=Path(name))
+        paths = installed.paths._replace(home=Path(name), state_home=Path(f"{tmp_path}{name}"))
+        durable.write(paths.client, b"pass")
         runtime = Runtime(str(python), [name])
         script = launcher_script(installed._replace(environment=paths.environment(), runtime=runtime))
         done = subprocess.run(["/bin/sh", "-c", script, "-", "claude", "before-tool"], capture_output=True)
-        folders = [paths.run_dir, name, paths.config_home, name, paths.system_root, name]
+        folders = [paths.run_dir, name, paths.config_home, paths.state_home, paths.system_root, name]
         expected = ["-I", "-S", paths.client, "claude", "before-tool", "", *folders]
         assert done.stdout.split(b"\0")[:-1] == list(map(os.fsencode, expected))
         assert done.returncode == 2

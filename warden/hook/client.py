@@ -1,5 +1,5 @@
-# warden's hook client. It is copied beside the launcher and compiled on every call, so it is short, defines
-# no function, and imports only what the interpreter has loaded or can load at once.
+# warden's hook client. It is copied beside the launcher and starts afresh for every call, so it is short,
+# and imports only what the interpreter has loaded or can load at once.
 # Arguments: harness, moment, the call's id if a plugin has already put it to the supervisor,
 # the socket's folder, then what the fallback needs.
 import _signal  # type: ignore[import-not-found]
@@ -7,8 +7,15 @@ import _socket
 import posix
 import sys
 
+
+def fail(_: type, error: BaseException, __: object) -> None:
+    sys.__excepthook__(type(error), error, error.__traceback__)
+    posix._exit(43)  # Python's own 1 would tell the launcher that this could not start
+
+
 if __name__ == "__main__":
     _signal.alarm(14)  # whatever hangs, the launcher still answers before the harness gives up
+    sys.excepthook = fail
     _, harness, moment, invocation, run_dir, *folders = sys.argv
     invocation = invocation or posix.urandom(8).hex()
     payload = sys.stdin.buffer.read(65 << 20)  # just enough of a huge one for it to be refused

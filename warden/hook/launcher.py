@@ -23,8 +23,14 @@ _LAUNCHER = """\
 #!/bin/sh
 # warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
 # Every path is written out, since a project can set a hook's environment.
-{python} -I -S {client} "$1" "$2" "${{3-}}" {arguments}
-[ $? -eq 42 ] && exit 0
+for client in {compiled_client} {client}; do
+    [ -s "$client" ] || continue
+    {python} -I -S "$client" "$1" "$2" "${{3-}}" {arguments}
+    case $? in
+    42) exit 0 ;;
+    43 | 127 | 142) break ;; # it failed, has no Python or timed out: the next would do no better
+    esac
+done
 
 case $2 in
 before-tool)
@@ -61,6 +67,7 @@ def launcher_script(installation: Installation) -> bytes:
     folders = [paths.run_dir, paths.home, paths.config_home, paths.state_home, paths.system_root]
     words = {
         "python": runtime.python,
+        "compiled_client": str(paths.compiled_client),
         "client": str(paths.client),
         "launcher": str(paths.launcher),
         "marker": marker,
