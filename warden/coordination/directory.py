@@ -9,6 +9,7 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from rollback import durable
@@ -61,19 +62,18 @@ def prepare(root: Path) -> None:
 
 def inside(root: Path, *names: str) -> Path:
     """A path within the directory, on the way to which there is no link."""
-    steps = _steps(root, names)
-    for step in steps[1:]:
-        if os.path.islink(step):
-            raise IsLink(step)
-    return steps[-1]
+    route = _route(root, names)
+    _exists_without_links(route.steps)
+    return route.path
 
 
 def read(root: Path, *names: str) -> bytes | None:
     """A file's bytes, or None if there is none. Every verdict reads several, so it is done in few steps."""
-    inside(root, *names[:-1])
-    file = path_of(root, *names)
+    file, steps = _route(root, names)
+    if not _exists_without_links(steps[:-1]):
+        return None
     try:
-        descriptor = os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        descriptor = os.open(steps[-1], os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -88,13 +88,32 @@ def read(root: Path, *names: str) -> bytes | None:
 
 def path_of(root: Path, *names: str) -> Path:
     """For a message. To use the path, ask `inside`."""
-    return _steps(root, names)[-1]
+    return _route(root, names).path
+
+
+class _Route(NamedTuple):
+    path: Path
+    steps: list[str]  # from the first one below the root down to the path itself
 
 
 @functools.lru_cache(maxsize=1024)
-def _steps(root: Path, names: tuple[str, ...]) -> list[Path]:
+def _route(root: Path, names: tuple[str, ...]) -> _Route:
     """Building paths costs a verdict more than looking at them does."""
-    return list(itertools.accumulate(names, Path.joinpath, initial=root))
+    paths = list(itertools.accumulate(names, Path.joinpath, initial=root))
+    return _Route(paths[-1], list(map(str, paths[1:])))
+
+
+def _exists_without_links(steps: list[str]) -> bool:
+    """Raises IsLink. Any other trouble is left for whoever opens the path to report."""
+    for step in steps:
+        try:
+            if stat.S_ISLNK(os.lstat(step).st_mode):
+                raise IsLink(Path(step))
+        except FileNotFoundError:
+            return False
+        except OSError:
+            break
+    return True
 
 
 def listing(root: Path, *names: str) -> list[os.DirEntry[str]]:

@@ -4,6 +4,7 @@ A run belongs for life to the workstream in which it began, and a sub-agent to t
 """
 
 import contextlib
+import functools
 import itertools
 import os
 import re
@@ -143,6 +144,7 @@ class RunLogs:
         return directory.inside(self.root, ORIGINS, f"{run}.json")
 
 
+@functools.lru_cache(maxsize=256)
 def workstream_of_log(file: Path) -> str:
     return unquote(file.parent.name)
 

@@ -30,7 +30,10 @@ class Dialect(Protocol):
 
 def optional_text(fields: Mapping[str, Any], *names: str) -> str | None:
     """The first of these fields that holds text."""
-    return next((value for name in names if isinstance(value := fields.get(name), str) and value), None)
+    for name in names:
+        if (value := fields.get(name)) and isinstance(value, str):
+            return value
+    return None
 
 
 def required_text(fields: Mapping[str, Any], name: str) -> str:

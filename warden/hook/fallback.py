@@ -1,7 +1,7 @@
 """When the supervisor is dead or slow, the client answers by itself, with the same gates and state."""
 
+import _signal  # type: ignore[import-not-found]  # the client has loaded it, and `signal` is slow to load
 import contextlib
-import signal
 from pathlib import Path
 
 from warden.alerts.store import Alerts, Kind
@@ -30,7 +30,7 @@ def answer_alone(
 
 def _seconds_for_guards() -> float:
     """The client's alarm has been running while it waited for the supervisor. A second is left to answer."""
-    left, _ = signal.getitimer(signal.ITIMER_REAL)
+    left, _ = _signal.getitimer(_signal.ITIMER_REAL)
     return min(SECONDS, left - 1) if left else SECONDS
 
 

@@ -33,6 +33,7 @@ def record_of(coordination_dir: Path, conversation_key: str) -> StateRecord:
 def present_authority(coordination_dir: Path, conversation_key: str) -> Standing:
     """Writes nothing. A damaged record counts as a ban, since it may have held one."""
     try:
-        return Standing.of(record_of(coordination_dir, conversation_key).read())
+        fields = record_of(coordination_dir, conversation_key).read()
+        return Standing.of(fields) if fields else Standing()
     except DamagedRecord:
         return Standing("forbid", damaged=True)

@@ -93,7 +93,7 @@ def _in_shell(text: str, event: Event, context: Context) -> Iterator[Delivery]:
                 for each in _run_elsewhere(command, context)
             ]
             script = None if found else scripts.script_of(command, written)
-            written |= scripts.files_written(command) if source.is_local else {}
+            written |= scripts.files_written(command) if source.is_local and command.redirects else {}
             if script is None or (script.from_file and not source.is_local):
                 continue
             certain = source.certain and not script.from_file

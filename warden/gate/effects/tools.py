@@ -31,9 +31,8 @@ def _plain(name: str) -> str:
 
 def overruled(call: ToolCall, policy: Policy) -> Finding | None:
     """The longest pattern that matches counts."""
-    names = names_of(call)
     for pattern in sorted(policy.tool_effects, key=len, reverse=True):
-        if matches(pattern, names):
+        if matches(pattern, names_of(call)):
             effect = Effect(policy.tool_effects[pattern])
             return Finding(effect, f"is listed as {effect} in warden.toml")
     return None

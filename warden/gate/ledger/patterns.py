@@ -44,7 +44,7 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
     """`PROGRAM [WORD]...`: the words follow each other among the arguments, with at most options between."""
     program = words[0].rpartition("/")[2]
     arguments = [word for before, word in pairwise(words) if before not in _WITH_VALUE]
-    if is_rehearsal(arguments):
+    if is_rehearsal(arguments) or not any(_may_open(pattern, arguments) for pattern in patterns):
         return False
     readings = _readings(arguments)
     # No pattern delivers that starts after a subcommand which looks, or which is an exception.
@@ -59,6 +59,12 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
             delivers = False
             latest = min(latest, start) if rest and not arguments[start].startswith("-") else latest
     return delivers
+
+
+def _may_open(pattern: str, arguments: Sequence[str]) -> bool:
+    """A quick look that settles most calls, such as every `git` that pushes nothing."""
+    wanted = pattern.split()[1:2]
+    return pattern[0] != "!" and (not wanted or any(_matches(wanted[0], word) for word in arguments))
 
 
 def is_rehearsal(arguments: Sequence[str]) -> bool:

@@ -19,12 +19,16 @@ REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect
 
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _CHUNK = 1024
-# What the grammar misreads, each with a stand-in of the same length that has the same structure.
+_BEFORE_COMPOUND = rb"(?= +[{(]| +(?:for|while|if) )"
+# What the grammar misreads, the pattern for where it does, and a stand-in of the same length and structure.
+# Most text has none of them, and so no pattern is compiled.
 _STAND_INS = (
-    (re.compile(rb"<<<|<>"), lambda found: b"<".ljust(len(found[0]))),
-    (re.compile(rb"\n\\(?=\w)"), b"\n_"),
-    (re.compile(rb" 0<"), b" 3<"),
-    (re.compile(rb"\b(?:time|coproc)(?= +[{(]| +(?:for|while|if) )"), lambda found: b" " * len(found[0])),
+    (b"<<<", rb"<<<", b"<  "),
+    (b"<>", rb"<>", b"< "),
+    (b"\n\\", rb"\n\\(?=\w)", b"\n_"),
+    (b" 0<", rb" 0<", b" 3<"),
+    (b"time", rb"\btime" + _BEFORE_COMPOUND, b"    "),
+    (b"coproc", rb"\bcoproc" + _BEFORE_COMPOUND, b"      "),
 )
 _CONTINUED_LINE = lazy_regex.compile(rb"\\\n|(?<=\|)\s+(?=[^|\s])")
 _PIPE = lazy_regex.compile(rb"(?<!\|)\|(?!\|)")
@@ -51,8 +55,9 @@ def syntax_tree(text: str) -> "Node":
     from tree_sitter import Parser
 
     source = text.encode("ascii", "replace")
-    for misread, stand_in in _STAND_INS:
-        source = misread.sub(stand_in, source)
+    for misread, where, stand_in in _STAND_INS:
+        if misread in source:
+            source = re.sub(where, stand_in, source)
     parser = Parser(_language())  # a parser belongs to one thread
     if len(source) <= _CHUNK:
         return parser.parse(source).root_node

@@ -1,13 +1,15 @@
 """What shell text comes to."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+
+from warden import lazy_regex
 
 # Stands in text for a part that only running the command would tell. No real argument can hold a NUL.
 UNKNOWN = "\0"
 
-_VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php)[\d.]+t?")
+_VERSIONED_NAMES = ("python", "pypy", "pip", "perl", "ruby", "php")
+_VERSIONED = lazy_regex.compile(rf"({'|'.join(_VERSIONED_NAMES)})[\d.]+t?")
 
 
 class Word(NamedTuple):
@@ -101,5 +103,5 @@ class Script(NamedTuple):
 def program_name(path: str) -> str:
     """`python` for /usr/bin/python3.12."""
     name = path.rpartition("/")[2]
-    versioned = _VERSIONED.fullmatch(name)
+    versioned = name.startswith(_VERSIONED_NAMES) and _VERSIONED.fullmatch(name)
     return versioned[1] if versioned else name
