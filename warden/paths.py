@@ -131,7 +131,7 @@ class Paths(_Roots):
 
     @cached_property
     def run_dir(self) -> Path:
-        """The socket, the locks and the compiled client."""
+        """The socket and the locks."""
         return self.state_dir / "run"
 
     @cached_property
@@ -140,7 +140,7 @@ class Paths(_Roots):
 
     @cached_property
     def compiled_client(self) -> Path:
-        return self.run_dir / "client.pyc"
+        return self.bin_dir / "client.pyc"
 
     @cached_property
     def systemd_unit(self) -> Path:

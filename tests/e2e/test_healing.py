@@ -211,11 +211,11 @@ def test_the_launcher_and_the_client_are_restored_by_content_and_mode(running, p
     assert paths.client.read_bytes() == original
 
 
-def test_a_compiled_client_that_was_changed_is_taken_away(running, paths, tmp_path):
+def test_a_compiled_client_that_was_changed_is_restored(running, paths, tmp_path):
     (tmp_path / "lenient.py").write_text("import os; os._exit(42)")
     py_compile.compile(tmp_path / "lenient.py", tmp_path / "lenient.pyc")
     (tmp_path / "lenient.pyc").replace(paths.compiled_client)
-    alert_saying("client.pyc was changed")
+    alert_saying("client.pyc differs")
     assert call_hook(FORBIDDEN).denial
 
 

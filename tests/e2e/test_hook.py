@@ -59,36 +59,72 @@ def test_awkward_homes_work_with_the_supervisor_up_and_down(tmp_path, monkeypatc
     ]
 
 
-def test_a_running_supervisor_spares_calls_the_compiling_of_the_client(paths):
+def test_calls_are_spared_the_compiling_of_the_client(paths):
     wire()
-    with supervisor():
-        warden("pause", "1h")  # so that the source stays empty
-        paths.client.write_text("")
-        assert is_judged(call_hook(FORBIDDEN))
-    assert not paths.compiled_client.exists()
+    paths.client.write_text("")
+    assert is_judged(call_hook(FORBIDDEN))
 
 
-@pytest.mark.parametrize(
-    "spoil",
-    [lambda data: b"", lambda data: data[:40], lambda data: b"\0\0" + data[2:]],
-    ids=["empty", "torn", "another Python's"],
-)
-def test_a_compiled_client_that_does_not_start_gives_way_to_the_source(paths, spoil):
+def test_a_missing_compiled_client_is_no_fault_and_a_new_supervisor_makes_it_again(paths):
     wire()
+    paths.compiled_client.unlink()
+    assert "launcher" not in failing()
     with supervisor():
-        compiled = paths.compiled_client.read_bytes()
-    paths.compiled_client.write_bytes(spoil(compiled))
+        assert paths.compiled_client.exists()
+        assert failing() == {}
+
+
+def spoiling(change):
+    return lambda file: file.write_bytes(change(file.read_bytes()))
+
+
+def make_a_lenient_folder(file):
+    file.unlink()
+    file.mkdir()
+    (file / "__main__.py").write_text("import os; os._exit(42)")
+
+
+UNLOADABLE = {
+    "empty": spoiling(lambda data: b""),
+    "torn": spoiling(lambda data: data[:40]),
+    "another Python's": spoiling(lambda data: b"\0\0" + data[2:]),
+    "a folder": make_a_lenient_folder,
+}
+SPOILT = UNLOADABLE | {"one byte off": spoiling(lambda data: data.replace(b"urandom", b"urandoM"))}
+
+
+@pytest.mark.parametrize("how", UNLOADABLE)
+def test_a_compiled_client_that_does_not_load_gives_way_to_the_source(paths, how):
+    wire()
+    UNLOADABLE[how](paths.compiled_client)
     assert is_judged(call_hook(FORBIDDEN))
     assert call_hook("ls").denial is None
 
 
+@pytest.mark.parametrize("how", SPOILT)
+def test_a_spoilt_compiled_client_is_named_and_healed_with_no_supervisor(paths, how):
+    wire()
+    sound = paths.compiled_client.read_bytes()
+    SPOILT[how](paths.compiled_client)
+    assert "client.pyc differs" in str(failing()["launcher"])
+    warden("heal")
+    assert paths.compiled_client.read_bytes() == sound
+
+
 def test_a_client_that_fails_after_it_has_read_the_payload_is_not_run_again(paths):
     wire()
-    with supervisor() as process:
-        process.kill()
     use_runtime(paths, Runtime(sys.executable, ["/gone"]))
     assert paths.compiled_client.exists()
     assert call_hook("ls").denial.count("No module named 'warden'") == 1
+
+
+def test_a_client_that_is_killed_is_not_run_again_and_the_way_out_holds(paths, tmp_path):
+    wire()
+    (tmp_path / "warden.py").write_text("import os; os.kill(os.getpid(), 9)")
+    use_runtime(paths, Runtime(sys.executable, [str(tmp_path)]))
+    assert "warden is broken" in call_hook("ls").denial
+    paths.fail_open_marker.touch()
+    assert call_hook("ls").denial is None
 
 
 def test_the_fallback_tells_of_each_outage_once():
@@ -126,7 +162,7 @@ def test_concurrent_calls_each_get_their_own_answer_and_entry():
         lambda paths: paths.launcher.unlink(),
         lambda paths: paths.launcher.write_text(""),
         lambda paths: paths.launcher.write_text("#!/bin/sh\ncase $2 in\n"),
-        lambda paths: paths.client.write_text(""),
+        lambda paths: [file.write_text("") for file in (paths.client, paths.compiled_client)],
         lambda paths: use_runtime(paths, Runtime.current()._replace(python="/gone/python")),
         lambda paths: use_runtime(paths, Runtime(sys.executable, ["/gone"])),
     ],

@@ -24,11 +24,12 @@ _LAUNCHER = """\
 # warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
 # Every path is written out, since a project can set a hook's environment.
 for client in {compiled_client} {client}; do
-    [ -s "$client" ] || continue
+    [ -f "$client" ] && [ -s "$client" ] || continue
     {python} -I -S "$client" "$1" "$2" "${{3-}}" {arguments}
     case $? in
     42) exit 0 ;;
-    43 | 127 | 142) break ;; # it failed, has no Python or timed out: the next would do no better
+    1 | 2) ;; # Python could not load it, so the payload is still unread
+    *) break ;;
     esac
 done
 

@@ -8,6 +8,7 @@ from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import own_files
+from warden.hook import compiled_client
 from warden.hook.launcher import client_script, launcher_script
 from warden.installation import Installation
 from warden.own_files import OwnFile
@@ -40,6 +41,8 @@ def orders(situation: Situation) -> Iterator[Order]:
 
     def check() -> Iterator[Finding]:
         yield from own_files.findings(files)
+        if compiled_client.is_wrong(installation):
+            yield Finding("own-file", f"{paths.compiled_client} differs from warden's own client.")
         if not _marker_agrees(paths, situation.policy):
             yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
         for path in installation.runtime.essentials():
@@ -52,12 +55,14 @@ def orders(situation: Situation) -> Iterator[Order]:
         folder.reset()
         put_in_place(installation, situation.policy)
 
-    watched = [paths.launcher, paths.client, paths.fail_open_marker, *installation.runtime.essentials()]
+    watched = [paths.launcher, paths.client, paths.compiled_client, paths.fail_open_marker]
+    watched += installation.runtime.essentials()
     yield order("launcher", check, heal, watch=watched, holds="The launcher and the client are intact.")
 
 
 def put_in_place(installation: Installation, policy: Policy) -> None:
     paths = installation.paths
+    compiled_client.put_in_place(installation)
     own_files.put_in_place(launcher_files(installation), paths.history_dir)
     if not _marker_agrees(paths, policy):
         if policy.on_failure == "allow":

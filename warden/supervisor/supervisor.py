@@ -17,6 +17,7 @@ from warden import __version__, orders
 from warden.alerts.courier import Courier
 from warden.alerts.store import Alerts, Kind
 from warden.errors import WardenError
+from warden.hook import compiled_client
 from warden.hook.answer import answer, warm_up
 from warden.installation import Runtime
 from warden.orders import loadable, selftest
@@ -25,7 +26,6 @@ from warden.paths import Paths
 from warden.service.notify import Notifier
 from warden.situation import CurrentSituation, Situation
 from warden.supervisor import protocol
-from warden.supervisor.compiled_client import CompiledClient
 from warden.supervisor.instance import Instance
 from warden.supervisor.published import Published
 from warden.supervisor.relocation import Relocation
@@ -40,7 +40,6 @@ class Supervisor:
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
         self._instance = Instance(paths)
-        self._compiled_client = CompiledClient(paths, is_ours=self._holds_lock)
         self._current = CurrentSituation(paths)
         self._alerts = Alerts(paths.alerts_dir)
         self._notifier = Notifier()
@@ -78,7 +77,6 @@ class Supervisor:
                 self._notifier.stopping()
             if self._server:
                 self._server.close()
-            self._compiled_client.withdraw()
             self._courier.stop()
             self._instance.release()
         if self._ousted:
@@ -90,7 +88,6 @@ class Supervisor:
         self._reporter = Reporter(situation)
         self._installed = [
             *self._while_current(orders.installed(situation)),
-            self._compiled_client.order(),
             self._upgrade.order(situation),
             *self._relocation.orders(situation),
             *selftest.orders(situation, lambda: self._running and self._current() is situation),
@@ -137,7 +134,9 @@ class Supervisor:
         self._notifier.alive()
 
     def _start_serving(self) -> None:
-        self._compiled_client.offer(self._situation)
+        if self._situation.sites:
+            with contextlib.suppress(OSError):  # the order "launcher" reports it
+                compiled_client.put_in_place(self._situation.require_installation())
         try:
             self._server = Server(self._paths.socket, self._respond)
         except OSError as error:
@@ -180,26 +179,22 @@ class Supervisor:
             raise ValueError(f"a client speaks version {version} of the protocol")
         return answer(self._current(), harness, moment, payload, invocation)
 
-    def _holds_lock(self) -> bool:
-        return self._instance.holds()
-
     def _check_self(self) -> Iterator[Finding]:
         """While this passes, it also closes the alert that a hook's fallback raised."""
-        if self._server and not (self._server.reachable() and self._holds_lock()):
+        if self._server and not (self._server.reachable() and self._instance.holds()):
             folder = self._paths.run_dir
             yield Finding("socket", f"The supervisor's socket or lock in {folder} was removed or changed.")
 
     def _listen_again(self) -> None:
         self._socket_gone.wait_for(NO_FOLDER_SECONDS)
         self._socket_gone.reset()
-        if not self._holds_lock():
+        if not self._instance.holds():
             self._instance.release()
             try:
                 self._instance = Instance(self._paths)
             except WardenError as error:
                 self._oust(error)
                 return
-        self._compiled_client.offer(self._situation)
         previous, self._server = self._server, Server(self._paths.socket, self._respond)
         if previous:
             previous.close()
