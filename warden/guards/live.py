@@ -15,6 +15,7 @@ from warden.guards.store import MANIFEST_NAME
 
 # File times are coarse: a change that closely follows another can leave the same signature.
 _SETTLED_SECONDS = 2.0
+_MOST_RELEASES = 256
 _UNREADABLE = (ValueError, KeyError, TypeError)
 
 _verified: dict[Path, list[Signature]] = {}
@@ -52,17 +53,19 @@ def damage(store: Store, release: Release) -> list[str]:
     problems = releases.verify_files(store, release.name, release.id)
     with contextlib.suppress(OSError):
         if not problems and time.time() - last_change(*files) > _SETTLED_SECONDS:
+            if len(_verified) >= _MOST_RELEASES:
+                _verified.clear()
             _verified[release.folder] = signatures
     return problems
 
 
-@functools.lru_cache(256)
+@functools.lru_cache(_MOST_RELEASES)
 def _published_files(store: Store, release: Release) -> list[Path]:
     names = releases.read_entries(store, release.name, release.id)
     return [release.folder, *(release.folder / name for name in names)]
 
 
-@functools.lru_cache(256)
+@functools.lru_cache(_MOST_RELEASES)
 def _published_guard(store: Store, release: Release) -> Guard:
     entry = releases.read_entries(store, release.name, release.id).get(MANIFEST_NAME)
     for folder in (release.folder, store.pristine / release.name / release.id / "files"):

@@ -25,7 +25,7 @@ from warden.orders.reporter import Reporter
 from warden.paths import Paths
 from warden.service.notify import Notifier
 from warden.situation import CurrentSituation, Situation
-from warden.supervisor import protocol
+from warden.supervisor import memory, protocol
 from warden.supervisor.instance import Instance
 from warden.supervisor.published import Published
 from warden.supervisor.relocation import Relocation
@@ -38,6 +38,7 @@ _log = logging.getLogger(__name__)
 
 class Supervisor:
     def __init__(self, paths: Paths) -> None:
+        memory.share_one_heap()
         self._paths = paths
         self._instance = Instance(paths)
         self._current = CurrentSituation(paths)
