@@ -56,8 +56,7 @@ def _any_word(words: tuple[str, ...]) -> str:
 def _own_places(paths: Paths, coordination_dir: Path) -> tuple[Place, ...]:
     config, service = "is part of warden's config", "defines warden's service"
     config_files = ("warden.toml", "ledger.toml")
-    hook = ("bin/warden-hook", "bin/client.py", "bin/client.pyc")
-    state = ("policy.json", "installation.json", "bin", *hook, "run/gate.sock")
+    state = ("policy.json", "installation.json", "bin", "bin/warden-hook", "bin/client.py", "run/gate.sock")
     shared = ("FORMAT", "runs/default/run.jsonl", "contracts/active.json")
     unit, plist, on_macos = paths.systemd_unit, paths.launchd_plist, sys.platform == "darwin"
     return (
