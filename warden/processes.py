@@ -4,9 +4,9 @@ import contextlib
 import os
 import signal
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 _MOST_OUTPUT = 2**20
@@ -27,11 +27,14 @@ def run(
     command: Sequence[str], environment: Mapping[str, str], seconds: float, given: bytes = b""
 ) -> Finished:
     """Run in `/`. At the deadline the command's whole process group is killed."""
-    # Files, not pipes: a daemon that the command leaves behind would keep a pipe open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    # Files, not pipes: a daemon that the command leaves behind would keep a pipe open,
+    # and the input would be cut short if warden ended first.
+    with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
+        source.write(given)
+        source.seek(0)
         process = subprocess.Popen(
             command,
-            stdin=subprocess.PIPE,
+            stdin=source,
             stdout=output,
             stderr=errors,
             env=environment,
@@ -39,8 +42,7 @@ def run(
             start_new_session=True,
         )
         try:
-            process.communicate(given, timeout=seconds)
-            status: int | None = process.returncode
+            status: int | None = process.wait(seconds)
         except subprocess.TimeoutExpired:
             status = None
         finally:
