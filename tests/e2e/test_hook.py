@@ -90,7 +90,10 @@ UNLOADABLE = {
     "another Python's": spoiling(lambda data: b"\0\0" + data[2:]),
     "a folder": make_a_lenient_folder,
 }
-SPOILT = UNLOADABLE | {"one byte off": spoiling(lambda data: data.replace(b"urandom", b"urandoM"))}
+SPOILT = UNLOADABLE | {
+    "one byte off": spoiling(lambda data: data.replace(b"urandom", b"urandoM")),
+    "open to all": lambda file: file.chmod(0o666),
+}
 
 
 @pytest.mark.parametrize("how", UNLOADABLE)
@@ -109,6 +112,14 @@ def test_a_spoilt_compiled_client_is_named_and_healed_with_no_supervisor(paths, 
     assert "client.pyc differs" in str(failing()["launcher"])
     warden("heal")
     assert paths.compiled_client.read_bytes() == sound
+
+
+def test_the_compiled_client_is_checked_under_any_name_of_its_interpreter(paths, tmp_path):
+    wire()
+    (tmp_path / "python").symlink_to(sys.executable)
+    use_runtime(paths, Runtime.current()._replace(python=str(tmp_path / "python")))
+    SPOILT["one byte off"](paths.compiled_client)
+    assert "client.pyc differs" in str(failing()["launcher"])
 
 
 def test_a_client_that_fails_after_it_has_read_the_payload_is_not_run_again(paths):

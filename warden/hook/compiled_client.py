@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import marshal
+import os
+import stat
 import sys
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -13,6 +15,7 @@ from warden.hook.launcher import client_script
 from warden.installation import Installation
 
 _HEADER = MAGIC_NUMBER + bytes(12)  # the rest describes a source file, and Python skips it in a script
+_MODE = 0o600
 _MARSHAL_VERSION = 2  # later ones give different bytes from one process to the next
 
 
@@ -20,7 +23,9 @@ def is_wrong(installation: Installation) -> bool:
     """Only the hook's own interpreter can tell. A missing copy is no fault: people sweep up .pyc files."""
     file = installation.paths.compiled_client
     try:
-        return _is_hooks_python(installation) and read_bytes(file) not in (None, _bytecode(file))
+        if not _is_hooks_python(installation) or (found := read_bytes(file)) is None:
+            return False
+        return found != _bytecode(file) or stat.S_IMODE(file.lstat().st_mode) != _MODE
     except OSError:
         return True
 
@@ -31,11 +36,11 @@ def put_in_place(installation: Installation) -> None:
         durable.remove_tree(file)
     if can_compile and not file.exists():
         with contextlib.suppress(OSError):  # a full disk only makes calls a little slower
-            durable.write(file, _bytecode(file))
+            durable.write(file, _bytecode(file), _MODE)
 
 
 def _is_hooks_python(installation: Installation) -> bool:
-    return installation.runtime.python == sys.executable
+    return os.path.realpath(installation.runtime.python) == os.path.realpath(sys.executable)
 
 
 @functools.cache

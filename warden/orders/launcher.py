@@ -40,8 +40,9 @@ def orders(situation: Situation) -> Iterator[Order]:
     files, folder = launcher_files(installation), Stillness(paths.state_dir)
 
     def check() -> Iterator[Finding]:
-        yield from own_files.findings(files)
-        if compiled_client.is_wrong(installation):
+        if found := list(own_files.findings(files)):
+            yield from found  # these say more, as after an upgrade, and their heal mends the bytecode too
+        elif compiled_client.is_wrong(installation):
             yield Finding("own-file", f"{paths.compiled_client} differs from warden's own client.")
         if not _marker_agrees(paths, situation.policy):
             yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
