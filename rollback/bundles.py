@@ -13,6 +13,7 @@ from typing import Any
 from rollback import durable
 from rollback.entries import inspect
 from rollback.errors import Damaged, Refused, listing
+from rollback.links import real_path
 from rollback.manifest import Manifest
 from rollback.store import Store
 
@@ -103,7 +104,7 @@ def list_bundles(store: Store) -> list[Bundle]:
 def find_bundle(store: Store, name: str) -> Bundle:
     """By its id or its path."""
     for bundle in list_bundles(store):
-        if name == bundle.id or os.path.realpath(name) == os.path.realpath(bundle.path):
+        if name == bundle.id or real_path(name) == real_path(bundle.path):
             return bundle
     raise Refused(f"There is no bundle {name} in {store.bundles}. Nothing was changed.")
 

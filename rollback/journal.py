@@ -1,11 +1,11 @@
 """The note that a trial is unfinished. It is on disk before the first change; removing it is the commit."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from rollback import durable, records
 from rollback.errors import Damaged
+from rollback.links import real_path
 from rollback.store import Store
 
 TRIES = 3
@@ -24,7 +24,7 @@ class Journal(NamedTuple):
         return self.failed_restores >= TRIES
 
     def covers(self, path: Path) -> bool:
-        spellings = {Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name)}
+        spellings = {Path(real_path(path)), Path(real_path(path.parent), path.name)}
         folders = {str(folder) for spelling in spellings for folder in spelling.parents}
         names = set(map(str, spellings))
         return not names.isdisjoint(self.paths) or not (names | folders).isdisjoint(self.protected)

@@ -1,6 +1,5 @@
 """Each kind of change, worked out as data for the trial. Planning changes nothing that is live."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from rollback import diffs, overlay, patches, protection, releases
 from rollback.bundles import Bundle
 from rollback.entries import Change, Entries, Source, inside, kind_of
 from rollback.errors import ChangedSince, Refused
+from rollback.links import real_path
 from rollback.manifest import Manifest
 from rollback.steps import Steps
 from rollback.store import Store
@@ -121,4 +121,4 @@ def bundle_contents(
 def _existing_folder(path: Path) -> Path:
     if not path.is_dir():
         raise Refused(f"There is no folder {path}. Nothing was changed.")
-    return Path(os.path.realpath(path))
+    return Path(real_path(path))

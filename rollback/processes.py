@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from rollback.links import real_path
 from rollback.report import StaleProcess
 
 _INTERPRETER = re.compile(
@@ -50,7 +51,7 @@ def _files_of(process: psutil.Process, libraries: set[str]) -> Iterator[tuple[st
         if interprets and word == "-m":
             yield cwd, True
         elif word and not word.startswith("-"):
-            yield os.path.realpath(os.path.join(cwd, word)), interprets
+            yield real_path(os.path.join(cwd, word)), interprets
             interprets = False
     if libraries and hasattr(process, "memory_maps"):
         for mapping in process.memory_maps():

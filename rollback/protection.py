@@ -17,6 +17,7 @@ from rollback.entries import (
     verified_chunks,
 )
 from rollback.errors import Refused
+from rollback.links import real_path
 
 ROOT = Path("/")
 
@@ -28,8 +29,8 @@ def locate(requested: Iterable[Path], root: Path, changed: list[str], store: Pat
         paths = [path for path in (root / request, request.absolute()) if os.path.lexists(path)]
         if not paths:
             raise Refused(f"There is no {request} to protect. Nothing was changed.")
-        located += [Path(os.path.realpath(path)) for path in paths]
-        located += [Path(os.path.realpath(path.parent), path.name) for path in paths if path.is_symlink()]
+        located += [Path(real_path(path)) for path in paths]
+        located += [Path(real_path(path.parent), path.name) for path in paths if path.is_symlink()]
     for path in located:
         for other in (*changed, str(store)):
             if f"{other}/".startswith(os.path.join(path, "")):

@@ -27,7 +27,8 @@ from rollback.entries import (
     verified_chunks,
 )
 from rollback.errors import Busy, Damaged, Refused
-from rollback.store import CURRENT, Store, read_link
+from rollback.links import read_link
+from rollback.store import CURRENT, Store
 from rollback.switching import keep_displaced, survey, switch
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rollback import running
 from rollback.errors import RollbackError
+from rollback.links import real_path
 from rollback.report import Progress
 
 # Gets the folder that a command would run in, and fails the step by raising.
@@ -61,7 +62,7 @@ class Runner:
 
     def run(self, action: str | Probe, folder: Path | None = None, timeout: float | None = None) -> None:
         # The target may be a release's link, which a trial can remove.
-        folder = (folder or next(filter(Path.is_dir, (self._target, *self._target.parents)))).resolve()
+        folder = Path(real_path(folder or next(filter(Path.is_dir, (self._target, *self._target.parents)))))
         timeout = timeout or self._steps.timeout
         if isinstance(action, str):
             variables = os.environ | {

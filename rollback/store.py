@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rollback import durable
 from rollback.errors import Busy, Damaged
+from rollback.links import read_link, real_path
 
 if TYPE_CHECKING:
     from rollback.report import Progress, Report
@@ -29,7 +30,7 @@ class Store:
     def __init__(self, folder: Path, *, lock_timeout: float = LOCK_TIMEOUT, keepsake: str = "") -> None:
         """`keepsake` names a file of each live release that the roster keeps, should the release be lost."""
         self.keepsake = keepsake
-        self.folder = Path(os.path.realpath(folder))
+        self.folder = Path(real_path(folder))
         self.bundles = self.folder / "bundles"
         self.releases = self.folder / "releases"
         self.pristine = self.folder / "pristine"
@@ -152,10 +153,3 @@ def _names_in(folder: Path) -> list[str]:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except OSError:
         return []
-
-
-def read_link(path: Path) -> str | None:
-    try:
-        return os.readlink(path)
-    except OSError:
-        return None

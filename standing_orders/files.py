@@ -44,5 +44,13 @@ def signature(path: Path) -> Signature:
 
 def last_change(*paths: Path) -> float:
     """When one of the files, or a link to it, last changed. For a missing one, ask the nearest folder."""
-    found = [next(each for each in (path, *path.parents) if os.path.exists(each)) for path in paths]
-    return max(look(path).st_ctime for path in found for look in (os.lstat, os.stat))
+    return max(map(_changed_at, paths))
+
+
+def _changed_at(path: Path) -> float:
+    try:
+        return max(os.lstat(path).st_ctime, os.stat(path).st_ctime)
+    except OSError:
+        if path == path.parent:
+            raise
+        return _changed_at(path.parent)

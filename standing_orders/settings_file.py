@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rollback import durable
+from rollback.links import read_link, real_path
 from rollback.swap import swap
 from standing_orders import losses
 from standing_orders.document import Document, ParseError, same
@@ -105,7 +106,7 @@ class SettingsFile:
         )
         if not wiped:  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
-        link = os.readlink(self.path) if self.path.is_symlink() else None
+        link = read_link(self.path)
         self.history.note(lost=lost, link=link, mode=self._mode(self.path))
         if notes.get("link") and not link:
             yield Finding(
@@ -204,7 +205,7 @@ class SettingsFile:
         with contextlib.suppress(OSError):  # the usual case, in one call
             if stat.S_ISREG(os.lstat(self.path).st_mode):
                 return self.path
-        return Path(os.path.realpath(self.path))
+        return Path(real_path(self.path))
 
     def _mode(self, target: Path) -> int:
         try:

@@ -12,6 +12,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from rollback.links import real_path
+
 # Reads are events too, and a handler that reads the file would wake itself for ever.
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -113,7 +115,7 @@ class Watcher(events.FileSystemEventHandler):
 
         heard = threading.Event()
         with tempfile.TemporaryDirectory() as folder:
-            watch = self._observer.schedule(Listener(), os.path.realpath(folder), event_filter=_CHANGES)
+            watch = self._observer.schedule(Listener(), real_path(folder), event_filter=_CHANGES)
             Path(folder, "cookie").touch()
             if not heard.wait(_SELF_TEST_SECONDS):
                 self._start_problem = "no event came for a test file"

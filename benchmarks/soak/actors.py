@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.soak.weather import Weather
+from rollback.links import real_path
 from standing_orders import ParseError
 from warden import harnesses
 from warden.demo.sandbox import Sandbox
@@ -126,7 +127,7 @@ class Actors:
         self.tally.unwired.append((longest, f"{way} of {target.file.path.name}"))
 
     def _was_kept(self, target: WiredFile, token: str) -> bool:
-        folders = (Path(os.path.realpath(target.file.path)).parent, target.file.history.replaced)
+        folders = (Path(real_path(target.file.path)).parent, target.file.history.replaced)
         for _ in range(20):  # a file is on its way from one to the other for a moment
             for file in [
                 target.file.path,

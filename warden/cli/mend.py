@@ -1,12 +1,12 @@
 """heal, restore, pause and resume."""
 
-import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rollback.links import real_path
 from warden.cli import terminal
 from warden.cli.rows import print_rows
 from warden.cli.terminal import AsJson, DryRun, say
@@ -55,18 +55,18 @@ def restore(
         raise UsageError("Give --dismiss or --dry-run, not both. Nothing was changed.")
     situation = terminal.situation()
     situation.require_installation()
-    kept = {os.path.realpath(each.path): each for each in settings_files(situation).values()}
-    if file and os.path.realpath(file) not in kept:
+    kept = {real_path(each.path): each for each in settings_files(situation).values()}
+    if file and real_path(file) not in kept:
         known = ", ".join(str(each.path) for each in kept.values())
         raise UsageError(f"warden keeps no history of {file}. It has: {known}.")
-    pending = [kept[os.path.realpath(file)]] if file else list(kept.values())
+    pending = [kept[real_path(file)]] if file else list(kept.values())
     if dismiss:
         _dismiss(situation.paths, pending)
         return
     for each in pending:
         change, lost = restore_file(situation, each, write=not dry_run)
         for included in settings_files(situation).values():  # what came back may name more files
-            if kept.setdefault(os.path.realpath(included.path), included) is included:
+            if kept.setdefault(real_path(included.path), included) is included:
                 pending.append(included)
         if change is None:
             say(f"{each.path}: nothing was lost.")

@@ -5,6 +5,7 @@ import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from rollback.links import real_path
 from warden.coordination.state import StateRecord
 from warden.errors import WardenError
 from warden.gate.event import Event
@@ -44,9 +45,9 @@ def _workstream_on(channel: str, policy: Policy) -> str | None:
 
 def workstream_at(folder: str, policy: Policy, paths: Paths) -> str:
     """The workstream with the deepest path that holds this folder."""
-    here = os.path.join(os.path.realpath(folder), "") if os.path.isabs(folder) else ""
+    here = os.path.join(real_path(folder), "") if os.path.isabs(folder) else ""
     roots = [
-        (os.path.join(os.path.realpath(paths.expand(path)), ""), name)
+        (os.path.join(real_path(paths.expand(path)), ""), name)
         for name, workstream in policy.workstreams.items()
         for path in workstream["paths"]
     ]

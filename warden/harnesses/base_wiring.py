@@ -1,12 +1,12 @@
 """What a harness's `wiring` module provides: where its hooks live, and what makes them live."""
 
-import os
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Document, Finding, Order, Rule, SettingsFile, SettingsFormat
 from warden.installation import AdoptedHook, Installation, Site
 from warden.own_files import OwnFile
@@ -91,8 +91,8 @@ class Wiring(ABC):
     def not_wired(self, homes: Iterable[Path]) -> list[Path]:
         """Those of these homes that the installation lacks. None once warden is uninstalled."""
         installation = Installation.load(self.paths)
-        wired = {os.path.realpath(site.home) for site in (installation.sites if installation else ())}
-        return [home for home in homes if wired and os.path.realpath(home) not in wired]
+        wired = {real_path(site.home) for site in (installation.sites if installation else ())}
+        return [home for home in homes if wired and real_path(home) not in wired]
 
     def own_files(self) -> list[OwnFile]:
         """A plugin or an extension. Written before the settings are wired, and removed after."""

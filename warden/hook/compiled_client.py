@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import marshal
-import os
 import stat
 import sys
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 from rollback import durable
+from rollback.links import real_path
 from standing_orders.files import read_bytes
 from warden.hook.launcher import client_script
 from warden.installation import Installation
@@ -40,7 +40,7 @@ def put_in_place(installation: Installation) -> None:
 
 
 def _is_hooks_python(installation: Installation) -> bool:
-    return os.path.realpath(installation.runtime.python) == os.path.realpath(sys.executable)
+    return real_path(installation.runtime.python) == real_path(sys.executable)
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from rollback.links import real_path
 from standing_orders import Finding, Order, order
 from warden.harnesses.base_wiring import Wiring
 from warden.orders.census import Census
@@ -66,8 +67,8 @@ class _Agents:
 
     def _belongs_to_this_home(self, folder: Path | None) -> bool:
         """warden reads no process's environment. So under a stand-in HOME, it goes by the agent's folder."""
-        home = self._wiring.paths.home.resolve()
+        home = Path(real_path(self._wiring.paths.home))
         with contextlib.suppress(KeyError):
-            if home == Path(pwd.getpwuid(os.getuid()).pw_dir).resolve():
+            if home == Path(real_path(pwd.getpwuid(os.getuid()).pw_dir)):
                 return True
         return folder is not None and folder.is_relative_to(home)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
 from warden import processes
 from warden.orders.present import wired_files
@@ -31,7 +32,7 @@ def settings_files(situation: Situation) -> dict[str, SettingsFile]:
     for name, declared in situation.policy.orders.items():
         if "file" in declared:
             path = situation.paths.expand(declared["file"])
-            known = (file for file in files.values() if os.path.realpath(file.path) == os.path.realpath(path))
+            known = (file for file in files.values() if real_path(file.path) == real_path(path))
             files[f"orders.{name}"] = next(known, None) or SettingsFile(
                 path, history=situation.paths.history_dir
             )

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rollback import durable
+from rollback.links import real_path
 from standing_orders import reconcile
 from standing_orders.files import last_change, read_bytes
 from warden import harnesses, own_files, reserve, service
@@ -145,10 +146,10 @@ def _sites(
     """Those wired before, and those found now. A harness that is named is wired even if it is not found."""
     wirings = [harnesses.wiring(site.harness)(site, paths) for site in known]
     kept = [each.site for each in wirings if not each.is_profile or each.home.is_dir()]
-    sites = {(site.harness, os.path.realpath(site.home)): site for site in kept}
+    sites = {(site.harness, real_path(site.home)): site for site in kept}
     for name in names or harnesses.TITLES:
         for place in harnesses.wiring(name).places(paths, environment):
-            key = name, os.path.realpath(place.home)
+            key = name, real_path(place.home)
             program = str(place.program) if place.program else None
             if key in sites:
                 sites[key] = sites[key]._replace(program=program or sites[key].program)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, order
 from standing_orders.stillness import Stillness
 from warden import service
@@ -88,7 +89,7 @@ class Relocation:
         with contextlib.suppress(OSError):
             if self._folder is not None:
                 folder = _path_of(self._folder)
-                if str(folder) != os.path.realpath(self._python.parent) and not _TRASH.search(str(folder)):
+                if str(folder) != real_path(self._python.parent) and not _TRASH.search(str(folder)):
                     return folder / self._python.name
         return None
 

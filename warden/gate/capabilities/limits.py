@@ -1,8 +1,8 @@
 """The tools that an agent or a workstream has, and the folders that it may write in."""
 
-import os
 from typing import Any, NamedTuple
 
+from rollback.links import real_path
 from warden.gate.changes.disk import Parts, parts
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
@@ -63,7 +63,7 @@ def _leaves_paths(limits: Limits, event: Event, context: Context) -> str | None:
     found = effect_of(event, context)
     if found.effect is not Effect.WRITE:
         return None
-    roots = [parts(os.path.realpath(context.paths.expand(path))) for path in limits.fields["paths"]]
+    roots = [parts(real_path(context.paths.expand(path))) for path in limits.fields["paths"]]
     for path in found.paths:
         if not any(_may_lie_in(root, path) for root in roots):
             return (

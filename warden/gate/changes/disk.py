@@ -6,6 +6,7 @@ import stat
 import sys
 from fnmatch import fnmatchcase
 
+from rollback.links import read_link
 from warden.gate.shell import UNKNOWN
 
 Parts = tuple[str, ...]
@@ -44,7 +45,7 @@ class Disk:
 
     def _link(self, path: str) -> str | None:
         if path not in self.links:
-            self.links[path] = _read_link(path)
+            self.links[path] = read_link(path)
         return self.links[path]
 
     def note_link(self, path: str, target: str) -> None:
@@ -70,7 +71,7 @@ class Disk:
 def spellings(paths: tuple[str, ...]) -> list[set[Parts]]:
     """Each path as given and as resolved. An earlier answer stands while every link is as it was."""
     links, found = _spellings(paths)
-    if any(_read_link(path) != target for path, target in links.items()):
+    if any(read_link(path) != target for path, target in links.items()):
         _spellings.cache_clear()
         _, found = _spellings(paths)
     return found
@@ -81,13 +82,6 @@ def _spellings(paths: tuple[str, ...]) -> tuple[dict[str, str | None], list[set[
     disk = Disk()
     found = [{parts(path), parts(disk.resolve(path) if path.startswith("/") else path)} for path in paths]
     return disk.links, found
-
-
-def _read_link(path: str) -> str | None:
-    try:
-        return os.readlink(path)
-    except (OSError, ValueError):
-        return None
 
 
 def status(path: str) -> os.stat_result | None:

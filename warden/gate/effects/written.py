@@ -1,9 +1,9 @@
 """The files that a call is seen to write."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 
+from rollback.links import real_path
 from warden import lazy_regex
 from warden.gate.changes import tools, writers
 from warden.gate.changes.change import Action, Change
@@ -26,8 +26,8 @@ def by_tool(call: ToolCall, folder: str, paths: Paths) -> tuple[str, ...]:
 
 def are_plans(files: tuple[str, ...], folder: str, paths: Paths) -> bool:
     """Whether each file is a plan, in a folder that a harness keeps for them."""
-    claude, gemini = (re.escape(os.path.realpath(paths.home / name)) for name in (".claude", ".gemini"))
-    folders = rf"{claude}|{gemini}/tmp(?:/[^/]+){{1,2}}|{re.escape(os.path.realpath(folder or '/'))}/\.hermes"
+    claude, gemini = (re.escape(real_path(paths.home / name)) for name in (".claude", ".gemini"))
+    folders = rf"{claude}|{gemini}/tmp(?:/[^/]+){{1,2}}|{re.escape(real_path(folder or '/'))}/\.hermes"
     return bool(files) and all(re.fullmatch(rf"(?:{folders})/plans/[^/]+\.md", file) for file in files)
 
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from rollback.links import real_path
 from warden.gate.context import Context
 from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
@@ -20,7 +21,7 @@ def refusal(command: Command, context: Context) -> Refusal | None:
         return None
     given = _paths_of(command, real)
     home, config, state, system = (
-        _resolved(getattr(given, field), command) == os.path.realpath(getattr(real, field))
+        _resolved(getattr(given, field), command) == real_path(getattr(real, field))
         for field in ("home", "config_home", "state_home", "system_root")
     )
     if home and config and state and system:
@@ -48,7 +49,7 @@ def _paths_of(command: Command, real: Paths) -> Paths:
 def _names_real_wiring(command: Command, context: Context) -> bool:
     """A harness's own variable can lead from another home back to the real settings."""
     return any(
-        Path(os.path.realpath(file.pattern.parent)).is_relative_to(folder) or str(file.pattern) == folder
+        Path(real_path(file.pattern.parent)).is_relative_to(folder) or str(file.pattern) == folder
         for harness in context.off_switches
         for name in harness.variables
         if (word := command.environment.get(name)) and word.known and word.text
@@ -63,4 +64,4 @@ def _folder(command: Command) -> str:
 
 
 def _resolved(path: Path, command: Command) -> str:
-    return os.path.realpath(os.path.join(_folder(command), path))
+    return real_path(os.path.join(_folder(command), path))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Finding, JsonDocument, ParseError
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
@@ -66,13 +67,13 @@ def _managed_files(paths: Paths) -> Iterator[Path]:
 
 def _project_files(paths: Paths, claude_home: Path, folder: Path) -> list[Path]:
     """The two files of the session's own folder, then the local one of its repository, which beats both."""
-    folder = Path(os.path.realpath(folder))
+    folder = Path(real_path(folder))
     found = [folder / switches.PROJECT_FILE, folder / switches.LOCAL_FILE]
     root = _main_checkout(folder)
-    if root and root not in (folder, Path(os.path.realpath(paths.home))):
+    if root and root not in (folder, Path(real_path(paths.home))):
         found.append(root / switches.LOCAL_FILE)
-    user_file = os.path.realpath(claude_home / "settings.json")
-    return [file for file in found if os.path.realpath(file) != user_file]
+    user_file = real_path(claude_home / "settings.json")
+    return [file for file in found if real_path(file) != user_file]
 
 
 def _main_checkout(folder: Path) -> Path | None:
@@ -82,7 +83,7 @@ def _main_checkout(folder: Path) -> Path | None:
         return None
     git_dir = root / _pointer(root / ".git").removeprefix("gitdir:").strip()
     common = _pointer(git_dir / "commondir")
-    shared = Path(os.path.realpath(git_dir / common))
+    shared = Path(real_path(git_dir / common))
     return shared.parent if common and shared.name == ".git" else root
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.document import show_path
 from warden.harnesses.claude import switches
@@ -27,7 +28,7 @@ _SUBCOMMANDS = {
 
 def installed_version(program: Path) -> tuple[int, ...] | None:
     """Read from the install's layout: the program is never run."""
-    target = Path(os.path.realpath(program))
+    target = Path(real_path(program))
     found = _VERSIONED_PATH.search(str(target))
     for folder in target.parents[:2]:
         package = switches.read(folder / "package.json")

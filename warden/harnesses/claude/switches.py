@@ -2,11 +2,11 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rollback.links import real_path
 from standing_orders import JsonDocument, ParseError
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
@@ -102,7 +102,7 @@ def moves_config(settings: Settings, claude_home: Path) -> bool:
     folder = variables(settings).get(CONFIG_DIR)
     if not isinstance(folder, str) or not folder:
         return False
-    return "\0" in folder or os.path.realpath(folder) != os.path.realpath(claude_home)
+    return "\0" in folder or real_path(folder) != real_path(claude_home)
 
 
 def read(file: Path) -> Settings:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Finding, ParseError
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
@@ -99,8 +100,6 @@ def _project_files(codex_home: Path, folder: Path) -> list[Path]:
 
 
 def _is_trusted(user: Settings, folder: Path) -> bool:
-    names = [
-        name for each in reversed(_project_folders(folder)) for name in (str(each), os.path.realpath(each))
-    ]
+    names = [name for each in reversed(_project_folders(folder)) for name in (str(each), real_path(each))]
     levels = (lookup(user, ["projects", name, "trust_level"]) for name in names)
     return next(filter(None, levels), None) == "trusted"

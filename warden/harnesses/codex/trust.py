@@ -6,12 +6,12 @@ was, to follow the very hook that the user trusted.
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from rollback.links import real_path
 from standing_orders import Document, Finding
 from standing_orders.document import lookup
 from warden.harnesses.codex.entries import own_entries
@@ -107,7 +107,7 @@ class TrustStore:
 
     def _prefixes(self) -> list[str]:
         """Codex resolves links in CODEX_HOME, but not in its default."""
-        folders = [*([str(self._home)] if self._is_default else []), os.path.realpath(self._home)]
+        folders = [*([str(self._home)] if self._is_default else []), real_path(self._home)]
         return [f"{folder}/{HOOKS_FILE}:" for folder in dict.fromkeys(folders)]
 
     def _positions(self, prefix: str, hooks: Settings) -> tuple[dict[str, str], dict[str, str]]:

@@ -2,12 +2,12 @@
 
 import functools
 import itertools
-import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from rollback.links import real_path
 from standing_orders import ParseError
 from standing_orders.document import JsonPath, lookup, show_path
 from warden.gate.context import OffSwitches, SwitchFile
@@ -61,7 +61,7 @@ def extension_barred(gemini_home: Path, settings: Settings) -> list[JsonPath]:
     patterns = lookup(settings, ALLOWED)
     if not (isinstance(patterns, list) and patterns):
         return []
-    source = os.path.realpath(extension_folder(gemini_home))
+    source = real_path(extension_folder(gemini_home))
     return [] if any(_matches(pattern, source) for pattern in patterns) else [ALLOWED]
 
 

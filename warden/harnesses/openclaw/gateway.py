@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
+from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
 from warden import processes
@@ -156,7 +157,7 @@ class Gateway:
                 process = psutil.Process(holder["pid"])
                 if (
                     holder.get("role", "gateway") == "gateway"
-                    and os.path.realpath(holder["configPath"]) == os.path.realpath(self._root)
+                    and real_path(holder["configPath"]) == real_path(self._root)
                     and "openclaw" in " ".join(process.cmdline())  # not a stranger with a dead one's id
                 ):
                     return _Running(process, holder.get("port"), state_dir)

@@ -2,11 +2,11 @@
 
 import contextlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.document import lookup, show_path
 from standing_orders.files import read_bytes
@@ -73,7 +73,7 @@ def _version(program: Path | None) -> str | None:
     """From its package, as starting the program takes seconds."""
     if program is not None:
         with contextlib.suppress(OSError, ValueError):
-            package = json.loads(read_bytes(Path(os.path.realpath(program)).with_name("package.json")) or b"")
+            package = json.loads(read_bytes(Path(real_path(program)).with_name("package.json")) or b"")
             if lookup(package, ["name"]) == "openclaw":
                 return str(package.get("version"))
     return None
