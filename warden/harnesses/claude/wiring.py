@@ -16,7 +16,6 @@ from warden.installation import AdoptedHook
 from warden.paths import Paths
 
 _LOCK_WAIT_SECONDS = 0.2
-_LOCK_STALE_SECONDS = 10.0
 
 
 class ClaudeSettings(HookTableFormat):
@@ -44,7 +43,8 @@ def _make_lock_folder(folder: Path) -> bool:
             folder.mkdir()
         except FileExistsError:
             with contextlib.suppress(OSError):
-                if time.time() - folder.stat().st_mtime > _LOCK_STALE_SECONDS:
+                # From when it was taken, or one that was left behind would delay every heal anew.
+                if time.time() - folder.stat().st_mtime > _LOCK_WAIT_SECONDS:
                     return False
             time.sleep(0.002)
         except OSError:

@@ -69,10 +69,15 @@ def _take(file: Path) -> bool:
 
 
 def _is_abandoned(file: Path) -> bool:
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, OverflowError):
-        is_old = abs(time.time() - file.lstat().st_mtime) > _LOCK_STALE_SECONDS
-        return is_old or not psutil.pid_exists(json.loads(file.read_bytes())["pid"])
-    return False
+    try:
+        age = abs(time.time() - file.lstat().st_mtime)
+    except OSError:
+        return False
+    try:
+        return age > _LOCK_STALE_SECONDS or not psutil.pid_exists(json.loads(file.read_bytes())["pid"])
+    except (OSError, ValueError, LookupError, TypeError, OverflowError):
+        # A holder names itself just after it makes the file, unless it is killed between the two.
+        return age > _LOCK_WAIT_SECONDS
 
 
 def _without_emptied(left: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -207,6 +208,17 @@ def test_openclaws_own_lock_is_taken_and_waited_for_unless_its_holder_is_dead(co
             wire()
     file.rewrite(lambda data: b"{}")
     assert config.read_bytes() == b"{}"
+
+
+@pytest.mark.parametrize("left", [b"", b'{"pi', b"{}", b'{"pid": null}'])
+def test_a_lock_whose_holder_died_before_naming_itself_does_not_hold_up_a_heal(config, wire, left):
+    situation, lock = wire()[0], config.with_name("openclaw.json.lock")
+    lock.write_bytes(left)
+    os.utime(lock, (time.time() - 1,) * 2)
+    config.write_text("{}")
+    heal(situation)
+    assert Config(config).get(ENTRY_KEYS) == ENTRY
+    assert lock.read_bytes() == left
 
 
 @pytest.mark.parametrize(
