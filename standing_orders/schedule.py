@@ -41,6 +41,8 @@ class Schedule:
     def note_pass(self, outcome: Outcome, now: float) -> None:
         self.put_off_at = now if outcome.wait else math.inf
         self.come_due(self.put_off_at + outcome.wait)
+        if outcome.error:  # not left to `conclude`, which a busy loop gets to late
+            self.come_due(now + _RETRY_SECONDS)
         if outcome.healed:
             self.heals = 1 + (self.heals if now - self.last_heal < _FIGHT_OVER_SECONDS else 0)
             self.last_heal = now
