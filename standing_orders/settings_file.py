@@ -106,7 +106,8 @@ class SettingsFile:
         )
         if not wiped:  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
-        link = read_link(self.path)
+        # A link that is gone is not yet a plain file: its owner may be making it again.
+        link = None if _is_plain(self.path) else read_link(self.path) or notes.get("link")
         self.history.note(lost=lost, link=link, mode=self._mode(self.path))
         if notes.get("link") and not link:
             yield Finding(
@@ -212,3 +213,10 @@ class SettingsFile:
             return stat.S_IMODE(target.stat().st_mode)
         except (FileNotFoundError, NotADirectoryError):
             return int(self.history.notes().get("mode", 0o600)) | stat.S_IWUSR
+
+
+def _is_plain(path: Path) -> bool:
+    try:
+        return stat.S_ISREG(path.lstat().st_mode)
+    except OSError:
+        return False

@@ -66,3 +66,26 @@ def test_a_link_may_change_at_any_moment(tmp_path, monkeypatch, check, change):
         if not changed:
             break
     assert number > 0
+
+
+@pytest.mark.parametrize(("comes_back_as", "causes"), [("link", []), ("plain", ["link-replaced"])])
+def test_a_link_that_is_gone_for_a_moment_is_judged_by_what_comes_back(tmp_path, comes_back_as, causes):
+    link = tmp_path / "settings.json"
+    link.with_name("dotfile").write_text(SETTINGS)
+    link.symlink_to("dotfile")
+    file = SettingsFile(link)
+
+    def remember(after_the_read=lambda: None):
+        def is_good(document):
+            after_the_read()
+            return True
+
+        return [each.cause for each in file.remember(is_good, lambda: file.format.parse(b"{}"))]
+
+    assert remember() == []
+    assert remember(after_the_read=link.unlink) == []
+    if comes_back_as == "link":
+        link.symlink_to("dotfile")
+    else:
+        link.write_text(SETTINGS)
+    assert remember() == causes
