@@ -69,15 +69,19 @@ def _take(file: Path) -> bool:
 
 
 def _is_abandoned(file: Path) -> bool:
+    patience = _LOCK_STALE_SECONDS
     try:
-        age = abs(time.time() - file.lstat().st_mtime)
+        with contextlib.suppress(OSError):  # just released, or another user's
+            if not psutil.pid_exists(json.loads(file.read_bytes())["pid"]):
+                return True
+    except (ValueError, LookupError, TypeError, OverflowError):
+        # A holder names itself just after it makes the file, unless it is killed between the two.
+        patience = _LOCK_WAIT_SECONDS
+    try:
+        # The age comes last, so a lock that changed hands meanwhile is a young one.
+        return abs(time.time() - file.lstat().st_mtime) > patience
     except OSError:
         return False
-    try:
-        return age > _LOCK_STALE_SECONDS or not psutil.pid_exists(json.loads(file.read_bytes())["pid"])
-    except (OSError, ValueError, LookupError, TypeError, OverflowError):
-        # A holder names itself just after it makes the file, unless it is killed between the two.
-        return age > _LOCK_WAIT_SECONDS
 
 
 def _without_emptied(left: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:

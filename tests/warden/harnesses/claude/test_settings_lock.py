@@ -17,7 +17,7 @@ def test_a_free_lock_is_taken(lock):
 
 def test_a_lock_that_was_just_taken_is_waited_for(lock, monkeypatch):
     lock.mkdir()
-    monkeypatch.setattr(time, "time", lambda: lock.stat().st_mtime)
+    monkeypatch.setattr(time, "time", lambda: lock.stat().st_mtime + 0.1)
     monkeypatch.setattr(time, "monotonic", lambda: 0.0)
     monkeypatch.setattr(time, "sleep", lambda seconds: lock.rmdir())
     assert _make_lock_folder(lock) and lock.is_dir()
