@@ -203,9 +203,8 @@ class SettingsFile:
             return None
 
     def _target(self) -> Path:
-        with contextlib.suppress(OSError):  # the usual case, in one call
-            if stat.S_ISREG(os.lstat(self.path).st_mode):
-                return self.path
+        if _is_plain(self.path):  # the usual case, in one call
+            return self.path
         return Path(real_path(self.path))
 
     def _mode(self, target: Path) -> int:
