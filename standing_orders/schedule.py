@@ -52,10 +52,8 @@ class Schedule:
         delay = self.order.every or audit_seconds
         if outcome.wait:
             delay = outcome.wait
-        elif not outcome.ok and self.order.slow:
-            delay = min(delay, _SLOW_RECHECK_SECONDS)
         elif not outcome.ok:
-            delay = min(delay, _RETRY_SECONDS if outcome.error else _RECHECK_SECONDS)
+            delay = min(delay, _SLOW_RECHECK_SECONDS if self.order.slow else _RECHECK_SECONDS)
         self.running = False
         self.come_due(now + delay)
         self.waiting_since = min(self.waiting_since, now) if outcome.wait else math.inf
