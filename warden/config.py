@@ -145,6 +145,7 @@ class DeclaredOrder(Table):
 class Logs(Table):
     keep: Duration = "30d"
     max_mib: int = Field(default=1024, ge=1)
+    text: bool = True
 
 
 class Bundles(Table):
@@ -189,6 +190,7 @@ def parse_config(data: bytes, file: Path) -> Policy:
         coordination_dir=config.coordination_dir,
         logs_seconds=parse_duration(config.logs.keep),
         logs_bytes=config.logs.max_mib * 2**20,
+        logs_text=config.logs.text,
         bundles_seconds=parse_duration(config.bundles.keep),
         bundles_bytes=config.bundles.max_mib * 2**20,
         step_seconds=parse_duration(config.publish.timeout),
