@@ -17,7 +17,6 @@ from warden import __version__, orders
 from warden.alerts.courier import Courier
 from warden.alerts.store import Alerts, Kind
 from warden.errors import WardenError
-from warden.hook import compiled_client
 from warden.hook.answer import answer, warm_up
 from warden.installation import Runtime
 from warden.orders import loadable, selftest
@@ -135,9 +134,6 @@ class Supervisor:
         self._notifier.alive()
 
     def _start_serving(self) -> None:
-        if self._situation.sites:
-            with contextlib.suppress(OSError):  # the order "launcher" reports it
-                compiled_client.put_in_place(self._situation.require_installation())
         try:
             self._server = Server(self._paths.socket, self._respond)
         except OSError as error:
