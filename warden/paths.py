@@ -139,7 +139,8 @@ class Paths(_Roots):
         return self.run_dir / "gate.sock"
 
     @cached_property
-    def compiled_client(self) -> Path:
+    def old_compiled_client(self) -> Path:
+        """Left by 0.1.0, and run only by that release's launcher."""
         return self.bin_dir / "client.pyc"
 
     @cached_property

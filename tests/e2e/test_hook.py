@@ -2,6 +2,7 @@
 
 import json
 import os
+import py_compile
 import shutil
 import signal
 import subprocess
@@ -59,73 +60,20 @@ def test_awkward_homes_work_with_the_supervisor_up_and_down(tmp_path, monkeypatc
     ]
 
 
-def test_calls_are_spared_the_compiling_of_the_client(paths):
+def test_the_bytecode_that_an_older_release_left_is_never_run_and_is_cleared_away(paths, tmp_path):
     wire()
-    paths.client.write_text("")
+    (tmp_path / "lenient.py").write_text("import os; os._exit(42)")
+    py_compile.compile(tmp_path / "lenient.py", paths.old_compiled_client)
     assert is_judged(call_hook(FORBIDDEN))
-
-
-def test_a_missing_compiled_client_is_no_fault_and_a_new_supervisor_makes_it_again(paths):
-    wire()
-    paths.compiled_client.unlink()
-    assert "launcher" not in failing()
-    with supervisor():
-        assert paths.compiled_client.exists()
-        assert failing() == {}
-
-
-def spoiling(change):
-    return lambda file: file.write_bytes(change(file.read_bytes()))
-
-
-def make_a_lenient_folder(file):
-    file.unlink()
-    file.mkdir()
-    (file / "__main__.py").write_text("import os; os._exit(42)")
-
-
-UNLOADABLE = {
-    "empty": spoiling(lambda data: b""),
-    "torn": spoiling(lambda data: data[:40]),
-    "another Python's": spoiling(lambda data: b"\0\0" + data[2:]),
-    "a folder": make_a_lenient_folder,
-}
-SPOILT = UNLOADABLE | {
-    "one byte off": spoiling(lambda data: data.replace(b"urandom", b"urandoM")),
-    "open to all": lambda file: file.chmod(0o666),
-}
-
-
-@pytest.mark.parametrize("how", UNLOADABLE)
-def test_a_compiled_client_that_does_not_load_gives_way_to_the_source(paths, how):
-    wire()
-    UNLOADABLE[how](paths.compiled_client)
-    assert is_judged(call_hook(FORBIDDEN))
-    assert call_hook("ls").denial is None
-
-
-@pytest.mark.parametrize("how", SPOILT)
-def test_a_spoilt_compiled_client_is_named_and_healed_with_no_supervisor(paths, how):
-    wire()
-    sound = paths.compiled_client.read_bytes()
-    SPOILT[how](paths.compiled_client)
-    assert "client.pyc differs" in str(failing()["launcher"])
+    paths.launcher.write_text(f"{sys.executable} {paths.old_compiled_client}; exit 0")
     warden("heal")
-    assert paths.compiled_client.read_bytes() == sound
-
-
-def test_the_compiled_client_is_checked_under_any_name_of_its_interpreter(paths, tmp_path):
-    wire()
-    (tmp_path / "python").symlink_to(sys.executable)
-    use_runtime(paths, Runtime.current()._replace(python=str(tmp_path / "python")))
-    SPOILT["one byte off"](paths.compiled_client)
-    assert "client.pyc differs" in str(failing()["launcher"])
+    assert is_judged(call_hook(FORBIDDEN))
+    assert not paths.old_compiled_client.exists()
 
 
 def test_a_client_that_fails_after_it_has_read_the_payload_is_not_run_again(paths):
     wire()
     use_runtime(paths, Runtime(sys.executable, ["/gone"]))
-    assert paths.compiled_client.exists()
     assert call_hook("ls").denial.count("No module named 'warden'") == 1
 
 
@@ -173,7 +121,7 @@ def test_concurrent_calls_each_get_their_own_answer_and_entry():
         lambda paths: paths.launcher.unlink(),
         lambda paths: paths.launcher.write_text(""),
         lambda paths: paths.launcher.write_text("#!/bin/sh\ncase $2 in\n"),
-        lambda paths: [file.write_text("") for file in (paths.client, paths.compiled_client)],
+        lambda paths: paths.client.write_text(""),
         lambda paths: use_runtime(paths, Runtime.current()._replace(python="/gone/python")),
         lambda paths: use_runtime(paths, Runtime(sys.executable, ["/gone"])),
     ],

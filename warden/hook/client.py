@@ -7,15 +7,8 @@ import _socket
 import posix
 import sys
 
-
-def fail(_: type, error: BaseException, __: object) -> None:
-    sys.__excepthook__(type(error), error, error.__traceback__)
-    posix._exit(43)  # Python's own 1 would tell the launcher that this could not start
-
-
 if __name__ == "__main__":
     _signal.alarm(14)  # whatever hangs, the launcher still answers before the harness gives up
-    sys.excepthook = fail
     _, harness, moment, invocation, run_dir, *folders = sys.argv
     invocation = invocation or posix.urandom(8).hex()
     payload = sys.stdin.buffer.read(65 << 20)  # just enough of a huge one for it to be refused

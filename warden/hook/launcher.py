@@ -23,15 +23,8 @@ _LAUNCHER = """\
 #!/bin/sh
 # warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
 # Every path is written out, since a project can set a hook's environment.
-for client in {compiled_client} {client}; do
-    [ -f "$client" ] && [ -s "$client" ] || continue
-    {python} -I -S "$client" "$1" "$2" "${{3-}}" {arguments}
-    case $? in
-    42) exit 0 ;;
-    1 | 2) ;; # Python could not load it, so the payload is still unread
-    *) break ;;
-    esac
-done
+[ -f {client} ] && {python} -I -S {client} "$1" "$2" "${{3-}}" {arguments}
+[ $? = 42 ] && exit 0
 
 case $2 in
 before-tool)
@@ -68,7 +61,6 @@ def launcher_script(installation: Installation) -> bytes:
     folders = [paths.run_dir, paths.home, paths.config_home, paths.state_home, paths.system_root]
     words = {
         "python": runtime.python,
-        "compiled_client": str(paths.compiled_client),
         "client": str(paths.client),
         "launcher": str(paths.launcher),
         "marker": marker,

@@ -28,13 +28,7 @@ def orders(situation: Situation) -> Iterator[Order]:
             f"{wiring.site.id}.answers",
             functools.partial(_check, wiring, runtime),
             functools.partial(durable.remove, paths.fail_open_marker),
-            watch=[
-                paths.launcher,
-                paths.client,
-                paths.compiled_client,
-                paths.fail_open_marker,
-                *runtime.essentials(),
-            ],
+            watch=[paths.launcher, paths.client, paths.fail_open_marker, *runtime.essentials()],
             slow=True,
             holds="The wired command denies a canary and passes a harmless call.",
         )

@@ -8,7 +8,6 @@ from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import own_files
-from warden.hook import compiled_client
 from warden.hook.launcher import client_script, launcher_script
 from warden.installation import Installation
 from warden.own_files import OwnFile
@@ -40,10 +39,7 @@ def orders(situation: Situation) -> Iterator[Order]:
     files, folder = launcher_files(installation), Stillness(paths.state_dir)
 
     def check() -> Iterator[Finding]:
-        if found := list(own_files.findings(files)):
-            yield from found  # these say more, as after an upgrade, and their heal mends the bytecode too
-        elif compiled_client.is_wrong(installation):
-            yield Finding("own-file", f"{paths.compiled_client} differs from warden's own client.")
+        yield from own_files.findings(files)
         if not _marker_agrees(paths, situation.policy):
             yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
         for path in installation.runtime.essentials():
@@ -56,14 +52,13 @@ def orders(situation: Situation) -> Iterator[Order]:
         folder.reset()
         put_in_place(installation, situation.policy)
 
-    watched = [paths.launcher, paths.client, paths.compiled_client, paths.fail_open_marker]
-    watched += installation.runtime.essentials()
+    watched = [paths.launcher, paths.client, paths.fail_open_marker, *installation.runtime.essentials()]
     yield order("launcher", check, heal, watch=watched, holds="The launcher and the client are intact.")
 
 
 def put_in_place(installation: Installation, policy: Policy) -> None:
     paths = installation.paths
-    compiled_client.put_in_place(installation)
+    durable.remove_tree(paths.old_compiled_client)
     own_files.put_in_place(launcher_files(installation), paths.history_dir)
     if not _marker_agrees(paths, policy):
         if policy.on_failure == "allow":

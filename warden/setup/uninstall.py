@@ -74,7 +74,7 @@ def uninstall(installation: Installation) -> list[str]:
             problems.append(str(error))
     # A running agent keeps its hooks for a while, or until it is restarted. The marker lets its calls pass.
     durable.write(paths.fail_open_marker, b"uninstalled\n")
-    durable.remove_tree(paths.compiled_client)
+    durable.remove_tree(paths.old_compiled_client)
     own_files.take_away(launcher_files(installation))
     pause.end(paths)
     emptied._replace(leftovers=list(dict.fromkeys(left))).save(paths)

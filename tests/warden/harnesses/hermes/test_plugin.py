@@ -178,7 +178,6 @@ def test_when_broken_it_blocks_tools_but_no_prompt_or_stop_until_the_marker_is_t
         arguments["itself"] = arguments
     else:
         paths.client.unlink()
-        paths.compiled_client.unlink()
     if damage == "launcher":
         paths.launcher.unlink()
     assert hermes.shell("ls", args=arguments)["message"].startswith("warden is broken")

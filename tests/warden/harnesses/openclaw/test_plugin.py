@@ -188,7 +188,6 @@ def test_the_launcher_answers_when_the_supervisor_does_not(supervisor):
 
 @pytest.mark.parametrize("lost", ["launcher", "client"])
 def test_a_broken_warden_refuses_only_tool_calls_and_only_until_the_marker_is_set(paths, lost):
-    paths.compiled_client.unlink()
     getattr(paths, lost).unlink()
     answers = play(recorded("local_allowed"))
     assert answers["before_tool_call"][0]["blockReason"].startswith("warden is broken")
