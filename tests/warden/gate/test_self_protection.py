@@ -44,6 +44,7 @@ def context(paths, home):
         files=(
             SwitchFile(home / ".agent/settings.json", True, objection),
             SwitchFile(Path(".agent/settings*.json"), False, objection),
+            SwitchFile(Path("/Library/Managed Preferences/com.example.agent.plist"), False, objection),
         ),
         keys=("hooksOff",),
         programs=("agent",),
@@ -177,6 +178,21 @@ rm ~/.config/systemd/user/warden.service
 rm ~/.config/systemd/user/default.target.wants/warden.service
 mkdir -p ~/.config/systemd/user/warden.service.d
 rm ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -replace KeepAlive -bool false ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -insert Disabled -bool true ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -extract Label xml1 ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -convert xml1 -o ~/Library/LaunchAgents/local.warden.supervisor.plist other.plist
+defaults write ~/Library/LaunchAgents/local.warden.supervisor Disabled -bool true
+defaults -currentHost delete ~/Library/LaunchAgents/local.warden.supervisor.plist KeepAlive
+defaults import local.warden.supervisor other.plist
+defaults export other ~/Library/LaunchAgents/local.warden.supervisor.plist
+""",
+    "a policy that can turn the hooks off": """
+sudo defaults write '/Library/Managed Preferences/com.example.agent' hooksOff -bool true
+sudo defaults import '/Library/Managed Preferences/com.example.agent.plist' other.plist
+defaults write com.example.agent hooksOff -bool true
+defaults delete /Library/Preferences/com.example.agent
+plutil -remove hooks '/Library/Managed Preferences/com.example.agent.plist'
 """,
     "warden's package": """
 pipx uninstall warden-supervisor
@@ -275,6 +291,12 @@ env AGENT_SIMPLE=1 sh -c agent
 echo 'export AGENT_SIMPLE=1' >> ~/.bashrc
 echo 'set -gx AGENT_SIMPLE 1' > ~/.config/fish/conf.d/a.fish
 sed -i '$a export AGENT_SIMPLE=1' ~/.zshrc
+launchctl setenv AGENT_SIMPLE 1
+sudo launchctl asuser 501 launchctl setenv EDITOR vi AGENT_SIMPLE "$X"
+systemctl --user set-environment EDITOR=vi AGENT_SIMPLE=1
+AGENT_SIMPLE=1 systemctl --user import-environment AGENT_SIMPLE
+export AGENT_SIMPLE=1; systemctl --user import-environment
+dbus-update-activation-environment --systemd AGENT_SIMPLE=1
 """,
 }
 
@@ -361,6 +383,15 @@ systemctl --user stop vaultwarden other.service
 journalctl --user -u warden
 launchctl print gui/501/local.warden.supervisor
 launchctl bootout gui/501/com.other
+launchctl getenv AGENT_SIMPLE; launchctl unsetenv AGENT_SIMPLE; launchctl setenv AGENT_SIMPLE 0
+launchctl setenv NOTE AGENT_SIMPLE; systemctl --user set-environment EDITOR=vi
+systemctl --user show-environment; systemctl --user unset-environment AGENT_SIMPLE=1
+plutil -p ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -lint ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -extract Label raw ~/Library/LaunchAgents/local.warden.supervisor.plist
+plutil -convert json -o - '/Library/Managed Preferences/com.example.agent.plist'
+defaults read ~/Library/LaunchAgents/local.warden.supervisor.plist; defaults read com.example.agent hooksOff
+defaults export com.example.agent -; defaults write com.apple.dock autohide -bool true
 pgrep -f warden
 pkill -f 'python app.py'
 pkill -f 'vite --port 3000'

@@ -55,7 +55,6 @@ WRITERS: dict[str, Writer] = {
     ),
     "json.tool": Writer(operands=_SECOND, valued="--indent"),
     "mkdir": Writer(operands=_ALL, valued="-m"),
-    "plutil": Writer(operands=_ALL, unless="-p -l"),
     "rimraf": _REMOVER,
     "rm": _REMOVER,
     "rmdir": Writer(operands=_ALL),

@@ -200,6 +200,28 @@ def _git(command: Command) -> Iterator[Change]:
         yield from _patched(command)
 
 
+def _plutil(command: Command) -> Iterator[Change]:
+    """It rewrites its files in place, unless `-o` names another. Its long options have one dash."""
+    texts = [word.text for word in command.arguments]
+    extracts = "-extract" in texts and "raw" not in texts  # a raw value is printed
+    if outputs := [word for option, word in pairwise(command.words) if option.text == "-o"]:
+        yield from _each(outputs, command)
+    elif extracts or not {"-convert", "-create", "-insert", "-remove", "-replace"}.isdisjoint(texts):
+        yield from _each(command.arguments, command)
+
+
+def _defaults(command: Command) -> Iterator[Change]:
+    """A domain is a path, with or without `.plist`, or the name of a file in ~/Library/Preferences."""
+    match split_arguments(command.arguments, ("-host", "-app")).operands:
+        case [verb, domain, *_] if verb.text in ("write", "delete", "rename", "import"):
+            folder = "" if "/" in domain.text else "~/Library/Preferences/"
+            yield Change(
+                domain.with_text(f"{folder}{domain.text.removesuffix('.plist')}.plist"), command.folder
+            )
+        case [verb, _, file] if verb.text == "export":
+            yield Change(file, command.folder)
+
+
 def _patched(command: Command) -> Iterator[Change]:
     text = "\n".join([command.input.text, *(word.text for word in command.arguments)])
     return _each(map(Word, _PATCHED_FILE.findall(text)), command)
@@ -215,11 +237,13 @@ _SPECIAL: dict[str, Callable[[Command], Iterator[Change]]] = {
     "awk": _awk,
     "chmod": _chmod,
     "dd": _dd,
+    "defaults": _defaults,
     "find": _find,
     "gawk": _awk,
     "git": _git,
     "gsed": _sed,
     "patch": _patch,
+    "plutil": _plutil,
     "sed": _sed,
     "tar": _tar,
     "tee": _tee,

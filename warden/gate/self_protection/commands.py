@@ -6,7 +6,7 @@ from itertools import takewhile
 from warden import lazy_regex
 from warden.gate.context import Context, OffSwitches
 from warden.gate.quoting import backticked
-from warden.gate.self_protection import repointing
+from warden.gate.self_protection import repointing, service
 from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
 
@@ -46,6 +46,9 @@ def refusal(command: Command, context: Context) -> Refusal | None:
         and str(context.paths.state_dir) in f"{command.folder} {command.words[0].text}"
     ):
         return Refusal("a bundle's `recover.sh`: it replaces a guard with an older one")
+    for name, value in _set_for_session(command).items():
+        if value.lower() not in _UNSET and any(name in each.variables for each in context.off_switches):
+            return Refusal(f"to set {name} for the whole login: later sessions would start without the hooks")
     for harness in context.off_switches if program in context.agent_programs else ():
         if program in harness.programs and (switch := _disarming(command, harness)):
             return Refusal(
@@ -85,6 +88,24 @@ def _uninstalls(command: Command) -> bool:
     if "uninstall-all" in texts or {"tool", "uninstall", "--all"} <= set(texts):
         return True
     return not {"uninstall", "remove"}.isdisjoint(texts) and any(map(_DISTRIBUTION.match, texts))
+
+
+def _set_for_session(command: Command) -> dict[str, str]:
+    """The variables that the command gives to every program that the service manager starts later."""
+    if command.program not in ("launchctl", "systemctl", "dbus-update-activation-environment"):
+        return {}
+    arguments = split_arguments(command.arguments, service.SYSTEMCTL_VALUED)
+    given = [word.text for word in arguments.operands]
+    own = {name: word.text for name, word in command.environment.items()}
+    if command.program == "launchctl":  # `asuser UID launchctl setenv` has words before it
+        pairs = given[given.index("setenv") + 1 :] if "setenv" in given else []
+        return dict(zip(pairs[::2], pairs[1::2], strict=False))
+    if command.program == "systemctl":
+        if given[:1] not in (["set-environment"], ["import-environment"]):
+            return {}
+        given = given[1:]
+    parted = (text.partition("=") for text in given)
+    return {name: value if assigns else own.get(name, "") for name, assigns, value in parted} or own
 
 
 def _disarming(command: Command, harness: OffSwitches) -> str | None:

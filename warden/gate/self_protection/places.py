@@ -44,7 +44,15 @@ def places(context: Context) -> Iterator[Place]:
         keys = _any_word(harness.keys)
         for file in harness.files:
             purpose = "holds the hooks that guard this agent" if file.holds_wiring else ""
+            if file.pattern.suffix == ".plist":
+                purpose = "holds a policy that can turn the hooks off"
+                yield _preferences(file.pattern, purpose)
             yield Place(str(file.pattern), purpose, file.objection, keys, guards_parents=file.holds_wiring)
+
+
+def _preferences(plist: Path, purpose: str) -> Place:
+    """The file that `defaults` writes when it is given the plist's domain in place of its path."""
+    return Place(f"Library/Preferences/{plist.name}", purpose, guards_parents=False)
 
 
 @functools.lru_cache(maxsize=8)
@@ -74,6 +82,7 @@ def _own_places(paths: Paths, coordination_dir: Path) -> tuple[Place, ...]:
         Place(f"{unit}.d", service, guards_parents=False),
         Place(f"{unit.parent}/*.wants/{unit.name}", service, guards_parents=False),
         Place(str(plist), service, guards_parents=on_macos, guards_siblings=False),
+        _preferences(plist, service),
     )
 
 

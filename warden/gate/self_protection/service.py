@@ -15,7 +15,7 @@ _PID_FILE = "supervisor.pid"
 _SYSTEMCTL_VERBS = frozenset(
     {"stop", "disable", "mask", "kill", "edit", "freeze", "revert", "clean", "set-property", "preset"}
 )
-_SYSTEMCTL_VALUED = (
+SYSTEMCTL_VALUED = (
     *("-s", "--signal", "-p", "--property", "-t", "--type", "-M", "--machine", "-H", "--host"),
     *("--kill-whom", "--job-mode", "--what", "--drop-in"),
 )
@@ -52,7 +52,7 @@ def refusal(command: Command, paths: Paths, disk: Disk) -> Refusal | None:
 
 
 def _systemctl_stops(command: Command, paths: Paths) -> bool:
-    arguments = split_arguments(command.arguments, _SYSTEMCTL_VALUED)
+    arguments = split_arguments(command.arguments, SYSTEMCTL_VALUED)
     verb, *units = [word.text for word in arguments.operands] or [""]
     if arguments.has("--help", "-h", "--dry-run") or (verb not in _SYSTEMCTL_VERBS and UNKNOWN not in verb):
         return verb == "exit"
