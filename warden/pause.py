@@ -1,29 +1,69 @@
-"""A pause: for a time, nothing is healed and only self-protection judges calls."""
+"""Pauses: of all but self-protection, of healing alone, or of one guard. Each runs out by itself."""
 
 import contextlib
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from rollback import durable
 from warden.errors import WardenError
 from warden.paths import Paths
 from warden.records import read_record, write_record
+from warden.text import show_duration
 
 LONGEST_SECONDS = 7 * 86400
 
 
-def begin(paths: Paths, seconds: float) -> float:
-    # The wall clock, since a pause must also run out while the machine sleeps or is off.
-    until = time.time() + seconds
-    write_record(paths.pause_file, {"until": until})
-    return until
+class Pause(NamedTuple):
+    """When each pause ends, by the wall clock: it must also run out while the machine sleeps or is off."""
+
+    until: float = 0.0  # the full pause, and the only field that warden 0.1.0 reads
+    healing_until: float = 0.0
+    guards_until: Mapping[str, float] = {}
+
+    @property
+    def healing_resumes(self) -> float:
+        return max(self.until, self.healing_until)
+
+    def guard_resumes(self, name: str) -> float:
+        return max(self.until, self.guards_until.get(name, 0.0))
+
+    def sentences(self) -> Iterator[str]:
+        """What is off just now, and for how long."""
+        now = time.time()
+        if now < self.until:
+            yield (
+                f"The gates and guards are off for another {show_duration(self.until - now)}, "
+                "and nothing is healed. Only self-protection judges calls."
+            )
+        if max(now, self.until) < self.healing_until:
+            judging = " Calls are still judged." * (self.until <= now)
+            yield f"Nothing is healed for another {show_duration(self.healing_until - now)}.{judging}"
+        for name, ends in sorted(self.guards_until.items()):
+            if max(now, self.until) < ends:
+                yield f"The guard {name} is off for another {show_duration(ends - now)}."
+
+
+def begin(paths: Paths, seconds: float, *, healing: bool = False, guards: Sequence[str] = ()) -> Pause:
+    """Pause what is named, or everything if nothing is. Other pauses keep their own ends."""
+    before, ends = load(paths), time.time() + seconds
+    pause = Pause(
+        before.until if healing or guards else ends,
+        ends if healing else before.healing_until,
+        {**before.guards_until, **dict.fromkeys(guards, ends)},
+    )
+    write_record(paths.pause_file, pause._asdict())
+    return pause
 
 
 def end(paths: Paths) -> None:
     durable.remove(paths.pause_file)
 
 
-def until(paths: Paths) -> float:
-    """When the pause ends or ended. A record that cannot be read is no pause."""
-    with contextlib.suppress(WardenError, OSError, KeyError, TypeError, ValueError):
-        return float((read_record(paths.pause_file) or {})["until"])
-    return 0.0
+def load(paths: Paths) -> Pause:
+    """A record that cannot be read is no pause."""
+    with contextlib.suppress(WardenError, OSError, AttributeError, TypeError, ValueError):
+        if record := read_record(paths.pause_file):
+            guards = {name: float(ends) for name, ends in record.get("guards_until", {}).items()}
+            return Pause(float(record.get("until", 0)), float(record.get("healing_until", 0)), guards)
+    return Pause()

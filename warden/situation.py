@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
-from warden import pause
+from warden import pause as pauses
 from warden.errors import WardenError
 from warden.installation import Installation, Runtime, Site
 from warden.paths import Paths
@@ -27,7 +27,7 @@ class _Facts(NamedTuple):
     installation: Installation | None
     policy: Policy
     policy_problem: str = ""
-    pause_ends: float = 0.0
+    pause: pauses.Pause = pauses.Pause()
     store: bool = False  # whether what is parsed and validated here is kept for others
 
 
@@ -35,7 +35,7 @@ class Situation(_Facts):
     @classmethod
     def load(cls, paths: Paths, *, store: bool = False) -> "Situation":
         loaded = load_policy(paths, store=store)
-        return cls(paths, Installation.load(paths), *loaded, pause.until(paths), store)
+        return cls(paths, Installation.load(paths), *loaded, pauses.load(paths), store)
 
     @functools.cached_property
     def _loaded_ledger(self) -> "LoadedLedger":
@@ -69,7 +69,16 @@ class Situation(_Facts):
 
     @property
     def paused(self) -> bool:
-        return time.time() < self.pause_ends
+        """Nothing is healed: by a full pause, or by one of healing alone."""
+        return time.time() < self.pause.healing_resumes
+
+    @property
+    def stood_down(self) -> bool:
+        """A full pause: only self-protection judges calls."""
+        return time.time() < self.pause.until
+
+    def guard_is_off(self, name: str) -> bool:
+        return time.time() < self.pause.guard_resumes(name)
 
     @functools.cached_property
     def coordination_dir(self) -> Path:
@@ -105,7 +114,7 @@ class CurrentSituation:
         with contextlib.suppress(WardenError, OSError):
             installation = Installation.load(self._paths) or installation
         loaded = load_policy(self._paths, store=True)
-        return Situation(self._paths, installation, *loaded, pause.until(self._paths), store=True)
+        return Situation(self._paths, installation, *loaded, pauses.load(self._paths), store=True)
 
     def _config_is_being_saved(self) -> bool:
         """An editor empties the file first, and an empty config is valid: it must not be taken for one."""

@@ -40,6 +40,8 @@ class Status:
     supervisor: dict[str, Any]
     paused_until: str | None
     last_seen: dict[str, str | None]
+    healing_paused_until: str | None
+    guards_paused_until: dict[str, str | None]
 
     @property
     def ok(self) -> bool:
@@ -51,6 +53,8 @@ class Status:
             "supervisor": self.supervisor,
             "orders": [dataclasses.asdict(row) for row in self.rows],
             "paused_until": self.paused_until,
+            "healing_paused_until": self.healing_paused_until,
+            "guards_paused_until": self.guards_paused_until,
             "last_seen": self.last_seen,
         }
 
@@ -68,14 +72,23 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
         site, _, rung = outcome.order.id.rpartition(".")
         if rung == "answers" and site in times:
             rows.append(_seen_row(site, times[site]))
+    off = _guards_off(situation, rows)
+    rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]
     rows += _other_rows(situation, answer)
     manager = situation.installation.service if situation.installation else None
     return Status(
         rows,
         {"running": answer is not None, "service": manager, **(answer or {})},
-        _iso(situation.pause_ends if situation.paused else None),
+        _iso(situation.pause.until if situation.stood_down else None),
         {site: _iso(last) for site, last in times.items()},
+        _iso(situation.pause.healing_resumes if situation.paused else None),
+        {name: _iso(situation.pause.guard_resumes(name)) for name in off},
     )
+
+
+def _guards_off(situation: Situation, rows: Sequence[Row]) -> list[str]:
+    ids = (row.id.removeprefix("guard.") for row in rows if row.id.startswith("guard."))
+    return sorted(filter(situation.guard_is_off, {id.rpartition(".")[0] for id in ids}))
 
 
 def row_of(outcome: Outcome) -> Row:
@@ -131,8 +144,7 @@ def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator
             yield Row("lost", True, wipes, remedy, warning=True)
     if problems := delivery_problems(situation.paths, situation.policy):
         yield Row("alerts", True, " ".join(problems), warning=True)
-    if situation.paused:
-        detail = f"Paused for another {show_duration(situation.pause_ends - time.time())}: nothing is healed."
+    if detail := " ".join(situation.pause.sentences()):
         yield Row("pause", True, detail, "`warden resume` ends it.", warning=True)
     trouble = _supervisor_trouble(situation, answer) if situation.sites or answer else None
     if trouble:

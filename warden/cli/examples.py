@@ -33,7 +33,8 @@ warden restore --dry-run
 warden restore ~/.claude/settings.json
 warden restore --dismiss             # it was meant to go
 warden pause 15m
-warden pause 1h30m
+warden pause --healing 1h30m         # calls are still judged
+warden pause --guard no-force-push   # only this guard, for an hour
 warden resume
 warden resume claude-SESSION         # end only this halt
 warden guard new no-force-push       # then: warden publish no-force-push

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from standing_orders import SettingsFile
     from warden.paths import Paths
 
+_PARTIAL_PAUSE = "1h"
+
 
 def heal(as_json: AsJson = False) -> None:
     """Make one pass over every order by hand, and mend what can be mended."""
@@ -88,13 +90,29 @@ def _dismiss(paths: "Paths", files: "list[SettingsFile]") -> None:
         say("There was no note to dismiss.")
 
 
-def pause(duration: Annotated[str, typer.Argument(help="How long, such as 90s, 15m or 2h.")]) -> None:
-    """Stand down for a time: nothing is healed, and only self-protection judges calls."""
+def pause(
+    duration: Annotated[
+        str | None,
+        typer.Argument(
+            help=f"How long, such as 90s, 15m or 2h. With an option, {_PARTIAL_PAUSE} by default."
+        ),
+    ] = None,
+    healing: Annotated[
+        bool, typer.Option("--healing", help="Only stop healing. Gates and guards go on judging.")
+    ] = False,
+    guard: Annotated[
+        list[str] | None, typer.Option("--guard", metavar="NAME", help="Only turn this guard off.")
+    ] = None,
+) -> None:
+    """Stand down for a time: gates and guards are off, nothing is healed, and self-protection stays on."""
     from warden import pause as pauses
+    from warden.guards.store import guard_names
     from warden.supervisor.protocol import ask_status
 
+    if duration is None and not (healing or guard):
+        raise UsageError("warden is not paused: say for how long, as in `warden pause 15m`.")
     try:
-        seconds = parse_duration(duration)
+        seconds = parse_duration(_PARTIAL_PAUSE if duration is None else duration)
     except ValueError as error:
         raise UsageError(f"warden is not paused: {error}.") from None
     if seconds > pauses.LONGEST_SECONDS:
@@ -104,15 +122,22 @@ def pause(duration: Annotated[str, typer.Argument(help="How long, such as 90s, 1
     situation = terminal.situation()
     situation.require_installation()
     paths = situation.paths
-    until = time.strftime("%a %H:%M:%S", time.localtime(pauses.begin(paths, seconds)))
+    for name in guard or ():
+        if name not in (known := guard_names(paths)):
+            others = f"The guards are: {', '.join(known)}." if known else "No guard is published."
+            raise UsageError(f"There is no guard {name}, so nothing was paused. {others}")
+    begun = pauses.begin(paths, seconds, healing=healing, guards=guard or ())
     ask_status(paths, 0.5)
+    for sentence in begun.sentences():
+        say(sentence)
+    until = time.strftime("%a %H:%M:%S", time.localtime(time.time() + seconds))
     say(f"Paused until {until}. `warden resume` ends it sooner.")
 
 
 def resume(
     conversation: Annotated[str | None, typer.Argument(help="End only this conversation's halt.")] = None,
 ) -> None:
-    """End a pause, and every halt."""
+    """End every pause, and every halt."""
     from rollback import durable
     from warden import pause as pauses
     from warden.gate.contract import halts
@@ -130,10 +155,11 @@ def resume(
         raise WardenError(f"{conversation} is not halted. `warden contract` lists the halts.")
     if conversation:
         return
-    was_paused = pauses.until(paths) > time.time()
+    ended = pauses.load(paths)
+    was_paused = any(ended.sentences())
     pauses.end(paths)
     running = ask_status(paths, 0.5)
     if was_paused or not halted:
         say("Resumed." if was_paused else "warden was not paused.")
-    if was_paused and not running:
+    if time.time() < ended.healing_resumes and not running:
         say("No supervisor is running. `warden heal` mends whatever changed meanwhile.", "yellow")

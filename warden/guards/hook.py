@@ -13,9 +13,12 @@ _PROOF_PREFIX = "warden-proof-"
 
 
 def judge(situation: Situation, event: Event, payload: bytes, deadline: float) -> Verdict:
+    if situation.stood_down:  # before the store is read: a pause is the way out when it cannot be
+        return ABSTAIN
     store = store_of(situation.paths)
-    releases, lost = store.live_releases(), store.lost_releases()
-    if not (releases or lost) or situation.paused:
+    releases = [each for each in store.live_releases() if not situation.guard_is_off(each.name)]
+    lost = [name for name in store.lost_releases() if not situation.guard_is_off(name)]
+    if not (releases or lost):
         return ABSTAIN
     from warden.guards import panel
 

@@ -12,3 +12,9 @@ MANIFEST_NAME = "guard.toml"
 def store_of(paths: Paths) -> Store:
     """One for each process, so that it remembers a recovery that failed and does not try it for ever."""
     return Store(paths.state_dir, keepsake=MANIFEST_NAME)
+
+
+def guard_names(paths: Paths) -> list[str]:
+    """Every published guard, also one whose files are lost."""
+    store = store_of(paths)
+    return sorted({*(release.name for release in store.live_releases()), *store.lost_releases()})

@@ -115,7 +115,7 @@ def _context(situation: Situation, workstream: str) -> Context:
         situation.policy,
         situation.coordination_dir,
         frozenset(name for site in situation.sites for name in harnesses.programs(site.harness)),
-        situation.paused,
+        situation.stood_down,
         workstream,
         get_off_switches=lambda: [_off_switches(situation.paths, site) for site in situation.sites],
         get_ledger=lambda: situation.ledger,

@@ -27,7 +27,7 @@ def run_selftest(
     situation: Situation, goes_on: Callable[[], bool] = lambda: True, *, low_priority: bool = False
 ) -> Result:
     """Leaves nothing behind. A harness's profiles share its command, so one site of each is tried."""
-    if situation.paused:
+    if situation.stood_down:
         raise WardenError("warden is paused, so its gates were not tried. Run `warden resume` first.")
     tried = {wiring.site.harness: wiring for wiring in reversed(wirings(situation.require_installation()))}
     result, corpus = Result(time.time(), fingerprint(situation.paths)), load_corpus()

@@ -39,7 +39,7 @@ def staged(situation: Situation, payload: dict[str, Any]) -> Situation:
         raise InvalidPayload("belongs to no selftest that is running")
     real = situation.policy
     kept = {"contract": real.contract, "authority": real.authority, "coordination_dir": str(folder / "coord")}
-    return Stage(situation.paths, situation.installation, Policy(**settings | kept), "", situation.pause_ends)
+    return Stage(situation.paths, situation.installation, Policy(**settings | kept), "", situation.pause)
 
 
 @functools.cache
