@@ -1,9 +1,28 @@
-"""Which wipes `warden status` still speaks of."""
+"""What `warden status` notes about settings files that are guarding all the same."""
 
 import contextlib
 import math
+from collections.abc import Iterator
 
-from standing_orders import SettingsFile
+from standing_orders import Finding, SettingsFile
+from warden.orders.declared import settings_files
+from warden.situation import Situation
+
+_MOST_NAMES = 5
+
+
+def notes(situation: Situation) -> Iterator[Finding]:
+    """Each is a row of its own, with the cause for its id."""
+    if wipes := " ".join(_wipes(situation)):
+        remedy = "`warden restore` gives that back. If it was meant to go, run `warden restore --dismiss`."
+        yield Finding("lost", wipes, remedy, warning=True)
+
+
+def _wipes(situation: Situation) -> Iterator[str]:
+    for path, file in {each.path: each for each in settings_files(situation).values()}.items():
+        if lost := unanswered(file):
+            more = f" and {len(lost) - _MOST_NAMES} more" * (len(lost) > _MOST_NAMES)
+            yield f"A wipe took {', '.join(lost[:_MOST_NAMES])}{more} from {path}."
 
 
 def unanswered(file: SettingsFile) -> list[str]:
