@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 LAUNCHER_NAME = "warden-hook"
+# No variable but HOME moves it, and it lies outside the folders that people sync or clear out.
+STATE_LINK = "~/.local/warden"
 
 
 class _Roots(NamedTuple):
@@ -65,6 +67,11 @@ class Paths(_Roots):
     @cached_property
     def state_dir(self) -> Path:
         return self.state_home / "warden"
+
+    @cached_property
+    def state_link(self) -> Path:
+        """Leads the hooks to the state folder. Even dangling, it says that warden is installed here."""
+        return self.expand(STATE_LINK)
 
     @cached_property
     def installation_file(self) -> Path:
