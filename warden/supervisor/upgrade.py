@@ -1,18 +1,27 @@
 """Noticing that the supervisor runs old code, after an upgrade or an install from another environment."""
 
 import json
+import math
+import os
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from standing_orders import CannotHeal, Finding, Order, order
+from standing_orders import CannotHeal, Finding, NotYet, Order, Outcome, order
 from standing_orders.files import Signature, signature
 from standing_orders.stillness import Stillness
 from warden import processes
 from warden.installation import Runtime
 from warden.paths import Paths
 from warden.situation import Situation
+from warden.supervisor.installers import installer_is_running
 
 SETTLE_SECONDS = 0.9  # an installer replaces files one by one
+QUIET_SECONDS = 3.0  # with no change and no installer, after which missing code counts as removed
+
+_ID = "upgrade"
+_LONGEST_INSTALL_SECONDS = 120.0  # the installer that runs may have nothing to do with warden
+_LOOK_SECONDS = 0.5
 _TRIAL_SECONDS = 30
 # Other releases run this too, so every release keeps these names.
 _TRIAL = (
@@ -22,30 +31,77 @@ _TRIAL = (
 
 
 class Upgrade:
-    """`restart` is called with the runtime to go on with, once that has shown that it starts."""
+    """`restart` is called with the runtime to go on with, once that has shown that it starts.
+
+    An installer removes warden's files before it writes the new ones, which looks just like a removal.
+    So reports of missing code are held back until no installer is at work any more.
+    """
 
     def __init__(self, situation: Situation, restart: Callable[[Runtime], None]) -> None:
-        self._restart = restart
-        self._started_with = _stamp(situation.runtime)
+        self._restart, self._situation = restart, situation
+        self._started_with = self._seen = _stamp(situation.runtime)
+        self._changed_at = self._installer_seen_at = -math.inf
+        self._held_back: dict[str, Outcome] = {}
 
     def order(self, situation: Situation) -> Order:
-        runtime = situation.runtime
+        self._situation, runtime = situation, situation.runtime
         settling = Stillness(_package_file(runtime))
 
         def check() -> Iterator[Finding]:
-            # Code that is gone altogether is the launcher's finding.
-            if _stamp(runtime) != self._started_with and runtime.is_intact():
+            # Code that stays gone is the launcher's finding.
+            if _stamp(runtime) != self._started_with and (runtime.is_intact() or self._is_under_way()):
                 yield Finding(
                     "upgraded", "warden was upgraded or moved, and the supervisor still runs the old code."
                 )
 
         def heal() -> None:
-            settling.wait_for(SETTLE_SECONDS)
-            if not started_runtime(runtime.python, situation.paths):
-                raise CannotHeal("The new code does not start, so the old goes on. Reinstall warden.")
-            self._restart(runtime)
+            if runtime.is_intact():
+                settling.wait_for(SETTLE_SECONDS)
+                if started_runtime(runtime.python, situation.paths):
+                    return self._restart(runtime)
+            if installer_is_running():
+                self._installer_seen_at = time.monotonic()
+            if self._is_under_way() or not runtime.is_intact():
+                raise NotYet(_LOOK_SECONDS)
+            raise CannotHeal("The new code does not start, so the old goes on. Reinstall warden.")
 
-        return order("upgrade", check, heal, watch=runtime.essentials(), slow=True)
+        return order(_ID, check, heal, watch=runtime.essentials(), slow=True)
+
+    def holds_back(self, outcome: Outcome) -> bool:
+        """True if this is not to be reported yet, as an upgrade may be all that is wrong."""
+        self._held_back.pop(outcome.order.id, None)
+        if outcome.order.id == _ID and outcome.wait:
+            return True
+        if outcome.ok or outcome.healed or not (self._needs_code(outcome) and self._is_under_way()):
+            return False
+        # With this marker a call that the launcher cannot pass on goes through, and that cannot wait.
+        situation = self._situation
+        if situation.paths.fail_open_marker.exists() and not os.path.exists(situation.runtime.python):
+            return False
+        self._held_back[outcome.order.id] = outcome
+        return True
+
+    def overdue(self) -> list[Outcome]:
+        """What was held back for an upgrade that has not come."""
+        if not self._held_back or self._is_under_way():
+            return []
+        held_back, self._held_back = self._held_back, {}
+        return [] if self._situation.runtime.is_intact() else list(held_back.values())
+
+    def _needs_code(self, outcome: Outcome) -> bool:
+        """Whether the order looks at warden's code or runs it, or could not be checked at all."""
+        return (
+            _package_file(self._situation.runtime) in outcome.order.watch
+            or outcome.order.id.endswith(".cases")
+            or all(finding.cause == "unchecked" for finding in outcome.findings)
+        )
+
+    def _is_under_way(self) -> bool:
+        now, stamp = time.monotonic(), _stamp(self._situation.runtime)
+        if stamp != self._seen:
+            self._seen, self._changed_at = stamp, now
+        last_sign = max(self._changed_at, self._installer_seen_at)
+        return now - last_sign < QUIET_SECONDS and now - self._changed_at < _LONGEST_INSTALL_SECONDS
 
 
 def started_runtime(python: str, paths: Paths) -> Runtime | None:
@@ -59,6 +115,6 @@ def _package_file(runtime: Runtime) -> Path:
     return runtime.essentials()[-1]
 
 
-def _stamp(runtime: Runtime) -> tuple[Path, Signature]:
-    """Where the package is and which copy of it: an installer writes every file anew."""
-    return _package_file(runtime), signature(_package_file(runtime))
+def _stamp(runtime: Runtime) -> tuple[Path, Signature, bool]:
+    """Where the package is, which copy of it, and whether it can run. An installer writes every file anew."""
+    return _package_file(runtime), signature(_package_file(runtime)), runtime.is_intact()
