@@ -35,6 +35,7 @@ def log(
     limit: Count = 200,
 ) -> None:
     """Show what the gates decided."""
+    from warden.coordination.entries import TEXT_NOT_KEPT
     from warden.coordination.runs import RunLogs
 
     logs = RunLogs(terminal.situation().coordination_dir)
@@ -44,6 +45,8 @@ def log(
         return
     for entry in entries:
         _print_entry(entry)
+    if not all(entry.get("text_kept", True) for entry in entries):
+        say(f"Where no prompt, command or reason is shown, {TEXT_NOT_KEPT}.")
     if not entries:
         say("No denials." if denied else "No decisions yet.")
 
@@ -60,7 +63,10 @@ def _print_entry(entry: dict[str, Any]) -> None:
     what = " ".join(" ".join(filter(None, [entry["moment"], entry["tool"], entry["subject"]])).split())
     typer.echo(f"{terminal.local_time(entry['time'])}  {styled(run)}  {decision}  {styled(what[:200])}")
     if stopped:
-        gate, reason = entry["gate"], entry["reason"]
+        gate, reason = (
+            entry["gate"],
+            entry["reason"] if entry.get("text_kept", True) else "the reason is not kept",
+        )
         say(f"    {reason}" if reason.lower().startswith(f"{gate}:") else f"    {gate}: {reason}")
     for note in entry.get("observed", ()):
         say(f"    {note}")

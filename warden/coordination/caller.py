@@ -5,10 +5,9 @@ of such a call. A folder or a time would only be a guess.
 """
 
 import itertools
-import re
 import time
 
-from warden.coordination.entries import text_of
+from warden.coordination.entries import calls_of, text_of
 from warden.coordination.log import Entry
 from warden.coordination.recall import Unavailable
 from warden.coordination.runs import Run, RunLogs, newest_first, seconds_of
@@ -55,14 +54,10 @@ def _is_calling(run: Run, command: str, since: float) -> bool:
             finished.append(_call(entry))
         elif moment == "before-tool" and _call(entry) in finished:
             finished.remove(_call(entry))
-        elif moment == "before-tool" and entry.get("decision") != "deny" and _runs(text_of(entry), command):
+        elif moment == "before-tool" and entry.get("decision") != "deny" and command in calls_of(entry):
             return True
     return False
 
 
 def _call(entry: Entry) -> object:
-    return entry["source"].get("call") or text_of(entry)
-
-
-def _runs(text: str, command: str) -> bool:
-    return bool(re.search(rf"""\bwarden["']?\s+{command}\b(?![^\n;&|]*\s--(?:run|workstream)\b)""", text))
+    return entry["source"].get("call") or text_of(entry) or calls_of(entry)

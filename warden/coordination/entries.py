@@ -1,6 +1,7 @@
 """What goes into a log for a hook's event, and how runs are named."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 
 from warden.coordination.directory import escape
@@ -10,10 +11,13 @@ from warden.gate.event import Event, Moment
 from warden.gate.verdict import Verdict
 
 LONGEST_TEXT = 2000
+TEXT_NOT_KEPT = "text is not kept, as [logs] text = false"
 
 _LONGEST_ID = 300
 _LONGEST_AGENT = 64
 _TYPES = {Moment.PROMPT: "prompt", Moment.STOP: "output"}
+_WHO_OBSERVED = re.compile(r"[\w-]+ (?:would (?:deny|ask|say)|let a write pass|failed)(?=:)")
+_CALL_FOR_OWN_RUN = re.compile(r"""\bwarden["']?\s+(note|orient)\b(?![^\n;&|]*\s--(?:run|workstream)\b)""")
 
 
 def run_id(event: Event) -> str:
@@ -45,15 +49,14 @@ def brief(entry: Entry | None) -> Entry | None:
     """An entry without its bookkeeping."""
     if entry is None:
         return None
-    parts: Entry = {key: entry[key] for key in ("goal", "done", "next", "questions") if key in entry}
+    parts: Entry = {
+        key: entry[key] for key in ("goal", "done", "next", "questions", "text_kept") if key in entry
+    }
     return {"id": entry["id"], "time": entry["time"], "type": entry["type"], "text": text_of(entry), **parts}
 
 
-def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:
+def event_entry(event: Event, verdict: Verdict, answered_by: str, *, keep_text: bool = True) -> Entry:
     tool = event.tool
-    subject = event.prompt or event.reply
-    if tool:
-        subject = tool.command or " ".join(write.path for write in tool.writes)
     source = {
         "conversation": event.conversation,
         "turn": event.turn,
@@ -71,13 +74,46 @@ def event_entry(event: Event, verdict: Verdict, answered_by: str) -> Entry:
         **({"speaker": event.speaker} if event.moment is Moment.PROMPT else {}),
         "folder": event.folder[:LONGEST_TEXT],
         "tool": tool and tool.name[:_LONGEST_ID],
-        "subject": redact(subject or "", LONGEST_TEXT),
         "decision": verdict.decision,
         "gate": verdict.gate,
-        "reason": redact(verdict.reason, LONGEST_TEXT) if verdict.reason else "",
-        "observed": [redact(note, LONGEST_TEXT) for note in verdict.observed],
+        **(_with_text(event, verdict) if keep_text else _without_text(event, verdict)),
         "answered_by": answered_by,
     }
+
+
+def _with_text(event: Event, verdict: Verdict) -> Entry:
+    subject = event.prompt or event.reply
+    if event.tool:
+        subject = event.tool.command or " ".join(write.path for write in event.tool.writes)
+    return {
+        "subject": redact(subject or "", LONGEST_TEXT),
+        "reason": redact(verdict.reason, LONGEST_TEXT) if verdict.reason else "",
+        "observed": [redact(note, LONGEST_TEXT) for note in verdict.observed],
+    }
+
+
+def _without_text(event: Event, verdict: Verdict) -> Entry:
+    """Reasons go too: a gate quotes prompts and commands, and a guard may print anything."""
+    command = (event.tool and event.tool.command) or ""
+    return {
+        "text_kept": False,
+        "subject": "",
+        "reason": "",
+        "observed": [
+            found[0] if (found := _WHO_OBSERVED.match(note)) else "warden noted something"
+            for note in verdict.observed
+        ],
+        "calls": _calls_for_own_run(command),
+    }
+
+
+def calls_of(entry: Entry) -> list[str]:
+    """Which of `warden note` and `warden orient` the entry's command runs without naming a run."""
+    return list(entry["calls"]) if "calls" in entry else _calls_for_own_run(text_of(entry))
+
+
+def _calls_for_own_run(command: str) -> list[str]:
+    return _CALL_FOR_OWN_RUN.findall(command[:LONGEST_TEXT]) if "warden" in command else []
 
 
 def origin_of(event: Event) -> Entry:

@@ -87,10 +87,12 @@ class RunLogs:
                 return read_record(self._origin_file(run)) or {}
         return {}
 
-    def record_verdict(self, event: Event, verdict: Verdict, workstream: str, answered_by: str) -> None:
+    def record_verdict(
+        self, event: Event, verdict: Verdict, workstream: str, answered_by: str, *, keep_text: bool = True
+    ) -> None:
         """A verdict changes no state, so the call does not wait for the disk."""
         origin = origin_of(event) | ({"broken": "missing"} if has_lost_context(event) else {})
-        entry = event_entry(event, verdict, answered_by)
+        entry = event_entry(event, verdict, answered_by, keep_text=keep_text)
         self.record(run_id(event), workstream, entry, origin, patience=_HOOK_PATIENCE_SECONDS, sync=False)
 
     def record(

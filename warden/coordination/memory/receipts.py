@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warden.coordination import directory
-from warden.coordination.entries import text_of
+from warden.coordination.entries import TEXT_NOT_KEPT, text_of
 from warden.coordination.log import Entry, Log, is_entry
 from warden.coordination.memory import items
 from warden.coordination.memory.items import Receipt
@@ -34,6 +34,8 @@ def objection(quote: str, entry: Entry, workstream: str) -> Objection | None:
     text, id = text_of(entry), entry["id"]
     if entry["workstream"] != workstream:
         return Objection("rejected", f"entry {id} belongs to another workstream than {workstream}")
+    if not entry.get("text_kept", True):
+        return Objection("rejected", f"entry {id} cannot be quoted: its {TEXT_NOT_KEPT}")
     if not is_citable(entry):
         return Objection("rejected", f"entry {id} is not something that was said or noted")
     if not quote.strip() or _loosely(quote) not in _loosely(text):

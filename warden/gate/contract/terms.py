@@ -12,7 +12,16 @@ _ADDING = frozenset({"also", "too", "additionally", "both", "either", "plus"})
 _REPLACING = frozenset({"instead", "rather", "actually", "scratch", "forget"})
 
 
-def amend(contract: Contract, pins: Pins, prose: str, ledger: Ledger, entry: str, lifetime: float) -> None:
+def amend(
+    contract: Contract,
+    pins: Pins,
+    prose: str,
+    ledger: Ledger,
+    entry: str,
+    lifetime: float,
+    *,
+    keep_text: bool = True,
+) -> None:
     """A new pin replaces those of its kind. With "also" it joins them; with "instead", any tool goes."""
     words = [word.text for word in split_words(prose)]
     adds = not _ADDING.isdisjoint(words) or "as well" in " ".join(words)
@@ -21,7 +30,7 @@ def amend(contract: Contract, pins: Pins, prose: str, ledger: Ledger, entry: str
     kept = [term for term in contract.terms if term.value not in dropped]
     # "Now send the contract" does not take back "use DocuSign".
     settled = {term.kind for term in kept if term.explicit}
-    new = [_term(pin, ledger, entry) for pin in pins.acceptable]
+    new = [_term(pin, ledger, entry, keep_text) for pin in pins.acceptable]
     new = [
         term
         for term in new
@@ -52,7 +61,8 @@ def amend(contract: Contract, pins: Pins, prose: str, ledger: Ledger, entry: str
         contract.expires = iso_time_in(lifetime)
 
 
-def _term(pin: Pin, ledger: Ledger, entry: str) -> Term:
+def _term(pin: Pin, ledger: Ledger, entry: str, keep_text: bool) -> Term:
     tool = None if pin.slot == FORMAT_SLOT else ledger.tools[pin.value]
     name, kind = (tool.name, tool.kind) if tool else (pin.value, FORMAT_SLOT)
-    return Term(pin.slot.value, pin.value, name, kind, redact(pin.words, LONGEST_WORDS), entry, pin.explicit)
+    words = redact(pin.words, LONGEST_WORDS) if keep_text else ""
+    return Term(pin.slot.value, pin.value, name, kind, words, entry, pin.explicit)

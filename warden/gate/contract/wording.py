@@ -27,9 +27,10 @@ def directive(contract: Contract) -> str:
     heading = f"Contract {contract.id}, revision {contract.revision}. This replaces every earlier copy."
     if not contract.is_open:
         return injection.wrap("contract", f"{heading}\nIts status is {contract.status}: nothing is pinned.")
+    said = f" (the user's words: {words})" if (words := _words(contract)) else ""
     lines = [
         heading,
-        f"pinned: {contract.summary} (the user's words: {_words(contract)})",
+        f"pinned: {contract.summary}{said}",
         "Do not deliver through another tool, format or channel. If this cannot be done, say so and ask.",
         *(f"The user allows one call with {each.value}." for each in contract.approvals if not each.call),
         f"In a task for another agent program, include the line `{TASK_LABEL}: {contract.id}`.",
@@ -105,11 +106,14 @@ def unmet_notice(contract: Contract) -> str:
 
 
 def _pin(contract: Contract) -> str:
-    return f"the user's pin is {_inert(contract.summary)} (their words were {_words(contract)})"
+    said = f" (their words were {words})" if (words := _words(contract)) else ""
+    return f"the user's pin is {_inert(contract.summary)}{said}"
 
 
 def _words(contract: Contract) -> str:
-    return ", ".join(dict.fromkeys(injection.quoted(term.words, 120) for term in contract.terms[:4]))
+    return ", ".join(
+        dict.fromkeys(injection.quoted(term.words, 120) for term in contract.terms[:4] if term.words)
+    )
 
 
 def _undone(contract: Contract) -> str:

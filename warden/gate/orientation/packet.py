@@ -69,6 +69,7 @@ def _packet(logs: RunLogs, policy: Policy, known: Recalled) -> Packet:
         "state": brief(known.state),
         "handoff": brief(known.handoff),
         "other_workstreams": others,
+        **({} if policy.logs_text else {"text_kept": False}),
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from warden.coordination.entries import LONGEST_TEXT
+from warden.coordination.entries import LONGEST_TEXT, TEXT_NOT_KEPT
 from warden.gate.injection import quoted
 from warden.gate.orientation.packet import Packet
 
@@ -50,6 +50,8 @@ def _available(packet: Packet) -> Iterator[str]:
         for key, label in _HANDOFF_PARTS.items():
             if handoff[key]:
                 yield f"  {label}: {quoted('; '.join(handoff[key]), LONGEST_TEXT)}"
+    if not packet.get("text_kept", True):
+        yield f"Of prompts and commands, {TEXT_NOT_KEPT}. Notes are."
     others = packet["other_workstreams"]
     for each in others[:_MOST_WORKSTREAMS]:
         activity = f"active runs: {each['active_runs']}, last at {_when(each['last_active'])}"
@@ -69,7 +71,8 @@ def _unavailable(packet: Packet) -> Iterator[str]:
     if packet["last_good_entries"]:
         yield "- Go by the last good entries of its log:"
     for entry in packet["last_good_entries"]:
-        yield f"  {_when(entry['time'])} {entry['type']}: {quoted(entry['text'], 400)}"
+        said = quoted(entry["text"], 400) if entry.get("text_kept", True) else TEXT_NOT_KEPT
+        yield f"  {_when(entry['time'])} {entry['type']}: {said}"
     yield "- Ask the user."
     if packet["cause"] in _MENDED_BY_A_HANDOFF:
         yield "Then `warden note handoff GOAL --done TEXT --next TEXT` starts the record again."
