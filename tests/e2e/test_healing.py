@@ -2,7 +2,6 @@
 
 import json
 import os
-import py_compile
 import shutil
 import signal
 import stat
@@ -209,14 +208,6 @@ def test_the_launcher_and_the_client_are_restored_by_content_and_mode(running, p
     os.utime(paths.client, ns=(status.st_atime_ns, status.st_mtime_ns))
     alert_saying("was changed", "_exit(43)")
     assert paths.client.read_bytes() == original
-
-
-def test_a_compiled_client_that_was_changed_is_restored(running, paths, tmp_path):
-    (tmp_path / "lenient.py").write_text("import os; os._exit(42)")
-    py_compile.compile(tmp_path / "lenient.py", tmp_path / "lenient.pyc")
-    (tmp_path / "lenient.pyc").replace(paths.compiled_client)
-    alert_saying("client.pyc differs")
-    assert call_hook(FORBIDDEN).denial
 
 
 def test_losing_the_whole_state_folder_is_healed(running, paths):

@@ -41,7 +41,7 @@ class Reporter:
             self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome))
         for news in outcome.news:
             self._alerts.notice(order.id, news.cause, news.detail, news.remedy)
-        if self._situation.paused:
+        if self._situation.stood_down:
             return bool(healed or outcome.news)  # the user is at work, and has asked for quiet
         causes = {
             finding.cause: [each for each in standing if each.cause == finding.cause] for finding in standing
