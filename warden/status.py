@@ -14,7 +14,6 @@ from standing_orders.orders import healable
 from warden import orders, seen, service
 from warden.alerts.problems import delivery_problems
 from warden.orders import selftest
-from warden.orders.declared import settings_files
 from warden.selftest.result import fingerprint, last_result
 from warden.setup import losses
 from warden.situation import Situation
@@ -22,7 +21,6 @@ from warden.supervisor.protocol import ask_status, is_listening
 from warden.text import show_duration
 
 _STALLED_SECONDS = 5.0
-_MOST_NAMES = 5
 
 
 @dataclass(frozen=True)
@@ -127,21 +125,11 @@ def _selftest_row(situation: Situation) -> Row:
     return Row(selftest.ID, found.warning, f"{found.detail} {when}.", found.remedy, found.warning)
 
 
-def _wipes(situation: Situation) -> Iterator[str]:
-    for path, file in {each.path: each for each in settings_files(situation).values()}.items():
-        if lost := losses.unanswered(file):
-            more = f" and {len(lost) - _MOST_NAMES} more" * (len(lost) > _MOST_NAMES)
-            yield f"A wipe took {', '.join(lost[:_MOST_NAMES])}{more} from {path}."
-
-
 def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator[Row]:
     if situation.sites:
         yield _selftest_row(situation)
-        if wipes := " ".join(_wipes(situation)):
-            remedy = (
-                "`warden restore` gives that back. If it was meant to go, run `warden restore --dismiss`."
-            )
-            yield Row("lost", True, wipes, remedy, warning=True)
+        for note in losses.notes(situation):
+            yield Row(note.cause, True, note.detail, note.remedy, warning=True)
     if problems := delivery_problems(situation.paths, situation.policy):
         yield Row("alerts", True, " ".join(problems), warning=True)
     if detail := " ".join(situation.pause.sentences()):

@@ -27,7 +27,7 @@ SECTIONS = {
     },
     "Mend": {
         "heal": ("mend", "Mend what can be mended, now."),
-        "restore": ("mend", "Give back what a wipe took from a settings file."),
+        "restore": ("restore", "Give back what a wipe took from a settings file."),
         "pause": ("mend", "Stand down for a time."),
         "resume": ("mend", "End a pause, and every halt."),
     },

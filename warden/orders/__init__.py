@@ -121,6 +121,8 @@ def while_current(order: Order, situation: Situation, current: Callable[[], Situ
         if any(map(store_of(situation.paths).on_trial, order.watch)):
             raise NotYet(_TRIAL_LOOK_SECONDS)
         if order.slow:
+            if current() is not situation:
+                raise NotYet(0.01)
             heal()
             return
         with wiring_lock(situation.paths, _LOCK_PATIENCE_SECONDS):
