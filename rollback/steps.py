@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rollback import running
+from rollback import process_runner
 from rollback.errors import RollbackError
 from rollback.links import real_path
 from rollback.report import Progress
@@ -15,7 +16,10 @@ from rollback.report import Progress
 # Gets the folder that a command would run in, and fails the step by raising.
 Probe = Callable[[Path], None]
 
+OUTPUT_LIMIT = 16_384
+
 _HEALTH_PAUSES = (0.05, 0.1, 0.25, 0.5, 1.0)
+_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,9 @@ class Runner:
                 "TRIAL_STEP": self.step,
                 "TRIAL_TARGET": str(self._target),
             }
-            problem, output = running.command(action, folder, variables, timeout, self.tick)
+            _run_command(action, folder, variables, timeout, self.tick)
         else:
-            problem, output = running.function(lambda: action(folder), timeout, self.tick), ""
-        if problem:
-            raise StepFailed(problem, output)
+            _run_function(lambda: action(folder), timeout, self.tick)
 
     def restart_and_confirm_health(self) -> None:
         if self._steps.restart:
@@ -106,3 +108,47 @@ class Runner:
             # A closed terminal must not stop a trial, least of all on its way back.
             with contextlib.suppress(OSError):
                 self._progress(self.step, seconds)
+
+
+def _run_command(
+    text: str, folder: Path, variables: Mapping[str, str], timeout: float, tick: Callable[[], None]
+) -> None:
+    size = 0
+
+    def count(printed: int) -> None:
+        nonlocal size
+        size = printed
+        tick()
+
+    command = ["/bin/sh", "-c", 'exec /bin/sh -c "$1" </dev/null 2>&1', "sh", text]
+    status, output, _ = process_runner.run(command, variables, timeout, folder=folder, tick=count)
+    if status == 0:
+        return
+    if status is None:
+        ending = f"did not end within {timeout:.3g} s"
+    else:
+        ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
+    left_out = f"[{size - OUTPUT_LIMIT} earlier bytes left out]\n" if size > OUTPUT_LIMIT else ""
+    raise StepFailed(f"`{text}` {ending}", left_out + output[-OUTPUT_LIMIT:].decode(errors="replace"))
+
+
+def _run_function(call: Callable[[], None], timeout: float, tick: Callable[[], None]) -> None:
+    """A thread cannot be killed, so a function that overruns is left behind, and its result ignored."""
+    problems = []
+
+    def run() -> None:
+        try:
+            call()
+        except BaseException as error:
+            problems.append((str(error) or type(error).__name__)[:OUTPUT_LIMIT])
+
+    deadline = time.monotonic() + timeout
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        if time.monotonic() >= deadline:
+            raise StepFailed(f"it did not end within {timeout:.3g} s")
+        thread.join(_POLL_SECONDS)
+        tick()
+    if problems:
+        raise StepFailed(problems[0])

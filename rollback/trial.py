@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rollback import bundling, durable, journal, preview, processes, protection, releases, way_back
+from rollback import bundling, durable, journal, preview, protection, releases, stale_processes, way_back
 from rollback.bundles import Bundle, set_committed
 from rollback.entries import differences, inside
 from rollback.errors import RollbackError, listing
@@ -68,7 +68,7 @@ class Trial:
         runner.begin("bundle")
         bundle = bundling.create(self._store, *bundle_contents(self._store, manifest, self._source))
         self._report = replace(self._report, bundle=bundle.path)
-        earlier = processes.running_now()
+        earlier = stale_processes.running_now()
         runner.begin("switch")
         self._require(differences(manifest.root, manifest.before), "changed while the trial was prepared")
         protected = [f"/{name}" for name in protection.outermost(manifest.protected)]
@@ -88,7 +88,7 @@ class Trial:
         ):
             self._add_notes(f"Changed again after the switch: {listing(altered)}.")
         folder = manifest.target.parent if manifest.release else manifest.root
-        stale = processes.still_running_from(earlier, folder, set(manifest.paths()))
+        stale = stale_processes.still_running_from(earlier, folder, set(manifest.paths()))
         self._commit(bundle)
         outcome = Outcome.UNHEALTHY if self._report.failure else Outcome.COMMITTED
         return replace(self._report, outcome=outcome, stale_processes=stale)

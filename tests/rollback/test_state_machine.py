@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 )
 
 import rollback
-from rollback import Outcome, Refused, Steps, Store, processes
+from rollback import Outcome, Refused, Steps, Store, stale_processes
 from tests.rollback import trees
 from tests.rollback.disk import Crash, Disk, crash_at
 
@@ -107,5 +107,5 @@ class Trials(RuleBasedStateMachine):
 
 
 def test_any_history_of_trials_leaves_the_files_that_it_should():
-    with mock.patch.object(processes, "running_now", list):
+    with mock.patch.object(stale_processes, "running_now", list):
         run_state_machine_as_test(Trials, settings=settings(max_examples=15, stateful_step_count=12))

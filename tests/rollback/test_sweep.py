@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import rollback
-from rollback import Outcome, Steps, Store, durable, processes
+from rollback import Outcome, Steps, Store, durable, stale_processes
 from tests.rollback import trees
 from tests.rollback.disk import Crash, Disk, crash_at, full_from, io_error_at
 
@@ -133,7 +133,7 @@ class Recovery(Publish):
 @pytest.fixture
 def folder(monkeypatch):
     """In memory where that is to be had, as a sweep builds its world some hundred times."""
-    monkeypatch.setattr(processes, "running_now", list)
+    monkeypatch.setattr(stale_processes, "running_now", list)
     with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as name:
         yield Path(name).resolve()
 

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import rollback
-from rollback import Busy, Outcome, Refused, Steps, Store, journal, preview, running, trial
+from rollback import Busy, Outcome, Refused, Steps, Store, journal, preview, steps, trial
 from tests.rollback import trees
 from tests.rollback.trees import NEW, OLD
 
@@ -120,7 +120,7 @@ def test_a_daemon_that_a_restart_leaves_behind_lives_on_may_print_and_holds_no_l
 def test_output_is_bounded_keeps_its_end_and_stays_text(store, live, update):
     check = r"yes | head -c 3000000; printf 'last \033[2J\377'; false"
     report = rollback.publish(store, update, live, Steps(check=check))
-    assert len(report.failure.output) < running.OUTPUT_LIMIT + 100
+    assert len(report.failure.output) < steps.OUTPUT_LIMIT + 100
     assert "last \\x1b[2J" in str(report) and "\x1b" not in str(report)
 
 
@@ -133,7 +133,7 @@ def test_a_closed_terminal_does_not_stop_the_way_back(store, live, update):
 
 
 def test_a_bug_in_the_middle_is_rolled_back_and_raised(store, live, update, monkeypatch):
-    monkeypatch.setattr(trial.processes, "still_running_from", lambda *_: 1 / 0)
+    monkeypatch.setattr(trial.stale_processes, "still_running_from", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         rollback.publish(store, update, live)
     assert trees.read(live) == OLD

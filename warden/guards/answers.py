@@ -2,11 +2,10 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from warden.gate.event import Moment
 from warden.gate.verdict import Decision, Verdict
-from warden.guards.process import Broken, Ended
 
 _LONGEST_TEXT = 10_000  # Claude Code's own limit
 _TAKES_PLAIN_TEXT = (Moment.SESSION_START, Moment.PROMPT)
@@ -18,6 +17,20 @@ _DECISIONS: dict[Any, Decision] = {
     "block": Decision.DENY,
     "ask": Decision.ASK,
 }
+
+
+class Ended(NamedTuple):
+    status: int
+    output: str
+    errors: str
+
+
+class Broken(Exception):
+    """The message goes on from "it". `said` is the guard's own text, which may quote the payload."""
+
+    def __init__(self, trouble: str, said: str = "") -> None:
+        super().__init__(trouble)
+        self.said = said
 
 
 def verdict_of(ended: Ended, moment: Moment) -> Verdict:

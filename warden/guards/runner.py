@@ -4,16 +4,15 @@ import functools
 import os
 import pwd
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rollback import process_runner
 from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
-from warden.guards import process
-from warden.guards.answers import verdict_of
+from warden.guards.answers import Broken, Ended, verdict_of
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
-from warden.guards.process import Broken
 from warden.situation import Situation
 
 _RUNS_AT_ONCE = 8  # of one guard, for a patch of many files
@@ -59,7 +58,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
 
     def ask(payload: bytes) -> Opinion:
         try:
-            ended = process.run(words, payload, working, environment, deadline)
+            ended = _run(words, payload, working, environment, deadline)
             return Opinion(verdict_of(ended, event.moment), said=_end_of(ended.errors or ended.output))
         except Broken as broken:
             return Opinion(trouble=str(broken), said=_end_of(broken.said))
@@ -71,6 +70,27 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
         reason = f"Guard {guard.name}: {verdict.reason or 'it gave no reason.'}"
         verdict = verdict._replace(gate=f"guard {guard.name}", reason=reason)
     return telling._replace(verdict=verdict)
+
+
+def _run(
+    words: Sequence[str], payload: bytes, folder: str, environment: Mapping[str, str], deadline: float
+) -> Ended:
+    if (seconds := deadline - time.monotonic()) <= 0:
+        raise Broken("timed out before it could start")
+    try:
+        status, output, errors = process_runner.run(
+            words, environment, seconds, payload, folder=folder, tick=_refuse_a_flood
+        )
+    except (OSError, ValueError) as error:
+        raise Broken(f"could not be started ({error})") from error
+    if status is None:
+        raise Broken(f"timed out after {seconds:.1f} s")
+    return Ended(status, output.decode("utf-8-sig", "replace"), errors.decode(errors="replace"))
+
+
+def _refuse_a_flood(printed: int) -> None:
+    if printed > process_runner.MOST_OUTPUT:
+        raise Broken(f"printed more than {process_runner.MOST_OUTPUT // 2**20} MiB")
 
 
 def search_path(situation: Situation) -> str:

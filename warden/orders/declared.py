@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
-from warden import processes
 from warden.orders.present import wired_files
 from warden.situation import Situation
 from warden.text import parse_duration
@@ -49,7 +49,7 @@ def _command_order(id: str, declared: dict[str, Any], situation: Situation) -> O
     def failure(key: str) -> str | None:
         """The command and its output may hold secrets, so only the way it ended is told."""
         seconds = parse_duration(declared["timeout"])
-        status = processes.run(["/bin/sh", "-c", declared[key]], environment, seconds).status
+        status = process_runner.run(["/bin/sh", "-c", declared[key]], environment, seconds).status
         if status == 0:
             return None
         ending = (

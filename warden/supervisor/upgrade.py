@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from rollback import process_runner
 from standing_orders import CannotHeal, Finding, NotYet, Order, Outcome, order
 from standing_orders.files import Signature, signature
 from standing_orders.stillness import Stillness
-from warden import processes
 from warden.installation import Runtime
 from warden.paths import Paths
 from warden.situation import Situation
@@ -107,7 +107,7 @@ class Upgrade:
 def started_runtime(python: str, paths: Paths) -> Runtime | None:
     """Where this interpreter finds warden, or None if it cannot run the supervisor."""
     command = [python, "-I", "-c", _TRIAL, "run", "--help"]
-    status, output, _ = processes.run(command, paths.environment(), _TRIAL_SECONDS)
+    status, output, _ = process_runner.run(command, paths.environment(), _TRIAL_SECONDS)
     return Runtime(*json.loads(output.splitlines()[-1])) if status == 0 else None
 
 

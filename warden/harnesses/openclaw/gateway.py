@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import psutil
 
+from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
-from warden import processes
 from warden.harnesses.openclaw.faults import PLUGIN_ID
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PROOF_PREFIX, ROUTE, PluginRelease
@@ -95,7 +95,7 @@ class Gateway:
         }
         # What it prints may quote the config, and so stays out of the alert.
         command = [self._program, "plugins", "reload", PLUGIN_ID]
-        if processes.run(command, environment, _RELOAD_SECONDS).status != 0:
+        if process_runner.run(command, environment, _RELOAD_SECONDS).status != 0:
             raise CannotHeal("Reloading it failed.")
 
     def _examine(self, running: _Running) -> Iterator[Finding]:
