@@ -35,24 +35,20 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     task = None if event.speaker is Speaker.GUEST or event.agent_id else handover.id_in(prompt)
     if task and not (before and before.is_open):
         return _take_over(task, event, context)
-    # Whoever names the contract may be the agent that dispatched the task, and has no say in it.
+    # A prompt with a task's id may come from the agent that dispatched it, which must not change the terms.
     if task and before and before.taken_from:
         is_owner, replies = False, Replies()
 
-    pins = (
-        extract_pins(replies.rest if before and before.is_open else prompt, context.ledger)
-        if is_owner
-        else Pins()
-    )
+    request = replies.rest if before and before.is_open else prompt
+    pins = extract_pins(request, context.ledger) if is_owner else Pins()
     verdicts = []
     if pins.acceptable or (before and (before.is_open or before.injected or before.substitutes)):
         with store.changing(root, key) as held:
             if is_owner and _is_new_turn(event, replies, pins, held.contract):
-                verdicts.append(_hear_owner(held, replies, pins, event, context))
-            if held.contract and not event.agent_id:
+                verdicts.append(_apply_replies(held.contract, replies, event, context))
+                _start_turn(held, replies, pins, event, context)
+            if held.contract:
                 verdicts.append(_remind(held.contract, event, context))
-            elif held.contract and held.contract.is_open and not event.keeps_context:
-                verdicts.append(Verdict(context=wording.directive(held.contract)))
     if is_owner and (reason := halts.reason_for(root, key)):
         verdicts.append(Verdict(notice=wording.halted(reason)))
     return combine(verdicts)
@@ -68,7 +64,7 @@ def on_start(event: Event, context: Context) -> Verdict:
 
 
 def _is_new_turn(event: Event, replies: Replies, pins: Pins, contract: Contract | None) -> bool:
-    """A retry is none. Nor is a notification or an echoed block, or a stop could be blocked for ever."""
+    """A retry, a notification or an echoed block is no new turn, or a stop could be blocked for ever."""
     if contract and contract.turn.entry == event.id:
         return False
     if replies.swaps or replies.unknown_swaps or replies.unpin or replies.resume or any(pins):
@@ -77,34 +73,39 @@ def _is_new_turn(event: Event, replies: Replies, pins: Pins, contract: Contract 
     return not is_echo and any(map(str.isalnum, replies.rest))
 
 
-def _hear_owner(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> Verdict:
-    contract, lifetime, notices = held.contract, context.policy.contract_seconds, []
+def _apply_replies(contract: Contract | None, replies: Replies, event: Event, context: Context) -> Verdict:
     if contract and contract.substitutes and contract.turn.substitute_block:
-        # The harness did not send the agent back, so its first stop was its last.
+        # The harness ignored the blocked stop, so the last turn ended without being concluded.
         if replies.unpin or replies.resume:
             contract.substitutes.clear()
         else:
             turn_end.conclude(contract, context)
-    if contract and contract.is_open:
-        if replies.unpin:
-            contract.status = Status.UNPINNED
-        for value, words in replies.swaps.items():
-            if all(each.entry != event.id or each.value != value for each in contract.approvals):
-                contract.approvals = [each for each in contract.approvals if each.call or each.value != value]
-                contract.approvals.append(Approval(value, redact(words, terms.LONGEST_WORDS), event.id))
-        notices = [wording.unknown_swap(words) for words in replies.unknown_swaps[:1]]
+    if not (contract and contract.is_open):
+        return ABSTAIN
+    if replies.unpin:
+        contract.status = Status.UNPINNED
+    for value, words in replies.swaps.items():
+        if all(each.entry != event.id or each.value != value for each in contract.approvals):
+            contract.approvals = [each for each in contract.approvals if each.call or each.value != value]
+            contract.approvals.append(Approval(value, redact(words, terms.LONGEST_WORDS), event.id))
+    return (
+        Verdict(notice=wording.unknown_swap(replies.unknown_swaps[0])) if replies.unknown_swaps else ABSTAIN
+    )
+
+
+def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> None:
+    contract, lifetime = held.contract, context.policy.contract_seconds
     if pins.acceptable and not (contract and contract.is_open):
         unanswered = contract.substitutes if contract else []
         contract = held.contract = store.new_contract(event.conversation_key, context.workstream, lifetime)
         contract.substitutes = unanswered
     if contract:
-        if contract.is_open and (pins.acceptable or pins.ruled_out):
+        if contract.is_open and any(pins):
             terms.amend(contract, pins, replies.rest, context.ledger, event.id, lifetime)
         contract.turn = _turn(event)
         for approval in contract.approvals:
             if approval.used:  # some harnesses give no call ids, or use them again
                 approval.call = "earlier"
-    return Verdict(notice="\n".join(notices))
 
 
 def _take_over(id: str, event: Event, context: Context) -> Verdict:
@@ -125,7 +126,10 @@ def _turn(event: Event) -> Turn:
 
 
 def _remind(contract: Contract, event: Event, context: Context) -> Verdict:
-    """Where injected text stays in the conversation, it is sent no more often than it must be."""
+    """Repeats the directive. If the harness keeps injected text, only when it changed or is due."""
+    if event.agent_id:
+        is_needed = contract.is_open and not event.keeps_context
+        return Verdict(context=wording.directive(contract)) if is_needed else ABSTAIN
     if not contract.is_open and (not contract.injected or contract.status == Status.DELIVERED):
         contract.injected = ""
         return ABSTAIN
