@@ -23,6 +23,8 @@ pytestmark = [pytest.mark.packaging, pytest.mark.timeout(900)]
 CHECKOUT = Path(__file__).parents[2]
 PACKAGES = ("warden", "standing_orders", "rollback")
 
+needs_git = pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="needs a git checkout, not an sdist")
+
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
@@ -71,6 +73,7 @@ def environment_with(requirement, folder, monkeypatch):
     monkeypatch.setattr(cli, "WARDEN", [str(folder / "bin" / "warden")])
 
 
+@needs_git
 def test_the_wheel_holds_every_template_plugin_and_data_file(wheel):
     listed = subprocess.run(
         ["git", "-c", "safe.directory=*", "ls-files", *PACKAGES],
@@ -84,7 +87,7 @@ def test_the_wheel_holds_every_template_plugin_and_data_file(wheel):
             assert archive.read(name) == (CHECKOUT / name).read_bytes()
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=needs_git)])
 def test_install_heal_publish_roll_back_and_uninstall(source, wheel, home, tmp_path, monkeypatch):
     environment_with(
         wheel if source == "wheel" else f"git+{CHECKOUT.as_uri()}", tmp_path / "venv", monkeypatch
@@ -120,6 +123,7 @@ def test_an_upgrade_is_taken_up_with_the_same_wired_command(wheel, venv, paths, 
         )
         wait_for(lambda: (ask_status(paths) or {}).get("version") == "99", 90)
         assert paths.client.read_bytes().endswith(b"# newer\n")
+    assert [alert.text for alert in cli.stored_alerts()] == []
     assert settings_path().read_bytes() == wired
 
 

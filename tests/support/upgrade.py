@@ -8,6 +8,7 @@ old.upgrade()                                                 # and now the chec
 import functools
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import venv
@@ -20,7 +21,7 @@ from tests.support import cli
 CHECKOUT = Path(__file__).parents[2]
 PACKAGES = ("rollback", "standing_orders", "warden")
 
-_FIRST_RELEASE = "effb4e1"
+_FIRST_RELEASE = "effb4e1ac372cc80cfe386931cf2b0a381853b6b"
 _SCRIPT = "#!{python}\nfrom warden.cli import main\nmain()\n"
 
 
@@ -67,7 +68,9 @@ class Environment:
 
 
 def first_release(folder, monkeypatch):
-    """Skips the test where the checkout has no history."""
+    """Skips the test where release 0.1.0 cannot be had or cannot run."""
+    if sys.version_info >= (3, 14):
+        pytest.skip("release 0.1.0 does not run on Python 3.14 or later")
     return Environment(folder).create().add_first_release().use(monkeypatch)
 
 
@@ -80,5 +83,5 @@ def _first_release():
     command = ["git", "-c", "safe.directory=*", "archive", _FIRST_RELEASE, *PACKAGES, "launchd", "systemd"]
     done = shutil.which("git") and subprocess.run(command, cwd=CHECKOUT, capture_output=True)
     if not done or done.returncode:
-        pytest.skip("needs git and the project's history")
+        pytest.skip("release 0.1.0 comes from git history, which a shallow clone or an sdist lacks")
     return done.stdout

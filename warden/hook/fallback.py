@@ -7,6 +7,7 @@ from pathlib import Path
 from warden.alerts.store import Alerts, Kind
 from warden.guards.hook import SECONDS
 from warden.hook.answer import answer
+from warden.hook.restart import is_restarting
 from warden.paths import Paths
 from warden.situation import CurrentSituation, Situation
 
@@ -16,14 +17,15 @@ def answer_alone(
 ) -> bytes:
     situation = CurrentSituation(Paths(*map(Path, folders)))()
     trouble = "did not answer in time" if isinstance(error, TimeoutError) else "is not running"
+    restarting = is_restarting(situation, error)
     return answer(
         situation,
         harness,
         moment,
         payload,
         invocation,
-        answered_by=f"fallback: the supervisor {trouble}",
-        on_real_call=lambda: _report_outage(situation, trouble),
+        answered_by=f"fallback: the supervisor {'is restarting' if restarting else trouble}",
+        on_real_call=lambda: None if restarting else _report_outage(situation, trouble),
         seconds=_seconds_for_guards(),
     )
 

@@ -29,7 +29,7 @@ from warden.supervisor.instance import Instance
 from warden.supervisor.published import Published
 from warden.supervisor.relocation import Relocation
 from warden.supervisor.server import Server
-from warden.supervisor.upgrade import Upgrade
+from warden.supervisor.upgrade import Upgrade, load_all_that_judges
 from warden.text import printable
 
 _log = logging.getLogger(__name__)
@@ -65,6 +65,7 @@ class Supervisor:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: self._loop.stop())
         try:
+            load_all_that_judges(self._situation)
             warm_up(self._situation)
             gc.collect()
             gc.freeze()  # or each full collection would stop every thread to go through all the loaded code
@@ -130,6 +131,8 @@ class Supervisor:
         elif self._server is None and not self._ousted:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
+        for outcome in self._upgrade.overdue():
+            self._report(outcome)
         self._last_turn = time.monotonic()
         self._notifier.alive()
 
@@ -149,6 +152,8 @@ class Supervisor:
             return  # it looks at everything afresh, but would find no trace of a file that was healed
         if outcome.order is self._own_order and self._server is None:
             return  # an outage lasts until calls are answered
+        if self._upgrade.holds_back(outcome):
+            return
         line = "" if outcome.ok and not (outcome.healed or outcome.news) else printable(str(outcome))
         if line != self._last_logged.get(outcome.order.id, ""):
             self._last_logged[outcome.order.id] = line

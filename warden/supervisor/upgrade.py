@@ -1,8 +1,11 @@
 """Noticing that the supervisor runs old code, after an upgrade or an install from another environment."""
 
+import contextlib
+import importlib
 import json
 import math
 import os
+import pkgutil
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,6 +14,7 @@ from rollback import process_runner
 from standing_orders import CannotHeal, Finding, NotYet, Order, Outcome, order
 from standing_orders.files import Signature, signature
 from standing_orders.stillness import Stillness
+from warden import gate, guards
 from warden.installation import Runtime
 from warden.paths import Paths
 from warden.situation import Situation
@@ -102,6 +106,16 @@ class Upgrade:
             self._seen, self._changed_at = stamp, now
         last_sign = max(self._changed_at, self._installer_seen_at)
         return now - last_sign < QUIET_SECONDS and now - self._changed_at < _LONGEST_INSTALL_SECONDS
+
+
+def load_all_that_judges(situation: Situation) -> None:
+    """In advance, since a ban that is typed while an installer has warden's files away must still be read."""
+    for package in (gate, guards):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith((".schema", ".publishing")):  # they need pydantic, and judge nothing
+                importlib.import_module(module.name)
+    with contextlib.suppress(Exception):  # an order reports what is wrong with these
+        _ = situation.ledger, situation.commands
 
 
 def started_runtime(python: str, paths: Paths) -> Runtime | None:
