@@ -9,24 +9,16 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from warden.gate.contract.pins import format_of
-from warden.gate.contract.pins.mentions import WORDS
+from warden.gate.contract.pins.mentions import FORMATS, WORDS
 from warden.gate.language import own_prose
-from warden.gate.language.words import PAUSE, split_sentences
+from warden.gate.language.words import PAUSE, split_sentences, word_at
 from warden.gate.ledger import Ledger
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_LEAD_INS = _words(
-    "ok okay yes yeah yep sure fine alright all right please then so just and go ahead um uh oh well warden "
-    "lets"
-) | {PAUSE}
-_FOLLOW_ONS = _words("and then please thanks thank instead now just once this period go for") | {PAUSE}
-_CONDITIONS = _words("if unless only until maybe except but")
-_HEDGES = _CONDITIONS | _words("not never no when after is was means")
-_REPORTING = _words("said says say wrote writes told tells asked asks")
+_LEAD_INS = WORDS["before a reply"] | {PAUSE}
+_FOLLOW_ONS = WORDS["after a reply"] | {PAUSE}
+_CONDITIONS = frozenset({"if", "unless", "only", "until", "maybe", "except", "but"})
+_HEDGES = _CONDITIONS | {"not", "never", "no", "when", "after", "is", "was", "means"}
+_REPORTING = frozenset({"said", "says", "say", "wrote", "writes", "told", "tells", "asked", "asks"})
 _PERMITTING = (["you", "can"], ["you", "may"])
 _LINKS = (PAUSE, "colon", "to")
 _LONGEST_NAME = 4
@@ -46,48 +38,44 @@ def read_replies(prompt: str, ledger: Ledger) -> Replies:
     replies, kept, position = Replies(), [], 0
     for sentence, asks in split_sentences(prose):
         words = [word.text for word in sentence]
-        start = _start(words)
+        start = _verb_at(words)
         if asks or start is None:
             continue
         verb, after = words[start], words[start + 1 :]
         begin, said = sentence[start].start, prose[sentence[start].start : sentence[-1].end]
-        if verb == "swap" and after[:1] and after[0] in _LINKS:
+        replies.resume |= verb == "resume" and _is_unconditional(after)
+        if verb == "swap" and word_at(after, 0) in _LINKS:
             link = len(list(takewhile(_LINKS.__contains__, after)))
             value, length = _named(after[link:], ledger)
-            if value and _ends_there(after[link + length :]):
+            if value and _is_unconditional(after[link + length :]):
                 replies.swaps[value] = said
             elif not value and after[0] != "to":
                 replies.unknown_swaps.append(said)
             length += link
         elif verb == "unpin":
             length = 2 if after[:2] == ["the", "contract"] else _named(after, ledger)[1]
-            replies.unpin |= _ends_there(after[length:])
-        elif verb == "resume":
-            replies.resume |= _ends_there(after)
-            continue
+            replies.unpin |= _is_unconditional(after[length:])
         else:
             continue
         kept.append(prose[position:begin])
-        position = sentence[start + length if _ends_there(after[length:]) else -1].end
+        position = sentence[start + length if _is_unconditional(after[length:]) else -1].end
     replies.rest = " ".join([*kept, prose[position:]])
     return replies
 
 
 def format_named(name: str) -> str | None:
-    return format_of(f".{name}") or WORDS.meanings("formats").get(name.lower())
+    return format_of(f".{name}") or FORMATS.get(name.lower())
 
 
-def _start(words: list[str]) -> int | None:
-    """Past a mention of the bot, words of assent, and a reason: "it is down, so swap to Vercel"."""
-    at = 0
-    if "so" in words and _REPORTING.isdisjoint(words) and _CONDITIONS.isdisjoint(words):
-        at = next((at for at in range(1, len(words)) if words[at - 1 : at + 2] == [PAUSE, "so", "swap"]), 0)
-    while at < len(words):
-        if words[at : at + 2] in _PERMITTING and words[at + 2 : at + 3] == ["swap"]:
+def _verb_at(words: list[str]) -> int | None:
+    """Skips a mention of the bot, words of assent, and a reason: "it is down, so swap to Vercel"."""
+    has_reason = "so" in words and _REPORTING.isdisjoint(words) and _CONDITIONS.isdisjoint(words)
+    reason_ends = (at for at in range(1, len(words)) if words[at - 1 : at + 2] == [PAUSE, "so", "swap"])
+    for at in range(next(reason_ends, 0) if has_reason else 0, len(words)):
+        if words[at : at + 2] in _PERMITTING and word_at(words, at + 2) == "swap":
             return at + 2
         if words[at] not in _LEAD_INS and not words[at].startswith("@"):
             return at
-        at += 1
     return None
 
 
@@ -101,7 +89,7 @@ def _named(words: Sequence[str], ledger: Ledger) -> tuple[str | None, int]:
     return None, 0
 
 
-def _ends_there(rest: Sequence[str]) -> bool:
-    """What follows "and" is a request of its own, unless it sets a condition."""
+def _is_unconditional(rest: Sequence[str]) -> bool:
+    """Whether the words after a reply leave it standing. Only a condition counts after an "and"."""
     own = takewhile(lambda word: word != "and", rest)
     return not rest or (rest[0] in _FOLLOW_ONS and _HEDGES.isdisjoint(own) and _CONDITIONS.isdisjoint(rest))

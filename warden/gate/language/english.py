@@ -2,23 +2,24 @@
 
 from warden.gate.language.lexicon import ENGLISH
 
-DETERMINERS = ENGLISH.words("indefinite", "definite")
-INDEFINITE = ENGLISH.words("indefinite")
-OBJECTS = ENGLISH.words("objects")
-SUBJECTS = ENGLISH.words("subjects")
-PREPOSITIONS = ENGLISH.words("prepositions")
-CONJUNCTIONS = ENGLISH.words("conjunctions")
-SUBORDINATORS = ENGLISH.words("subordinators")
-AUXILIARIES = ENGLISH.words("auxiliaries")
-FINITE = ENGLISH.words("auxiliaries", "finite verbs")
-QUESTION_WORDS = ENGLISH.words("question words")
-NEGATORS = ENGLISH.words("negators")
-ADVERBS = ENGLISH.words("adverbs")
-FILLERS = ENGLISH.words("fillers")
-CHANGING_VERBS = ENGLISH.words("changing verbs")
-TALKING_VERBS = ENGLISH.words("talking verbs")
-VERBS = CHANGING_VERBS | TALKING_VERBS | ENGLISH.words("other verbs")
-NOUN_LIKE_VERBS = ENGLISH.words("noun-like verbs")
+DETERMINERS = ENGLISH["indefinite"] | ENGLISH["definite"]
+INDEFINITE = ENGLISH["indefinite"]
+OBJECTS = ENGLISH["objects"]
+SUBJECTS = ENGLISH["subjects"]
+PREPOSITIONS = ENGLISH["prepositions"]
+CONJUNCTIONS = ENGLISH["conjunctions"]
+SUBORDINATORS = ENGLISH["subordinators"]
+TIME_LINKS = frozenset({"before", "after", "once", "since"})
+AUXILIARIES = ENGLISH["auxiliaries"]
+FINITE = ENGLISH["auxiliaries"] | ENGLISH["finite verbs"]
+QUESTION_WORDS = ENGLISH["question words"]
+NEGATORS = ENGLISH["negators"]
+ADVERBS = ENGLISH["adverbs"]
+FILLERS = ENGLISH["fillers"]
+CHANGING_VERBS = ENGLISH["changing verbs"]
+TALKING_VERBS = ENGLISH["talking verbs"]
+VERBS = CHANGING_VERBS | TALKING_VERBS | ENGLISH["other verbs"]
+NOUN_LIKE_VERBS = ENGLISH["noun-like verbs"]
 FUNCTION_WORDS = (
     DETERMINERS | OBJECTS | SUBJECTS | PREPOSITIONS | CONJUNCTIONS | SUBORDINATORS | AUXILIARIES
 ) | (QUESTION_WORDS | NEGATORS | ADVERBS | FILLERS)

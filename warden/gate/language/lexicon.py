@@ -27,26 +27,22 @@ class Phrases:
         return any(self.length_at(words, at) for at, word in enumerate(words) if word in self.first_words)
 
 
-class WordLists:
-    """The `words.txt` beside a module: a `[name]` line, then entries with commas between."""
+class WordLists(dict[str, frozenset[str]]):
+    """The lists in the `words.txt` beside a module: a `[name]` line, then entries with commas between."""
 
     def __init__(self, module_file: str) -> None:
-        self._lists: dict[str, list[str]] = {}
         for line in Path(module_file).with_name("words.txt").read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
-                entries = self._lists[line[1 : line.index("]")]] = []
+                self[name := line[1 : line.index("]")]] = frozenset()
             elif line and not line.startswith("#"):
-                entries += (entry.strip() for entry in line.rstrip(",").split(","))
+                self[name] |= {entry.strip() for entry in line.rstrip(",").split(",")}
 
-    def words(self, *names: str) -> frozenset[str]:
-        return frozenset(entry for name in names for entry in self._lists[name])
-
-    def phrases(self, *names: str) -> Phrases:
-        return Phrases(self.words(*names))
+    def phrases(self, name: str) -> Phrases:
+        return Phrases(self[name])
 
     def meanings(self, name: str) -> dict[str, str]:
         """A list whose entries are written `word = meaning`."""
-        return {word: meaning for word, _, meaning in (entry.partition(" = ") for entry in self._lists[name])}
+        return {word: meaning for word, _, meaning in (entry.partition(" = ") for entry in self[name])}
 
 
 ENGLISH = WordLists(__file__)

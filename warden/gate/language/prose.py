@@ -9,7 +9,7 @@ QUOTED = "\ufffc"  # stands where a quotation was
 
 _FENCES = ("```", "~~~", '"""')
 _FENCE = re.compile(r'(`{3,}|~{3,}|""")')
-_RULE = re.compile(r"[-=_]{3,}")
+_DIVIDER = re.compile(r"[-=_]{3,}")
 # Harnesses wrap the user's own words in these. What any other tag holds came from elsewhere.
 _OWN_TAGS = frozenset({"user_query", "user_request", "user_message", "task", "instructions", "command-args"})
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})(?:\s[^<>\n]{0,200})?>")
@@ -44,14 +44,14 @@ _GREETING = re.compile(r"(?:hi|hello|hey|dear)\b[\w .]{0,30},$", re.IGNORECASE)
 
 def own_prose(text: str) -> str:
     """The prompt without what is pasted, and with QUOTED in place of each quotation but a file's name."""
-    text = unicodedata.normalize("NFC", _ends(text))
+    text = unicodedata.normalize("NFC", _shortened(text))
     text = text.replace("\ufeff", "").replace("\u2018", "'").replace("\u2019", "'")
     lines = _outside_messages(_outside_tags(_outside_fences(text)).splitlines())
     kept = "\n".join("" if _is_machine_text(line.strip()) else line for line in lines)
-    return _QUOTE.sub(_stand_in, kept)
+    return _QUOTE.sub(_replace_quotation, kept)
 
 
-def _ends(text: str) -> str:
+def _shortened(text: str) -> str:
     if len(text) <= MAX_CHARACTERS:
         return text
     half = MAX_CHARACTERS // 2
@@ -89,7 +89,7 @@ def _outside_fences(text: str) -> str:
 
 
 def _outside_messages(lines: list[str]) -> Iterator[str]:
-    """A pasted message runs to the end of its paragraph; an e-mail, to its sign-off or a rule, if any."""
+    """A pasted message runs to the end of its paragraph; an e-mail, to its sign-off or a divider."""
     pasted, is_mail, lines_seen = False, False, 0
     for line in lines:
         bare = line.strip()
@@ -101,8 +101,8 @@ def _outside_messages(lines: list[str]) -> Iterator[str]:
             if introduction:
                 pasted, lines_seen = True, int(bool(line[introduction.end() :].strip()))
         elif is_mail:
-            is_mail = not (_SIGN_OFF.match(bare) or _RULE.fullmatch(bare))
-            pasted = not _RULE.fullmatch(bare)
+            is_mail = not (_SIGN_OFF.match(bare) or _DIVIDER.fullmatch(bare))
+            pasted = not _DIVIDER.fullmatch(bare)
         elif bare:
             lines_seen += 1
         elif lines_seen:
@@ -114,6 +114,6 @@ def _is_machine_text(line: str) -> bool:
     return bool(_MACHINE_LINE.match(line)) or line.endswith(("{", ");", "};"))
 
 
-def _stand_in(quote: re.Match[str]) -> str:
+def _replace_quotation(quote: re.Match[str]) -> str:
     inner = quote[quote.lastindex or 0]
     return inner if _FILE_NAME.fullmatch(inner) else f" {QUOTED} "

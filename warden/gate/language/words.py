@@ -1,42 +1,46 @@
 """From prose to sentences of words, each in one spelling: `Dont` and `don't` are both `do`, `not`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from warden.gate.language.lexicon import ENGLISH
 
-PAUSE = ","  # stands for any mark that parts clauses
+PAUSE = ","  # stands for any punctuation between clauses
 
 
-def _slips(words: frozenset[str]) -> dict[str, list[str]]:
+def _typos(words: frozenset[str]) -> dict[str, list[str]]:
     """Each word as it is typed with a letter left out, or with two letters swapped."""
     return {
-        slip: [word]
+        typo: [word]
         for word in sorted(words)
         for at in range(1, len(word))
-        for slip in (word[:at] + word[at + 1 :], word[:at] + word[at : at + 2][::-1] + word[at + 2 :])
-        if slip not in words
+        for typo in (word[:at] + word[at + 1 :], word[:at] + word[at : at + 2][::-1] + word[at + 2 :])
+        if typo not in words
     }
 
 
-_SPELLINGS = _slips(ENGLISH.words("often mistyped")) | {
+_SPELLINGS = _typos(ENGLISH["often mistyped"]) | {
     word: meaning.split() for word, meaning in ENGLISH.meanings("spellings").items()
 }
-_ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
+_CONTRACTIONS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
 _TOKEN = re.compile(
     r"(?P<word>https?://\S+|(?:(?<!\S)(?:[#@$~./]{1,6}|--))?\w+(?>[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
     r"|(?P<end>[.!?]+|\n)"
     r"|(?P<pause>[,;:()\u2013\u2014\u2026]|-[->]|(?<!\S)-(?!\S))"
 )
-_NOT_AN_END = ("e.g", "i.e", "vs", "mr", "mrs", "dr")
-_RUNS_ON = ENGLISH.words("prepositions", "indefinite", "conjunctions") | {"the"}
+_ABBREVIATIONS = ("e.g", "i.e", "vs", "mr", "mrs", "dr")
+_RUNS_ON = ENGLISH["prepositions"] | ENGLISH["indefinite"] | ENGLISH["conjunctions"] | {"the"}
 
 
 class Word(NamedTuple):
     text: str  # in lower case, and in its usual spelling
     start: int  # where it stands in the prose
     end: int
+
+
+def word_at(words: Sequence[str], at: int) -> str:
+    return words[at] if 0 <= at < len(words) else ""
 
 
 def split_words(prose: str) -> list[Word]:
@@ -56,26 +60,25 @@ def split_sentences(prose: str) -> Iterator[tuple[list[Word], bool]]:
                 words.append(Word(text, start, end))
         elif token.lastgroup == "pause":
             words.append(Word(PAUSE, start, end))
-        elif words and not _goes_on(token[0], words[-1].text, prose[end : end + 20]):
+        elif words and not _continues_sentence(token[0], words[-1].text, prose[end : end + 20]):
             yield words, "?" in token[0]
             words = []
     if words:
         yield words, False
 
 
-def _goes_on(mark: str, last: str, following: str) -> bool:
-    """After an abbreviation, and where a line was only wrapped."""
+def _continues_sentence(mark: str, last: str, following: str) -> bool:
+    """A sentence does not end at an abbreviation's period, or where a line was only wrapped."""
     if mark == "\n":
         first = following.partition(" ")[0]
         return first.islower() and first.isalpha() and (first in _RUNS_ON or last in _RUNS_ON)
-    return mark == "." and last in _NOT_AN_END
+    return mark == "." and last in _ABBREVIATIONS
 
 
 def _spelt_out(word: str) -> list[str]:
     if spelling := _SPELLINGS.get(word) or _SPELLINGS.get(word.replace("'", "")):
         return spelling
-    if "'" in word:
-        for ending, meaning in _ENDINGS.items():
-            if word.endswith(ending):
-                return [word.removesuffix(ending), meaning]
+    for ending, meaning in _CONTRACTIONS.items():
+        if word.endswith(ending):
+            return [word.removesuffix(ending), meaning]
     return [word]

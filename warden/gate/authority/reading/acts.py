@@ -8,31 +8,20 @@ from warden.gate.language import Clause, Mood
 from warden.gate.language import english as en
 
 _GO_AHEADS = WORDS.phrases("go-aheads")
-_TALK = WORDS.words("talk")
 _TALK_PHRASES = WORDS.phrases("talking phrases")
 _WORK_PHRASES = WORDS.phrases("working phrases")
 _WONDERINGS = WORDS.phrases("wonderings")
-_WORDING = WORDS.words("verbs that can make talk")
-_STARTING = WORDS.words("starting verbs")
-_FILES = WORDS.words("files")
-_PAPERS = WORDS.words("papers")
-_OF_CARE = WORDS.words("verbs of care")
+_DOCUMENTING = ("write", "save", "create", "make", "update", "put", "document", "add")
+_PLANS = frozenset({"plan", "proposal", "suggestion", "recommendation"})  # talk that one can go ahead with
 _PLACES = (("in", "the"), ("in", "it"), ("into", "the"), ("to", "the"))
-_AMENDING = WORDS.words("amending verbs")
 _KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
-_SHAPING = WORDS.words("shaping verbs")
-_OF_BEHAVIOUR = WORDS.words("verbs of behaviour")
-_REPORTING = WORDS.words("reporting verbs")
-_SAVED_FORMS = WORDS.words("saved forms")
 _SIGNS_OF_INQUIRY = en.QUESTION_WORDS | en.AUXILIARIES | {"if", "whether", "that", "me", "any", "all"}
-_OWN_STEPS = WORDS.words("steps of the agent")
-_SCREENS = WORDS.words("screens")
 _HABITS = WORDS.phrases("habits")
 _NEARBY = 6
 
 
 class Act(Enum):
-    WORK = auto()  # asks for a change or approves one, in so many words
+    WORK = auto()  # asks for a change or approves one, outright
     WANT = auto()  # says how things should be
     ASK = auto()
     OTHER = auto()
@@ -49,53 +38,26 @@ def act_of(clause: Clause) -> Act:
         if clause.words[-1] == "why" or _WONDERINGS.occur_in(clause.words):
             return Act.ASK
         return Act.WANT if clause.words[-1] == "please" else Act.OTHER  # "option 2 please"
-    if clause.verb == "see" and clause.mood is Mood.COMMAND and not clause.head:  # "see the screenshot"
-        return Act.OTHER
-    if _is_either(clause):
-        return Act.WANT
-    if _reports_to_a_file(clause):
-        return Act.WORK if clause.mood is Mood.COMMAND else Act.WANT
-    if _is_talk(clause):
-        return Act.ASK
-    if clause.mood is Mood.WISH or _amends_the_plan(clause):
-        return Act.WANT
-    if clause.verb in _SHAPING:
-        return Act.OTHER
-    if clause.verb in en.CHANGING_VERBS or _WORK_PHRASES.length_at(clause.words, clause.head):
-        return Act.WORK
-    if clause.verb in _STARTING:  # "start implementing"
-        following = clause.words[clause.head + 1 : clause.head + _NEARBY]
-        starts_work = any(
-            en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in following
-        )
-        goes_on = clause.verb == "try" or (clause.verb == "continue" and not following)
-        return Act.WORK if starts_work else Act.WANT if goes_on else Act.OTHER
-    if clause.verb in en.TALKING_VERBS:
-        return Act.WANT
-    is_new_verb = clause.verb.isalpha() and clause.verb not in _KNOWN_WORDS
-    return Act.WANT if is_new_verb or clause.verb == "use" or _does_a_step(clause) else Act.OTHER
+    act = next((act for applies, act in _RULES if applies(clause)), Act.OTHER)
+    return Act.WANT if clause.mood is Mood.WISH and act is not Act.ASK else act
 
 
 def wants_answer(clause: Clause) -> bool:
-    """False for what only trails a request: "make sense?", "check that it works"."""
+    """As in "it should be red. What do you think?", but not "use red. Does that make sense?"."""
     if clause.mood is Mood.QUESTION:
         return len(clause.words) - clause.head > 2 and "sense" not in clause.words
     is_report = clause.words[-1] in ("after", "afterwards", "me")  # "explain it after", "tell me when done"
-    return clause.verb not in _OF_CARE and not is_report
+    return clause.verb not in WORDS["verbs of care"] and not is_report
 
 
-def names_talk(clause: Clause) -> bool:
-    return not _TALK.isdisjoint(clause.words[clause.head : clause.head + _NEARBY])
-
-
-def asks_for_paper(clause: Clause) -> bool:
-    words = clause.words[clause.head : clause.head + 2 * _NEARBY]
-    is_paper = "sure" not in words and any(word in _PAPERS or word.endswith(".md") for word in words)
-    return is_paper and clause.verb in ("write", "save", "create", "make", "update", "put", "document", "add")
+def asks_for_a_document(clause: Clause) -> bool:
+    words = clause.first(2 * _NEARBY)
+    is_document = any(word in WORDS["documents"] or word.endswith(".md") for word in words)
+    return is_document and clause.verb in _DOCUMENTING and "sure" not in words
 
 
 def _suggests_a_change(clause: Clause) -> bool:
-    """A question in form only: "how about moving it", "can it be smaller?"."""
+    """As in "how about moving it" and "can it be smaller?"."""
     words = clause.words[clause.head :]
     if words[:2] == ("how", "about"):
         return en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS
@@ -104,36 +66,59 @@ def _suggests_a_change(clause: Clause) -> bool:
 
 
 def _is_go_ahead(clause: Clause) -> bool:
-    """At the clause's start. In "go ahead and explain", the opening was taken off and the verb decides."""
+    """As in "ok do it" and "yes please do", but not "go ahead and explain" or "proceed with the review"."""
     if clause.words[-2:] == ("please", "do"):
         return True
     length = _GO_AHEADS.length_at(clause.words, clause.head)
-    rest = clause.words[clause.head + length : clause.head + length + _NEARBY]
-    return bool(length) and _TALK.isdisjoint(set(rest) - {"plan", "proposal", "suggestion", "recommendation"})
+    rest = clause.first(length + _NEARBY)[length:]
+    return bool(length) and WORDS["talk"].intersection(rest) <= _PLANS
 
 
-def _does_a_step(clause: Clause) -> bool:
-    """As in "do phase one"."""
-    return clause.verb == "do" and clause.word(clause.head + 1) in ("phase", "step", "part", "option", "task")
+def _points_at_material(clause: Clause) -> bool:
+    """As in "see the screenshot"."""
+    return clause.verb == "see" and clause.mood is Mood.COMMAND and not clause.head
+
+
+def _shapes_the_answer(clause: Clause) -> bool:
+    """As in "include line numbers"."""
+    return clause.verb in WORDS["shaping verbs"]
+
+
+def _asks_for_a_change(clause: Clause) -> bool:
+    """As in "fix it", "get rid of it" and "start implementing"."""
+    if clause.verb in en.CHANGING_VERBS or _WORK_PHRASES.length_at(clause.words, clause.head):
+        return True
+    started = clause.first(_NEARBY)[1:] if clause.verb in WORDS["starting verbs"] else ()
+    return any(en.base_verb(word) in en.CHANGING_VERBS or "implement" in word for word in started)
+
+
+def _implies_work(clause: Clause) -> bool:
+    """As in "use Redis", "continue", "do phase one", "dockerize the app" and "show a spinner"."""
+    verb, following = clause.verb, clause.word(clause.head + 1)
+    if verb in ("use", "try") or verb in en.TALKING_VERBS or (verb.isalpha() and verb not in _KNOWN_WORDS):
+        return True
+    is_step = verb == "do" and following in ("phase", "step", "part", "option", "task")
+    return is_step or (verb == "continue" and not following)
 
 
 def _amends_the_plan(clause: Clause) -> bool:
-    """As in "add that to the plan", which is part of planning."""
-    return clause.verb in _AMENDING and "plan" in clause.words[clause.head : clause.head + 2 * _NEARBY]
+    """This is still planning. As in "add that to the plan"."""
+    return clause.verb in WORDS["amending verbs"] and "plan" in clause.first(2 * _NEARBY)
 
 
-def _is_either(clause: Clause) -> bool:
-    """Work, as a rule, but no reason to lift a ban: "make sure that it holds", "write a proposal"."""
-    words = clause.words[clause.head : clause.head + _NEARBY]
-    return words[:2] == ("make", "sure") or (clause.verb in _WORDING and "proposal" in words)
+def _may_need_no_change(clause: Clause) -> bool:
+    """Too weak to lift a ban. As in "make sure that it holds" and "write a proposal"."""
+    words = clause.first(_NEARBY)
+    return words[:2] == ("make", "sure") or (clause.verb in WORDS["composing verbs"] and "proposal" in words)
 
 
 def _reports_to_a_file(clause: Clause) -> bool:
     """As in "list them in a CSV" and "output it as a PDF", but not "list the functions in the file"."""
-    if clause.verb not in _REPORTING:
+    if clause.verb not in WORDS["reporting verbs"]:
         return False
-    words = clause.words[clause.head : clause.head + 4 * _NEARBY]
-    if words[1:2] in (("it",), ("them",), ("these",)) and words[-1].rpartition(".")[2] in _SAVED_FORMS:
+    words = clause.first(4 * _NEARBY)
+    extension = words[-1].rpartition(".")[2]
+    if words[1:2] in (("it",), ("them",), ("these",)) and extension in WORDS["saved forms"]:
         return True  # "list them in dupes.xlsx"
     return "how" not in words and any(
         (link in ("as", "into") or (link in ("in", "to", "me") and article in ("a", "an")))
@@ -143,51 +128,67 @@ def _reports_to_a_file(clause: Clause) -> bool:
 
 
 def _names_a_saved_form(words: tuple[str, ...]) -> bool:
-    """True for "a Word doc", but not "a file list" or "a summary of file sizes"."""
+    """As in "summarise the call in a Word doc", but not "give me a file list"."""
     phrase = list(takewhile(lambda word: word in en.INDEFINITE or word not in en.FUNCTION_WORDS, words))
-    return bool(phrase) and phrase[-1] in _SAVED_FORMS
+    return bool(phrase) and phrase[-1] in WORDS["saved forms"]
 
 
 def _is_talk(clause: Clause) -> bool:
-    """Whether what is asked for is words in the reply: "explain it", "write me a summary"."""
-    words = clause.words[clause.head : clause.head + 4 * _NEARBY]
+    """Asks only for words in the reply. As in "explain it" and "write me a summary"."""
+    words = clause.first(4 * _NEARBY)
     if clause.mood is Mood.WISH and not clause.head:  # "list view needs a sort option"
         return False
     if _TALK_PHRASES.length_at(words, 0):
         return True
-    if _WORK_PHRASES.length_at(words, 0) or (clause.verb in _OF_BEHAVIOUR and _is_behaviour(words)):
+    is_check = clause.verb in WORDS["verbs of behaviour"]
+    if _WORK_PHRASES.length_at(words, 0) or (is_check and _is_program_behaviour(words)):
         return False
-    if clause.verb in ("show", "give", "list", "provide", "tell") and not _is_for_the_speaker(words):
-        return False  # "show a spinner while it loads"
+    is_for_the_speaker = words[:1] == ("list",) or words[1:2] in ((), ("me",), ("us",))
+    if clause.verb in ("show", "give", "list", "provide", "tell") and not is_for_the_speaker:
+        return _object_is_talk(words)  # "show the options", but not "show a spinner while it loads"
     if clause.verb in en.TALKING_VERBS:
-        return clause.mood is Mood.COMMAND or clause.verb not in _OF_BEHAVIOUR or _object_is_talk(words)
-    names_file = any(word in _FILES or "." in word.strip(".") for word in words)
+        return clause.mood is Mood.COMMAND or not is_check or _object_is_talk(words)
+    return _composes_talk(clause, words)
+
+
+def _composes_talk(clause: Clause, words: tuple[str, ...]) -> bool:
+    """As in "write a summary" and "I want an overview", but not "write a summary in notes.md"."""
+    names_file = any(word in WORDS["files"] or "." in word.strip(".") for word in words)
     names_file |= clause.verb in ("write", "put") and any(pair in _PLACES for pair in pairwise(words))
-    is_wording = clause.verb in _WORDING or (clause.mood is Mood.WISH and clause.verb in en.DETERMINERS)
-    return is_wording and not names_file and _object_is_talk(words)
+    is_wished = clause.mood is Mood.WISH and clause.verb in en.DETERMINERS
+    is_composed = is_wished or clause.verb in WORDS["composing verbs"]
+    return is_composed and not names_file and _object_is_talk(words)
 
 
-def _is_behaviour(words: tuple[str, ...]) -> bool:
-    """Whether the program is to do the checking or listing: "verify the signature before parsing"."""
+def _is_program_behaviour(words: tuple[str, ...]) -> bool:
+    """The program is to do it, not the agent. As in "verify the signature before parsing"."""
     if "instead" in words:
         return True
     if not _SIGNS_OF_INQUIRY.isdisjoint(words):
         return False
-    is_timed = any(
-        a in ("before", "after") and b.endswith("ing") and b not in _OWN_STEPS for a, b in pairwise(words)
-    )
-    is_shown = words[0] in ("list", "show") and not _SCREENS.isdisjoint(words[3:])
+    steps = (step for link, step in pairwise(words) if link in ("before", "after"))
+    is_timed = any(step.endswith("ing") and step not in WORDS["steps of the agent"] for step in steps)
+    is_shown = words[0] in ("list", "show") and not WORDS["screens"].isdisjoint(words[3:])
     return is_timed or is_shown or _HABITS.occur_in(words)
-
-
-def _is_for_the_speaker(words: tuple[str, ...]) -> bool:
-    return words[0] == "list" or words[1:2] in ((), ("me",), ("us",)) or _object_is_talk(words)
 
 
 def _object_is_talk(words: tuple[str, ...]) -> bool:
     for at, word in enumerate(words[1:_NEARBY], 1):
-        if word in _TALK and (words[0], word) != ("make", "look"):
+        if word in WORDS["talk"] and (words[0], word) != ("make", "look"):
             return at + 1 == len(words) or words[at + 1] in en.FUNCTION_WORDS  # not "a summary page"
-        if word in en.PREPOSITIONS - {"up", "out"} or (word == "that" and at > 1):
+        if (word in en.PREPOSITIONS and word not in ("up", "out")) or (word == "that" and at > 1):
             break
     return False
+
+
+# What a command or a wish asks for. The first rule that applies decides.
+_RULES = (
+    (_points_at_material, Act.OTHER),
+    (_may_need_no_change, Act.WANT),
+    (_reports_to_a_file, Act.WORK),
+    (_is_talk, Act.ASK),
+    (_amends_the_plan, Act.WANT),
+    (_shapes_the_answer, Act.OTHER),
+    (_asks_for_a_change, Act.WORK),
+    (_implies_work, Act.WANT),
+)

@@ -2,149 +2,196 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import dropwhile
 
 from warden.gate.language import Clause, Mood, WordLists
 from warden.gate.language import english as en
-from warden.gate.language.breaks import word_at
+from warden.gate.language.words import word_at
 
 WORDS = WordLists(__file__)
-_ACTING = WORDS.words("acting verbs")
-_COMPLETE = WORDS.words("verbs that need no object")
-_NARROW = WORDS.words("narrow verbs")
-_TALK = WORDS.words("talk")
-_EVERYTHING = WORDS.words("everything")
-_CHANGES = WORDS.words("changes")
-_PADDING = WORDS.words("padding") | en.ADVERBS
+_ACTING = WORDS["acting verbs"]
+_CHANGES = WORDS["changes"]
+_PADDING = WORDS["padding"] | en.ADVERBS
 _FOR_NOW = WORDS.phrases("for now")
 _EXCEPTIONS = WORDS.phrases("exceptions")
 _SET_PHRASES = WORDS.phrases("set bans")
-_CUES = frozenset({"no", "zero", "not", "nothing", "without", "before", "hold", "stop"})
-_NEW_MATTER = en.QUESTION_WORDS | {"i", "just", "only", "tell", "explain", "give", ","}
+_WIDE_OBJECTS = _CHANGES | WORDS["everything"]
+_AFTER_START = ("to", "into", "with", "on", "straight", "ahead", "and", "the")
+_NEXT_REQUEST = en.QUESTION_WORDS | {"i", "just", "only", "tell", "explain", "give", ","}
 _LONGEST = 16  # words after the verb that are looked at
 
 
 class Ban(IntEnum):
-    """How far it reaches."""
+    """How much a ban forbids."""
 
     NONE = 0
-    PART = 1  # of one thing, so that even a wish for another outweighs it: "don't build the form yet"
+    PART = 1  # one thing, so a wish for anything else outweighs it: "don't build the form yet"
     LIMIT = 2  # beside a request for work, it only limits that work: "no code changes"
     TOTAL = 3  # "don't change anything", "no code yet"
 
 
 def ban_in(clause: Clause, following: Clause | None) -> Ban:
-    words = clause.words[clause.head :]
-    if clause.mood is Mood.QUESTION:  # dictated: "what do you suggest no changes yet"
-        at = words.index("no") if "no" in words else None
-        return Ban.NONE if at is None else _ban_at(clause, clause.head + at)
-    if _EXCEPTIONS.occur_in(words) or (following and _EXCEPTIONS.length_at(following.words, 0)):
-        return Ban.NONE
-    if any(word == "anything" and _names_one_thing(words[at + 1 : at + 5]) for at, word in enumerate(words)):
+    words, next_words = clause.words[clause.head :], following.words if following else ()
+    if clause.mood is Mood.QUESTION:  # Dictation runs them together: "what do you suggest no changes yet"
+        return _ban_at(clause, clause.head + words.index("no")) if "no" in words else Ban.NONE
+    if _has_an_exception(words, next_words):
         return Ban.NONE
     if clause.negated:
-        waits = following and following.words[:2] in (("until", "i"), ("until", "we"), ("till", "i"))
-        ban = _forbidden_act(words[:_LONGEST])
-        if ban is Ban.PART and following and _names_one_thing(following.words):
-            return Ban.NONE
-        return ban or (_forbidden_act((*words[:_LONGEST], "yet")) if waits else Ban.NONE)
-    if clause.mood is Mood.CONDITION:  # "before you change anything"
-        act = words[2 if clause.word(clause.head + 1) in en.SUBJECTS else 1 : _LONGEST]
-        is_first = (
-            words[0] == "before"
-            and not {"any", "anything", "changes"}.isdisjoint(act)
-            and _forbidden_act(act)
-        )
-        return Ban.LIMIT if is_first else Ban.NONE
-    return max((_ban_at(clause, at) for at in range(clause.head, len(clause.words))), default=Ban.NONE)
+        return _negated_command(words[:_LONGEST], next_words)
+    if clause.mood is Mood.CONDITION:
+        return _before_you_change(words)
+    cues = (at for at, word in enumerate(words, clause.head) if word in _CUES)
+    return max((_ban_at(clause, at) for at in cues), default=Ban.NONE)
+
+
+def _has_an_exception(words: Sequence[str], next_words: Sequence[str]) -> bool:
+    """As in "don't change anything else" and "don't touch anything just the theme"."""
+    after_anything = (words[at + 1 : at + 5] for at, word in enumerate(words) if word == "anything")
+    has_phrase = _EXCEPTIONS.occur_in(words) or _EXCEPTIONS.length_at(next_words, 0) > 0
+    return has_phrase or any(map(_names_one_thing, after_anything))
 
 
 def _names_one_thing(words: Sequence[str]) -> bool:
-    """After a ban: "just the theme" is an exception, "just the plan" is not."""
-    return (
-        word_at(words, 0) in ("just", "only", "but")
-        and word_at(words, 1) == "the"
-        and _TALK.isdisjoint(words)
-    )
+    """As in "don't edit, just the theme", but not "don't edit, just the plan"."""
+    return words[:2] in (("just", "the"), ("only", "the"), ("but", "the")) and WORDS["talk"].isdisjoint(words)
+
+
+def _negated_command(words: Sequence[str], next_words: Sequence[str]) -> Ban:
+    """As in "don't change anything" and "don't build until I say so", but not "don't touch the tests"."""
+    ban = _forbidden_act(words)
+    if ban is Ban.PART and _names_one_thing(next_words):
+        return Ban.NONE
+    waits = next_words[:2] in (("until", "i"), ("until", "we"), ("till", "i"))
+    return ban or (_forbidden_act((*words, "yet")) if waits else Ban.NONE)
+
+
+def _before_you_change(words: Sequence[str]) -> Ban:
+    """As in "before you change anything", but not "before you change it"."""
+    act = words[2 if word_at(words, 1) in en.SUBJECTS else 1 : _LONGEST]
+    is_wide = words[0] == "before" and not {"any", "anything", "changes"}.isdisjoint(act)
+    return Ban.LIMIT if is_wide and _forbidden_act(act) else Ban.NONE
 
 
 def _ban_at(clause: Clause, at: int) -> Ban:
-    word, opens = clause.words[at], at == clause.head
-    if length := _SET_PHRASES.length_at(clause.words, at):  # "read only", "this is a read-only task"
-        rest = clause.words[at + length : at + _LONGEST]
-        is_about_us = opens or clause.word(clause.head) in ("this", "we", "you", "stay")
-        return _reach(rest) if is_about_us and at - clause.head <= 4 and _is_padding(rest) else Ban.NONE
-    if word not in _CUES:
+    length = _SET_PHRASES.length_at(clause.words, at)
+    rule = _set_phrase if length else _RULES.get(clause.words[at])
+    return rule(clause, at, clause.words[at + (length or 1) : at + _LONGEST]) if rule else Ban.NONE
+
+
+def _set_phrase(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "read only" and "this is a read-only task", but not "the disk is read only"."""
+    is_about_us = at == clause.head or clause.word(clause.head) in ("this", "we", "you", "stay")
+    return _reach(rest) if is_about_us and at - clause.head <= 4 and _is_padding(rest) else Ban.NONE
+
+
+def _no_changes(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "no code yet" and "make zero changes", but not "I see no changes yet"."""
+    before = clause.word(at - 1)
+    is_report = before in en.FINITE or before in en.PREPOSITIONS or before in ("see", "made", "still", "be")
+    is_request = clause.mood is not Mood.STATEMENT or "please" in rest or _FOR_NOW.occur_in(rest)
+    if not (_names_changes(rest) and (at == clause.head or (is_request and not is_report))):
         return Ban.NONE
-    rest = clause.words[at + 1 : at + _LONGEST]
-    if word == "nothing":
-        is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
-        if opens and rest[:2] in (("should", "be"), ("must", "be")):  # "nothing should be changed yet"
-            return _forbidden_act(rest[2:])
-        return Ban.TOTAL if is_ordered and _is_padding(rest) else Ban.NONE
-    if word == "stop":  # "stop making changes"
-        return (
-            min(_forbidden_act(rest), Ban.LIMIT)
-            if opens and clause.word(at + 1).endswith("ing")
-            else Ban.NONE
-        )
-    if word == "hold":  # "hold off on the changes"
-        if not (opens and rest[:1] == ("off",)):
-            return Ban.NONE
-        return _forbidden_act(rest[2:]) if rest[1:2] == ("on",) else Ban.LIMIT
-    if word == "not":  # "I'd rather you did not change anything"
-        is_ours = opens or clause.word(at - 2) in ("you", "we") or clause.word(at - 1) == "you"
-        is_told = clause.word(at - 1) in ("do", "are", "to", "you") and _FOR_NOW.occur_in(rest)
-        return (
-            _forbidden_act(rest) if opens or is_told or (is_ours and "rather" in clause.words) else Ban.NONE
-        )
-    names_changes = not _CHANGES.isdisjoint(rest[:3]) and _is_padding(rest, _CHANGES)
-    if word in ("without", "before"):
-        is_wide = _forbidden_act(rest) and (word == "without" or "it" not in rest)
-        return Ban.LIMIT if is_wide or (names_changes and word == "without") else Ban.NONE
-    is_ordered = opens or (
-        (clause.mood is not Mood.STATEMENT or "please" in rest or _FOR_NOW.occur_in(rest))
-        and _is_alone(clause, at)
-    )
-    if not (names_changes and is_ordered):
+    return Ban.TOTAL if before == "make" and rest[0] != "code" else _reach(rest)
+
+
+def _rather_not(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "I'd rather you did not change anything", but not "it did not change anything"."""
+    is_about_us = clause.word(at - 2) in ("you", "we") or clause.word(at - 1) == "you"
+    is_told = clause.word(at - 1) in ("do", "are", "to", "you") and _FOR_NOW.occur_in(rest)
+    is_ban = at == clause.head or is_told or (is_about_us and "rather" in clause.words)
+    return _forbidden_act(rest) if is_ban else Ban.NONE
+
+
+def _change_nothing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "change nothing" and "nothing should be changed yet"."""
+    if at == clause.head and rest[:2] in (("should", "be"), ("must", "be")):
+        return _forbidden_act(rest[2:])
+    is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
+    return Ban.TOTAL if is_ordered and _is_padding(rest) else Ban.NONE
+
+
+def _stop_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "stop making changes"."""
+    is_ordered = at == clause.head and clause.word(at + 1).endswith("ing")
+    return min(_forbidden_act(rest), Ban.LIMIT) if is_ordered else Ban.NONE
+
+
+def _hold_off(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "hold off" and "hold off on any changes"."""
+    if at != clause.head or rest[:1] != ("off",):
         return Ban.NONE
-    return Ban.TOTAL if clause.word(at - 1) == "make" and rest[0] != "code" else _reach(rest)
+    return _forbidden_act(rest[2:]) if rest[1:2] == ("on",) else Ban.LIMIT
+
+
+def _without_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "explain it without changing anything"."""
+    return Ban.LIMIT if _forbidden_act(rest) or _names_changes(rest) else Ban.NONE
+
+
+def _before_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "ask me before making changes", but not "read it before changing it"."""
+    return Ban.LIMIT if _forbidden_act(rest) and "it" not in rest else Ban.NONE
+
+
+# The rule for each word that can start a ban. It is given the word's place and the words after it.
+_RULES = {
+    "no": _no_changes,
+    "zero": _no_changes,
+    "not": _rather_not,
+    "nothing": _change_nothing,
+    "stop": _stop_changing,
+    "hold": _hold_off,
+    "without": _without_changing,
+    "before": _before_changing,
+}
+_CUES = _SET_PHRASES.first_words.union(_RULES)
 
 
 def _forbidden_act(words: Sequence[str]) -> Ban:
-    """The words after "don't": a verb of acting, with an object so wide that nothing is left to do."""
-    if not words:
-        return Ban.NONE
-    verb, rest = en.base_verb(words[0]), words[1:]
-    while (
-        rest[1:] and rest[0] in (",", "or", "nor") and (rest[1] == "or" or en.base_verb(rest[1]) in en.VERBS)
-    ):
-        listed = en.base_verb(rest[1])  # "don't edit, create or delete ..."
-        verb, rest = (
-            verb if verb in _ACTING - _NARROW or listed not in _ACTING else listed,
-            rest[1 if listed == "or" else 2 :],
-        )
-    if verb in ("start", "begin", "go", "jump", "rush", "try", "attempt") and rest:
-        while rest and rest[0] in ("to", "into", "with", "on", "straight", "ahead", "and", "the"):
-            rest = rest[1:]
-        if rest and en.base_verb(rest[0]) in _ACTING:
-            if verb in ("start", "begin") and rest[0] in ("coding", "implementing") and _is_padding(rest[1:]):
-                return Ban.TOTAL
-            verb, rest = en.base_verb(rest[0]), rest[1:]
-    if verb not in _ACTING:
-        is_noun = words[0] in ("any", *_CHANGES) and _is_padding(
-            words, _CHANGES
-        )  # "I don't want any changes"
-        return _reach(words) if is_noun else Ban.NONE
+    """How much the words after "don't" forbid."""
+    verb, rest = _widest_verb(words)
+    if verb in ("start", "begin", "go", "jump", "rush", "try", "attempt"):
+        rest = tuple(dropwhile(_AFTER_START.__contains__, rest))
+        is_coding = verb in ("start", "begin") and word_at(rest, 0) in ("coding", "implementing")
+        if is_coding and _is_padding(rest[1:]):
+            return Ban.TOTAL
+        if (started := en.base_verb(word_at(rest, 0))) in _ACTING:  # "don't jump into editing"
+            verb, rest = started, rest[1:]
+    if verb in _ACTING:
+        return _verb_with_object(verb, rest)
+    is_noun = word_at(words, 0) in ("any", *_CHANGES)  # "I don't want any changes"
+    return _reach(words) if is_noun and _is_padding(words, _CHANGES) else Ban.NONE
+
+
+def _widest_verb(words: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """The verb of "edit, create or delete ..." that forbids most, and the words after that list."""
+    verb, rest = en.base_verb(word_at(words, 0)), words[1:]
+    while word_at(rest, 0) in (",", "or", "nor"):
+        listed = en.base_verb(word_at(rest, 1))
+        if listed != "or" and listed not in en.VERBS:
+            break
+        if listed in _ACTING and (verb not in _ACTING or verb in WORDS["narrow verbs"]):
+            verb = listed
+        rest = rest[1 if listed == "or" else 2 :]
+    return verb, rest
+
+
+def _verb_with_object(verb: str, rest: Sequence[str]) -> Ban:
+    """As in "don't edit any files" and "don't build the form yet", but not "don't build the form"."""
     for_now = _FOR_NOW.occur_in(rest)
-    if not _is_padding(rest, _CHANGES | _EVERYTHING):
+    if not _is_padding(rest, _WIDE_OBJECTS):
         return Ban.PART if for_now else Ban.NONE
-    is_wide = not _EVERYTHING.isdisjoint(rest) or "changes" in rest
-    if for_now or (is_wide and "code" not in rest and verb not in _NARROW):
+    is_wide = not WORDS["everything"].isdisjoint(rest) or "changes" in rest
+    if for_now or (is_wide and "code" not in rest and verb not in WORDS["narrow verbs"]):
         return Ban.TOTAL
-    if is_wide or not _CHANGES.isdisjoint(rest) or verb in ("implement", "code"):
+    if not _WIDE_OBJECTS.isdisjoint(rest) or verb in ("implement", "code"):
         return Ban.LIMIT
-    is_whole = verb in ("do", "build", "write") and tuple(rest) in (("it",), ("that",), ("to", "disk"))
-    return Ban.PART if verb in _COMPLETE or is_whole else Ban.NONE
+    is_whole = verb in ("do", "build", "write") and rest in (("it",), ("that",), ("to", "disk"))
+    return Ban.PART if verb in WORDS["verbs that need no object"] or is_whole else Ban.NONE
+
+
+def _names_changes(words: Sequence[str]) -> bool:
+    return not _CHANGES.isdisjoint(words[:3]) and _is_padding(words, _CHANGES)
 
 
 def _reach(rest: Sequence[str]) -> Ban:
@@ -152,18 +199,12 @@ def _reach(rest: Sequence[str]) -> Ban:
 
 
 def _is_padding(words: Sequence[str], also: frozenset[str] = frozenset()) -> bool:
-    """Whether nothing here narrows the ban. What comes after "yet" is another matter."""
+    """Whether no word here narrows the ban. Words after "yet" or a new request are not looked at."""
     for at, word in enumerate(words):
-        if _FOR_NOW.length_at(words, at) or word in _NEW_MATTER:
+        if _FOR_NOW.length_at(words, at) or word in _NEXT_REQUEST:
             return True
         if word not in _PADDING and word not in also:
-            # Dictated, the next request follows with no mark: "don't make edits flag the issues".
+            # In dictation the next request has no comma: "don't make edits flag the issues".
             is_request = word in en.VERBS and word_at(words, at + 1) in ("the", "me", "what")
             return is_request and word_at(words, at - 1) in also
     return True
-
-
-def _is_alone(clause: Clause, at: int) -> bool:
-    """False for a report: "I see no changes yet"."""
-    before = clause.word(at - 1)
-    return not (before in en.FINITE or before in en.PREPOSITIONS or before in ("see", "made", "still", "be"))

@@ -3,11 +3,12 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from warden.gate.authority.reading.acts import Act, act_of, asks_for_paper, names_talk, wants_answer
-from warden.gate.authority.reading.bans import Ban, ban_in
+from warden.gate.authority.reading.acts import Act, act_of, asks_for_a_document, wants_answer
+from warden.gate.authority.reading.bans import WORDS, Ban, ban_in
 from warden.gate.language import Clause, Mood, read_clauses
 
 _MOST_WORDS = 20
+_SINGLING_OUT = frozenset({"just", "only", "but", "instead", "actually"})
 _CONDITIONS_OF_THE_SPEAKER = {(word, "i") for word in ("when", "once", "after", "if")}
 
 
@@ -40,12 +41,9 @@ def read_authority(text: str) -> Reading:
     for clause, act in zip(clauses, acts, strict=True):
         if act is Act.WANT:
             reading = Reading(Authority.EXECUTE, _quote(clause))
-        elif (
-            act is Act.ASK
-            and reading.authority is Authority.EXECUTE
-            and (not reading.words or wants_answer(clause))
-        ):
-            reading = Reading(Authority.INFORM, _quote(clause))
+        elif act is Act.ASK and reading.authority is Authority.EXECUTE:
+            is_asked = not reading.words or wants_answer(clause)
+            reading = Reading(Authority.INFORM, _quote(clause)) if is_asked else reading
     return reading
 
 
@@ -59,43 +57,45 @@ def _ban_in_force(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> in
         return None
     only_talk = any(_asks_only_for_talk(clause, act) for clause, act in read)
     # "Add a cache. Don't code, what do you think?": the order was only an idea.
-    only_talk |= _bans_coding(clauses[at]) and Act.ASK in acts[at:] and Act.WORK not in acts[at:]
+    bans_coding = clauses[at].negated and clauses[at].verb in ("code", "implement")
+    only_talk |= bans_coding and Act.ASK in acts[at:] and Act.WORK not in acts[at:]
     is_outweighed = Act.WORK in acts or (strongest is Ban.PART and Act.WANT in acts)
     return at if strongest is Ban.TOTAL or only_talk or not is_outweighed else None
 
 
 def _asks_only_for_talk(clause: Clause, act: Act) -> bool:
-    """As in "just explain", "just a plan" and "only show"."""
-    is_talk = act is Act.ASK or (clause.is_fragment and names_talk(clause)) or clause.verb == "print"
-    return is_talk and clause.word(clause.head - 1) in ("just", "only", "rather")
-
-
-def _bans_coding(ban: Clause) -> bool:
-    return ban.negated and ban.verb in ("code", "implement")
+    """As in "no edits, just explain" and "no edits, just a plan"."""
+    names_talk = clause.is_fragment and not WORDS["talk"].isdisjoint(clause.first(6))
+    is_talk = act is Act.ASK or names_talk or clause.verb == "print"
+    return is_talk and clause.before_head in ("just", "only", "rather")
 
 
 def _has_an_exception(read: list[tuple[Clause, Act]], at: int) -> bool:
-    """As in "don't change anything, just add a comment" and "write the spec, but don't code yet"."""
+    """As in "don't implement yet, clean up first" and "write the migration, but don't apply it yet"."""
     ban, later = read[at][0], read[at + 1 :]
-    # "Only start when I say so" asks for nothing yet.
-    put_off = {clause.sentence for clause, _ in later if clause.words[:2] in _CONDITIONS_OF_THE_SPEAKER}
-    if any(act is Act.WORK and _is_singled_out(each) and each.sentence not in put_off for each, act in later):
+    if _singles_out_work(later):
         return True
-    is_wide = not {"anything", "changes", "nothing", "files"}.isdisjoint(ban.words)
-    if not is_wide and any(act is Act.WORK and each.words[-1] == "first" for each, act in later):
-        return True  # "don't implement yet, clean up first"
-    if not is_wide and ban.verb in ("apply", "execute") and at and read[at - 1][1] is Act.WORK:
-        return True  # "write the migration, but don't apply it yet"
-    is_about_code = not is_wide or "code" in ban.words or ban.verb == "implement"
-    return is_about_code and any(
-        (act in (Act.WORK, Act.WANT) and clause.mood is Mood.COMMAND and asks_for_paper(clause))
-        or (act is Act.WORK and clause.sentence == ban.sentence and clause.word(clause.head - 1) == "just")
+    if not {"anything", "changes", "nothing", "files"}.isdisjoint(ban.words):
+        return ("code" in ban.words or ban.verb == "implement") and _asks_for_other_work(read, ban)
+    comes_first = any(act is Act.WORK and each.words[-1] == "first" for each, act in later)
+    is_only_not_run = ban.verb in ("apply", "execute") and at > 0 and read[at - 1][1] is Act.WORK
+    return comes_first or is_only_not_run or _asks_for_other_work(read, ban)
+
+
+def _asks_for_other_work(read: list[tuple[Clause, Act]], ban: Clause) -> bool:
+    """As in "write the spec, but don't code yet"."""
+    return any(
+        (act in (Act.WORK, Act.WANT) and clause.mood is Mood.COMMAND and asks_for_a_document(clause))
+        or (act is Act.WORK and clause.sentence == ban.sentence and clause.before_head == "just")
         for clause, act in read
     )
 
 
-def _is_singled_out(clause: Clause) -> bool:
-    return not {"just", "only", "but", "instead", "actually"}.isdisjoint(clause.words[: clause.head])
+def _singles_out_work(later: list[tuple[Clause, Act]]) -> bool:
+    """As in "change nothing, just add a comment", but not "no code yet, only fix it when I say so"."""
+    put_off = {clause.sentence for clause, _ in later if clause.words[:2] in _CONDITIONS_OF_THE_SPEAKER}
+    work = (clause for clause, act in later if act is Act.WORK and clause.sentence not in put_off)
+    return any(not _SINGLING_OUT.isdisjoint(clause.words[: clause.head]) for clause in work)
 
 
 def _quote(clause: Clause) -> str:

@@ -13,7 +13,7 @@ class Slot(StrEnum):
 class Pin(NamedTuple):
     slot: Slot
     value: str  # a tool's id in the ledger, or a format such as `pdf`
-    words: str  # the words that fired, as the user wrote them
+    words: str  # the words that decided, as the user wrote them
     explicit: bool = True  # False if a house noun implied it
 
 
