@@ -122,6 +122,8 @@ def _change(
                 raise Refused("Declined. Nothing was changed.")
             if recovered:
                 plan = replace(plan, notes=(f"Before this, {recovered}", *plan.notes))
+            if name := plan.manifest.release:
+                releases.expect_switch(store, name, plan.manifest.changes)
             report = Trial(store, plan, progress).run()
             if plan.manifest.release and not store.journal.exists():
                 with contextlib.suppress(OSError, RollbackError):  # the trial's outcome stands

@@ -138,6 +138,13 @@ def install(store: Store, name: str, entries: Entries, source: Source) -> None:
     mend(store, name, release_id)
 
 
+def expect_switch(store: Store, name: str, changes: dict[str, Change]) -> None:
+    """Before a trial takes the links away, drop the keepsake, or the release would count as lost."""
+    before, after = switched(changes, name)
+    if before and not after and store.keepsake:
+        durable.write(store.roster / name, b"")
+
+
 def update_roster(store: Store, name: str) -> None:
     """Under the lock, with no trial open. A release that was taken out must not count as lost later."""
     live = next((release for release in store.live_releases() if release.name == name), None)
@@ -164,9 +171,32 @@ def mend(store: Store, name: str, release_id: str) -> list[str]:
     return _put_right(store, name, release_id, wanted, found)
 
 
+def renew_pristine(store: Store, name: str, release_id: str) -> None:
+    """Mend a damaged pristine copy from the files that run. The release's id vouches for each byte."""
+    folder, pristine = store.releases / name / release_id, store.pristine / name / release_id
+    with contextlib.suppress(Damaged, Refused, OSError):
+        try:
+            entries = read_entries(store, name, release_id)
+        except (Damaged, OSError):
+            entries = read_source(folder)
+            if id_of(entries) != release_id:
+                return
+            durable.write(pristine / "manifest.json", _encode(entries), 0o400)
+        for path, entry in entries.items():
+            if entry and entry.kind == "file" and not _is_copy(pristine / "files", path, entry):
+                data = b"".join(verified_chunks(str(folder / path), entry.sha256))
+                durable.write(pristine / "files" / path, data, 0o400)
+
+
+def _is_copy(folder: Path, path: str, entry: Entry) -> bool:
+    with contextlib.suppress(Refused, OSError):
+        return not differences(folder, {path: entry._replace(mode=0o400)})
+    return False
+
+
 def sound_entries(store: Store, name: str, release_id: str | None) -> Entries | None:
     """A release's entries, if its pristine copy is whole."""
-    with contextlib.suppress(Damaged, Refused):
+    with contextlib.suppress(Damaged, Refused, PermissionError):
         if release_id:
             entries = read_entries(store, name, release_id)
             files = {path: e._replace(mode=0o400) for path, e in entries.items() if e and e.kind == "file"}

@@ -59,15 +59,21 @@ class Store:
         return sorted(live.values())
 
     def lost_releases(self) -> list[str]:
-        """The names whose releases were deleted along with their pristine copies, and not by a prune."""
+        """The names that lost both copies or both links, and not by a removal or a prune."""
         return [name for name in _names_in(self.roster) if self._is_lost(name)]
 
     def _is_lost(self, name: str) -> bool:
-        if any(read_link(area / name / CURRENT) for area in (self.releases, self.pristine)):
+        if self._is_linked(name):
             return False
+        # A keepsake is on the roster only while the release is meant to be live.
+        if _has_content(self.roster / name):
+            return not self._is_linked(name)  # a publish may have ended meanwhile
         is_gone = not _names_in(self.pristine / name) or os.path.lexists(self.lost / name)
         # Looked at last: a prune takes the name off the roster, and then deletes its copies.
         return is_gone and os.path.lexists(self.roster / name)
+
+    def _is_linked(self, name: str) -> bool:
+        return any(read_link(area / name / CURRENT) for area in (self.releases, self.pristine))
 
     def forget_release(self, name: str) -> None:
         """Accept that a lost release is gone."""
@@ -145,6 +151,13 @@ class Store:
             durable.remove_tree(self.work)
             for litter in self.folder.glob(f".{self.journal.name}.*{durable.TEMPORARY_SUFFIX}"):
                 durable.discard(litter)
+
+
+def _has_content(file: Path) -> bool:
+    try:
+        return file.lstat().st_size > 0
+    except OSError:
+        return False
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -31,7 +31,7 @@ def _url(url: str) -> str:
 
 
 def _sender(sender: str) -> str:
-    platform, _, id = sender.partition(":")
+    platform, _, id = map(str.strip, sender.partition(":"))
     if not (platform and id):
         raise ValueError('write the platform and your id there, such as "telegram:123456"')
     return f"{platform.lower()}:{id}"

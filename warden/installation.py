@@ -1,5 +1,6 @@
 """The record of what `warden install` set up."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.paths import Paths
-from warden.records import DamagedRecord, read_record, write_record
+from warden.records import DamagedRecord, read_record, spare_of, write_with_spare
 
 
 class Site(NamedTuple):
@@ -66,7 +67,26 @@ class Installation(NamedTuple):
 
     @classmethod
     def load(cls, paths: Paths) -> "Installation | None":
-        record = read_record(paths.installation_file)
+        """From the record, or from its spare copy if the record is missing or damaged."""
+        file = paths.installation_file
+        with contextlib.suppress(DamagedRecord, OSError):
+            if installation := cls._read(file):
+                return installation
+        with contextlib.suppress(DamagedRecord, OSError):
+            if installation := cls._read(spare_of(file)):
+                return installation
+        return cls._read(file)
+
+    @classmethod
+    def is_recorded(cls, paths: Paths) -> bool:
+        """Whether the record itself is sound."""
+        with contextlib.suppress(DamagedRecord, OSError):
+            return cls._read(paths.installation_file) is not None
+        return False
+
+    @classmethod
+    def _read(cls, file: Path) -> "Installation | None":
+        record = read_record(file)
         if record is None:
             return None
         try:
@@ -76,10 +96,10 @@ class Installation(NamedTuple):
             record["adopted"] = [AdoptedHook(**hook) for hook in record["adopted"]]
             return cls(**record)
         except (KeyError, TypeError) as error:
-            raise DamagedRecord(paths.installation_file) from error
+            raise DamagedRecord(file) from error
 
     def save(self, paths: Paths) -> None:
         record: dict[str, Any] = self._asdict() | {"runtime": self.runtime._asdict()}
         for key in ("sites", "adopted", "leftovers"):
             record[key] = [each._asdict() for each in record[key]]
-        write_record(paths.installation_file, record)
+        write_with_spare(paths.installation_file, record)

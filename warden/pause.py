@@ -1,8 +1,11 @@
 """Pauses: of all but self-protection, of healing alone, or of one guard. Each runs out by itself."""
 
 import contextlib
+import errno
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rollback import durable
@@ -12,6 +15,10 @@ from warden.records import read_record, write_record
 from warden.text import show_duration
 
 LONGEST_SECONDS = 7 * 86400
+
+# On a full disk each pause is an empty file, paused.NAME, whose time of change is its end.
+_MARKER = "paused."
+_ALL, _HEALING, _GUARD = "all", "healing", "guard."
 
 
 class Pause(NamedTuple):
@@ -52,15 +59,50 @@ def begin(paths: Paths, seconds: float, *, healing: bool = False, guards: Sequen
         ends if healing else before.healing_until,
         {**before.guards_until, **dict.fromkeys(guards, ends)},
     )
-    write_record(paths.pause_file, pause._asdict())
+    try:
+        write_record(paths.pause_file, pause._asdict())
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        names = [*[_HEALING] * healing, *(_GUARD + name for name in guards)] or [_ALL]
+        # The record comes last: its change is what makes the supervisor look.
+        for file in (*(paths.state_dir / f"{_MARKER}{name}" for name in names), paths.pause_file):
+            durable.create(file, 0o600)
+            os.utime(file, (ends, ends))
+    else:
+        _remove_markers(paths)
     return pause
 
 
 def end(paths: Paths) -> None:
+    _remove_markers(paths)
     durable.remove(paths.pause_file)
 
 
 def load(paths: Paths) -> Pause:
+    if not os.path.lexists(paths.pause_file):
+        return Pause()
+    recorded, ends = _recorded(paths), {}
+    with contextlib.suppress(OSError):
+        ends = {file.name.removeprefix(_MARKER): file.lstat().st_mtime for file in _markers(paths)}
+    guards = {name.removeprefix(_GUARD): end for name, end in ends.items() if name.startswith(_GUARD)}
+    return Pause(
+        ends.get(_ALL, recorded.until),
+        ends.get(_HEALING, recorded.healing_until),
+        {**recorded.guards_until, **guards},
+    )
+
+
+def _markers(paths: Paths) -> list[Path]:
+    return list(paths.state_dir.glob(f"{_MARKER}*"))
+
+
+def _remove_markers(paths: Paths) -> None:
+    for file in _markers(paths):
+        durable.remove(file)
+
+
+def _recorded(paths: Paths) -> Pause:
     """A record that cannot be read is no pause."""
     with contextlib.suppress(WardenError, OSError, AttributeError, TypeError, ValueError):
         if record := read_record(paths.pause_file):

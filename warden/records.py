@@ -1,10 +1,12 @@
 """warden's stored JSON records. Each carries the version of its format, and a newer one is refused."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import Any
 
 from rollback import durable
+from standing_orders.files import read_bytes
 from warden.errors import WardenError
 
 
@@ -44,3 +46,26 @@ def encode_record(fields: dict[str, Any], version: int = 1) -> bytes:
 
 def write_record(path: Path, fields: dict[str, Any], version: int = 1) -> None:
     durable.write(path, encode_record(fields, version))
+
+
+def spare_of(path: Path) -> Path:
+    """A second copy, for a record that could not be worked out again."""
+    return path.with_name(f"{path.name}.spare")
+
+
+def write_with_spare(path: Path, fields: dict[str, Any]) -> None:
+    write_record(path, fields)
+    keep_spare(path)
+
+
+def keep_spare(path: Path) -> None:
+    """Call it only for a record that is sound. On a full disk, no spare is better than an outdated one."""
+    spare = spare_of(path)
+    with contextlib.suppress(OSError):
+        data = read_bytes(path)
+        with contextlib.suppress(OSError):
+            if data == read_bytes(spare):
+                return
+        if data:
+            durable.remove(spare)
+            durable.write(spare, data)

@@ -1,8 +1,7 @@
-"""A little room that is given up when the disk is full, so that warden can still heal and say so."""
+"""A little room that is given up when the disk is full, so that warden can still heal, record and say so."""
 
 import contextlib
 import os
-import shutil
 from pathlib import Path
 
 from rollback import durable
@@ -14,7 +13,7 @@ _LEAST_FREE_BYTES = 64 * 1024
 
 def set_aside(paths: Paths) -> None:
     with contextlib.suppress(OSError):
-        if not _size(paths) and shutil.disk_usage(paths.state_dir).free > 4 * _BYTES:
+        if not _size(paths) and _free(paths.state_dir) > 4 * _BYTES:
             durable.write(_file(paths), os.urandom(_BYTES))  # zeros take no room where files are compressed
 
 
@@ -25,10 +24,22 @@ def spend(paths: Paths) -> None:
             durable.create(_file(paths), 0o600)
 
 
+def spend_if_full(paths: Paths) -> None:
+    with contextlib.suppress(OSError):
+        if _free(paths.state_dir) < _LEAST_FREE_BYTES:
+            spend(paths)
+
+
 def disk_is_full(paths: Paths, folder: Path) -> bool:
     """The room that came from the reserve does not count as free."""
     spent = _BYTES if _size(paths) == 0 else 0
-    return shutil.disk_usage(folder).free < _LEAST_FREE_BYTES + spent
+    return _free(folder) < _LEAST_FREE_BYTES + spent
+
+
+def _free(folder: Path) -> int:
+    """Not through shutil, which is slow to import for a hook call."""
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize
 
 
 def _file(paths: Paths) -> Path:

@@ -39,7 +39,7 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
         for label, value, why in _rows(pins, reading):
             say(f"{label:10} {value:14} {why}".rstrip())
     if problem:
-        raise UsageError(f"{problem} Until then, the last valid ledger stays in force.")
+        raise UsageError(problem)
 
 
 @app.command()
@@ -60,7 +60,7 @@ def command(text: Text, as_json: AsJson = False) -> None:
         for path in found.paths:
             say(f"{'':8} changes {backticked(path)}")
     if problem:
-        raise UsageError(f"{problem} Until then, the last valid config stays in force.")
+        raise UsageError(problem)
 
 
 def _texts(argument: str) -> Iterator[str]:

@@ -25,7 +25,7 @@ def ledger(as_json: AsJson = False) -> None:
             say(f"{tool.id:{width}}  {tool.kind:11}  {_summary(tool)}".rstrip())
         say(f"\nAdd tools and house defaults in {paths.ledger_file}. --json shows how each tool delivers.")
     if loaded.problem:
-        raise UsageError(f"{loaded.problem} Until then, the last valid ledger stays in force.")
+        raise UsageError(loaded.problem)
 
 
 def _summary(tool: "Tool") -> str:

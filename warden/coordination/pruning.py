@@ -91,7 +91,7 @@ def _remove_records(root: Path, runs: list[Run], removed: set[str], keep_seconds
             continue
         for file in (Path(each.path) for each in directory.listing(root, folder.name)):
             with contextlib.suppress(FileNotFoundError, directory.Busy):
-                if file.suffix == ".json" and is_due(file):
+                if file.suffix in (".json", ".banned") and is_due(file):
                     with directory.locked(root, folder.name, 1.0):
                         if is_due(file):
                             durable.remove(file)

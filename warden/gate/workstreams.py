@@ -38,18 +38,45 @@ def _place(event: Event, kept: dict[str, str]) -> dict[str, str]:
 
 def _workstream_on(channel: str, policy: Policy) -> str | None:
     for name, workstream in policy.workstreams.items():
-        if channel and any(fnmatchcase(channel.lower(), each.lower()) for each in workstream["channels"]):
+        if channel and any(_is_channel(channel, each) for each in workstream["channels"]):
             return name
     return None
+
+
+def _is_channel(channel: str, pattern: str) -> bool:
+    """A channel is "platform:chat". A pattern with no colon may name either part."""
+    channel, pattern = channel.lower(), ":".join(map(str.strip, pattern.lower().split(":")))
+    names = [channel] if ":" in pattern else [channel, *channel.split(":", 1)]
+    return any(fnmatchcase(name, pattern) for name in names)
+
+
+def places_of(path: str, paths: Paths) -> list[str]:
+    """The real paths that an entry of `paths` stands for. `~/project/**` is the folder itself."""
+    place = paths.expand(path)
+    while place.name in ("*", "**") and not os.path.lexists(place):
+        place = place.parent
+    if os.path.lexists(place) or not any(mark in path for mark in "*?["):
+        return [real_path(place)]
+    if "**" in str(place):  # each call would have to walk the whole tree
+        return []
+    import glob
+
+    # Only what the user wrote is a pattern, and not the home folder's name.
+    root = Path("/") if os.path.isabs(path) else paths.home
+    pattern = os.path.relpath(place, root)
+    found = glob.glob(pattern, root_dir=root, include_hidden=True)
+    is_pattern = any(mark in pattern for mark in "*?")
+    return [real_path(root / each) for each in found or ([] if is_pattern else [pattern])]
 
 
 def workstream_at(folder: str, policy: Policy, paths: Paths) -> str:
     """The workstream with the deepest path that holds this folder."""
     here = os.path.join(real_path(folder), "") if os.path.isabs(folder) else ""
     roots = [
-        (os.path.join(real_path(paths.expand(path)), ""), name)
+        (os.path.join(place, ""), name)
         for name, workstream in policy.workstreams.items()
         for path in workstream["paths"]
+        for place in places_of(path, paths)
     ]
     holding = [(len(root), name) for root, name in roots if here.startswith(root)]
     return max(holding)[1] if holding else DEFAULT_WORKSTREAM

@@ -1,6 +1,5 @@
 """A guard.toml that `schema` has accepted, as plain data that the hook path loads without a validator."""
 
-import fnmatch
 import re
 import shlex
 import tomllib
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from warden.gate.event import Moment
+from warden.gate.tool_patterns import matches
 from warden.guards.hook import SECONDS
 from warden.text import parse_duration
 
@@ -49,7 +49,7 @@ class Guard(NamedTuple):
         )
 
     def covers(self, *tool_names: str) -> bool:
-        return any(fnmatch.fnmatchcase(name, pattern) for name in tool_names for pattern in self.tools)
+        return any(matches(pattern, tool_names) for pattern in self.tools)
 
     def fails_closed(self, moment: Moment) -> bool:
         """Only a call or a prompt can be held back: at a stop, a broken guard would keep the agent going."""

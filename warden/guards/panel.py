@@ -60,7 +60,7 @@ def way_out(name: str) -> str:
 def deleted(name: str) -> tuple[str, str]:
     """A message and a remedy."""
     return (
-        f"The guard {name} was deleted with its pristine copy, and no longer runs.",
+        f"The guard {name} was deleted, or the links to it were, and no longer runs.",
         f"Publish it again, or run `warden guard remove {name}` if it is meant to be gone.",
     )
 

@@ -54,8 +54,9 @@ class Call:
         fields["tool_use_id"] = tool.id or event.id
         if event.moment is Moment.AFTER_TOOL:
             fields["tool_response"] = _response(tool)
+        own = (tool.name, f"mcp__{tool.mcp_server}__{tool.mcp_tool}") if tool.mcp_tool else (tool.name,)
         return [
-            _Payload(encoded(fields | {"tool_name": name, "tool_input": given}), (name, tool.name))
+            _Payload(encoded(fields | {"tool_name": name, "tool_input": given}), (name, *own))
             for name, given in _tool_uses(tool, event.folder)
         ]
 

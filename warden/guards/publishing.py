@@ -18,6 +18,7 @@ from warden.guards import cases
 from warden.guards.manifest import Guard
 from warden.guards.store import MANIFEST_NAME, store_of
 from warden.orders.present import wirings
+from warden.orders.tool_names import unknown_tools
 from warden.situation import Situation
 
 # A release is looked over before each call that it judges.
@@ -77,6 +78,7 @@ def publish_guard(
     )
     unwired = dict.fromkeys(harnesses.TITLES[harness] for harness, command in wired if not command)
     notes = [f"{title}'s hook is not wired, so it was not tried. Run `warden heal`." for title in unwired]
+    notes += [f"{each.detail} {each.remedy}" for each in unknown_tools("`tools`", guard.tools)]
     if not wired:
         notes.append("No harness is wired, so nothing calls this guard yet. Run `warden install`.")
     return dataclasses.replace(report, notes=(*report.notes, *notes)) if report.ok else report

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from warden import harnesses, seen
+from warden import harnesses, reserve, seen
 from warden.alerts.store import Alerts
 from warden.coordination.runs import RunLogs
 from warden.gate.context import Context, OffSwitches
@@ -21,11 +21,14 @@ from warden.gate.verdict import Decision, Verdict, combine
 from warden.gate.workstreams import DEFAULT_WORKSTREAM, bound_workstream
 from warden.guards import hook as guards
 from warden.harnesses.base_dialect import InvalidPayload
+from warden.hook.lookout import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
 from warden.installation import Site
 from warden.paths import Paths
 from warden.selftest import stage
 from warden.situation import Situation
+
+_SUPERVISOR = "supervisor"
 
 
 def answer(
@@ -35,7 +38,7 @@ def answer(
     payload: bytes,
     invocation: str = "",
     *,
-    answered_by: str = "supervisor",
+    answered_by: str = _SUPERVISOR,
     on_real_call: Callable[[], None] = lambda: None,
     seconds: float = guards.SECONDS,
 ) -> bytes:
@@ -61,6 +64,8 @@ def answer(
             is_real = False
         else:
             workstream = bound_workstream(event, policy, situation.paths, root)
+        if is_real and moment is Moment.PROMPT:  # what the owner says now has to be stored
+            reserve.spend_if_full(situation.paths)
         verdict = judge(event, _context(situation, workstream))
         if is_real:
             run_guards = functools.partial(guards.judge, situation, event, payload, deadline)
@@ -78,6 +83,9 @@ def answer(
             RunLogs(situation.coordination_dir).record_verdict(event, verdict, workstream, answered_by)
         with contextlib.suppress(Exception):
             seen.record(situation.paths, harness, event.project)
+        if answered_by != _SUPERVISOR:
+            with contextlib.suppress(Exception):
+                report_own_files(situation, moment)
         with contextlib.suppress(Exception):
             on_real_call()
             if moment in dialect.SHOWS_NOTICES:

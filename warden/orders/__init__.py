@@ -24,6 +24,7 @@ MODULES = (
     "declared",
     "state",
     "tool_names",
+    "unmatched",
     "consolidation",
     "coordination",
 )

@@ -14,6 +14,7 @@ from standing_orders.stillness import Stillness
 from warden.guards import cases, live
 from warden.guards.panel import deleted, way_out
 from warden.guards.store import MANIFEST_NAME, store_of
+from warden.orders.tool_names import unknown_tools
 from warden.situation import Situation
 
 # Each watched path is polled. Damage to any other is found by the call that meets it, or by the audit.
@@ -31,7 +32,7 @@ def orders(situation: Situation) -> Iterator[Order]:
             f"guard.{name}.files",
             functools.partial(_check_files, store, name),
             heal,
-            watch=watched,
+            watch=[*watched, store.pristine / name / release.id / "manifest.json"],
             remember=functools.partial(_keep_roster, store, release),
             holds="Its files are as they were published.",
         )
@@ -41,6 +42,9 @@ def orders(situation: Situation) -> Iterator[Order]:
         yield order(
             f"guard.{name}.cases", check, watch=files, slow=True, holds="It gets all its cases right."
         )
+        if (tools := live.guard_of(store, release).tools) != ("*",):
+            unknown = functools.partial(unknown_tools, f"The guard {name}'s `tools`", tools)
+            yield order(f"guard.{name}.tools", unknown, holds="Every listed tool is known.")
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
 
@@ -66,10 +70,17 @@ def lost(name: str) -> Finding:
 def _check_files(store: Store, name: str) -> Iterator[Finding]:
     link = store.release_link(name)
     before = signature(link)
-    if store.on_trial(link) or name not in (release.name for release in store.live_releases()):
+    release = next((each for each in store.live_releases() if each.name == name), None)
+    if store.on_trial(link) or release is None:
         return
     problems = rollback.verify_release(store, name)
-    if problems and not store.on_trial(link) and signature(link) == before:
+    has_copy = releases.sound_entries(store, name, release.id) is not None
+    if store.on_trial(link) or signature(link) != before:
+        return
+    if not has_copy:
+        detail = f"The pristine copy of the guard {name} is damaged, so the guard could not be restored."
+        yield Finding("pristine", detail, "If a heal cannot mend the copy, publish the guard again.")
+    if problems:
         detail = f"The guard {name} is not as it was published: {listing(problems, 3).rstrip('.')}."
         kept = f"A heal keeps what it replaces under {store.pristine / name}."
         yield Finding(
@@ -81,6 +92,7 @@ def _restore(store: Store, release: Release, folder: Stillness) -> None:
     if not release.folder.is_dir():
         folder.wait_for(NO_FOLDER_SECONDS)  # it may be being removed
     folder.reset()
+    releases.renew_pristine(store, release.name, release.id)
     try:
         rollback.restore_release(store, release.name)
     except rollback.Busy:

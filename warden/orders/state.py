@@ -1,10 +1,11 @@
 """warden's own records are there, and there is room to add to them."""
 
-import contextlib
+import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from rollback import durable
 from standing_orders import Finding, Order, order
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
@@ -13,8 +14,9 @@ from warden.alerts.store import Alerts
 from warden.coordination import directory
 from warden.errors import WardenError
 from warden.installation import Installation
+from warden.own_records import deletion_marker
 from warden.paths import Paths
-from warden.records import DamagedRecord
+from warden.records import keep_spare, spare_of
 from warden.situation import Situation
 
 
@@ -23,7 +25,7 @@ def orders(situation: Situation) -> Iterator[Order]:
     record = Stillness(paths.installation_file)
 
     def check() -> Iterator[Finding]:
-        if not _is_recorded(situation):
+        if not Installation.is_recorded(paths):
             yield Finding("record", f"{paths.installation_file} is missing or damaged.")
         for folder in (paths.state_dir, situation.coordination_dir):
             if trouble := _why_not_writable(paths, folder):
@@ -37,10 +39,13 @@ def orders(situation: Situation) -> Iterator[Order]:
     def heal() -> None:
         record.wait_for(NO_FOLDER_SECONDS)
         record.reset()
+        if not any(map(os.path.lexists, (paths.installation_file, spare_of(paths.installation_file)))):
+            durable.write(deletion_marker(paths), b"")
         installation.save(paths)
 
     def tidy() -> None:
         reserve.set_aside(paths)
+        keep_spare(paths.installation_file)
         Alerts(paths.alerts_dir).prune()
         for site in installation.sites:
             seen.prune(paths, site.harness)
@@ -54,12 +59,23 @@ def orders(situation: Situation) -> Iterator[Order]:
         remember=tidy,
         holds="Records can be written.",
     )
+    yield order(
+        "state-folder",
+        functools.partial(_check_not_deleted, paths),
+        watch=[deletion_marker(paths)],
+        holds="It has not been deleted.",
+    )
 
 
-def _is_recorded(situation: Situation) -> bool:
-    with contextlib.suppress(DamagedRecord):
-        return Installation.load(situation.paths) is not None
-    return False
+def _check_not_deleted(paths: Paths) -> Iterator[Finding]:
+    if os.path.lexists(deletion_marker(paths)):
+        detail = (
+            f"{paths.state_dir} was deleted, with the guards, bans, contracts, logs and copies in it. "
+            "The supervisor has made it anew, and calls are judged."
+        )
+        yield Finding(
+            "deleted", detail, "Repeat any ban that should hold. `warden install` ends this report."
+        )
 
 
 def _why_not_writable(paths: Paths, folder: Path) -> str | None:

@@ -1,28 +1,58 @@
-"""Tells the supervisor when a publish calls for other orders, and notices a guard that was wiped out."""
+"""Tells the supervisor when a publish calls for other orders, and remembers guards that are wiped out."""
 
 import contextlib
+import time
 
-from warden.alerts.store import Alerts
-from warden.guards.store import store_of
-from warden.orders import guards
+from rollback import durable
+from warden.guards.store import MANIFEST_NAME, store_of
 from warden.paths import Paths
+
+# A folder is deleted file by file, so the roster may go a while after a guard has.
+_DELETING_SECONDS = 2.0
 
 
 class Published:
     def __init__(self, paths: Paths) -> None:
-        self._store, self._alerts = store_of(paths), Alerts(paths.alerts_dir)
+        self._paths, self._store = paths, store_of(paths)
+        self._manifests: dict[str, bytes] = {}  # each guard's guard.toml, as the roster has it
+        self._gone_since: dict[str, float] = {}
+        self._wiped: set[str] = set()
         self._releases, self._stage = self._store.live_releases(), self._stage_now()
+        self._read_manifests()
 
     def changed(self) -> bool:
         """Since the last time that this was asked."""
         earlier = self._releases, self._stage
         self._releases, self._stage = self._store.live_releases(), self._stage_now()
-        for name in {each.name for each in earlier[0]} - {each.name for each in self._releases}:
-            if not self._store.roster.is_dir():  # the whole store went, so no order will tell of it
-                found = guards.lost(name)
-                with contextlib.suppress(OSError):
-                    self._alerts.notice(f"guard.{name}.files", found.cause, found.detail, "Publish it again.")
-        return earlier != (self._releases, self._stage)
+        if is_changed := earlier != (self._releases, self._stage):
+            self._read_manifests()
+        if self._gone_since:
+            self._put_back_on_roster()
+        return is_changed
 
     def _stage_now(self) -> tuple[bool, bool, list[str]]:
         return self._store.bundles.exists(), self._store.journal.exists(), self._store.lost_releases()
+
+    def _read_manifests(self) -> None:
+        files = {name: self._store.roster / name for name in self._stage[-1]}
+        files |= {release.name: release.folder / MANIFEST_NAME for release in self._releases}
+        for name, file in files.items():
+            self._manifests.setdefault(name, b"")
+            with contextlib.suppress(OSError):
+                self._manifests[name] = file.read_bytes()
+        gone = self._manifests.keys() - files.keys()
+        self._gone_since = {name: self._gone_since.get(name, time.monotonic()) for name in gone}
+        self._wiped &= gone
+
+    def _put_back_on_roster(self) -> None:
+        """A guard that went along with the roster was not removed. On the roster again, it counts as lost."""
+        if not self._store.roster.is_dir():
+            self._wiped |= self._gone_since.keys()
+        for name, since in list(self._gone_since.items()):
+            if name not in self._wiped and time.monotonic() - since > _DELETING_SECONDS:
+                del self._gone_since[name], self._manifests[name]
+        # Not into a folder that is being deleted. Calls are refused until the launcher is back.
+        if self._wiped and self._paths.launcher.exists():
+            with contextlib.suppress(OSError):  # the next turn tries again
+                for name in self._wiped:
+                    durable.write(self._store.roster / name, self._manifests[name])

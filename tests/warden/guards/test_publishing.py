@@ -53,7 +53,7 @@ def test_a_missing_module_is_refused(code):
         ({"script": "exit 2"}, 'expects "pass", the guard denied it'),
         ({"script": "#!/no/such/python\n"}, "/no/such/python, which is missing"),
         ({"command": ["./other.sh"]}, "other.sh is missing"),
-        ({"tools": ["bash"]}, "`events` or `tools`"),
+        ({"tools": ["Edit"]}, "`events` or `tools`"),
         ({"script": SCRIPT.replace("grep", 'date > "$0.count"; grep')}, "end its name in .log"),
         ({"command": ["sh guard.sh"]}, 'command = ["sh", "guard.sh"]'),
         ({"cases": CASES.replace('command = "git status"', 'payload = "gone.json"')}, "cannot be read"),

@@ -1,11 +1,12 @@
 """Follow the owner's prompts, and tell the agent when what it may do has changed."""
 
 from rollback import durable
+from warden.coordination import directory
 from warden.coordination.redaction import redact
 from warden.errors import WardenError
 from warden.gate.authority import self_change, wording
 from warden.gate.authority.reading import Authority, Reading, read_authority
-from warden.gate.authority.state import Standing, record_of
+from warden.gate.authority.state import BAN_SUFFIX, Standing, record_of
 from warden.gate.context import Context
 from warden.gate.event import Event
 from warden.gate.language.prose import own_prose
@@ -38,12 +39,26 @@ def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
 def store(before: Standing, after: Standing, event: Event, context: Context) -> None:
     if after == before:
         return
-    record = record_of(context.coordination_dir, event.conversation_key)
+    root, is_banned = context.coordination_dir, after.authority == "forbid"
+    record = record_of(root, event.conversation_key)
+    directory.prepare(root)
+    marker = record.file.with_suffix(BAN_SUFFIX)
+    if is_banned:
+        directory.create(root, marker)
+    elif before.authority == "forbid":
+        durable.remove(marker)
     if before.damaged:
         durable.remove(record.file)
-    with record.changing() as fields:
-        fields.clear()
-        fields.update(after._replace(damaged=False).fields())
+    try:
+        with record.changing() as fields:
+            fields.clear()
+            fields.update(after._replace(damaged=False).fields())
+    except OSError:
+        # As on a full disk. The marker holds a ban, and with no record the agent is free to act.
+        if after.authority == "inform":
+            raise
+        if not is_banned:
+            durable.remove(record.file)
 
 
 def _next(before: Standing, reading: Reading, event: Event) -> Standing:

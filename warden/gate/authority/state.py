@@ -1,10 +1,15 @@
 """What the owner has last allowed in a conversation."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from warden.coordination import directory
 from warden.coordination.state import StateRecord
 from warden.records import DamagedRecord
+
+# During a ban an empty file lies beside the record. It needs no room on the disk, and outlasts a lost record.
+BAN_SUFFIX = ".banned"
 
 
 class Standing(NamedTuple):
@@ -34,6 +39,10 @@ def present_authority(coordination_dir: Path, conversation_key: str) -> Standing
     """Writes nothing. A damaged record counts as a ban, since it may have held one."""
     try:
         fields = record_of(coordination_dir, conversation_key).read()
-        return Standing.of(fields) if fields else Standing()
     except DamagedRecord:
         return Standing("forbid", damaged=True)
+    standing = Standing.of(fields) if fields else Standing()
+    marker = directory.path_of(coordination_dir, "authority", directory.escape(conversation_key) + BAN_SUFFIX)
+    if standing.authority != "forbid" and os.access(marker, os.F_OK):
+        return Standing("forbid", self_prompts=standing.self_prompts)
+    return standing

@@ -2,14 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from rollback.links import real_path
 from warden.gate.changes.disk import Parts, parts
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
-from warden.gate.effects.tools import matches, names_of
+from warden.gate.effects.tools import names_of
 from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.quoting import backticked
 from warden.gate.shell import UNKNOWN
+from warden.gate.tool_patterns import matches
+from warden.gate.workstreams import places_of
 
 # They only lead to other tools, whose own calls are judged.
 _DOORS = frozenset({"toolsearch", "tool_search", "tool_describe", "tool_call"})
@@ -63,7 +64,7 @@ def _leaves_paths(limits: Limits, event: Event, context: Context) -> str | None:
     found = effect_of(event, context)
     if found.effect is not Effect.WRITE:
         return None
-    roots = [parts(real_path(context.paths.expand(path))) for path in limits.fields["paths"]]
+    roots = [parts(root) for path in limits.fields["paths"] for root in places_of(path, context.paths)]
     for path in found.paths:
         if not any(_may_lie_in(root, path) for root in roots):
             return (

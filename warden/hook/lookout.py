@@ -1,0 +1,35 @@
+"""With no supervisor to keep the orders, a hook call raises the alerts about warden's own files."""
+
+import os
+
+from warden import own_records, validated
+from warden.alerts.store import Alerts, Kind
+from warden.gate.event import Moment
+from warden.own_records import Trouble
+from warden.records import keep_spare, spare_of
+from warden.situation import Situation
+
+
+def report_own_files(situation: Situation, moment: Moment) -> None:
+    paths, troubles = situation.paths, {}
+    if situation.installation is None:
+        detail = f"{paths.installation_file} is lost, so an agent can switch warden's hooks off unrefused."
+        remedy = "Move it away if it is there, then run `warden install` and `warden adopt`."
+        troubles["state"] = [Trouble("record", detail, remedy)]
+    elif not situation.sites:
+        return
+    elif not os.path.lexists(spare_of(paths.installation_file)):  # 0.1.0 kept none
+        keep_spare(paths.installation_file)
+    # The whole check loads the ledger, which most tool calls do not need.
+    is_due = moment in (Moment.SESSION_START, Moment.PROMPT) or situation.policy_problem
+    if is_due or validated.was_removed(paths.config_file, paths.policy_file):
+        troubles["config"] = list(own_records.config_troubles(situation))
+    alerts, opened = Alerts(paths.alerts_dir), False
+    for order, found in troubles.items():
+        for trouble in found:
+            opened |= alerts.opened(Kind.UNWIRED, order, *trouble)
+        alerts.resolve(order, keep=[trouble.cause for trouble in found])
+    if opened:
+        from warden.alerts.courier import send_detached
+
+        send_detached(paths, situation.policy)
