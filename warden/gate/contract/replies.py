@@ -14,6 +14,7 @@ from warden.gate.language import own_prose
 from warden.gate.language.words import PAUSE, split_sentences, word_at
 from warden.gate.ledger import Ledger
 
+_VERBS = frozenset({"swap", "unpin", "resume"})
 _LEAD_INS = WORDS["before a reply"] | {PAUSE}
 _FOLLOW_ONS = WORDS["after a reply"] | {PAUSE}
 _CONDITIONS = frozenset({"if", "unless", "only", "until", "maybe", "except", "but"})
@@ -38,8 +39,7 @@ def read_replies(prompt: str, ledger: Ledger) -> Replies:
     replies, kept, position = Replies(), [], 0
     for sentence, asks in split_sentences(prose):
         words = [word.text for word in sentence]
-        start = _verb_at(words)
-        if asks or start is None:
+        if asks or _VERBS.isdisjoint(words) or (start := _verb_at(words)) is None:
             continue
         verb, after = words[start], words[start + 1 :]
         begin, said = sentence[start].start, prose[sentence[start].start : sentence[-1].end]

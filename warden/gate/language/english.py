@@ -27,7 +27,7 @@ FUNCTION_WORDS = (
 
 def base_verb(word: str) -> str:
     """`make` for making and makes. A word that is no form of a known verb stays as it is."""
-    if word not in VERBS:
+    if word.endswith(("ing", "ed", "s")) and word not in VERBS:
         for ending in ("ing", "ed", "es", "s"):
             if word.endswith(ending):
                 stem = word.removesuffix(ending)
