@@ -20,16 +20,25 @@ _UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP}
 _PUT_BACK_ATTEMPTS = 8
 
 
-def swap(path: Path, expected: bytes | None, data: bytes, mode: int, keep: Callable[[Path], None]) -> bool:
+def swap(
+    path: Path,
+    expected: bytes | None,
+    data: bytes,
+    mode: int,
+    keep: Callable[[Path], None],
+    may_go_on: Callable[[], bool] = lambda: True,
+) -> bool:
     """Put `data` at `path` if it still holds `expected` (None: no file). False if someone else wrote first.
 
     Each file that this takes out of `path` for good is handed to `keep`, under a temporary name, to be moved
     somewhere safe. It is the same inode, so a writer that still has it open loses nothing either.
+
+    `may_go_on` is asked at the last moment, after the slow write to the disk.
     """
     with durable.writing(path):
         staged = durable.stage(path, data, mode)
         try:
-            if _content(path) != expected:
+            if not may_go_on() or _content(path) != expected:
                 durable.discard(staged)
                 return False
             if expected is None:

@@ -17,6 +17,7 @@ class Finding:
     remedy: str = ""
     warning: bool = False  # worth knowing, though the order holds
     healable: bool = True
+    wait: float = 0.0  # if not zero, someone is at work: heal nothing, and look again in so many seconds
 
 
 class NotYet(Exception):
@@ -116,6 +117,8 @@ def healable(outcome: Outcome) -> tuple[Finding, ...]:
 
 def mend(checked: Outcome, allowed: bool) -> Outcome:
     order, due = checked.order, healable(checked)
+    if wait := max((finding.wait for finding in checked.findings), default=0.0):
+        return Outcome(order, checked.findings, wait=wait)
     if not (allowed and due and order.heal):
         return checked
     try:
@@ -125,7 +128,8 @@ def mend(checked: Outcome, allowed: bool) -> Outcome:
     except Exception as error:
         _log_failure("heal", order)
         return Outcome(order, checked.findings, error=str(error) or type(error).__name__)
-    return Outcome(order, inspect(order).findings, healed=due)
+    after = inspect(order).findings
+    return Outcome(order, after, healed=due, wait=max((finding.wait for finding in after), default=0.0))
 
 
 def remembered(outcome: Outcome) -> Outcome:

@@ -1,6 +1,7 @@
 """Orders that keep entries in a settings file."""
 
 import contextlib
+import dataclasses
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,16 +10,27 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from standing_orders.document import Document, JsonPath, ParseError, ShapeError, same, show_path
-from standing_orders.files import last_change
-from standing_orders.orders import CannotHeal, Finding, Order, order
+from standing_orders.files import last_change, read_bytes
+from standing_orders.orders import CannotHeal, Finding, NotYet, Order, order
+from standing_orders.repository import checked_out_in, repositories
 from standing_orders.settings_file import SettingsFile
 from standing_orders.stillness import Stillness
+from standing_orders.writers import WriterSearch
 
 # A file that does not parse may be half written.
 BROKEN_SECONDS = 0.5
 # Editors, git and `ln -sf` remove a file just before they create it, and fail if it is back already.
 NO_FILE_SECONDS = 0.04
 NO_FOLDER_SECONDS = 0.25
+# `stow -D; stow` takes longer over it, and so does a script between two git commands.
+NO_LINK_SECONDS = 0.5
+AFTER_GIT_SECONDS = 0.4
+# Nothing raises an event when a writer closes the file or git is done, so such a wait is polled.
+_SHORTEST_LOOK_SECONDS = 0.002
+_LONGEST_LOOK_SECONDS = 0.4
+_WRITER_LOOK_SECONDS = 0.2
+
+FROM_GIT = "from-git"  # the cause of a finding that comes beside others
 
 OnBroken = Literal["restore", "alert"]
 
@@ -129,6 +141,8 @@ class _Keeper:
     ) -> None:
         self._file, self._rules, self._on_broken, self._watch = file, rules, on_broken, watch
         self._stillness = Stillness(file.path)
+        self._writer_search = WriterSearch(file.path)
+        self._waiting_since: float | None = None
 
     def start_clock(self) -> None:
         """The wait for the file's writer then runs while other files are being healed."""
@@ -136,30 +150,53 @@ class _Keeper:
 
     def check(self) -> Iterator[Finding]:
         path = self._file.path
+        waiting_since, self._waiting_since = self._waiting_since or time.monotonic(), None
         try:
-            found = list(self._findings(self._file.read()))
-        except ParseError as error:
-            found = [Finding("broken", f"The file does not parse, so none of it is in force: {error}.")]
+            found = self._faults()
+            failing = any(not finding.warning for finding in found)
+            work = self._file.work_in_progress() if failing else None
         except OSError as error:
             detail = f"{path} cannot be read: {error.strerror}."
             yield Finding("unreadable", detail, "Make it a readable file again.", healable=False)
             return
+        if work:
+            self._waiting_since = waiting_since
+            wait = max((time.monotonic() - waiting_since) / 8, _SHORTEST_LOOK_SECONDS)
+            detail = f"{work.detail} Until that is over, the file is not healed, and its guard is off."
+            yield dataclasses.replace(work, detail=detail, wait=min(wait, _LONGEST_LOOK_SECONDS))
+            yield from self._from_git(found, healable=False)
+            return
+        if failing and (link := self._file.removed_link()):
+            yield Finding("unlinked", f"{link.path} was removed. It led to {link.target}.")
+            return
         if found and not path.exists():
             found = [Finding("gone", "The file is gone.")]
-        if any(not finding.warning for finding in found) and self._file.read_only():
+        if failing and self._file.read_only():
             detail = f"{path}: {' '.join(finding.detail for finding in found)} The file is read-only."
             remedy = f"Add this to whatever generates it:\n{snippet(self._file, self._rules)}"
             yield Finding("read-only", detail, remedy, healable=False)
             return
         for each in found:
-            yield Finding(each.cause, f"{path}: {each.detail}", each.remedy, each.warning, each.healable)
+            yield dataclasses.replace(each, detail=f"{path}: {each.detail}")
+        yield from self._from_git(found, healable=True)
 
     def heal(self) -> None:
+        since = last_change(*self._watch)
+        if self._file.removed_link():
+            self._stillness.wait_for(NO_LINK_SECONDS)
+            self._file.put_link_back()
+            if all(finding.warning for finding in self._faults()):
+                self._stillness.reset()
+                self._file.record_lapse(since)
+                return
         overwritten: list[Document] = []
+        broken: list[bytes] = []
 
         def change(data: bytes | None) -> bytes:
+            self._wait_for_git()
             found = self._starting_point(data)
             overwritten[:] = [found]
+            broken[:] = [data] if data and data.strip() and data != found.data else []
             try:
                 healed = mended(found, self._rules).data
             except ShapeError as error:
@@ -170,12 +207,13 @@ class _Keeper:
         if not self._file.path.exists():
             self._starting_point(None)  # wait before taking a lock in a folder that is being removed
         had_folder = self._file.path.parent.is_dir()
-        since = last_change(*self._watch)
         self._file.rewrite(change)
         self._stillness.reset()
         with contextlib.suppress(OSError):  # the heal stands, and `remember` tells of the trouble
             if not had_folder:
                 self._file.history.note(folder_remade_at=time.time())
+            if broken:
+                self._file.broken_save.record(broken[0], replaced_by=read_bytes(self._file.path) or b"")
             self._file.record_loss(overwritten[0])
             self._file.record_lapse(since)
 
@@ -184,6 +222,37 @@ class _Keeper:
         return self._file.remember(
             lambda document: all(each.warning for each in self._findings(document)), self._healed_wipe
         )
+
+    def _faults(self) -> list[Finding]:
+        try:
+            return list(self._findings(self._file.read()))
+        except ParseError as error:
+            detail = f"The file does not parse, so none of it is in force: {error}."
+            if self._file.broken_save.is_being_mended(read_bytes(self._file.path)):
+                remedy = "This is your own text, so it is left alone. Mend it and save."
+                return [Finding("mending", detail, remedy, healable=False)]
+            return [Finding("broken", detail)]
+
+    def _from_git(self, found: Iterable[Finding], *, healable: bool) -> Iterator[Finding]:
+        lacking = any(each.healable and not each.warning and each.cause != "broken" for each in found)
+        if lacking and (tree := checked_out_in(self._file.path)):
+            detail = f"The version that git has in {tree} lacks the entries."
+            yield Finding(FROM_GIT, detail, healable=healable)
+
+    def _wait_for_git(self) -> None:
+        """Between two commands git leaves no sign of being at work, and the next refuses a changed file."""
+        for repository in repositories(self._file.path):
+            left = AFTER_GIT_SECONDS - repository.idle_seconds()
+            if 0 < left <= AFTER_GIT_SECONDS and (
+                repository.has_this_version() or not repository.file.exists()
+            ):
+                raise NotYet(left)
+
+    def _wait_for_writer(self) -> None:
+        may_be_open = self._writer_search.may_be_open()  # first, so that the search runs during the wait
+        self._stillness.wait_for(BROKEN_SECONDS, backdated=True)
+        if may_be_open:
+            raise NotYet(_WRITER_LOOK_SECONDS)
 
     def _healed_wipe(self) -> Document:
         blank = self._file.format.blank()
@@ -201,11 +270,11 @@ class _Keeper:
             self._stillness.wait_for(NO_FILE_SECONDS if file.path.parent.is_dir() else NO_FOLDER_SECONDS)
             return file.format.blank()
         if not data.strip():  # valid in some formats, but more likely about to be written
-            self._stillness.wait_for(BROKEN_SECONDS, backdated=True)
+            self._wait_for_writer()
         try:
             return file.format.parse(data)
         except ParseError as error:
-            self._stillness.wait_for(BROKEN_SECONDS, backdated=True)
+            self._wait_for_writer()
             good = file.last_good()
             if self._on_broken == "alert":
                 raise CannotHeal("It was left as it is, as on_broken says.") from error

@@ -8,7 +8,7 @@ from standing_orders.orders import Order, Outcome
 _RETRY_SECONDS = 0.25  # after a heal that failed: the disk may have room again
 _RECHECK_SECONDS = 5.0  # while an order fails: the cure may touch no watched file
 _SLOW_RECHECK_SECONDS = 30.0
-_PATIENCE_SECONDS = 1.0  # how long a heal may put itself off before that is reported
+_PATIENCE_SECONDS = 0.6  # how long a heal may be put off, if that is to be reported within a second
 
 # In a fight, each heal adds a step to the pause before the next. The longest pause still ends well
 # before a program that rereads its settings after a second has seen the damage.

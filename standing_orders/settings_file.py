@@ -11,17 +11,30 @@ from pathlib import Path
 from rollback import durable
 from rollback.links import read_link, real_path
 from rollback.swap import swap
-from standing_orders import losses
+from standing_orders import file_links, losses
+from standing_orders.broken_save import BrokenSave
 from standing_orders.document import Document, ParseError, same
 from standing_orders.files import read_bytes
 from standing_orders.history import KEEP_SECONDS, History
 from standing_orders.json_document import JsonDocument
 from standing_orders.orders import CannotHeal, Finding, NotYet
+from standing_orders.repository import repositories
 from standing_orders.settings_format import SettingsFormat
+from standing_orders.work_in_progress import BRIEF_CAUSES, work_on
 
 _ATTEMPTS = 5
 _PRUNE_SECONDS = 60.0
 _LAPSES = 50  # kept besides the first
+_PATIENCE_SECONDS = 1.0
+_NEW_STASH_SECONDS = 2.0  # git records a stash just before it resets the file, and in whole seconds
+
+
+class LeftAlone(NotYet):
+    """Someone is at work on the file. The message says who, and how that ends."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(0.01)
+        self.args = (f"{finding.detail} It was left as it is. {finding.remedy}",)
 
 
 class SettingsFile:
@@ -37,6 +50,7 @@ class SettingsFile:
         self.path = Path(path).expanduser().absolute()
         self.format = format or SettingsFormat()
         self.history = History(Path(history or self.path.parent / ".standing-orders"), self.path)
+        self.broken_save = BrokenSave(self.history)
         self._overwritten = self.history.folder / "overwritten"
         self._next_prune = 0.0
 
@@ -57,27 +71,64 @@ class SettingsFile:
                 continue
         return False
 
+    def work_in_progress(self) -> Finding | None:
+        """Why nothing may write the file for now: a conflict, git, a writer, or a link to nowhere."""
+        data, notes = read_bytes(self.path), self.history.notes()
+        if work := work_on(self.path, data, notes.get("stashes")):
+            return work
+        link = data is None and (file_links.dangling(self.path) or file_links.removed(self.path, notes))
+        return link.dead_end(self.path) if link else None
+
+    def wait_until_free(self) -> None:
+        """For a command that a person runs. Raises LeftAlone, unless the work is over in a moment."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while work := self.work_in_progress():
+            if work.cause not in BRIEF_CAUSES or time.monotonic() > deadline:
+                raise LeftAlone(work)
+            time.sleep(0.02)
+
+    def removed_link(self) -> file_links.Link | None:
+        """The link that led to the file when it was last in order, if that has been removed."""
+        return file_links.removed(self.path, self.history.notes())
+
+    def put_link_back(self) -> None:
+        if link := self.removed_link():
+            self._require_no_work()
+            with contextlib.suppress(FileExistsError):  # its owner was quicker
+                link.make()
+
     def rewrite(self, change: Callable[[bytes | None], bytes | None]) -> None:
         """Replace the bytes by `change(bytes)`, starting over if another writer gets in between.
 
         None stands for no file. A link stays a link, the mode stays, and what is replaced is kept.
+        The file never ends up more readable than the version that its content may come from.
+        Raises LeftAlone while there is work in progress.
         """
+        if self.removed_link() and change(None) is not None:
+            self.put_link_back()
         for _ in range(_ATTEMPTS):
             with self.format.lock(self.path):
                 target = self._target()
                 before = read_bytes(target)
                 after = change(before)
+                if after is None and before is not None and self.path.is_symlink():
+                    after = self.format.blank().data  # or the link would lead nowhere
                 if after == before:
                     return
                 if self.read_only():
                     raise CannotHeal(f"{self.path} is read-only, and was left as it is.")
+                # `swap` asks for itself at the last moment, but by then it has made any missing folder.
+                if None in (before, after):
+                    self._require_no_work()
                 if after is None:
                     aside = durable.temporary_beside(target)
                     durable.move(target, aside)
                     self.history.keep(aside)
                     return
-                if swap(target, before, after, self._mode(target), self.history.keep):
+                mode = self._safe_mode(target, before)
+                if swap(target, before, after, mode, self.history.keep, lambda: not self.work_in_progress()):
                     return
+                self._require_no_work()
         raise NotYet(0.01)
 
     def last_good(self) -> Document | None:
@@ -106,13 +157,22 @@ class SettingsFile:
         )
         if not wiped:  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
+        self.broken_save.settle(document.data, lambda: read_bytes(self.path) == document.data)
         # A link that is gone is not yet a plain file: its owner may be making it again.
         link = None if _is_plain(self.path) else read_link(self.path) or notes.get("link")
-        self.history.note(lost=lost, link=link, mode=self._mode(self.path))
-        if notes.get("link") and not link:
+        folder = file_links.folder_link(self.path)
+        folder_link = folder and [str(folder.path), folder.text]
+        self.history.note(
+            lost=lost,
+            link=link,
+            folder_link=folder_link if self.path.exists() else notes.get("folder_link"),
+            mode=notes.get("mode", 0o600) if wiped else self._mode(self.path),
+            stashes=self._old_stashes(),
+        )
+        if notes.get("link") and not link and folder_link in (None, notes.get("folder_link")):
             yield Finding(
                 "link-replaced",
-                f"{self.path} was a link to {notes['link']}, and another program made it a plain file.",
+                f"{self.path} was a link to {notes['link']}, and is now a plain file.",
                 "Changes no longer reach the link's target. Merge the two, then make the link again.",
                 warning=True,
             )
@@ -133,7 +193,7 @@ class SettingsFile:
         lost, before = self._losses(found, overwritten=True)
         if not same(lost, self._lost()):
             self.history.save_copy("before-loss", before.data if before else None)
-            self.history.note(lost=lost, lost_at=time.time())
+            self.history.note(lost=lost, lost_at=time.time(), lost_mode=self._remembered_mode())
         durable.remove(self._overwritten)
 
     def record_lapse(self, since: float) -> None:
@@ -149,7 +209,8 @@ class SettingsFile:
     def forget(self) -> None:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""
         self.history.save_copy("good", None)
-        self.history.note(lost={}, link=None, lapses=[])
+        self.broken_save.forget()
+        self.history.note(lost={}, link=None, folder_link=None, stashes=None, lapses=[])
 
     def lost(self, *, overwritten: bool = False) -> list[str]:
         """Names, never values, of what overwrites took and `restore` would give back.
@@ -179,6 +240,14 @@ class SettingsFile:
             return before.data  # the same settings, so the user's own order and layout come back too
         return whole.data
 
+    def give_back_broken_save(self) -> bool:
+        """Put the text that a heal replaced in the file again. False if that would undo a later change."""
+        text, saved = self.broken_save.text(), self.broken_save
+        self.rewrite(lambda data: text if text and saved.is_latest(data) else data)
+        if given := text is not None and read_bytes(self.path) == text:
+            saved.hand_back()
+        return given
+
     def _losses(self, present: Document, overwritten: bool) -> tuple[losses.Settings, Document | None]:
         """All that is lost, on record or not, and the version from before the first of it was."""
         earlier = self._lost()
@@ -201,6 +270,26 @@ class SettingsFile:
             return None if data is None else self.format.parse(data)
         except ParseError:
             return None
+
+    def _require_no_work(self) -> None:
+        if work := self.work_in_progress():
+            raise LeftAlone(work)
+
+    def _old_stashes(self) -> list[str]:
+        made = {commit: at for each in repositories(self.path) for commit, at in each.stashes().items()}
+        return [commit for commit, at in made.items() if abs(time.time() - at) > _NEW_STASH_SECONDS]
+
+    def _safe_mode(self, target: Path, before: bytes | None) -> int:
+        """A wipe can bring a wider mode with it, and what goes back into the file can hold a token."""
+        mode, good = self._mode(target), self.history.copy("good")
+        if good is None or (before == good and not self._lost()):
+            return mode
+        return mode & (self._remembered_mode() | stat.S_IRWXU)
+
+    def _remembered_mode(self) -> int:
+        """What the last good version allowed, and every version too that something was lost from."""
+        notes = self.history.notes()
+        return int(notes.get("mode", 0o600) & (notes.get("lost_mode", 0o600) if self._lost() else 0o7777))
 
     def _target(self) -> Path:
         if _is_plain(self.path):  # the usual case, in one call

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from standing_orders import Order, Outcome, reconcile
+from standing_orders.work_in_progress import BRIEF_CAUSES
 from warden import orders, service
 from warden.alerts.courier import send_detached
 from warden.installation import Runtime
@@ -58,5 +59,7 @@ def _reconcile_patiently(order: Order, situation: Situation) -> Outcome:
     guarded = orders.while_current(order, situation, lambda: situation)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (outcome := reconcile(guarded, heal=True)).wait and time.monotonic() < deadline:
+        if any(each.wait and each.cause not in BRIEF_CAUSES for each in outcome.findings):
+            break  # a person has to end it
         time.sleep(outcome.wait)
     return outcome

@@ -1,12 +1,24 @@
 import errno
 import json
 import os
+import shutil
 import stat
 import time
 
 import pytest
 
-from standing_orders import Loop, SettingsFile, ensure_entry, files, history, inspect, reconcile
+from standing_orders import (
+    Loop,
+    SettingsFile,
+    ensure_entry,
+    files,
+    history,
+    inspect,
+    reconcile,
+    rules,
+    work_in_progress,
+    writers,
+)
 from tests.support.cli import snapshot
 from tests.support.waiting import wait_for
 
@@ -73,17 +85,37 @@ def test_the_mode_outlives_a_heal_and_a_deletion(file, kept):
     assert stat.S_IMODE(file.path.stat().st_mode) == 0o640
 
 
-def test_a_broken_file_is_left_until_it_is_still_and_a_slow_writer_loses_nothing(file, kept):
+def test_a_broken_file_is_left_until_it_is_still(file, kept):
     good = file.path.read_text()
+    file.path.write_text('{"half')
+    assert reconcile(kept).wait > 0
+    assert file.path.read_text() == '{"half'
+    assert "line 1, column 2" in str(settle(kept))
+    assert file.path.read_text() == good
+    assert replaced(file)[-1] == '{"half'
+
+
+@pytest.mark.parametrize("leases", [True, False], ids=["lease", "lsof"])
+def test_a_slow_writer_is_waited_for_and_a_reader_is_not(file, kept, leases, monkeypatch):
+    if not leases:
+        if not shutil.which("lsof", path="/usr/bin:/usr/sbin"):
+            pytest.skip("needs lsof")
+        for module in (writers, work_in_progress):
+            monkeypatch.setattr(module, "has_writer", lambda path: None)
+    monkeypatch.setattr(rules, "BROKEN_SECONDS", 0)
     with file.path.open("w") as writer:
         writer.write('{"half')
         writer.flush()
-        assert reconcile(kept).wait > 0
-        assert file.path.read_text() == '{"half'
-        assert "line 1, column 2" in str(settle(kept))
+        for _ in range(4):
+            outcome = reconcile(kept)
+            assert outcome.wait
+            time.sleep(outcome.wait)
         writer.write('": "written late"}')
-    assert file.path.read_text() == good
-    assert replaced(file)[-1] == '{"half": "written late"}'
+    assert settle(kept).healed
+    assert file.read().value == {"half": "written late", "deny": ["b"]}
+    file.path.write_text('{"half')
+    with file.path.open():
+        assert settle(kept).healed
 
 
 def test_a_broken_file_with_no_good_version_is_not_taken_for_an_empty_one(file):

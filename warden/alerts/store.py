@@ -41,13 +41,15 @@ class Alerts:
         self._lock_is_stuck = False
         self.outbox = folder / "outbox"
 
-    def healed(self, order: str, cause: str, message: str, remedy: str = "") -> Alert:
-        """Record a heal. It joins the episode of the last one like it, if that was under a minute ago."""
+    def healed(
+        self, order: str, cause: str, message: str, remedy: str = "", *, gap: float = EPISODE_GAP_SECONDS
+    ) -> Alert:
+        """Record a heal. It joins the episode of the last one like it, if that was under `gap` ago."""
         path = self._episodes / _name(order, cause)
         with self._locked():
             alert = _new(Kind.HEALED, order, cause, message, remedy)
             episode = load(path)
-            if episode and _is_running(episode):
+            if episode and _is_running(episode, gap):
                 alert = _joined(episode, alert)
                 if alert.kind is episode.kind:
                     save(path, alert)
@@ -200,8 +202,8 @@ def _reworded(standing: Alert, new: Alert) -> Alert:
     return standing._replace(kind=new.kind, message=new.message, remedy=new.remedy)
 
 
-def _is_running(episode: Alert) -> bool:
-    return abs(time.time() - episode.last_timestamp) < EPISODE_GAP_SECONDS  # The clock can be set back.
+def _is_running(episode: Alert, gap: float = EPISODE_GAP_SECONDS) -> bool:
+    return abs(time.time() - episode.last_timestamp) < gap  # The clock can be set back.
 
 
 def _is_unhealed(alert: Alert) -> bool:

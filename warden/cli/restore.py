@@ -25,9 +25,9 @@ def restore(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
 ) -> None:
-    """Give back what a wipe took from a settings file. Whatever was written since stays."""
+    """Give back what a wipe took from a settings file, or a save that did not parse. Later changes stay."""
     from warden.orders.declared import settings_files
-    from warden.setup.restore import restore_file
+    from warden.setup.restore import restore_broken_save, restore_file
 
     if dismiss and dry_run:
         raise UsageError("Give --dismiss or --dry-run, not both. Nothing was changed.")
@@ -46,12 +46,20 @@ def restore(
         for included in settings_files(situation).values():  # what came back may name more files
             if kept.setdefault(real_path(included.path), included) is included:
                 pending.append(included)
-        if change is None:
-            say(f"{each.path}: nothing was lost.")
-        elif dry_run:
+        gave = f"{', '.join(lost) or 'the last good version'}."
+        broken = each.broken_save
+        left_over = broken.text()
+        if change is None and (change := restore_broken_save(situation, each, write=not dry_run)):
+            gave = "your save. It does not parse, so the file guards nothing until you have mended it."
+            left_over = None
+        if change and dry_run:
             terminal.print_diff(change.diff())
-        else:
-            say(f"{each.path}: gave back {', '.join(lost) or 'the last good version'}.")
+        elif change:
+            say(f"{each.path}: gave back {gave}")
+        elif not left_over:
+            say(f"{each.path}: nothing was lost.")
+        if left_over:
+            say(f"{each.path} has changed since your save that did not parse. That text is in {broken.copy}.")
 
 
 def _dismiss(paths: "Paths", files: "list[SettingsFile]") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from standing_orders import Order, order
+from standing_orders import NotYet, Order, order
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import own_files
@@ -10,6 +10,8 @@ from warden.harnesses.base_wiring import Wiring
 from warden.orders.present import wirings
 from warden.own_files import OwnFile
 from warden.situation import Situation
+
+_LINK_LOOK_SECONDS = 0.1
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -23,6 +25,10 @@ def _plugin_order(wiring: Wiring, files: list[OwnFile]) -> Order:
     folder = Stillness(files[0].path.parent)
 
     def heal() -> None:
+        for kept in (each.file for each in wiring.files()):
+            # A folder made now would stand where the link belongs.
+            if (link := kept.removed_link()) and files[0].path.is_relative_to(link.path):
+                raise NotYet(_LINK_LOOK_SECONDS)
         if not all(file.path.exists() for file in files):
             folder.wait_for(NO_FOLDER_SECONDS)  # its folder may be being removed or replaced
         folder.reset()

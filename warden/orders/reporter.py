@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from standing_orders import Finding, Outcome
 from warden import reserve
-from warden.alerts.store import Alerts, Kind
+from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
+from warden.orders import file_alerts
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
 from warden.situation import Situation
@@ -33,12 +34,11 @@ class Reporter:
         order = outcome.order
         standing = [finding for finding in outcome.findings if not finding.warning]
         if outcome.wait and order.id in self._files:
-            # What is wrong changes with each of the other program's writes. It is one problem all the same.
-            detail = f"{self._files[order.id].path} is being changed, so warden has not healed it yet."
-            standing = [Finding("busy", detail, "warden keeps trying. `warden status` shows what is wrong.")]
+            standing = [file_alerts.while_waiting(self._files[order.id], standing)]
         healed = [each for each in outcome.healed if each.cause != CONFIG_CHANGED and each not in standing]
         if healed:
-            self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome))
+            gap = file_alerts.BETWEEN_SAVES_SECONDS if self._took_a_save(outcome) else EPISODE_GAP_SECONDS
+            self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome), gap=gap)
         for news in outcome.news:
             self._alerts.notice(order.id, news.cause, news.detail, news.remedy)
         if self._situation.stood_down:
@@ -60,7 +60,10 @@ class Reporter:
         details = [finding.detail for finding in outcome.healed]
         remedies = [finding.remedy for finding in outcome.healed]
         file = self._files.get(outcome.order.id)
-        if file and any(finding.cause == "broken" for finding in outcome.healed):
+        if self._took_a_save(outcome):
+            details.append("Your save was replaced by the last good version.")
+            remedies.append("`warden restore` gives your text back.")
+        elif file and any(finding.cause == "broken" for finding in outcome.healed):
             details.append(
                 f"Healed with the last good version. The broken one is in {file.history.replaced}."
             )
@@ -70,9 +73,12 @@ class Reporter:
             more = f" and {len(lost) - _MOST_NAMES} more" if len(lost) > _MOST_NAMES else ""
             details.append(f"Also lost: {', '.join(lost[:_MOST_NAMES])}{more}.")
             remedies.insert(0, "`warden restore` gives that back.")
-        if any(finding.cause == "unwired" for finding in outcome.healed):
-            remedies.append("If a tool generates this file, give it the entries from `warden snippet`.")
-        return _join(details), _join(remedies)
+        return _join(details), _join([*remedies, *file_alerts.advice(outcome.healed)])
+
+    def _took_a_save(self, outcome: Outcome) -> bool:
+        file = self._files.get(outcome.order.id)
+        broken = any(finding.cause == "broken" for finding in outcome.healed)
+        return bool(broken and file and file.broken_save.text())
 
 
 def _cause(findings: list[Finding]) -> str:

@@ -1,10 +1,12 @@
 """`warden restore`."""
 
 import contextlib
+from collections.abc import Iterator
 
 from standing_orders import CannotHeal, NotYet, Order, SettingsFile, ShapeError, inspect, reconcile
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
+from standing_orders.settings_file import LeftAlone
 from warden import orders
 from warden.errors import WardenError
 from warden.locks import wiring_lock
@@ -25,22 +27,44 @@ def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tu
         whole = file.restored(data, overwritten=overwritten)
         return whole if whole in (None, data) else mended(file.format.parse(whole or b""), rules).data
 
-    try:
+    with _explained(file):
+        if lost or (overwritten and file.path.exists()):
+            file.wait_until_free()
         with wiring_lock(situation.paths) if write else contextlib.nullcontext():
             before = read_bytes(file.path)
             if write:
                 file.rewrite(restored)
             after = read_bytes(file.path) if write else restored(before)
-    except (CannotHeal, ShapeError) as error:
-        raise WardenError(
-            f"Could not restore: {error} Earlier versions are in {file.history.folder}."
-        ) from error
-    except NotYet as error:
-        raise WardenError(f"{file.path} keeps changing, and was left as it is. Try again.") from error
     if write and after != before:
         for order in _orders_on(situation, file):
             reconcile(order, heal=False)  # takes the loss off the record, also where no supervisor runs
     return None if after == before else Change(file.path, before, after), lost
+
+
+def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool) -> Change | None:
+    """Undo the heal that replaced a save that did not parse. None if the file has changed since."""
+    before, text = read_bytes(file.path), file.broken_save.text()
+    if not (text and file.broken_save.is_latest(before)):
+        return None
+    with _explained(file):
+        file.wait_until_free()
+        with wiring_lock(situation.paths) if write else contextlib.nullcontext():
+            given = not write or file.give_back_broken_save()
+    return Change(file.path, before, text) if given else None
+
+
+@contextlib.contextmanager
+def _explained(file: SettingsFile) -> Iterator[None]:
+    try:
+        yield
+    except (CannotHeal, ShapeError) as error:
+        raise WardenError(
+            f"Could not restore: {error} Earlier versions are in {file.history.folder}."
+        ) from error
+    except LeftAlone as error:
+        raise WardenError(f"Could not restore: {error}") from error
+    except NotYet as error:
+        raise WardenError(f"{file.path} keeps changing, and was left as it is. Try again.") from error
 
 
 def _orders_on(situation: Situation, file: SettingsFile) -> list[Order]:

@@ -1,0 +1,42 @@
+"""The note on files whose committed version lacks warden's entries: each checkout takes the guard away."""
+
+import contextlib
+from collections.abc import Iterator
+
+from standing_orders import Finding, ParseError, ShapeError
+from standing_orders.repository import repositories
+from warden import processes
+from warden.harnesses.base_wiring import WiredFile
+from warden.orders.file_alerts import COMMIT_THEM
+from warden.orders.present import wired_files
+from warden.situation import Situation
+
+_GIT_SECONDS = 2.0
+
+
+def notes(situation: Situation) -> Iterator[Finding]:
+    files = wired_files(situation.installation).values()
+    if lacking := [str(each.file.path) for each in files if _is_lacking(each, situation)]:
+        detail = f"The committed version of {', '.join(lacking)} lacks warden's entries."
+        yield Finding("uncommitted", detail, COMMIT_THEM, warning=True)
+
+
+def _is_lacking(wired: WiredFile, situation: Situation) -> bool:
+    with contextlib.suppress(OSError, ParseError, ShapeError):  # the file's own order tells of such trouble
+        data = _committed(wired, situation)
+        if data is not None:
+            document = wired.file.format.parse(data)
+            return any(not each.warning for rule in wired.rules for each in rule.check(document))
+    return False
+
+
+def _committed(wired: WiredFile, situation: Situation) -> bytes | None:
+    environment = {"HOME": str(situation.paths.home), "PATH": situation.require_installation().search_path}
+    for repository in repositories(wired.file.path):
+        # In the middle of a rebase, HEAD is a version that is passing by.
+        if repository.stage() == 0 and not repository.operation():
+            command = [*repository.command, "cat-file", "blob", f"HEAD:{repository.name}"]
+            finished = processes.run(command, environment, _GIT_SECONDS)
+            if finished.status == 0:
+                return finished.output
+    return None
