@@ -19,6 +19,8 @@ from warden.records import encode_record
 # Every other folder holds records that are named for a conversation.
 _NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER)
 _ABANDONED_SECONDS = 3600
+# Beside a record, these say that it held a ban or an open contract. They go before it does.
+_MARKERS = (".banned", ".open")
 
 
 def prune(root: Path, keep_seconds: float, most_bytes: int) -> None:
@@ -91,10 +93,11 @@ def _remove_records(root: Path, runs: list[Run], removed: set[str], keep_seconds
             continue
         for file in (Path(each.path) for each in directory.listing(root, folder.name)):
             with contextlib.suppress(FileNotFoundError, directory.Busy):
-                if file.suffix in (".json", ".banned") and is_due(file):
+                if file.suffix in (".json", *_MARKERS) and is_due(file):
                     with directory.locked(root, folder.name, 1.0):
                         if is_due(file):
-                            durable.remove(file)
+                            for suffix in (*_MARKERS, file.suffix):
+                                durable.remove(file.with_suffix(suffix))
 
 
 def _holds_records(folder: Path) -> bool:

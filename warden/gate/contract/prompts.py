@@ -4,9 +4,7 @@ import contextlib
 import hashlib
 import os
 
-from rollback import durable
 from warden.coordination.redaction import redact
-from warden.coordination.state import StateRecord
 from warden.gate.context import Context
 from warden.gate.contract import halts, handover, store, terms, turn_end, wording
 from warden.gate.contract.model import Approval, Contract, Status, Turn, iso_time_in
@@ -29,7 +27,7 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     except DamagedRecord as error:
         if not replies.unpin:
             return Verdict(notice=wording.damaged(error))
-        durable.remove(StateRecord(root, store.KIND, key).file)
+        store.discard(root, key)
         before = None
 
     task = None if event.speaker is Speaker.GUEST or event.agent_id else handover.id_in(prompt)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rollback import durable
 from warden.coordination import directory
 from warden.coordination.state import StateRecord
 from warden.records import DamagedRecord, read_record
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 KIND = "contracts"
 VIEW_NAME = "active.json"
+
+# An empty file lies beside an open contract, so that a lost record does not pass for none.
+_OPEN_SUFFIX = ".open"
 
 
 class Held:
@@ -30,7 +34,12 @@ class Held:
 def contract_of(root: Path, conversation: str) -> "Contract | None":
     """The conversation's latest contract, open or not. Raises DamagedRecord or NewerRecord."""
     record = StateRecord(root, KIND, conversation)
-    return _contract(record.read(), record)
+    fields = record.read()
+    if not fields and _was_open(root, conversation):
+        fields = record.read()  # it may have been opened meanwhile
+        if not fields:
+            raise DamagedRecord(record.file)
+    return _contract(fields, record)
 
 
 def may_be_open(root: Path, conversation: str) -> bool:
@@ -39,7 +48,18 @@ def may_be_open(root: Path, conversation: str) -> bool:
         fields = StateRecord(root, KIND, conversation).read()
     except DamagedRecord:
         return True
-    return bool(fields) and fields.get("status", "open") == "open"
+    return fields.get("status", "open") == "open" if fields else _was_open(root, conversation)
+
+
+def discard(root: Path, conversation: str) -> None:
+    """For a record that is damaged or lost."""
+    file = StateRecord(root, KIND, conversation).file
+    durable.remove(file.with_suffix(_OPEN_SUFFIX))
+    durable.remove(file)
+
+
+def _was_open(root: Path, conversation: str) -> bool:
+    return os.access(directory.path_of(root, KIND, directory.escape(conversation) + _OPEN_SUFFIX), os.F_OK)
 
 
 def all_contracts(root: Path) -> list["Contract"]:
@@ -49,7 +69,7 @@ def all_contracts(root: Path) -> list["Contract"]:
     found = []
     for file in directory.listing(root, KIND):
         with contextlib.suppress(DamagedRecord, KeyError, TypeError, ValueError):
-            if file.name != VIEW_NAME and (fields := read_record(Path(file))):
+            if file.name.endswith(".json") and file.name != VIEW_NAME and (fields := read_record(Path(file))):
                 found.append(Contract.of(fields))
     return sorted(found, key=lambda contract: contract.opened)
 
@@ -67,6 +87,10 @@ def changing(root: Path, conversation: str) -> Iterator[Held]:
         yield held
         if held.contract:
             fields.update(held.contract.as_json())
+    if held.contract and held.contract.is_open:
+        directory.create(root, record.file.with_suffix(_OPEN_SUFFIX))
+    elif held.contract:
+        durable.remove(record.file.with_suffix(_OPEN_SUFFIX))
 
 
 def new_contract(conversation: str, workstream: str, lifetime: float) -> "Contract":
