@@ -50,10 +50,10 @@ def sightings(paths: Paths, harness: str) -> list[Sighting]:
 
 
 def recent_folders(paths: Paths, harness: str) -> list[Path]:
+    """They may be gone. To look could take for ever."""
     since = time.time() - RECENT_SECONDS
     folders = [each.folder for each in sightings(paths, harness) if each.time > since]
-    real = [folder for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)]
-    return sorted(map(Path, real[:MOST_FOLDERS]))
+    return sorted(map(Path, list(filter(os.path.isabs, folders))[:MOST_FOLDERS]))
 
 
 def prune(paths: Paths, harness: str) -> None:

@@ -16,6 +16,10 @@ from warden.setup.uninstall import uninstall
 from warden.situation import Situation
 
 
+def only_reads_files(order):
+    return not order.slow or order.id.endswith((".loadable", ".profiles")) or order.holds == "It can start."
+
+
 class Installed:
     """One harness, wired in the test's home."""
 
@@ -33,7 +37,7 @@ class Installed:
 
     def failing(self, *folders):
         """What the rungs that only read files have to say."""
-        quick = [order for order in orders.everything(self.situation, folders) if not order.slow]
+        quick = filter(only_reads_files, orders.everything(self.situation, folders))
         return " ".join(str(outcome) for outcome in map(inspect, quick) if not outcome.ok)
 
     def heal(self):

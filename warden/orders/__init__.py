@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, NotYet, Order
+from standing_orders.far import FarOrder
 from standing_orders.stillness import Stillness
 from warden.guards.store import store_of
 from warden.locks import wiring_lock
@@ -119,7 +120,8 @@ def while_current(order: Order, situation: Situation, current: Callable[[], Situ
         return order
 
     def heal_if_current() -> None:
-        if any(map(store_of(situation.paths).on_trial, order.watch)):
+        watched = order.far_paths() if isinstance(order, FarOrder) else order.watch
+        if any(map(store_of(situation.paths).on_trial, watched)):
             raise NotYet(_TRIAL_LOOK_SECONDS)
         if order.slow:
             if current() is not situation:

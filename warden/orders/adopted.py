@@ -1,9 +1,10 @@
 """Each adopted hook can run. That it stays wired is part of the rung "present"."""
 
-import functools
 from collections.abc import Iterator
+from pathlib import Path
 
-from standing_orders import Order, order
+from standing_orders import Finding, Order, order
+from standing_orders.far import far, with_deadline
 from warden.orders.hook_check import HookCheck
 from warden.situation import Situation
 
@@ -11,7 +12,15 @@ from warden.situation import Situation
 def orders(situation: Situation) -> Iterator[Order]:
     installation = situation.require_installation()
     for hook in installation.adopted:
-        check = HookCheck(hook.handler, situation.paths.home, installation.search_path)
-        yield order(
-            hook.id, functools.partial(check.findings, hook.id), watch=check.files(), holds="It can start."
-        )
+        yield _can_start(hook.id, HookCheck(hook.handler, situation.paths.home, installation.search_path))
+
+
+def _can_start(id: str, hook: HookCheck) -> Order:
+    files: list[Path] = []
+
+    def check() -> Iterator[Finding]:
+        nonlocal files
+        files = hook.files()
+        return hook.findings(id)
+
+    return far(with_deadline(order(id, check, holds="It can start."), f"the script of {id}"), lambda: files)

@@ -12,6 +12,7 @@ import psutil
 
 from rollback.links import real_path
 from standing_orders import Finding, Order, order
+from standing_orders.far import LONG_PATIENCE_SECONDS, with_deadline
 from warden.harnesses.base_wiring import Wiring
 from warden.orders.census import Census
 from warden.orders.present import wirings
@@ -24,13 +25,14 @@ def orders(situation: Situation) -> Iterator[Order]:
     wired = wirings(situation.installation)
     census = Census(lambda words: any(wiring.is_agent(words) for wiring in wired))
     for wiring in wired:
-        yield order(
+        looking = order(
             f"{wiring.site.id}.agents",
             _Agents(wiring, census).check,
             every=_EVERY_SECONDS,
             slow=True,
             holds="No running agent lacks the hooks.",
         )
+        yield with_deadline(looking, f"the running agents of {wiring.home}", LONG_PATIENCE_SECONDS)
 
 
 def _start_time(process: psutil.Process) -> float:
@@ -47,14 +49,16 @@ class _Agents:
     def check(self) -> Iterator[Finding]:
         for process, words in self._census.processes():
             if self._wiring.is_agent(words):
-                with contextlib.suppress(psutil.Error):
-                    yield from self._examine(process, words)
+                yield from self._examine(process, words)
 
     def _examine(self, process: psutil.Process, words: list[str]) -> Iterator[Finding]:
-        folder = None
-        with contextlib.suppress(psutil.AccessDenied):
-            folder = Path(process.cwd())
-        wiring, started = self._wiring, _start_time(process)
+        wiring, folder = self._wiring, None
+        try:
+            with contextlib.suppress(psutil.AccessDenied):
+                folder = Path(process.cwd())
+            started = _start_time(process)
+        except Exception:  # it is ending, and on macOS psutil can then raise even SystemError
+            return
         reason = wiring.lacks_hooks(words, folder, started)
         if reason := reason or wiring.lacks_receipt(process.pid, words, started):
             yield Finding(

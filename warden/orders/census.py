@@ -35,7 +35,7 @@ class Census:
         self._ruled_out &= pids
         self._first_seen = {pid: self._first_seen.get(pid, self._taken) for pid in pids - self._ruled_out}
         for pid, first_seen in sorted(self._first_seen.items()):
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(Exception):  # on macOS psutil can raise even SystemError
                 process = psutil.Process(pid)
                 words = process.cmdline()
                 if words and self._is_of_interest(words) and process.uids().real == os.getuid():

@@ -1,10 +1,12 @@
 """Memory is consolidated every night, if that is switched on, or as soon after as the machine is awake."""
 
+import dataclasses
 import os
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from standing_orders import Finding, Order, order
+from standing_orders.far import with_deadline
 from warden.coordination import directory
 from warden.coordination.memory.consolidation import consolidate, last_finished
 from warden.coordination.memory.extraction import Proposer
@@ -48,14 +50,15 @@ def orders(situation: Situation) -> Iterator[Order]:
                 detail = f"The nightly consolidation left out {len(left_out)} of the proposed items."
                 yield Finding("left-out", detail, "`warden memory list --left-out` says why.")
 
-    yield order(
+    nightly = order(
         "coordination.memory",
         check,
         every=_LOOK_SECONDS,
         slow=True,
-        remember=run_if_due,
         holds="The nightly consolidation is not overdue.",
     )
+    # The consolidation itself has its command's time-out.
+    yield dataclasses.replace(with_deadline(nightly, f"{root} (for its memory)"), remember=run_if_due)
 
 
 def proposer(situation: Situation) -> Proposer | None:

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
+from standing_orders.far import LONG_PATIENCE_SECONDS, far, with_deadline
 from warden.coordination import directory, pruning, views
 from warden.errors import WardenError
 from warden.gate.workstreams import DEFAULT_WORKSTREAM
+from warden.orders.present import is_at_home
 from warden.situation import Situation
 
 _REFRESH_SECONDS = 60
@@ -20,8 +22,12 @@ _DELETING_SECONDS = 0.2  # someone who is deleting the whole directory must be l
 
 
 def orders(situation: Situation) -> Iterator[Order]:
-    yield _views(situation)
-    yield _pruning(situation)
+    root = situation.coordination_dir
+    if is_at_home(root, situation):
+        yield from (_views(situation), _pruning(situation))
+    else:
+        for each in (_views(situation), _pruning(situation)):
+            yield far(with_deadline(each, f"{root} (for {each.id})", LONG_PATIENCE_SECONDS))
 
 
 def is_usable(root: Path) -> bool:

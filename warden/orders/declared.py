@@ -1,13 +1,16 @@
 """The orders that a user declares in warden.toml."""
 
+import functools
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
-from warden.orders.present import wired_files
+from standing_orders.far import BRIEF_PATIENCE_SECONDS, PATIENCE_SECONDS, Stalled, far, with_deadline, within
+from warden.orders.present import careful_of_links, is_at_home, wired_files
 from warden.situation import Situation
 from warden.text import parse_duration
 
@@ -17,13 +20,17 @@ def orders(situation: Situation) -> Iterator[Order]:
     for name, declared in situation.policy.orders.items():
         id = f"orders.{name}"
         if "command" in declared:
-            yield _command_order(id, declared, situation)
+            yield far(_command_order(id, declared, situation))
             continue
         value = {key: declared[key] for key in ("equals", "contains") if key in declared}
         on_broken = situation.policy.on_broken
-        yield ensure_entry(
+        kept = ensure_entry(
             id, files[id], declared["path"], auto_heal=declared["auto_heal"], on_broken=on_broken, **value
         )
+        if is_at_home(files[id].path, situation):
+            yield careful_of_links(kept, situation)
+        else:
+            yield far(with_deadline(kept, files[id].path))
 
 
 def settings_files(situation: Situation) -> dict[str, SettingsFile]:
@@ -32,11 +39,28 @@ def settings_files(situation: Situation) -> dict[str, SettingsFile]:
     for name, declared in situation.policy.orders.items():
         if "file" in declared:
             path = situation.paths.expand(declared["file"])
-            known = (file for file in files.values() if real_path(file.path) == real_path(path))
-            files[f"orders.{name}"] = next(known, None) or SettingsFile(
-                path, history=situation.paths.history_dir
-            )
+            kind = SettingsFile if is_at_home(path, situation) else _FarFile
+            known = (file for file in files.values() if _target(file.path) == _target(path))
+            files[f"orders.{name}"] = next(known, None) or kind(path, history=situation.paths.history_dir)
     return files
+
+
+class _FarFile(SettingsFile):
+    def lost(self, *, overwritten: bool = False) -> list[str]:
+        """The report of a heal asks for this on the loop's thread."""
+        ask = functools.partial(super().lost, overwritten=overwritten)
+        try:
+            return within(PATIENCE_SECONDS, ("lost", self.path), ask)
+        except Stalled:
+            return []
+
+
+def _target(path: Path) -> str:
+    """The loop waits for this when it makes its orders."""
+    try:
+        return within(BRIEF_PATIENCE_SECONDS, ("target", path), lambda: real_path(path))
+    except Stalled:
+        return str(path)
 
 
 def _command_order(id: str, declared: dict[str, Any], situation: Situation) -> Order:

@@ -1,8 +1,12 @@
 """The first rung: warden's entries, and the adopted ones, are in each harness's files."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from standing_orders import Order, ensure
+from rollback.links import real_path
+from standing_orders import Finding, Order, ensure
+from standing_orders.far import with_deadline
 from warden import harnesses
 from warden.harnesses.base_wiring import WiredFile, Wiring
 from warden.installation import Installation, Site
@@ -32,6 +36,24 @@ def wired_files(installation: Installation | None) -> dict[str, WiredFile]:
 
 def orders(situation: Situation) -> Iterator[Order]:
     for id, wired in wired_files(situation.installation).items():
-        yield ensure(
+        kept = ensure(
             id, wired.file, *wired.rules, on_broken=situation.policy.on_broken, also_watch=wired.also_watch
         )
+        yield careful_of_links(kept, situation)
+
+
+def is_at_home(path: Path, situation: Situation) -> bool:
+    """Whether, by its name alone, it lies in one of warden's folders or a harness's."""
+    homes = (situation.paths.state_dir, situation.paths.config_dir, *(site.home for site in situation.sites))
+    return any(path.is_relative_to(str(home)) for home in homes)
+
+
+def careful_of_links(kept: Order, situation: Situation) -> Order:
+    """It stays on the loop's thread, for a quick heal. Only a check that leads elsewhere gets a deadline."""
+    limited = with_deadline(kept, kept.watch[0])
+
+    def check() -> Iterable[Finding | str] | None:
+        at_home = all(is_at_home(Path(real_path(path)), situation) for path in kept.watch)
+        return (kept if at_home else limited).check()
+
+    return dataclasses.replace(kept, check=check)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rollback import durable
 from standing_orders import Finding, Order, order
+from standing_orders.far import far, with_deadline
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import reserve, seen
@@ -14,6 +15,7 @@ from warden.alerts.store import Alerts
 from warden.coordination import directory
 from warden.errors import WardenError
 from warden.installation import Installation
+from warden.orders.present import is_at_home
 from warden.own_records import deletion_marker
 from warden.paths import Paths
 from warden.records import keep_spare, spare_of
@@ -22,19 +24,14 @@ from warden.situation import Situation
 
 def orders(situation: Situation) -> Iterator[Order]:
     installation, paths = situation.require_installation(), situation.paths
-    record = Stillness(paths.installation_file)
+    record, is_near = Stillness(paths.installation_file), is_at_home(situation.coordination_dir, situation)
 
     def check() -> Iterator[Finding]:
         if not Installation.is_recorded(paths):
             yield Finding("record", f"{paths.installation_file} is missing or damaged.")
-        for folder in (paths.state_dir, situation.coordination_dir):
-            if trouble := _why_not_writable(paths, folder):
-                detail = f"{folder} {trouble}, so warden cannot keep logs, copies or alerts there."
-                yield Finding("no-room", detail, "Free some space, or make it writable.", healable=False)
-        try:
-            directory.check_format(situation.coordination_dir)
-        except WardenError as error:
-            yield Finding("coordination", f"Decisions are not logged: {error}", healable=False)
+        yield from _check_room(paths, paths.state_dir)
+        if is_near:
+            yield from _check_coordination(situation)
 
     def heal() -> None:
         record.wait_for(NO_FOLDER_SECONDS)
@@ -65,6 +62,24 @@ def orders(situation: Situation) -> Iterator[Order]:
         watch=[deletion_marker(paths)],
         holds="It has not been deleted.",
     )
+    if not is_near:
+        looking = functools.partial(_check_coordination, situation)
+        moved = order("coordination.folder", looking, every=60, holds="Records can be written.")
+        yield far(with_deadline(moved, situation.coordination_dir))
+
+
+def _check_coordination(situation: Situation) -> Iterator[Finding]:
+    yield from _check_room(situation.paths, situation.coordination_dir)
+    try:
+        directory.check_format(situation.coordination_dir)
+    except WardenError as error:
+        yield Finding("coordination", f"Decisions are not logged: {error}", healable=False)
+
+
+def _check_room(paths: Paths, folder: Path) -> Iterator[Finding]:
+    if trouble := _why_not_writable(paths, folder):
+        detail = f"{folder} {trouble}, so warden cannot keep logs, copies or alerts there."
+        yield Finding("no-room", detail, "Free some space, or make it writable.", healable=False)
 
 
 def _check_not_deleted(paths: Paths) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
+from standing_orders.far import with_deadline
 from warden import seen
 from warden.gate.workstreams import DEFAULT_WORKSTREAM, places_of
 from warden.paths import Paths
@@ -26,7 +27,8 @@ def orders(situation: Situation) -> Iterator[Order]:
     if policy.workstreams or policy.agents or policy.command_effects or policy.orders or has_ledger:
         # Slow, since it looks into the user's own folders.
         holds = "No setting is known to match nothing."
-        yield order("config-matches", check, every=_LOOK_SECONDS, slow=True, holds=holds)
+        looking = order("config-matches", check, every=_LOOK_SECONDS, slow=True, holds=holds)
+        yield with_deadline(looking, "the folders that the config names")
 
 
 def _workstreams(situation: Situation) -> Iterator[Finding]:

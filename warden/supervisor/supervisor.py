@@ -7,10 +7,9 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from standing_orders import Finding, Loop, Order, Outcome, order
-from standing_orders.files import signature
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import __version__, orders
@@ -91,10 +90,9 @@ class Supervisor:
             *self._while_current(orders.installed(situation)),
             self._upgrade.order(situation),
             *self._relocation.orders(situation),
+            *loadable.orders(situation),
             *selftest.orders(situation, lambda: self._running and self._current() is situation),
         ]
-        self._seen = signature(self._paths.seen_dir)
-        self._loadable = list(loadable.orders(situation))  # one for each site
         self._plan_guards()
 
     def _plan_guards(self) -> None:
@@ -104,18 +102,11 @@ class Supervisor:
             for dropped in self._alerts.open_orders() - {each.id for each in self._orders()}:
                 self._alerts.resolve(dropped)
 
-    def _plan_projects(self, outdated: Collection[Order]) -> None:
-        """An order that would watch the same files is left as it is, or it would be run again for nothing."""
-        for index, (site, known) in enumerate(zip(self._situation.sites, self._loadable, strict=True)):
-            if known in outdated and (new := loadable.order_for(site, self._situation)).watch != known.watch:
-                self._loadable[index] = new
-                self._loop.replace(self._orders())
-
     def _while_current(self, made: list[Order]) -> list[Order]:
         return [orders.while_current(each, self._situation, self._current) for each in made]
 
     def _orders(self) -> list[Order]:
-        return [*self._installed, *self._of_guards, *self._loadable, self._own_order]
+        return [*self._installed, *self._of_guards, self._own_order]
 
     def _tick(self) -> None:
         situation = self._current()
@@ -125,9 +116,6 @@ class Supervisor:
         elif self._published.changed():
             self._plan_guards()
             self._courier.wake()
-        elif (seen := signature(self._paths.seen_dir)) != self._seen:
-            self._seen = seen
-            self._plan_projects(self._loadable)
         elif self._server is None and not self._ousted:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
@@ -164,7 +152,6 @@ class Supervisor:
                 self._courier.wake()
         except OSError as error:
             _log.debug("An alert could not be stored: %s", error)  # the order "state" reports a full disk
-        self._plan_projects([outcome.order])  # a new drop-in is a new file to watch
 
     def _respond(self, header: str, payload: bytes) -> bytes:
         if header == protocol.STATUS_HEADER:

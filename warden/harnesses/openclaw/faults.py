@@ -76,8 +76,28 @@ def _entry_faults(config: Config) -> Iterator[Fault]:
     if not spots:
         yield Fault("entry", "plugins.entries.warden is missing.", *config.place_for(ENTRY_KEYS), ENTRY)
     for file, keys, value in spots:
-        if not (same(value, ENTRY) or same(value, {**ENTRY, "config": {}})):
-            yield Fault(*_altered(value if isinstance(value, dict) else {}), file, keys, ENTRY)
+        entry = value if isinstance(value, dict) else {}
+        if not same(value, wanted := _mended(entry)):
+            yield Fault(*_altered(entry), file, keys, wanted)
+
+
+def _mended(entry: dict[str, Any]) -> dict[str, Any]:
+    """Keys that take nothing from the plugin, such as hooks.timeoutMs, are the user's and stay."""
+    hooks = dict(entry["hooks"]) if isinstance(entry.get("hooks"), dict) else {}
+    if hooks.get("allowPromptInjection") is not True:
+        hooks.pop("allowPromptInjection", None)
+    if not _is_time_enough(hooks.get("timeoutMs")):
+        hooks.pop("timeoutMs", None)
+    if not (isinstance(each := hooks.get("timeouts"), dict) and all(map(_is_time_enough, each.values()))):
+        hooks.pop("timeouts", None)
+    # The plugin has no settings, and OpenClaw does not load it if it is given any.
+    kept = {key: value for key, value in entry.items() if key != "config" or value == {}}
+    return kept | {"enabled": True, "hooks": hooks | {"allowConversationAccess": True}}
+
+
+def _is_time_enough(milliseconds: Any) -> bool:
+    """OpenClaw goes on without most hooks that time out, so a very short time is an off switch."""
+    return type(milliseconds) is int and 1000 <= milliseconds <= 600_000
 
 
 def _altered(entry: dict[str, Any]) -> tuple[str, str]:

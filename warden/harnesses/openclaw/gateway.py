@@ -61,7 +61,7 @@ class Gateway:
         )
 
     def check(self) -> Iterator[Finding]:
-        with contextlib.suppress(psutil.NoSuchProcess):
+        with contextlib.suppress(psutil.NoSuchProcess, SystemError):
             if not (running := self._running()):
                 return
             circumstances = self._circumstances(running)
@@ -123,9 +123,15 @@ class Gateway:
     def _get(self, running: _Running, config: Config, path: str) -> str | None:
         """The start of the body, or None if it is not serving. Only that very process is ever asked."""
         port = self._port(running, config)
+        try:
+            connections = running.process.net_connections("tcp")
+        except psutil.NoSuchProcess:
+            raise
+        except Exception:  # psutil's errors are of many kinds, and none shows that the plugin is missing
+            return None
         hosts = [
             _LOOPBACK[each.laddr.ip]
-            for each in running.process.net_connections("tcp")
+            for each in connections
             if each.status == psutil.CONN_LISTEN and each.laddr.port == port and each.laddr.ip in _LOOPBACK
         ]
         if not hosts:
@@ -152,7 +158,7 @@ class Gateway:
         """The gateway of this config, by the lock that it holds in its state folder."""
         for state_dir in self._state_dirs:
             lock = state_dir / "tmp" / f"openclaw-{os.getuid()}" / "gateway.state.lock"
-            with contextlib.suppress(OSError, ValueError, LookupError, TypeError, psutil.Error):
+            with contextlib.suppress(OSError, ValueError, LookupError, TypeError, SystemError, psutil.Error):
                 holder = json.loads(read_bytes(lock) or b"{}")
                 process = psutil.Process(holder["pid"])
                 if (

@@ -9,6 +9,7 @@ import pytest
 from standing_orders import NotYet, inspect
 from standing_orders.json5_document import Json5Document
 from tests.support import cli
+from tests.support.in_process import only_reads_files
 from warden import by_hand, orders
 from warden.errors import WardenError
 from warden.harnesses.openclaw import homes, includes, release
@@ -18,7 +19,7 @@ from warden.setup.uninstall import uninstall
 
 
 def kept(situation):
-    return [each for each in orders.everything(situation) if not each.slow and "openclaw" in each.id]
+    return [each for each in orders.everything(situation) if only_reads_files(each) and "openclaw" in each.id]
 
 
 def troubles(situation):
@@ -60,6 +61,18 @@ def test_each_way_to_turn_the_plugin_off_is_named_and_healed(config, wire, paths
     heal(situation)
     assert Json5Document.parse(config.read_bytes()).value == before
     assert "// mine" in config.read_text()
+
+
+def test_the_users_time_limits_on_wardens_entry_stay_through_a_heal(config, wire):
+    config.write_text("{}")
+    situation, _ = wire()
+    edit(config, (*ENTRY_KEYS, "hooks", "timeoutMs"), 30000)
+    edit(config, (*ENTRY_KEYS, "hooks", "timeouts"), {"before_tool_call": 20000})
+    before = config.read_bytes()
+    assert troubles(situation) == {}
+    edit(config, (*ENTRY_KEYS, "enabled"), False)
+    heal(situation)
+    assert Json5Document.parse(config.read_bytes()).value == Json5Document.parse(before).value
 
 
 @pytest.mark.parametrize(
