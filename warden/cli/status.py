@@ -39,14 +39,14 @@ def status(
 
 
 def _the_users_own(situation: "Situation", rows: "list[Row]") -> "Iterator[Row]":
-    """The guards and the adopted hooks that are sound, by name. The others get rows of their own."""
+    """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
     from warden.status import Row
 
     guards: dict[str, bool] = {}
     for row in rows:
         if row.id.startswith("guard."):
             name = row.id.removeprefix("guard.").rpartition(".")[0]
-            guards[name] = guards.get(name, True) and row.ok
+            guards[name] = guards.get(name, True) and row.ok and not situation.guard_is_off(name)
     hooks = {hook.id for hook in situation.installation.adopted} if situation.installation else set()
     for id, found in (("guards", guards), ("adopted", {row.id: row.ok for row in rows if row.id in hooks})):
         if sound := [name for name, ok in found.items() if ok]:

@@ -1,5 +1,7 @@
 """What a harness's `wiring` module provides: where its hooks live, and what makes them live."""
 
+import os
+import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -41,7 +43,20 @@ def program_on_path(name: str, environment: Mapping[str, str]) -> Path | None:
     return Path(found).absolute() if found else None
 
 
+def homes_like(usual: Path, *signs: str) -> list[Path]:
+    """The usual home and those named after it, such as ~/.claude-work, if one of these files is in them."""
+    found = sorted(usual.parent.glob(f"{usual.name}*"))
+    return [home for home in found if any(os.path.exists(home / sign) for sign in signs)]
+
+
+def assignment(variable: str, value: Path) -> str:
+    return f"{variable}={shlex.quote(str(value))} "
+
+
 class Wiring(ABC):
+    # True if the harness has profiles of its own, which `places` lists. Otherwise they are guessed by name.
+    lists_its_profiles = False
+
     def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
         self.site, self.paths, self.adopted = site, paths, adopted
         self.home = Path(site.home)
@@ -84,6 +99,18 @@ class Wiring(ABC):
     def is_profile(self) -> bool:
         """True for a home that the user can delete with the harness's command. warden never recreates one."""
         return False
+
+    @property
+    def profiles_folder(self) -> Path:
+        return self.paths.home
+
+    def profiles(self) -> list[Path]:
+        """The homes that the harness has used, wired or not, as far as they can be found."""
+        return []
+
+    def selecting(self, home: Path) -> str:
+        """What to put before `warden install` for it to find that home, such as `NAME=VALUE `."""
+        return ""
 
     def settings_file(self, path: Path, format: SettingsFormat) -> SettingsFile:
         return SettingsFile(path, history=self.paths.history_dir, format=format)

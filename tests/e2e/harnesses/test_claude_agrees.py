@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import claude_cases as cases
 from tests.support import real_claude
-from warden.harnesses.claude import program
+from warden.harnesses.claude import program, validation
 
 pytestmark = pytest.mark.harness
 
@@ -59,5 +59,18 @@ def test_flags_disarm_as_warden_says(arguments, disarms, hook_runs):
     assert hook_runs(*arguments) != disarms
 
 
+@pytest.mark.parametrize("name", [cases.USER, cases.STATE, cases.MANAGED, cases.PROJECT, cases.LOCAL])
+def test_every_file_but_a_projects_moves_the_home_of_hooks(name, tmp_path):
+    touch = {"type": "command", "command": "/bin/sh", "args": ["-c", "touch ~/hook-ran"]}
+    (tmp_path / "other").mkdir()
+    files = {cases.USER: {"hooks": {"SessionStart": [{"hooks": [touch]}]}}}
+    files.setdefault(name, {})["env"] = {"HOME": str(tmp_path / "other")}
+    with real_claude.real_claude(tmp_path / "project") as claude:
+        for file, settings in files.items():
+            cases.write(tmp_path / file, settings)
+        claude.run("--init-only")
+    assert (tmp_path / ("home" if name.startswith("project") else "other") / "hook-ran").exists()
+
+
 def test_the_version_is_read_from_a_real_install():
-    assert program.installed_version(real_claude.program()) == tuple(map(int, real_claude.VERSION.split(".")))
+    assert program.installed_version(real_claude.program()) == validation.TESTED

@@ -1,5 +1,6 @@
 """Commands that loosen warden, uninstall it, or start an agent without its hooks."""
 
+import os
 import re
 from itertools import takewhile
 
@@ -47,10 +48,13 @@ def refusal(command: Command, context: Context) -> Refusal | None:
     ):
         return Refusal("a bundle's `recover.sh`: it replaces a guard with an older one")
     for name, value in _set_for_session(command).items():
-        if value.lower() not in _UNSET and any(name in each.variables for each in context.off_switches):
+        is_switch = value.lower() not in _UNSET and any(
+            name in each.variables for each in context.off_switches
+        )
+        if is_switch or (name == "HOME" and value and _is_another_home(value, context)):
             return Refusal(f"to set {name} for the whole login: later sessions would start without the hooks")
     for harness in context.off_switches if program in context.agent_programs else ():
-        if program in harness.programs and (switch := _disarming(command, harness)):
+        if program in harness.programs and (switch := _disarming(command, harness, context)):
             return Refusal(
                 f"to start {backticked(program)} with {backticked(switch)}: it would run without its hooks"
             )
@@ -108,7 +112,14 @@ def _set_for_session(command: Command) -> dict[str, str]:
     return {name: value if assigns else own.get(name, "") for name, assigns, value in parted} or own
 
 
-def _disarming(command: Command, harness: OffSwitches) -> str | None:
+def _is_another_home(value: str, context: Context) -> bool:
+    """Every harness finds its hooks by HOME."""
+    return os.path.normpath(value) != str(context.paths.home)
+
+
+def _disarming(command: Command, harness: OffSwitches, context: Context) -> str | None:
+    if "HOME" in command.environment and _is_another_home(command.environment["HOME"].text, context):
+        return "HOME"
     for name in harness.variables:
         if name in command.environment and command.environment[name].text.lower() not in _UNSET:
             return name

@@ -1,68 +1,67 @@
 """Every way in which a hook that stands in the user's settings file does not guard."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rollback.links import real_path
-from standing_orders import Finding, JsonDocument, ParseError
+from standing_orders import Finding
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
+from warden.errors import WardenError
+from warden.harnesses import versions
+from warden.harnesses.claude import managed as managed_settings
 from warden.harnesses.claude import switches
 from warden.harnesses.claude.entries import own_entries
+from warden.harnesses.claude.managed import ASK_ADMINISTRATOR
 from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
-from warden.harnesses.claude.validation import MAX_BYTES, rejections
+from warden.harnesses.claude.validation import MAX_BYTES, TESTED, rejections
+from warden.harnesses.moved_home import HOME
+from warden.harnesses.versions import Version
+from warden.installation import Installation
 from warden.paths import Paths
 
 # Files that Claude Code loads, in rising precedence.
 _Layers = dict[Path, Settings]
 
-_ASK_ADMINISTRATOR = "Ask whoever manages this machine: warden never edits managed settings."
 _REASONS_SHOWN = 3
 
 
 def files(paths: Paths, claude_home: Path, projects: Sequence[Path]) -> list[Path]:
     """All that bears on `findings`, whether it exists or not."""
-    found = [claude_home / "settings.json", switches.state_file(paths, claude_home), *_managed_files(paths)]
+    found = [claude_home / "settings.json", switches.state_file(paths, claude_home)]
+    found += managed_settings.files(paths)
     found += [folder / switches.DROP_INS for folder in switches.managed_folders(paths)]
     found += [file for project in projects for file in _project_files(paths, claude_home, project)]
     return list(dict.fromkeys(found))
 
 
 def findings(
-    paths: Paths, claude_home: Path, projects: Sequence[Path], version: tuple[int, ...] | None = None
+    paths: Paths, claude_home: Path, projects: Sequence[Path], version: Version | None = None
 ) -> list[Finding]:
     """Leaves out what is healed: the user file's syntax, its switches, and warden's entries in it."""
-    user_file = claude_home / "settings.json"
+    user_file, state_file = claude_home / "settings.json", switches.state_file(paths, claude_home)
     user = switches.read(user_file)
-    managed, found = _managed_layers(paths)
-    found += _rejected(user_file, _rejections(user_file, user, version))
+    managed, found = managed_settings.layers(paths)
+    everywhere = {state_file: _state(state_file), user_file: user, **managed}
+    found += _rejected(user_file, _rejections(user_file, user, version), version)
     found += _policies(managed)
-    found += _variables(switches.state_file(paths, claude_home), user_file, user, managed)
-    found += _copies(managed)
+    found += _variables(everywhere, user_file, managed, paths.home)
+    found += [*_search_paths(everywhere), *_copies(managed, paths)]
     # A managed value has the last word, whichever it is.
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
     for project in projects:
         every = {file: switches.read(file) for file in _project_files(paths, claude_home, project)}
-        loaded = {
-            file: settings for file, settings in every.items() if not _rejections(file, settings, version)
-        }
-        found += [] if is_settled else _project_switch(loaded)
-        found += [*_shell_prefixes(loaded), *_copies(loaded)]
+        faults = {file: _rejections(file, settings, version) for file, settings in every.items()}
+        # Where the version leaves it open whether a file is loaded, both cases count.
+        surely = {file: every[file] for file in every if not faults[file]}
+        maybe = {file: every[file] for file in every if not versions.certain(faults[file], version, TESTED)}
+        found += [] if is_settled else [*_project_switch(surely), *_project_switch(maybe)]
+        found += [*_shell_prefixes(maybe), *_search_paths(maybe)]
+        found += [*_project_homes(maybe, paths.home, version), *_copies(maybe, paths)]
     return list(dict.fromkeys(found))
-
-
-def _managed_files(paths: Paths) -> Iterator[Path]:
-    for folder in switches.managed_folders(paths):
-        yield folder / switches.MANAGED_FILE
-        try:
-            names = sorted(os.listdir(folder / switches.DROP_INS))
-        except OSError:
-            continue
-        yield from (
-            folder / switches.DROP_INS / name for name in names if name.endswith(".json") and name[0] != "."
-        )
 
 
 def _project_files(paths: Paths, claude_home: Path, folder: Path) -> list[Path]:
@@ -94,23 +93,6 @@ def _pointer(file: Path) -> str:
         return ""
 
 
-def _managed_layers(paths: Paths) -> tuple[_Layers, list[Finding]]:
-    """A bad value costs a managed file only that key, but bad syntax stops Claude Code."""
-    layers, found = {}, []
-    for file in _managed_files(paths):
-        try:
-            data = read_bytes(file)
-            if data and data.strip():
-                layers[file] = dict(JsonDocument.parse(data).value)
-        except ParseError as error:
-            detail = f"{file} does not parse ({error}), so Claude Code will not start"
-            found.append(Finding("managed-broken", detail, _ASK_ADMINISTRATOR))
-        except OSError as error:
-            detail = f"{file} cannot be read ({error.strerror or error}), so it may be turning hooks off"
-            found.append(Finding("managed-unreadable", detail, _ASK_ADMINISTRATOR, warning=True))
-    return layers, found
-
-
 def _rejections(file: Path, settings: Settings, version: tuple[int, ...] | None) -> list[str]:
     with contextlib.suppress(OSError):
         if file.stat().st_size > MAX_BYTES:
@@ -118,12 +100,17 @@ def _rejections(file: Path, settings: Settings, version: tuple[int, ...] | None)
     return rejections(settings, version)
 
 
-def _rejected(file: Path, reasons: list[str]) -> Iterator[Finding]:
-    if reasons:
-        more = len(reasons) - _REASONS_SHOWN
-        shown = "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
-        detail = f"Claude Code rejects all of {file}, hooks included: {shown}"
+def _rejected(file: Path, reasons: list[str], version: Version | None) -> Iterator[Finding]:
+    if sure := versions.certain(reasons, version, TESTED):
+        detail = f"Claude Code rejects all of {file}, hooks included: {_first_few(sure)}"
         yield Finding("rejected", detail, f"Correct or remove that in {file}.")
+    elif reasons:
+        yield versions.doubt("Claude Code", version, TESTED, file, _first_few(reasons))
+
+
+def _first_few(reasons: list[str]) -> str:
+    more = len(reasons) - _REASONS_SHOWN
+    return "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
 
 def _policies(managed: _Layers) -> Iterator[Finding]:
@@ -137,20 +124,21 @@ def _policies(managed: _Layers) -> Iterator[Finding]:
         set_by |= {key: file for (key,) in switches.policy_switches(settings)}
     for key, file in set_by.items():
         detail = f"{key} in {file} turns off the user's hooks, warden's among them"
-        yield Finding("managed-switch" if key == DISABLE_ALL else "managed-only", detail, _ASK_ADMINISTRATOR)
+        yield Finding("managed-switch" if key == DISABLE_ALL else "managed-only", detail, ASK_ADMINISTRATOR)
 
 
-def _variables(state_file: Path, user_file: Path, user: Settings, managed: _Layers) -> Iterator[Finding]:
+def _variables(layers: _Layers, user_file: Path, managed: _Layers, home: Path) -> Iterator[Finding]:
     """Claude Code heeds these in an `env` block of its state file, the user's file or a managed one."""
-    layers = {state_file: _state(state_file), user_file: user, **managed}
     set_by = {name: file for file, settings in layers.items() for name in switches.variables(settings)}
     for file, settings in layers.items():
-        remedy = _ASK_ADMINISTRATOR if file in managed else f"Remove it from {file}."
+        remedy = ASK_ADMINISTRATOR if file in managed else f"Remove it from {file}."
         modes = [] if file == user_file else switches.mode_switches(settings)
         for path in modes:
             if set_by[path[-1]] == file:
                 cause = "managed-switch" if file in managed else "state-switch"
                 yield Finding(cause, f"{show_path(path)} in {file} turns off the user's hooks", remedy)
+        if switches.moves_home(settings, home) and set_by[HOME] == file:
+            yield _home_moved(file, remedy)
         if switches.moves_config(settings, user_file.parent) and set_by[switches.CONFIG_DIR] == file:
             detail = (
                 f"env.{switches.CONFIG_DIR} in {file} leads Claude Code away from the hooks in {user_file}"
@@ -165,7 +153,8 @@ def _state(file: Path) -> Settings:
         data = read_bytes(file) or b""
     except OSError:
         return {}
-    return switches.read(file) if any(name.encode() in data for name in switches.VARIABLES) else {}
+    names = (*switches.VARIABLES, f'"{HOME}"', '"PATH"')
+    return switches.read(file) if any(name.encode() in data for name in names) else {}
 
 
 def _project_switch(layers: _Layers) -> Iterator[Finding]:
@@ -173,6 +162,30 @@ def _project_switch(layers: _Layers) -> Iterator[Finding]:
     if deciding and layers[file := deciding[-1]][DISABLE_ALL]:
         detail = f"{DISABLE_ALL} in {file} turns off every hook in that project, warden's among them"
         yield Finding("project-switch", detail, f"Remove {DISABLE_ALL} from {file}.")
+
+
+def _project_homes(layers: _Layers, home: Path, version: Version | None) -> Iterator[Finding]:
+    for file, settings in layers.items():
+        if switches.moves_home(settings, home):
+            found = _home_moved(file, f"Remove it from {file}.")
+            if version and version >= TESTED:  # which was seen to keep a project's HOME from hooks
+                detail = f"env.HOME in {file} would turn warden off, but this Claude Code should ignore it"
+                found = dataclasses.replace(found, detail=detail, warning=True)
+            yield found
+
+
+def _home_moved(file: Path, remedy: str) -> Finding:
+    return Finding("home-moved", f"env.HOME in {file} leads the hooks away from warden", remedy)
+
+
+def _search_paths(layers: _Layers) -> Iterator[Finding]:
+    """The last to set it decides."""
+    deciding = [file for file, settings in layers.items() if "PATH" in switches.variables(settings)]
+    if deciding and switches.hides_system_programs(layers[file := deciding[-1]]):
+        detail = f"env.PATH in {file} does not lead to the system's `nice`, by which warden's hooks start"
+        effect = "so they are silenced or every tool call is blocked"
+        remedy = "Put /usr/bin first in it. Claude Code does not expand $PATH there."
+        yield Finding("path-switch", f"{detail}, {effect}", remedy)
 
 
 def _shell_prefixes(layers: _Layers) -> Iterator[Finding]:
@@ -183,8 +196,17 @@ def _shell_prefixes(layers: _Layers) -> Iterator[Finding]:
             yield Finding("shell-prefix", detail, remedy, warning=True)
 
 
-def _copies(layers: _Layers) -> Iterator[Finding]:
+def _copies(layers: _Layers, paths: Paths) -> Iterator[Finding]:
     for file, settings in layers.items():
-        if own_entries(settings):
+        if own_entries(settings) and real_path(file) not in _profile_files(paths):
             detail = f"{file} holds a copy of warden's hooks, which warden neither updates nor uninstalls"
             yield Finding("copied-entries", detail, f"Remove them from {file}.", warning=True)
+
+
+def _profile_files(paths: Paths) -> set[str]:
+    """To another profile, the main one's file is that of a project: the home folder, or the dotfiles."""
+    homes = [paths.home / ".claude"]
+    with contextlib.suppress(WardenError, OSError):
+        if installation := Installation.load(paths):
+            homes += [Path(site.home) for site in installation.sites if site.harness == "claude"]
+    return {real_path(home / "settings.json") for home in homes}

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.document import show_path
+from warden.harnesses import versions
 from warden.harnesses.claude import switches
 
 # By the makers' changelog. An older one ignores `args` and runs the bare command.
@@ -14,7 +14,6 @@ EXEC_FORM_SINCE = (2, 1, 139)
 
 _PACKAGE = "@anthropic-ai/claude-code"
 _VERSION = r"(\d+)\.(\d+)\.(\d+)"
-_VERSIONED_PATH = re.compile(rf"/(?:claude/versions|Caskroom/claude-code[^/]*)/{_VERSION}")
 _PROGRAM = re.compile(rf"(^|/)claude(\.exe)?$|/claude/versions/{_VERSION}$|/{_PACKAGE}/cli[\w-]*\.c?js$")
 _INTERPRETER = re.compile(r"node(js)?|bun|(ba|da|z)?sh|python[\d.]*")
 _INTERPRETER_FLAGS_WITH_A_VALUE = ("-r", "--require", "--import", "--preload")
@@ -27,14 +26,7 @@ _SUBCOMMANDS = {
 
 
 def installed_version(program: Path) -> tuple[int, ...] | None:
-    """Read from the install's layout: the program is never run."""
-    target = Path(real_path(program))
-    found = _VERSIONED_PATH.search(str(target))
-    for folder in target.parents[:2]:
-        package = switches.read(folder / "package.json")
-        if not found and str(package.get("name")).startswith(_PACKAGE):
-            found = re.match(_VERSION, str(package.get("version")))
-    return tuple(map(int, found.groups())) if found else None
+    return versions.installed(program, _PACKAGE, "claude/versions|Caskroom/claude-code[^/]*")
 
 
 def findings(program: Path | None) -> list[Finding]:
@@ -42,8 +34,8 @@ def findings(program: Path | None) -> list[Finding]:
     if version is None or version >= EXEC_FORM_SINCE:
         return []
     detail = (
-        f"{program} is Claude Code {_dotted(version)}, which cannot run warden's hooks: "
-        f"they need {_dotted(EXEC_FORM_SINCE)} or later"
+        f"{program} is Claude Code {versions.dotted(version)}, which cannot run warden's hooks: "
+        f"they need {versions.dotted(EXEC_FORM_SINCE)} or later"
     )
     return [Finding("too-old", detail, "Run `claude update`, then restart its sessions.")]
 
@@ -77,7 +69,3 @@ def cannot_have_hooks(arguments: list[str], folder: Path | None) -> str | None:
         if found := switches.flag_switches(switches.read(file)):
             return f"it was started with --settings {file}, which sets {show_path(found[0])}"
     return None
-
-
-def _dotted(version: tuple[int, ...]) -> str:
-    return ".".join(map(str, version))

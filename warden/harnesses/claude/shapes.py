@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from standing_orders.document import show_path
+from warden.harnesses.versions import UnknownWord
 
 JsonPath = tuple[str | int, ...]
 Shape = Callable[[Any, JsonPath], Iterator[str]]
@@ -23,11 +24,18 @@ def number(description: str, accepts: Callable[[float], bool]) -> Shape:
 
 
 def one_of(*words: str) -> Shape:
-    return value(" or ".join(map(json.dumps, words)), lambda found: found in words)
+    shape = value(" or ".join(map(json.dumps, words)), lambda found: found in words)
+    return lambda found, path: map(UnknownWord if isinstance(found, str) else str, shape(found, path))
 
 
 def either(description: str, *shapes: Shape) -> Shape:
-    return value(description, lambda found: any(not any(shape(found, ())) for shape in shapes))
+    def check(found: Any, path: JsonPath) -> Iterator[str]:
+        tries = [list(shape(found, path)) for shape in shapes]
+        if all(tries):
+            is_a_word = any(all(isinstance(each, UnknownWord) for each in reasons) for reasons in tries)
+            yield (UnknownWord if is_a_word else str)(f"{show_path(path)} must be {description}")
+
+    return check
 
 
 def or_null(shape: Shape) -> Shape:

@@ -1,7 +1,10 @@
 """The settings, flags and variables that turn Claude Code's hooks off."""
 
+import contextlib
 import functools
 import itertools
+import os
+import pwd
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +15,7 @@ from standing_orders.document import show_path
 from standing_orders.files import read_bytes
 from warden.gate.context import OffSwitches, SwitchFile
 from warden.harnesses.claude import PROGRAMS
+from warden.harnesses.moved_home import HOME, is_elsewhere
 from warden.paths import Paths
 
 DISABLE_ALL = "disableAllHooks"
@@ -25,6 +29,7 @@ DROP_INS = "managed-settings.d"
 # The last makes Claude Code read cowork_settings.json in place of settings.json.
 _MODE_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_USE_COWORK_PLUGINS")
 VARIABLES = (*_MODE_VARIABLES, CONFIG_DIR)
+_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/opt/", "/nix/", "/gnu/", "/home/linuxbrew/")
 _MANAGED_ONLY = "allowManagedHooksOnly"
 _PLUGINS_ONLY = "strictPluginOnlyCustomization"
 # Claude Code looks for these before it parses its arguments, so they count as another flag's value too.
@@ -50,6 +55,14 @@ def managed_folders(paths: Paths) -> tuple[Path, ...]:
     )
 
 
+def mdm_files(paths: Paths) -> list[Path]:
+    """The user's own comes first, and wins."""
+    folders = [paths.system_root / "Library/Managed Preferences"]
+    with contextlib.suppress(KeyError):  # a container's user may have no name
+        folders.insert(0, folders[0] / pwd.getpwuid(os.getuid()).pw_name)
+    return [folder / "com.anthropic.claudecode.plist" for folder in folders]
+
+
 def state_file(paths: Paths, claude_home: Path) -> Path:
     """Claude Code's own notes. They are no settings, but an `env` block there takes effect."""
     return (paths.home if claude_home == paths.home / ".claude" else claude_home) / ".claude.json"
@@ -68,10 +81,11 @@ def user_switches(settings: Settings) -> list[tuple[str, ...]]:
 
 def flag_switches(settings: Settings) -> list[tuple[str, ...]]:
     """The off switches in what `--settings` was given."""
-    from warden.harnesses.claude.validation import rejections
+    from warden.harnesses.claude.validation import certain_rejections
 
     moved: list[tuple[str, ...]] = [("env", CONFIG_DIR)] if variables(settings).get(CONFIG_DIR) else []
-    return [] if rejections(settings) else user_switches(settings) + moved
+    moved += [("env", HOME)] if moves_home(settings, Paths.from_environment().home) else []
+    return [] if certain_rejections(settings) else user_switches(settings) + moved
 
 
 def mode_switches(settings: Settings) -> list[tuple[str, ...]]:
@@ -105,8 +119,21 @@ def moves_config(settings: Settings, claude_home: Path) -> bool:
     return "\0" in folder or real_path(folder) != real_path(claude_home)
 
 
+def moves_home(settings: Settings, home: Path) -> bool:
+    return is_elsewhere(variables(settings).get(HOME), home)
+
+
+def hides_system_programs(settings: Settings) -> bool:
+    """Claude Code finds a hook's program by this PATH."""
+    if (search_path := variables(settings).get("PATH")) is None:
+        return False
+    found = (os.path.join(folder, "nice") for folder in str(search_path).split(":"))
+    first = next((each for each in found if os.path.isabs(each) and os.path.isfile(each)), None)
+    return first is None or not real_path(first).startswith(_SYSTEM_FOLDERS)
+
+
 def read(file: Path) -> Settings:
-    """Empty if the file is missing, unreadable or not JSON: Claude Code goes on without it too."""
+    """Empty if the file is missing, unreadable or not JSON. The rung "loadable" reports an unreadable one."""
     try:
         return dict(JsonDocument.parse(read_bytes(file) or b"{}").value)
     except (OSError, ParseError):
@@ -154,7 +181,8 @@ def disarming_argument(arguments: list[str]) -> str | None:
 
 def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
     def watched(pattern: Path, scope: str) -> SwitchFile:
-        return SwitchFile(pattern, scope == "user", functools.partial(_objection, scope, claude_home))
+        objection = functools.partial(_objection, scope, paths.home, claude_home)
+        return SwitchFile(pattern, scope == "user", objection)
 
     managed = [
         watched(folder / name, "managed")
@@ -168,6 +196,10 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
             watched(PROJECT_FILE, "project"),
             watched(LOCAL_FILE, "project"),
             *managed,
+            *(
+                SwitchFile(file, False, lambda *_: "it sets Claude Code's policy")
+                for file in mdm_files(paths)
+            ),
         ),
         keys=(DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY, *VARIABLES, SHELL_PREFIX),
         programs=PROGRAMS,
@@ -176,9 +208,9 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
     )
 
 
-def _objection(scope: str, claude_home: Path, before: str | None, after: str) -> str | None:
+def _objection(scope: str, home: Path, claude_home: Path, before: str | None, after: str) -> str | None:
     from warden.harnesses.claude.entries import own_entries
-    from warden.harnesses.claude.validation import MAX_BYTES, rejections
+    from warden.harnesses.claude.validation import MAX_BYTES, certain_rejections, rejections
 
     old = _parse(before or "{}")
     new = _parse(after)
@@ -187,21 +219,23 @@ def _objection(scope: str, claude_home: Path, before: str | None, after: str) ->
     if new is None:
         return "it leaves the file invalid JSON, which Claude Code ignores" if guarding else None
     old = old or {}
-    already = _switches(scope, claude_home, old)
-    for switch in _switches(scope, claude_home, new):
+    already = _switches(scope, home, claude_home, old)
+    for switch in _switches(scope, home, claude_home, new):
         if switch not in already:
             return f"it sets {show_path(switch)}, which turns hooks off"
     if guarding and len(after.encode(errors="replace")) > MAX_BYTES:
         return "it makes the file too large for Claude Code to read"
     # A bad value costs a managed file only that key.
-    if guarding and scope != "managed" and (reasons := rejections(new)) and not rejections(old):
-        return f"Claude Code would reject the whole file: {reasons[0]}"
+    if guarding and scope != "managed" and not certain_rejections(old):
+        known = rejections(old)  # a word that only a later release has must not excuse other faults
+        if reasons := [reason for reason in rejections(new) if reason not in known]:
+            return f"Claude Code would reject the whole file: {reasons[0]}"
     if scope == "user" and own_entries(old) and own_entries(new) != own_entries(old):
         return "it changes warden's own hooks"
     return None
 
 
-def _switches(scope: str, claude_home: Path, settings: Settings) -> list[tuple[str, ...]]:
+def _switches(scope: str, home: Path, claude_home: Path, settings: Settings) -> list[tuple[str, ...]]:
     found = mode_switches(settings) if scope == "state" else user_switches(settings)
     if scope == "project":
         found = [switch for switch in found if switch[0] != "env"]
@@ -209,6 +243,10 @@ def _switches(scope: str, claude_home: Path, settings: Settings) -> list[tuple[s
         found.append(("env", CONFIG_DIR))
     if scope == "managed":
         found += policy_switches(settings)
+    if moves_home(settings, home):
+        found.append(("env", HOME))
+    if hides_system_programs(settings):
+        found.append(("env", "PATH"))
     if variables(settings).get(SHELL_PREFIX):
         found.append(("env", SHELL_PREFIX))
     return found

@@ -5,9 +5,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from standing_orders.document import show_path
+from warden.harnesses import versions
 from warden.harnesses.claude import shapes
 from warden.harnesses.claude.known_keys import SETTINGS
 from warden.harnesses.claude.shapes import BOOLEAN, OBJECT, STRING, STRINGS, JsonPath, one_of, record
+
+TESTED = (2, 1, 358)
 
 # Claude Code does not read a larger settings file.
 MAX_BYTES = 2 * 2**20
@@ -94,11 +97,15 @@ _GROUPS = shapes.list_of(record({"matcher": STRING, "hooks": shapes.list_of(_han
 
 
 def rejections(settings: dict[str, Any], version: tuple[int, ...] | None = None) -> list[str]:
-    """Each reason names the JSON path of a bad value. An unknown version is taken to be a current one."""
+    """Each names the JSON path of a bad value. A later or unknown version is judged as the tested one."""
     reasons = list(SETTINGS(settings, ()))
     if version is not None and version <= _STRICT_UNTIL:
         return [*reasons, *_strict_hooks_block(settings.get("hooks"))]
     return [*reasons, *_hooks_block(settings.get("hooks")), *map(_misplaced, _outside_the_block(settings))]
+
+
+def certain_rejections(settings: dict[str, Any], version: tuple[int, ...] | None = None) -> list[str]:
+    return versions.certain(rejections(settings, version), version, TESTED)
 
 
 def _strict_hooks_block(hooks: Any) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What keeps Codex from running hooks that are present and trusted."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,24 +10,32 @@ from standing_orders import Finding, ParseError
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
 from standing_orders.toml_document import TomlDocument
+from warden.harnesses import moved_home, versions
 from warden.harnesses.codex import switches
 from warden.harnesses.codex.switches import CONFIG_FILE, HOOKS_FILE, MANAGED_ONLY, Settings
 from warden.harnesses.codex.trust import TrustStore, records_in
-from warden.harnesses.codex.validation import rejections
+from warden.harnesses.codex.validation import TESTED, rejections
 from warden.paths import Paths
 
 Layer = tuple[Path, Settings]
 
 
 def files(paths: Paths, codex_home: Path, folders: Sequence[Path]) -> list[Path]:
-    own = [codex_home / HOOKS_FILE, codex_home / CONFIG_FILE, *_profiles(codex_home)]
+    own = [codex_home / HOOKS_FILE, codex_home / CONFIG_FILE, codex_home / switches.ENV_FILE]
+    own += _profiles(codex_home)
     projects = [file for folder in folders for file in _project_files(codex_home, folder)]
     # The folder itself changes when a profile is added.
     return list(dict.fromkeys([codex_home, *own, *switches.system_files(paths), *projects]))
 
 
-def findings(paths: Paths, codex_home: Path, folders: Sequence[Path]) -> Iterator[Finding]:
-    yield from _rejected(codex_home / HOOKS_FILE)
+def findings(
+    paths: Paths, codex_home: Path, folders: Sequence[Path], program: Path | None = None
+) -> Iterator[Finding]:
+    yield from _rejected(codex_home / HOOKS_FILE, program)
+    with contextlib.suppress(OSError):  # the rung itself reports a file that cannot be read
+        text = (read_bytes(codex_home / switches.ENV_FILE) or b"").decode(errors="replace")
+        if moved_home.moved_by_env_file(text, paths.home):
+            yield moved_home.env_file_finding(codex_home / switches.ENV_FILE, "Codex")
     defaults, managed, requirements = map(_layer, switches.system_files(paths))
     user = _layer(codex_home / CONFIG_FILE)
     if requirements[1].get(MANAGED_ONLY) is True:
@@ -65,14 +74,19 @@ def _live(record: Settings) -> tuple[Settings, Settings]:
     return record, {**record, "enabled": True}
 
 
-def _rejected(file: Path) -> Iterator[Finding]:
+def _rejected(file: Path, program: Path | None) -> Iterator[Finding]:
     try:
         data = read_bytes(file)
     except OSError:
         return  # the rung "present" says so
-    if data is not None and (reasons := rejections(data)):
-        detail = f"Codex discards the whole of {file}: {'; '.join(reasons[:3])}."
+    if data is None or not (reasons := rejections(data)):
+        return
+    version = versions.installed(program, "@openai/codex", "Caskroom/codex|Cellar/codex|standalone/releases")
+    if sure := versions.certain(reasons, version, TESTED):
+        detail = f"Codex discards the whole of {file}: {'; '.join(sure[:3])}."
         yield Finding("rejected", detail, "Mend that by hand, then start a new thread.")
+    else:
+        yield versions.doubt("Codex", version, TESTED, file, "; ".join(reasons[:3]))
 
 
 def _layer(file: Path) -> Layer:

@@ -10,14 +10,16 @@ from typing import Any
 from standing_orders import JsonDocument, ParseError
 from standing_orders.document import lookup, show_path
 from warden.gate.context import OffSwitches, SwitchFile
+from warden.harnesses import moved_home, versions
 from warden.harnesses.codex import PROGRAMS
-from warden.harnesses.codex.validation import rejections
+from warden.harnesses.codex.validation import TESTED, rejections
 from warden.harnesses.hook_table import entries, runs_launcher
 from warden.paths import Paths
 
 HOME_VARIABLE = "CODEX_HOME"
 HOOKS_FILE = "hooks.json"
 CONFIG_FILE = "config.toml"
+ENV_FILE = ".env"
 PROFILE_FILES = "*.config.toml"
 PROJECT_FILE = Path(".codex", CONFIG_FILE)
 MANAGED_ONLY = "allow_managed_hooks_only"
@@ -84,6 +86,9 @@ def off_switches(paths: Paths, codex_home: Path) -> OffSwitches:
         files=(
             SwitchFile(codex_home / HOOKS_FILE, True, _hooks_objection),
             SwitchFile(codex_home / CONFIG_FILE, True, objection),
+            SwitchFile(
+                codex_home / ENV_FILE, False, functools.partial(moved_home.env_file_objection, paths.home)
+            ),
             *(SwitchFile(layer, False, objection) for layer in layers),
         ),
         keys=(*_FEATURES, MANAGED_ONLY),
@@ -95,9 +100,9 @@ def off_switches(paths: Paths, codex_home: Path) -> OffSwitches:
 
 def _hooks_objection(before: str | None, after: str) -> str | None:
     old, new = (text.encode(errors="replace") for text in (before or "{}", after))
-    if rejections(old):
+    if versions.certain(known := rejections(old), None, TESTED):
         return None
-    if reasons := rejections(new):
+    if reasons := [reason for reason in rejections(new) if reason not in known]:
         return f"Codex would discard the whole file: {reasons[0]}"
     return "it changes warden's own hooks" if _own(old) and _own(old) != _own(new) else None
 

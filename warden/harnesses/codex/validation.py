@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from standing_orders.document import JsonPath, show_path
+from warden.harnesses.versions import UnknownWord
+
+TESTED = (0, 177, 3)
 
 # Codex does not look at what stands under any other event.
 EVENTS = (
@@ -57,7 +60,7 @@ def rejections(data: bytes) -> list[str]:
     found = list(_faults(root, (), _ROOT))
     if found:
         return found
-    found = [f"{key} is not allowed at the top level" for key in root if key not in _ROOT]
+    found = [UnknownWord(f"{key} is not allowed at the top level") for key in root if key not in _ROOT]
     table = root.get("hooks", _Object([]))
     found += _faults(table, ("hooks",), _TABLE)
     for event in (event for event in EVENTS if isinstance(table.get(event), list)):
@@ -76,7 +79,8 @@ def _group_faults(group: Any, path: JsonPath) -> Iterator[str]:
         if isinstance(kind, str) and kind in _HANDLERS:
             yield from _faults(handler, here, _HANDLERS[kind])
         else:
-            yield f"{show_path((*here, 'type'))} is none of {', '.join(_HANDLERS)}"
+            reason = f"{show_path((*here, 'type'))} is none of {', '.join(_HANDLERS)}"
+            yield UnknownWord(reason) if isinstance(kind, str) else reason
 
 
 def _faults(value: Any, path: JsonPath, fields: _Fields) -> Iterator[str]:

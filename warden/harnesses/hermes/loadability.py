@@ -4,11 +4,15 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.files import read_bytes
+from warden.harnesses import moved_home, versions
 from warden.harnesses.hermes import switches
 from warden.harnesses.hermes.program import PLUGIN
 from warden.paths import Paths
+
+TESTED = (0, 19, 0)
 
 
 def files(paths: Paths, home: Path) -> list[Path]:
@@ -16,13 +20,16 @@ def files(paths: Paths, home: Path) -> list[Path]:
     return [*configs, *switches.env_files(paths, home), home / "plugins"]
 
 
-def findings(paths: Paths, home: Path) -> Iterator[Finding]:
+def findings(paths: Paths, home: Path, program: Path | None = None) -> Iterator[Finding]:
     config, managed = home / "config.yaml", switches.managed_folder(paths) / "config.yaml"
     settings = switches.parse(_text(config))
     if settings is None:
         yield Finding("rejected", f"{config} does not parse, so Hermes loads no plugin.")
     for reason in switches.spoilt(settings or {}):
-        yield Finding("rejected", f"In {config}, {reason}.", "Change it there, then restart Hermes.")
+        if versions.certain([reason], version := _version(program), TESTED):
+            yield Finding("rejected", f"In {config}, {reason}.", "Change it there, then restart Hermes.")
+        else:
+            yield versions.doubt("Hermes", version, TESTED, config, reason)
     for reason in switches.overrides(switches.parse(_text(managed)) or {}):
         detail = f"{managed} overrides your settings, and there {reason}."
         yield Finding("managed", detail, "Ask whoever manages this machine to change it.")
@@ -33,10 +40,20 @@ def findings(paths: Paths, home: Path) -> Iterator[Finding]:
                 detail = f"{file} sets {switches.SAFE_MODE}, which turns every plugin off."
                 yield Finding("off-switch", detail, "Remove that line, then restart Hermes.")
             break
+    for file in switches.env_files(paths, home)[:2]:  # the last one overrides no variable
+        if moved_home.moved_by_env_file(_text(file), paths.home):
+            yield moved_home.env_file_finding(file, "Hermes")
     for manifest in sorted((home / "plugins").glob("*/plugin.y*ml")):
         if manifest.parent.name > PLUGIN and switches.takes_our_name(_text(manifest)):
             detail = f"{manifest.parent} is named {PLUGIN} too, and Hermes loads it in place of warden's."
             yield Finding("shadowed", detail, "Move that folder elsewhere, then restart Hermes.")
+
+
+def _version(program: Path | None) -> versions.Version | None:
+    """From the environment that its script is in."""
+    root = Path(real_path(program)).parent.parent if program else None
+    found = root.glob("lib/python*/site-packages/hermes_agent-*.dist-info") if root else ()
+    return next((versions.parse(each.name.partition("-")[2]) for each in found), None)
 
 
 def _text(file: Path) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from standing_orders.document import ParseError, lookup
 from warden.gate.context import OffSwitches, SwitchFile
+from warden.harnesses import moved_home
 from warden.harnesses.hermes import PROGRAMS, program
 from warden.harnesses.hermes.program import PLUGIN
 from warden.paths import Paths
@@ -80,13 +81,14 @@ def takes_our_name(manifest: str) -> bool:
 
 
 def off_switches(paths: Paths, home: Path) -> OffSwitches:
+    in_env_file = functools.partial(_env_objection, paths.home)
     return OffSwitches(
         files=(
             SwitchFile(home / "config.yaml", True, _config_objection),
             SwitchFile(program.plugin_file(home).parent, True, lambda *_: "it changes warden's own plugin"),
             SwitchFile(home / "plugins/*/plugin.y*ml", False, _manifest_objection),
             SwitchFile(managed_folder(paths) / "config.yaml", False, _managed_objection),
-            *(SwitchFile(file, False, _env_objection) for file in env_files(paths, home)),
+            *(SwitchFile(file, False, in_env_file) for file in env_files(paths, home)),
         ),
         keys=(SAFE_MODE, _CODEX_RUNTIME),
         programs=PROGRAMS,
@@ -135,6 +137,7 @@ def _manifest_objection(before: str | None, after: str) -> str | None:
     return "that plugin would be loaded in place of warden's" if takes_our_name(after) else None
 
 
-def _env_objection(before: str | None, after: str) -> str | None:
-    turns_on = safe_mode(after) and not safe_mode(before or "")
-    return f"it sets {SAFE_MODE}, which turns every plugin off" if turns_on else None
+def _env_objection(home: Path, before: str | None, after: str) -> str | None:
+    if safe_mode(after) and not safe_mode(before or ""):
+        return f"it sets {SAFE_MODE}, which turns every plugin off"
+    return moved_home.env_file_objection(home, before, after)

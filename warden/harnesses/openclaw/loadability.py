@@ -1,17 +1,15 @@
 """What keeps a wired plugin from guarding, and which back ends it covers only in part."""
 
-import contextlib
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.document import lookup, show_path
-from standing_orders.files import read_bytes
+from warden.harnesses import versions
 from warden.harnesses.openclaw import schema
 from warden.harnesses.openclaw.includes import Config
+from warden.harnesses.openclaw.schema import TESTED
 
 _BUILT_IN = ("openclaw", "pi", "auto")
 _COVERAGE = {
@@ -26,20 +24,27 @@ _REJECTED = "A running gateway ignores the config until that is mended, and a ne
 
 
 def findings(root: Path, program: Path | None) -> Iterator[Finding]:
-    config, version = Config(root), _version(program)
+    config, version = Config(root), versions.installed(program, "openclaw")
     back_ends = dict(_back_ends(config))
     for file, problem in config.problems.items():
         if file != root or problem.startswith(("has", "includes")):  # the first rung reports the rest
             yield Finding("include", f"{file}, a part of OpenClaw's config, {problem}.", _REJECTED)
     for reason in schema.wrong_types(config):
-        yield Finding("rejected", f"OpenClaw rejects its config: {reason}", _REJECTED)
+        if versions.certain([reason], version, TESTED):
+            yield Finding("rejected", f"OpenClaw rejects its config: {reason}", _REJECTED)
+        else:
+            yield versions.doubt("OpenClaw", version, TESTED, "its config", reason)
     for reason in schema.unknown_keys(config):
-        # Another version has other keys.
-        detail = f"OpenClaw {schema.VERSION} rejects this config: {reason}"
         remedy = "`openclaw config validate` checks it, and `openclaw doctor --fix` moves old keys."
-        yield Finding("unknown-key", detail, remedy, warning=version != schema.VERSION)
-    if version and _numbers(version) < _numbers(schema.VERSION):
-        detail = f"OpenClaw {version} is older than {schema.VERSION}, for which the plugin is made."
+        if version and version <= TESTED:  # an older one has other keys
+            detail = f"OpenClaw {schema.VERSION} rejects this config: {reason}"
+            yield Finding("unknown-key", detail, remedy, warning=version != TESTED)
+        else:
+            detail = versions.doubt("OpenClaw", version, TESTED, "its config", reason).detail
+            yield Finding("unknown-key", detail, remedy, warning=True)
+    if version and version < TESTED:
+        shown = versions.dotted(version)
+        detail = f"OpenClaw {shown} is older than {schema.VERSION}, for which the plugin is made."
         yield Finding("old-version", detail, "Run `openclaw config validate`, or update it.", warning=True)
     if config.get(("gateway", "reload", "mode")) == "off":
         detail = f"{root}: gateway.reload.mode is off, so a heal takes effect only after a plugin reload."
@@ -67,17 +72,3 @@ def _back_ends(config: Config) -> Iterator[tuple[str, str]]:
         for name in names:
             if isinstance(name, str) and name not in _BUILT_IN:
                 yield name, f"{file}: {show_path(keys) or 'the top level'}"
-
-
-def _version(program: Path | None) -> str | None:
-    """From its package, as starting the program takes seconds."""
-    if program is not None:
-        with contextlib.suppress(OSError, ValueError):
-            package = json.loads(read_bytes(Path(real_path(program)).with_name("package.json")) or b"")
-            if lookup(package, ["name"]) == "openclaw":
-                return str(package.get("version"))
-    return None
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)[:3]]

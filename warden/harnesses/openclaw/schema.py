@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from standing_orders.document import show_path
 from warden.harnesses.openclaw.includes import INCLUDE, Config, Keys
 
-VERSION = "2026.9.6"
+TESTED = (2026, 9, 6)
+VERSION = ".".join(map(str, TESTED))
 
 _KNOWN_KEYS: dict[Keys, str] = {
     (): """
@@ -16,6 +17,10 @@ _KNOWN_KEYS: dict[Keys, str] = {
     """,
     ("plugins",): "allow deny enabled entries load slots",
     ("plugins", "load"): "paths",
+    ("plugins", "entries", "warden"): "config enabled hooks llm subagent",
+    ("plugins", "entries", "warden", "hooks"): """
+        allowConversationAccess allowPromptInjection timeoutMs timeouts
+    """,
 }
 _TYPES: dict[Keys, type] = {
     ("plugins",): dict,
