@@ -82,13 +82,13 @@ def event_entry(event: Event, verdict: Verdict, answered_by: str, *, keep_text: 
 
 
 def _with_text(event: Event, verdict: Verdict) -> Entry:
-    subject = event.prompt or event.reply
+    subject = event.prompt or event.reply or ""
     if event.tool:
         subject = event.tool.command or " ".join(write.path for write in event.tool.writes)
     return {
-        "subject": redact(subject or "", LONGEST_TEXT),
-        "reason": redact(verdict.reason, LONGEST_TEXT) if verdict.reason else "",
-        "observed": [redact(note, LONGEST_TEXT) for note in verdict.observed],
+        "subject": redact(subject, LONGEST_TEXT),
+        "reason": redact(verdict.reason, LONGEST_TEXT, subject),
+        "observed": [redact(note, LONGEST_TEXT, subject) for note in verdict.observed],
     }
 
 

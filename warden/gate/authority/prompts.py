@@ -21,7 +21,7 @@ def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
     prompt = event.prompt or ""
     if not own_prose(prompt).strip():  # only pasted text, or a harness's report in tags
         return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before))
-    after = _next(before, read_authority(prompt), event)
+    after = _next(before, read_authority(prompt), event, context.policy.logs_text)
     after = after._replace(
         turn=event.id if after.authority == "forbid" else "", self_prompts=_self_prompts(before, event)
     )
@@ -61,8 +61,8 @@ def store(before: Standing, after: Standing, event: Event, context: Context) -> 
             durable.remove(record.file)
 
 
-def _next(before: Standing, reading: Reading, event: Event) -> Standing:
-    words = redact(reading.words, _LONGEST_WORDS)
+def _next(before: Standing, reading: Reading, event: Event, keep_text: bool) -> Standing:
+    words = redact(reading.words, _LONGEST_WORDS, event.prompt or "") if keep_text else ""
     if reading.authority == before.authority:
         return before._replace(words=words) if reading.authority is not Authority.EXECUTE else before
     if reading.authority is Authority.FORBID:

@@ -85,7 +85,8 @@ def _apply_replies(contract: Contract | None, replies: Replies, event: Event, co
     for value, words in replies.swaps.items():
         if all(each.entry != event.id or each.value != value for each in contract.approvals):
             contract.approvals = [each for each in contract.approvals if each.call or each.value != value]
-            contract.approvals.append(Approval(value, redact(words, terms.LONGEST_WORDS), event.id))
+            kept = redact(words, terms.LONGEST_WORDS) if context.policy.logs_text else ""
+            contract.approvals.append(Approval(value, kept, event.id))
     return (
         Verdict(notice=wording.unknown_swap(replies.unknown_swaps[0])) if replies.unknown_swaps else ABSTAIN
     )
@@ -99,7 +100,15 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
         contract.substitutes = unanswered
     if contract:
         if contract.is_open and any(pins):
-            terms.amend(contract, pins, replies.rest, context.ledger, event.id, lifetime)
+            terms.amend(
+                contract,
+                pins,
+                replies.rest,
+                context.ledger,
+                event.id,
+                lifetime,
+                keep_text=context.policy.logs_text,
+            )
         contract.turn = _turn(event)
         for approval in contract.approvals:
             if approval.used:  # some harnesses give no call ids, or use them again

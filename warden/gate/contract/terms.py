@@ -30,7 +30,10 @@ def amend(
     kept = [term for term in contract.terms if term.value not in dropped]
     # "Now send the contract" does not take back "use DocuSign".
     settled = {term.kind for term in kept if term.explicit}
-    new = [_term(pin, ledger, entry, keep_text) for pin in pins.acceptable]
+    new = [
+        _term(pin, ledger, entry, redact(pin.words, LONGEST_WORDS, prose) if keep_text else "")
+        for pin in pins.acceptable
+    ]
     new = [
         term
         for term in new
@@ -61,8 +64,7 @@ def amend(
         contract.expires = iso_time_in(lifetime)
 
 
-def _term(pin: Pin, ledger: Ledger, entry: str, keep_text: bool) -> Term:
+def _term(pin: Pin, ledger: Ledger, entry: str, words: str) -> Term:
     tool = None if pin.slot == FORMAT_SLOT else ledger.tools[pin.value]
     name, kind = (tool.name, tool.kind) if tool else (pin.value, FORMAT_SLOT)
-    words = redact(pin.words, LONGEST_WORDS) if keep_text else ""
     return Term(pin.slot.value, pin.value, name, kind, words, entry, pin.explicit)
