@@ -14,15 +14,17 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.12", "3.13", "3.14", "3.15"]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests take release 0.1.0 from the history
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: make lint test test-install
+      - run: make lint test test-install demo
 
   # These need Linux namespaces, and systemd needs root.
   real-programs:
