@@ -122,11 +122,6 @@ def repositories(path: Path) -> list[Repository]:
     return found
 
 
-def checked_out_in(path: Path) -> Path | None:
-    """The work tree, if the file is just as git wrote or staged it."""
-    return next((each.work_tree for each in repositories(path) if each.has_this_version()), None)
-
-
 def _folders_above(path: str) -> Iterator[str]:
     while (folder := os.path.dirname(path)) != path:
         yield (path := folder)

@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol
 from standing_orders.document import Document, JsonPath, ParseError, ShapeError, same, show_path
 from standing_orders.files import last_change, read_bytes
 from standing_orders.orders import CannotHeal, Finding, NotYet, Order, order
-from standing_orders.repository import checked_out_in, repositories
+from standing_orders.repository import Repository, repositories
 from standing_orders.settings_file import SettingsFile
 from standing_orders.stillness import Stillness
 from standing_orders.writers import WriterSearch
@@ -143,6 +143,7 @@ class _Keeper:
         self._stillness = Stillness(file.path)
         self._writer_search = WriterSearch(file.path)
         self._waiting_since: float | None = None
+        self._repositories: list[Repository] = []  # found once by the check, as a heal is in a hurry
 
     def start_clock(self) -> None:
         """The wait for the file's writer then runs while other files are being healed."""
@@ -154,7 +155,8 @@ class _Keeper:
         try:
             found = self._faults()
             failing = any(not finding.warning for finding in found)
-            work = self._file.work_in_progress() if failing else None
+            self._repositories = repositories(path) if failing else []
+            work = self._file.work_in_progress(self._repositories) if failing else None
         except OSError as error:
             detail = f"{path} cannot be read: {error.strerror}."
             yield Finding("unreadable", detail, "Make it a readable file again.", healable=False)
@@ -235,13 +237,14 @@ class _Keeper:
 
     def _from_git(self, found: Iterable[Finding], *, healable: bool) -> Iterator[Finding]:
         lacking = any(each.healable and not each.warning and each.cause != "broken" for each in found)
-        if lacking and (tree := checked_out_in(self._file.path)):
-            detail = f"The version that git has in {tree} lacks the entries."
-            yield Finding(FROM_GIT, detail, healable=healable)
+        for repository in self._repositories:
+            if lacking and repository.has_this_version():
+                detail = f"The version that git has in {repository.work_tree} lacks the entries."
+                yield Finding(FROM_GIT, detail, healable=healable)
 
     def _wait_for_git(self) -> None:
         """Between two commands git leaves no sign of being at work, and the next refuses a changed file."""
-        for repository in repositories(self._file.path):
+        for repository in self._repositories:
             left = AFTER_GIT_SECONDS - repository.idle_seconds()
             if 0 < left <= AFTER_GIT_SECONDS and (
                 repository.has_this_version() or not repository.file.exists()

@@ -26,6 +26,7 @@ class Schedule:
     last_heal: float = -math.inf
     waiting_since: float = math.inf
     put_off_at: float = math.inf
+    told_of_work: bool = False
 
     @property
     def place(self) -> float:
@@ -56,5 +57,10 @@ class Schedule:
             delay = min(delay, _SLOW_RECHECK_SECONDS if self.order.slow else _RECHECK_SECONDS)
         self.running = False
         self.come_due(now + delay)
+        at_work = any(finding.wait for finding in outcome.findings)
+        if self.told_of_work and not at_work:
+            self.waiting_since = now  # the heal's own short wait is no new trouble
         self.waiting_since = min(self.waiting_since, now) if outcome.wait else math.inf
-        return not outcome.wait or now - self.waiting_since >= _PATIENCE_SECONDS
+        overdue = now - self.waiting_since >= _PATIENCE_SECONDS
+        self.told_of_work = at_work and overdue
+        return overdue or not outcome.wait

@@ -18,7 +18,7 @@ from standing_orders.files import read_bytes
 from standing_orders.history import KEEP_SECONDS, History
 from standing_orders.json_document import JsonDocument
 from standing_orders.orders import CannotHeal, Finding, NotYet
-from standing_orders.repository import repositories
+from standing_orders.repository import Repository, repositories
 from standing_orders.settings_format import SettingsFormat
 from standing_orders.work_in_progress import BRIEF_CAUSES, work_on
 
@@ -71,10 +71,14 @@ class SettingsFile:
                 continue
         return False
 
-    def work_in_progress(self) -> Finding | None:
-        """Why nothing may write the file for now: a conflict, git, a writer, or a link to nowhere."""
+    def work_in_progress(self, around: list[Repository] | None = None) -> Finding | None:
+        """Why nothing may write the file for now: a conflict, git, a writer, or a link to nowhere.
+
+        around: its repositories, if the caller has just looked for them.
+        """
+        around = repositories(self.path) if around is None else around
         data, notes = read_bytes(self.path), self.history.notes()
-        if work := work_on(self.path, data, notes.get("stashes")):
+        if work := work_on(self.path, data, around, notes.get("stashes")):
             return work
         link = data is None and (file_links.dangling(self.path) or file_links.removed(self.path, notes))
         return link.dead_end(self.path) if link else None

@@ -2,11 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from standing_orders.orders import Finding
-from standing_orders.repository import Repository, repositories
+from standing_orders.repository import Repository
 from standing_orders.writers import has_writer
 
 # These are over in a moment, unless something has gone wrong.
@@ -16,7 +16,9 @@ BRIEF_CAUSES = ("open-for-writing", "git-lock")
 _CONFLICT_MARKER = re.compile(rb"^(?:\xef\xbb\xbf)?(?:<{7,}|>{7,}|\|{7,})(?: |\r?$)", re.MULTILINE)
 
 
-def work_on(path: Path, data: bytes | None, old_stashes: Collection[str] | None) -> Finding | None:
+def work_on(
+    path: Path, data: bytes | None, around: Iterable[Repository], old_stashes: Collection[str] | None
+) -> Finding | None:
     """Why the file, which holds `data`, must be left alone for now.
 
     old_stashes: those that were there when the file was last in order, if that is known.
@@ -25,7 +27,7 @@ def work_on(path: Path, data: bytes | None, old_stashes: Collection[str] | None)
         line = data.count(b"\n", 0, marker.start()) + 1
         detail = f"{path} has conflict markers, from line {line}."
         return _finding("conflict", detail, "Resolve the conflict, or indent lines that only look like one.")
-    for repository in repositories(path):
+    for repository in around:
         if work := _work_of_git(repository, path, data is None, old_stashes):
             return work
     if data is not None and has_writer(path):

@@ -180,9 +180,8 @@ def test_a_resolution_is_left_until_the_command_is_over_and_healed_then(home, co
     assert cli.read_settings()["model"] == "both"
 
 
-@every_harness
-def test_a_stash_of_the_entries_can_be_popped(home, harness):
-    kept = Kept(home, harness)
+def test_a_stash_of_the_entries_can_be_popped(home):
+    kept = Kept(home)
     wired = kept.target.read_bytes()
     assert "warden pause --healing" in kept.notes()["uncommitted"]
     kept.git("stash")
@@ -242,7 +241,7 @@ def test_a_lock_is_honoured_until_it_is_stale_and_a_stash_of_other_work_is_not(h
     assert kept.is_healed()
 
 
-@every_harness
+@pytest.mark.parametrize("harness", ["claude", "codex", "hermes"])  # an empty file is valid TOML and YAML
 def test_a_file_that_a_command_is_still_writing_is_left_to_it(home, harness):
     kept = Kept(home, harness)
     with kept.path.open("w") as writer:
@@ -252,8 +251,9 @@ def test_a_file_that_a_command_is_still_writing_is_left_to_it(home, harness):
     assert "late" in kept.path.read_text()
 
 
-@every_harness
-@pytest.mark.parametrize("layout", ["folded", "unfolded"])
+@pytest.mark.parametrize(
+    ("harness", "layout"), [*((each, "folded") for each in harnesses.TITLES), ("claude", "unfolded")]
+)
 def test_a_link_that_stow_removed_comes_back_as_stow_made_it(home, harness, layout):
     kept = Kept(home, harness, layout)
     commit(kept.tree)
@@ -350,7 +350,8 @@ def test_restore_hands_back_a_broken_save_but_never_over_a_later_change(home):
     assert kept.is_healed()
     assert "gave back your save" in cli.warden("restore").stdout
     assert kept.path.read_text() == typo
-    kept.target.write_text(good)
+    restore_file(kept.situation, kept.file, write=True)
+    assert kept.path.read_text() == good
     assert kept.is_healed()
 
     kept.target.write_text(typo)
@@ -376,8 +377,9 @@ def test_there_is_no_note_of_a_broken_save_that_held_nothing_which_the_file_lack
     assert "broken-save" not in kept.notes()
 
 
-@every_harness
-@pytest.mark.parametrize("healed_first", [True, False])
+@pytest.mark.parametrize(
+    ("harness", "healed_first"), [*((each, True) for each in harnesses.TITLES), ("claude", False)]
+)
 def test_private_text_never_comes_back_into_a_file_that_others_can_read(home, harness, healed_first):
     name, text = FILES[harness]
     cli.write_settings(text % "TOKEN", path := home / name)

@@ -13,6 +13,7 @@ from warden.errors import UsageError
 if TYPE_CHECKING:
     from standing_orders import SettingsFile
     from warden.paths import Paths
+    from warden.situation import Situation
 
 
 def restore(
@@ -27,7 +28,6 @@ def restore(
 ) -> None:
     """Give back what a wipe took from a settings file, or a save that did not parse. Later changes stay."""
     from warden.orders.declared import settings_files
-    from warden.setup.restore import restore_broken_save, restore_file
 
     if dismiss and dry_run:
         raise UsageError("Give --dismiss or --dry-run, not both. Nothing was changed.")
@@ -42,24 +42,35 @@ def restore(
         _dismiss(situation.paths, pending)
         return
     for each in pending:
-        change, lost = restore_file(situation, each, write=not dry_run)
+        _restore(situation, each, dry_run)
         for included in settings_files(situation).values():  # what came back may name more files
             if kept.setdefault(real_path(included.path), included) is included:
                 pending.append(included)
-        gave = f"{', '.join(lost) or 'the last good version'}."
-        broken = each.broken_save
-        left_over = broken.text()
-        if change is None and (change := restore_broken_save(situation, each, write=not dry_run)):
-            gave = "your save. It does not parse, so the file guards nothing until you have mended it."
-            left_over = None
-        if change and dry_run:
-            terminal.print_diff(change.diff())
-        elif change:
-            say(f"{each.path}: gave back {gave}")
-        elif not left_over:
-            say(f"{each.path}: nothing was lost.")
-        if left_over:
-            say(f"{each.path} has changed since your save that did not parse. That text is in {broken.copy}.")
+
+
+def _restore(situation: "Situation", file: "SettingsFile", dry_run: bool) -> None:
+    from warden.setup.losses import unanswered
+    from warden.setup.restore import restore_broken_save, restore_file
+
+    # Nothing can be added to a text that does not parse, so a wipe's losses come first.
+    if not unanswered(file) and (change := restore_broken_save(situation, file, write=not dry_run)):
+        left_over = None
+        gave = (
+            "your save. It does not parse, so the file guards nothing until you have mended it. "
+            "A second `warden restore` goes back to the last good version"
+        )
+    else:
+        change, lost = restore_file(situation, file, write=not dry_run)
+        left_over, gave = file.broken_save.text(), ", ".join(lost) or "the last good version"
+    if change and dry_run:
+        terminal.print_diff(change.diff())
+    elif change:
+        say(f"{file.path}: gave back {gave}.")
+    elif not left_over:
+        say(f"{file.path}: nothing was lost.")
+    if left_over:
+        copy = file.broken_save.copy
+        say(f"{file.path} has changed since your save that did not parse. That text is in {copy}.")
 
 
 def _dismiss(paths: "Paths", files: "list[SettingsFile]") -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from standing_orders import Finding, SettingsFile
 from standing_orders.rules import FROM_GIT
+from standing_orders.work_in_progress import BRIEF_CAUSES
 
 COMMIT_THEM = (
     "Commit warden's entries. To work on a version without them, run `warden pause --healing` first."
@@ -20,7 +21,8 @@ def while_waiting(file: SettingsFile, findings: Sequence[Finding]) -> Finding:
         detail = f"{file.path} is being changed, so warden has not healed it yet."
         return Finding("busy", detail, "warden keeps trying. `warden status` shows what is wrong.")
     detail = " ".join(each.detail for each in findings)
-    return Finding(work.cause, detail, " ".join([work.remedy, *advice(findings)]))
+    cause = "busy" if work.cause in BRIEF_CAUSES else work.cause
+    return Finding(cause, detail, " ".join([work.remedy, *advice(findings)]))
 
 
 def advice(findings: Sequence[Finding]) -> Iterator[str]:
