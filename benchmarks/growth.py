@@ -32,7 +32,7 @@ def main() -> None:
         def heal(scale: int) -> Work:
             hook = {"hooks": [{"type": "command", "command": "guard.sh"}]}
             data = json.dumps({"hooks": {"Stop": [hook] * 30 * scale}}, indent=2).encode()
-            return lambda: entries.OwnEntries(box.paths.launcher).mend(JsonDocument.parse(data))
+            return lambda: entries.OwnEntries().mend(JsonDocument.parse(data))
 
         def write(size: int) -> Work:
             return call(

@@ -53,6 +53,19 @@ def write(path: Path, data: bytes, mode: int = 0o600) -> None:
             raise
 
 
+def write_link(path: Path, target: str) -> None:
+    """Create or replace a symbolic link atomically, making its folders as needed."""
+    make_folder(path.parent)
+    staged = temporary_beside(path)
+    with writing(path):
+        os.symlink(target, staged)
+        try:
+            move(staged, path)
+        except BaseException:
+            discard(staged)
+            raise
+
+
 def stage(path: Path, data: bytes, mode: int = 0o600) -> Path:
     """Write a synced temporary file beside `path`, ready to be renamed over it."""
     make_folder(path.parent)

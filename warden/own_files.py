@@ -20,6 +20,7 @@ class OwnFile(NamedTuple):
     path: Path
     data: bytes
     mode: int = 0o600
+    former: bytes | None = None  # what an earlier release wrote, if that may stay
 
 
 def findings(files: Iterable[OwnFile]) -> Iterator[Finding]:
@@ -33,7 +34,7 @@ def put_in_place(files: Iterable[OwnFile], history_dir: Path) -> None:
         with contextlib.suppress(OSError):  # it may be someone's deliberate edit
             if (found := read_bytes(file.path)) and found != file.data:
                 History(history_dir, file.path).keep(durable.stage(file.path, found))
-        durable.write(*file)
+        durable.write(file.path, file.data, file.mode)
 
 
 def take_away(files: Iterable[OwnFile]) -> None:
@@ -54,7 +55,7 @@ def _difference(file: OwnFile) -> str | None:
     if found is None:
         return "is missing"
     status = file.path.lstat()
-    if found != file.data:
+    if found not in (file.data, file.former):
         if found and status.st_ctime < _INSTALLED_AT:
             return "dates from before warden was upgraded"
         return f"was changed: {_diff(file.data, found)}" if found else "is empty"

@@ -52,6 +52,14 @@ class Paths(_Roots):
         """A path as a user writes it, with `~` for this home."""
         return _expanded(self.home, path)
 
+    def portable(self, path: Path) -> str:
+        """The reverse of `expand`: the same on every machine, if the path lies in the home."""
+        return f"~/{path.relative_to(self.home)}" if path.is_relative_to(self.home) else str(path)
+
+    def linked(self, path: Path) -> Path:
+        """A path in the state folder, as it is reached through the link."""
+        return self.state_link / path.relative_to(self.state_dir)
+
     @cached_property
     def config_dir(self) -> Path:
         return self.config_home / "warden"
@@ -126,6 +134,11 @@ class Paths(_Roots):
     @cached_property
     def launcher(self) -> Path:
         return self.bin_dir / LAUNCHER_NAME
+
+    @cached_property
+    def linked_launcher(self) -> Path:
+        """The launcher as the wired command reaches it."""
+        return self.linked(self.launcher)
 
     @cached_property
     def client(self) -> Path:

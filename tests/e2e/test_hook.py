@@ -3,6 +3,7 @@
 import json
 import os
 import py_compile
+import re
 import shutil
 import signal
 import subprocess
@@ -168,17 +169,18 @@ def test_on_failure_allow_lets_calls_through_only_while_broken(paths):
     assert is_judged(call_hook(FORBIDDEN))
     paths.launcher.unlink()
     assert call_hook(FORBIDDEN).denial is None
-    write_config("")
+    write_config('[gates]\non_failure = "deny"')
     warden("heal")
     paths.launcher.unlink()
     assert "warden is broken" in call_hook("ls").denial
 
 
-def test_nothing_in_the_hooks_environment_loosens_a_verdict(tmp_path, paths):
+def test_nothing_else_in_the_hooks_environment_than_home_loosens_a_verdict(tmp_path, paths):
     wire()
     (tmp_path / "json.py").write_text("raise SystemExit(42)")
+    (tmp_path / "nice").symlink_to(shutil.which("nice"))
     hostile = dict.fromkeys(
-        ["HOME", "PATH", "PYTHONPATH", "PYTHONHOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"], str(tmp_path)
+        ["PATH", "PYTHONPATH", "PYTHONHOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"], str(tmp_path)
     )
     assert is_judged(call_hook(f"touch {paths.config_file}", **hostile))
 
@@ -188,7 +190,8 @@ def test_a_program_that_drops_the_arguments_does_not_execute_the_payload(tmp_pat
     wire()
     payload = json.dumps(shell_payload(f"echo $(touch {tmp_path}/executed)"))
     bare = subprocess.run(wired_command()[0], shell=True, input=payload.encode(), capture_output=True)
-    assert (bare.stdout, bare.returncode != 2, (tmp_path / "executed").exists()) == (b"", True, False)
+    assert (bare.returncode != 2, (tmp_path / "executed").exists()) == (True, False)
+    assert re.fullmatch(rb"(-?\d+\n)?", bare.stdout)  # GNU's nice prints the niceness
 
 
 def test_bad_payloads_are_refused_before_a_tool_and_let_through_elsewhere():

@@ -85,7 +85,7 @@ def test_installing_again_or_from_elsewhere_leaves_one_entry_per_event(home, tmp
     assert snapshot(home) == first
     install(XDG_STATE_HOME=tmp_path / "state")
     assert is_wired()
-    assert str(tmp_path / "state") in settings_path().read_text()
+    assert not (tmp_path / "state").exists()
 
 
 def test_moved_folders_are_honoured_and_remembered(home, tmp_path):

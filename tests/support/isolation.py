@@ -21,6 +21,7 @@ _IN_HOME = (
     ".config/warden",
     ".config/systemd",
     ".local/state/warden",
+    ".local/warden",
     "Library/LaunchAgents",
 )
 FORBIDDEN = (

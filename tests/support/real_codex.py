@@ -1,6 +1,7 @@
 """The pinned, real Codex CLI, in a sandbox, talking to a mock of the Responses API."""
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -72,24 +73,33 @@ class RealCodex:
 
     def hooks(self, env=None):
         """Codex's own view of the disk: `hooks`, each with its `key` and `trustStatus`, and `warnings`."""
-        pipe = subprocess.PIPE
-        command = [*self.command, "app-server"]
+        with self._app_server(env) as (call, _):
+            return call("hooks/list", {"cwds": [str(self.folder)]})["data"][0]
+
+    def notices(self):
+        """What hooks give the terminal interface to show in a new thread. `codex exec` shows none of it."""
+        with self._app_server({"MOCK_KEY": "dummy"}) as (call, messages):
+            thread = call("thread/start", {"cwd": str(self.folder)})["thread"]["id"]
+            call("turn/start", {"threadId": thread, "input": [{"type": "text", "text": "Hello."}]})
+            turn = itertools.takewhile(lambda each: each.get("method") != "turn/completed", messages)
+            runs = [each["params"]["run"] for each in turn if each.get("method") == "hook/completed"]
+        return [entry["text"] for run in runs for entry in run["entries"]]
+
+    @contextlib.contextmanager
+    def _app_server(self, env):
+        pipe, command, ids = subprocess.PIPE, [*self.command, "app-server"], itertools.count(1)
         with self.sandbox.start(
             command, cwd=self.folder, env=env, stdin=pipe, stdout=pipe, text=True
         ) as server:
+            messages = map(json.loads, server.stdout)
 
-            def call(id, method, parameters):
-                print(
-                    json.dumps({"id": id, "method": method, "params": parameters}),
-                    file=server.stdin,
-                    flush=True,
-                )
-                return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == id)[
-                    "result"
-                ]
+            def call(method, parameters):
+                request = {"id": next(ids), "method": method, "params": parameters}
+                print(json.dumps(request), file=server.stdin, flush=True)
+                return next(reply for reply in messages if reply.get("id") == request["id"])["result"]
 
-            call(1, "initialize", {"clientInfo": {"name": "test", "version": "1"}})
-            return call(2, "hooks/list", {"cwds": [str(self.folder)]})["data"][0]
+            call("initialize", {"clientInfo": {"name": "test", "version": "1"}})
+            yield call, messages
 
 
 @contextlib.contextmanager

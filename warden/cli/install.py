@@ -36,7 +36,9 @@ def install(
     from warden.paths import Paths
     from warden.setup.install import plan_install, wire
 
-    paths = Paths.from_environment() if "XDG_CONFIG_HOME" in os.environ else terminal.installed_paths()
+    paths = terminal.installed_paths()
+    if "XDG_CONFIG_HOME" in os.environ:
+        paths = paths._replace(config_home=Paths.from_environment().config_home)
     plan = plan_install(paths, os.environ, harness or [], with_service=not no_service)
     planned = [*plan.settings, *plan.own_files]
     if dry_run:
@@ -46,6 +48,11 @@ def install(
         return
     if planned:
         _summarise(planned)
+        if plan.renewed:
+            say(
+                "warden's present entries work on this machine only. They will be replaced with ones that "
+                "can be shared between machines. If you decline, they stay and go on guarding."
+            )
         for note in (note for wiring in wirings(plan.installation) for note in wiring.consent_notes()):
             say(note)
         say("`warden install --dry-run` prints the diff. `warden uninstall` takes it all out again.")
@@ -92,10 +99,10 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
 def snippet() -> None:
     """Print warden's entries, for a tool that generates an agent's settings."""
     from standing_orders.rules import snippet
-    from warden.orders.present import wired_files
+    from warden.setup.install import renewed_files
 
     installation = terminal.situation().require_installation()
-    for target in wired_files(installation).values():
+    for target in renewed_files(installation):
         typer.echo(terminal.styled(f"For {target.file.path}:"), err=True)
         say(snippet(target.file, target.rules))
 

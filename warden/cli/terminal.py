@@ -35,11 +35,12 @@ def begin(arguments: Sequence[str]) -> None:
 
 
 def installed_paths() -> "Paths":
-    """The config stays where it was at install, whatever this shell's XDG_CONFIG_HOME says."""
+    """The config and the state stay where they were at install, whatever this shell's XDG variables say."""
+    from warden import state_link
     from warden.installation import Installation
     from warden.paths import Paths
 
-    paths = Paths.from_environment()
+    paths = state_link.followed(Paths.from_environment())
     installation = Installation.load(paths)
     if installation and installation.paths.home == paths.home:
         return paths._replace(config_home=installation.paths.config_home)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rollback import durable
-from warden import harnesses, processes
+from rollback import durable, process_runner
+from warden import harnesses
 from warden.errors import WardenError
 from warden.gate.event import Moment
 from warden.guards.hook import proof_conversation
@@ -18,7 +18,7 @@ from warden.guards.payloads import Call, encoded
 from warden.guards.runner import consult, search_path, side_by_side
 from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.hook.launcher import wired_command
+from warden.hook.launcher import bare_environment, wired_command
 from warden.situation import Situation
 
 _AT_ONCE = 4
@@ -62,7 +62,7 @@ def wired_failures(
             moment, fields = _payload(guard, case, folder, project)
             if case.command and harness != "claude":
                 fields = harnesses.dialect(harness).shell_call(case.command, fields["session_id"], project)
-            command = commands[harness] if case.command else wired_command(launcher, harness, moment)
+            command = commands[harness] if case.command else wired_command(harness, moment)
             try:
                 told = _testimony(situation, harness, command, fields)
                 if told["release"] != folder.name:
@@ -72,7 +72,6 @@ def wired_failures(
                 problem = f"On {case}, the wired command {error}. Run `warden heal`, then try again."
         return problem and f"Through {harnesses.TITLES[harness]}'s hook: {problem}"
 
-    launcher = situation.paths.launcher
     routes = [(case, each) for case in guard.cases for each in (commands if case.command else ["claude"])]
     return list(filter(None, side_by_side(failure, routes, _AT_ONCE)))
 
@@ -122,8 +121,8 @@ def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Mome
 
 
 def _testimony(situation: Situation, harness: str, command: list[str], fields: dict[str, Any]) -> Any:
-    bare = {"PATH": "/usr/bin:/bin", "HOME": str(situation.paths.home)}
-    _, output, errors = processes.run(command, bare, _WIRED_SECONDS, encoded(fields))
+    bare = bare_environment(situation.paths.home)
+    _, output, errors = process_runner.run(command, bare, _WIRED_SECONDS, encoded(fields))
     try:
         answer = json.loads(output)
         return json.loads(harnesses.dialect(harness).denial(answer) or answer["reason"])

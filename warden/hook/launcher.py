@@ -8,16 +8,33 @@ from pathlib import Path
 
 from warden.gate.event import Moment
 from warden.installation import Installation
-from warden.paths import LAUNCHER_NAME
+from warden.paths import LAUNCHER_NAME, STATE_LINK
 
-# Some harnesses tie their trust to the wired command, so these two scripts never change.
+_HOOK = f"{STATE_LINK}/bin/{LAUNCHER_NAME}"
+_NOT_INSTALLED = (
+    "warden is not installed here, so nothing is guarding this agent. "
+    "Install the package warden-supervisor, then run: warden install"
+)
+_BROKEN = (
+    f"warden is broken: {_HOOK} is missing or damaged. In a terminal, run: warden heal. "
+    f"Until then, this lets tool calls through unguarded: rm {STATE_LINK}"
+)
+
+# Some harnesses tie their trust to the wired command, so these scripts never change. They are the same on
+# every machine. They have no `$NAME`, since Gemini CLI fills those in before the shell sees the quotes.
+# A service may start an agent with no HOME.
+_FIND_HOME = 'case ~ in /*) ;; *) eval "HOME=~$(id -un)";; esac; '
 # The launcher is sourced and always exits, so a missing, empty or torn one ends up at the refusal.
 _FAILING_CLOSED = (
-    '[ -r "$0" ] && command . "$0"; [ -e "$0.fail-open" ] && exit 0; '
-    "printf 'warden is broken: %s is missing or damaged. In a terminal, run: warden heal\\n' \"$0\" >&2; "
-    "exit 2"
+    f"[ -L {STATE_LINK} ] || exit 0; [ -r {_HOOK} ] && command . {_HOOK}; "
+    f'[ -e {_HOOK}.fail-open ] && exit 0; echo "{_BROKEN}" >&2; exit 2'
 )
-_FAILING_OPEN = '[ -r "$0" ] && (. "$0"); exit 0'
+_FAILING_OPEN = f"[ -L {STATE_LINK} ] && [ -r {_HOOK} ] && (. {_HOOK}); exit 0"
+_NOTICE = json.dumps({"systemMessage": _NOT_INSTALLED})
+_SCRIPTS = {
+    Moment.BEFORE_TOOL: _FAILING_CLOSED,
+    Moment.SESSION_START: f"[ -L {STATE_LINK} ] || echo {json.dumps(_NOTICE)}; {_FAILING_OPEN}",
+}
 
 _LAUNCHER = """\
 #!/bin/sh
@@ -40,9 +57,14 @@ exit 0
 """
 
 
-def wired_command(launcher: Path, harness: str, moment: Moment) -> list[str]:
-    script = _FAILING_CLOSED if moment is Moment.BEFORE_TOOL else _FAILING_OPEN
-    return ["/bin/sh", "-c", script, str(launcher), harness, moment.value]
+def wired_command(harness: str, moment: Moment) -> list[str]:
+    script = _FIND_HOME + _SCRIPTS.get(moment, _FAILING_OPEN)
+    return ["/bin/sh", "-c", script, LAUNCHER_NAME, harness, moment.value]
+
+
+def bare_environment(home: Path) -> dict[str, str]:
+    """The least that a harness could give a hook. The last folder is NixOS's."""
+    return {"PATH": "/usr/bin:/bin:/run/current-system/sw/bin", "HOME": str(home)}
 
 
 def mentions_launcher(text: str) -> bool:

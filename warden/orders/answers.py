@@ -4,11 +4,12 @@ import functools
 import json
 from collections.abc import Iterator
 
-from rollback import durable
+from rollback import durable, process_runner
 from standing_orders import Finding, Order, order
-from warden import harnesses, processes
+from warden import harnesses
 from warden.gate.probe import CANARY_COMMAND, HARMLESS_COMMAND, PROBE_CONVERSATION
 from warden.harnesses.base_wiring import Wiring
+from warden.hook.launcher import bare_environment
 from warden.installation import Runtime
 from warden.orders.launcher import REINSTALL, marker_is_the_users
 from warden.orders.present import wirings
@@ -28,7 +29,7 @@ def orders(situation: Situation) -> Iterator[Order]:
             f"{wiring.site.id}.answers",
             functools.partial(_check, wiring, runtime),
             functools.partial(durable.remove, paths.fail_open_marker),
-            watch=[paths.launcher, paths.client, paths.fail_open_marker, *runtime.essentials()],
+            watch=[paths.linked_launcher, paths.client, paths.fail_open_marker, *runtime.essentials()],
             slow=True,
             holds="The wired command denies a canary and passes a harmless call.",
         )
@@ -61,9 +62,9 @@ def _denial(wiring: Wiring, command: list[str], shell_command: str) -> str | Non
     """Only the gate's own answer counts: an exit status of 2 is also what a missing script gives."""
     dialect = harnesses.dialect(wiring.site.harness)
     payload = json.dumps(dialect.shell_call(shell_command, PROBE_CONVERSATION, "/")).encode()
-    bare = processes.bare_environment(wiring.paths.home)
+    bare = bare_environment(wiring.paths.home)
     try:
-        status, output, errors = processes.run(command, bare, _SECONDS, payload)
+        status, output, errors = process_runner.run(command, bare, _SECONDS, payload)
     except OSError as error:
         raise _NoAnswer(f"could not be started: {error}") from error
     if status is None:

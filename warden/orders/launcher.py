@@ -1,4 +1,4 @@
-"""warden's own launcher and client: checked by content and mode, and restored."""
+"""warden's own launcher and client, and the link that leads to them: checked, and restored."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from standing_orders import Finding, Order, order
 from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
-from warden import own_files
+from warden import own_files, state_link
 from warden.hook.launcher import client_script, launcher_script
 from warden.installation import Installation
 from warden.own_files import OwnFile
@@ -40,6 +40,7 @@ def orders(situation: Situation) -> Iterator[Order]:
 
     def check() -> Iterator[Finding]:
         yield from own_files.findings(files)
+        yield from state_link.findings(paths)
         if not _marker_agrees(paths, situation.policy):
             yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
         for path in installation.runtime.essentials():
@@ -52,7 +53,8 @@ def orders(situation: Situation) -> Iterator[Order]:
         folder.reset()
         put_in_place(installation, situation.policy)
 
-    watched = [paths.launcher, paths.client, paths.fail_open_marker, *installation.runtime.essentials()]
+    watched = [paths.launcher, paths.linked_launcher, paths.client, paths.fail_open_marker]
+    watched += installation.runtime.essentials()
     yield order("launcher", check, heal, watch=watched, holds="The launcher and the client are intact.")
 
 
@@ -60,6 +62,7 @@ def put_in_place(installation: Installation, policy: Policy) -> None:
     paths = installation.paths
     durable.remove_tree(paths.old_compiled_client)
     own_files.put_in_place(launcher_files(installation), paths.history_dir)
+    state_link.put_in_place(paths)
     if not _marker_agrees(paths, policy):
         if policy.on_failure == "allow":
             durable.write(paths.fail_open_marker, _BY_CONFIG)

@@ -6,12 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from rollback import durable
-from warden import processes
+from rollback import durable, process_runner
 from warden.errors import WardenError
 from warden.gate.event import Moment
 from warden.harnesses.base_wiring import Wiring
-from warden.hook.launcher import wired_command
+from warden.hook.launcher import bare_environment, wired_command
 from warden.orders.present import wirings
 from warden.selftest.conversations import Conversation, load_corpus
 from warden.selftest.playing import Hook, NoAnswer, Trouble, can_play, play, play_batch
@@ -59,7 +58,7 @@ def _played(
 
 def _wired_hook(wiring: Wiring, goes_on: Callable[[], bool], low_priority: bool) -> Hook:
     paths, before_tool = wiring.paths, wiring.wired_command()
-    bare = processes.bare_environment(paths.home)
+    bare = bare_environment(paths.home)
     nice = shutil.which("nice", path=bare["PATH"]) if low_priority else None
 
     def hook(moment: Moment, payload: bytes) -> bytes:
@@ -67,10 +66,10 @@ def _wired_hook(wiring: Wiring, goes_on: Callable[[], bool], low_priority: bool)
             raise NoAnswer("was not run, as the selftest was called off")
         if before_tool is None:
             raise NoAnswer("is not in the harness's settings")
-        others = wired_command(paths.launcher, wiring.site.harness, moment)
+        others = wired_command(wiring.site.harness, moment)
         command = before_tool if moment is Moment.BEFORE_TOOL else others
         try:
-            status, output, _ = processes.run(
+            status, output, _ = process_runner.run(
                 [nice, *command] if nice else command, bare, _CALL_SECONDS, payload
             )
         except OSError as error:

@@ -5,15 +5,17 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rollback import durable
 from rollback.links import real_path
 from standing_orders import reconcile
 from standing_orders.files import last_change, read_bytes
-from warden import harnesses, own_files, reserve, service
+from warden import harnesses, own_files, own_records, reserve, service, state_link
 from warden.errors import UsageError, WardenError
 from warden.gate.ledger import load_ledger
 from warden.harnesses.base_wiring import WiredFile
+from warden.harnesses.former_entries import stop_keeping
 from warden.installation import Installation, Runtime, Site
 from warden.locks import wiring_lock
 from warden.orders import launcher, present
@@ -35,6 +37,7 @@ class InstallPlan:
     own_files: list[Change]
     manager: service.Manager | None
     no_service_because: str
+    renewed: list[Path]  # files whose entries work, but have the form of release 0.1.0
 
 
 def plan_install(
@@ -43,6 +46,11 @@ def plan_install(
     """Work out what would change. This writes nothing, and refuses whatever the real run would refuse."""
     if problem := Situation(paths, None, *load_policy(paths, store=False)).config_problem:
         raise UsageError(f"{problem} Nothing was changed.")
+    if state_link.is_in_the_way(paths):
+        raise WardenError(
+            f"warden needs {paths.state_link} for a link to its state folder, and something else is there. "
+            "Nothing was changed. Move it away, then run `warden install` again."
+        )
     previous = Installation.load(paths)
     if previous is None or previous.paths.home != paths.home:
         previous = Installation(paths.environment(), Runtime.current())
@@ -55,8 +63,8 @@ def plan_install(
         leftovers=[],
         service=manager.name if manager else previous.service,
     )
-    settings = []
-    for target in present.wired_files(installation).values():
+    settings, working = [], _working_files(installation)
+    for target in renewed_files(installation):
         with changes.explained(target, "install") as data:
             if (after := changes.wired(target, data)) != data and not target.file.read_only():
                 settings.append(Change(target.file.path, data, after))
@@ -66,27 +74,37 @@ def plan_install(
     if manager:
         wanted[manager.unit_file] = manager.render(installation.runtime.command("run"))
     own = [Change(path, read_bytes(path), data) for path, data in wanted.items() if read_bytes(path) != data]
-    return InstallPlan(installation, settings, own, manager, reason)
+    renewed = [change.path for change in settings if change.path in working]
+    return InstallPlan(installation, settings, own, manager, reason, renewed)
+
+
+def renewed_files(installation: Installation) -> list[WiredFile]:
+    """With rules that ask for the current form of warden's entries."""
+    targets = list(present.wired_files(installation).values())
+    stop_keeping(rule for target in targets for rule in target.rules)
+    return targets
 
 
 def wire(plan: InstallPlan) -> Situation:
     """First the launcher, or a hook would point at nothing; then the record, for uninstall to go by."""
     installation, paths = plan.installation, plan.installation.paths
     with wiring_lock(paths):
+        own_records.accept_losses(paths)
         policy = load_policy(paths, store=True).policy
         load_ledger(paths, store=True)
         launcher.put_in_place(installation, policy)
+        state_link.put_in_place(paths, take_over=True)
         if launcher.marker_is_the_users(paths):
             durable.remove(paths.fail_open_marker)
-        if installation != Installation.load(paths):
+        if not Installation.is_recorded(paths) or installation != Installation.load(paths):
             installation.save(paths)
         durable.remove(paths.move_record)
         own_files.put_in_place(_plugins(installation), paths.history_dir)
         for wiring in present.wirings(installation):
             wiring.prepare()
-        for target in present.wired_files(installation).values():
+        for target in renewed_files(installation):
             if not target.file.read_only():
-                _wire_file(target)
+                _wire_file(target, was_working=target.file.path in plan.renewed)
     reserve.set_aside(paths)
     situation = Situation(paths, installation, policy)
     for order in present.orders(situation):
@@ -114,7 +132,17 @@ def _plugins(installation: Installation) -> list[OwnFile]:
     return [file for wiring in present.wirings(installation) for file in wiring.own_files()]
 
 
-def _wire_file(target: WiredFile) -> None:
+def _working_files(installation: Installation) -> set[Path]:
+    """Those that a heal would leave as they are."""
+    working = set()
+    for target in present.wired_files(installation).values():
+        with changes.explained(target, "install") as data:
+            if changes.wired(target, data) == data:
+                working.add(target.file.path)
+    return working
+
+
+def _wire_file(target: WiredFile, *, was_working: bool) -> None:
     with changes.explained(target, "install") as data:
         was_installed = target.file.history.notes().get("installed")
         if was_installed and data == changes.wired(target, data):
@@ -126,7 +154,7 @@ def _wire_file(target: WiredFile) -> None:
         changes.keep_original(target, data)
         since = last_change(target.file.path, *target.also_watch) if was_installed else 0.0
         target.file.rewrite(functools.partial(changes.wired, target))
-        if read_bytes(target.file.path) != data:
+        if read_bytes(target.file.path) != data and not was_working:
             target.file.record_lapse(since)
 
 

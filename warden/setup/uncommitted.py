@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Iterator
 
+from rollback import process_runner
 from standing_orders import Finding, ParseError, ShapeError
 from standing_orders.repository import repositories
-from warden import processes
 from warden.harnesses.base_wiring import WiredFile
 from warden.orders.file_alerts import COMMIT_THEM
 from warden.orders.present import wired_files
@@ -36,7 +36,7 @@ def _committed(wired: WiredFile, situation: Situation) -> bytes | None:
         # In the middle of a rebase, HEAD is a version that is passing by.
         if repository.stage() == 0 and not repository.operation():
             command = [*repository.command, "cat-file", "blob", f"HEAD:{repository.name}"]
-            finished = processes.run(command, environment, _GIT_SECONDS)
+            finished = process_runner.run(command, environment, _GIT_SECONDS)
             if finished.status == 0:
                 return finished.output
     return None

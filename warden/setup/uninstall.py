@@ -2,12 +2,12 @@
 
 import contextlib
 import functools
-import json
 from collections.abc import Iterator, Mapping
 
 from rollback import durable
-from standing_orders import CannotHeal, ParseError
-from warden import harnesses, own_files, pause, service
+from rollback.links import read_link, real_path
+from standing_orders import CannotHeal, ParseError, ShapeError
+from warden import harnesses, own_files, pause, service, state_link
 from warden.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
 from warden.installation import Installation, Runtime, Site
@@ -20,17 +20,18 @@ from warden.setup.changes import Change
 
 
 def what_is_installed(paths: Paths, environment: Mapping[str, str]) -> Installation | None:
-    """Someone who deletes warden's state folder is left with hooks that refuse every call, and no record."""
-    if recorded := Installation.load(paths):
-        return recorded if recorded.sites or recorded.leftovers or recorded.service else None
+    """The record, with what it lacks: another machine's entries, or those of a deleted state folder."""
+    recorded = Installation.load(paths) or Installation(paths.environment(), Runtime.current())
+    known = {(site.harness, real_path(site.home)) for site in (*recorded.sites, *recorded.leftovers)}
     sites = [
         Site(name, name, str(place.home))
         for name in harnesses.TITLES
         for place in harnesses.wiring(name).places(paths, environment)
-        if place.present
+        if place.present and (name, real_path(place.home)) not in known
     ]
-    wired = [site for site in sites if _names_launcher(site, paths)]
-    return Installation(paths.environment(), Runtime.current(), leftovers=wired) if wired else None
+    leftovers = [*recorded.leftovers, *(site for site in sites if _has_entries(site, paths))]
+    found = recorded.sites or leftovers or recorded.service or read_link(paths.state_link)
+    return recorded._replace(leftovers=leftovers) if found else None
 
 
 def unrestored(installation: Installation) -> Iterator[str]:
@@ -76,16 +77,18 @@ def uninstall(installation: Installation) -> list[str]:
     durable.write(paths.fail_open_marker, b"uninstalled\n")
     durable.remove_tree(paths.old_compiled_client)
     own_files.take_away(launcher_files(installation))
+    if not left:  # settings that are left may reach a plugin through the link
+        state_link.take_away(paths)
     pause.end(paths)
     emptied._replace(leftovers=list(dict.fromkeys(left))).save(paths)
     return problems
 
 
-def _names_launcher(site: Site, paths: Paths) -> bool:
-    launcher = json.dumps(str(paths.launcher))[1:-1]
+def _has_entries(site: Site, paths: Paths) -> bool:
     for target in harnesses.wiring(site.harness)(site, paths).files():
-        with contextlib.suppress(ParseError, OSError):
-            if launcher in json.dumps(target.file.read().value, default=str, skipkeys=True):
+        with contextlib.suppress(ParseError, ShapeError, OSError):
+            document = target.file.read()
+            if target.unwire(document).data != document.data:
                 return True
     return False
 

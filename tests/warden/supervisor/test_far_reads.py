@@ -131,7 +131,12 @@ def test_the_loops_thread_touches_nothing_outside_the_homes(
     situation.installation._replace(adopted=[hook]).save(paths)
     for harness in PROJECT_FILES:
         project(paths, "Documents/work", harness, "")
-    homes = [paths.state_dir, paths.config_dir, *(Path(site.home) for site in situation.sites)]
+    homes = [
+        paths.state_dir,
+        paths.state_link,
+        paths.config_dir,
+        *(Path(site.home) for site in situation.sites),
+    ]
     touched = set()
 
     def note(what):

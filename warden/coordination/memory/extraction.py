@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from warden import processes
+from rollback import process_runner
 from warden.coordination.entries import text_of
 from warden.coordination.log import Entry
 from warden.coordination.memory.kinds import Kind
@@ -44,7 +44,7 @@ class Proposer:
             for entry in entries
         ]
         given = json.dumps({"version": 1, "workstream": workstream, "entries": shown}).encode()
-        finished = processes.run(["/bin/sh", "-c", self.command], self.environment, self.seconds, given)
+        finished = process_runner.run(["/bin/sh", "-c", self.command], self.environment, self.seconds, given)
         if finished.status is None:
             raise _failure(f"did not finish in {show_duration(self.seconds)}")
         if finished.status:

@@ -72,6 +72,7 @@ def _own_places(paths: Paths, coordination_dir: Path) -> tuple[Place, ...]:
         # Either may be a link into a dotfiles folder.
         *(Place(f"{paths.config_dir}/{name}", config, guards_siblings=False) for name in config_files),
         Place(str(paths.state_dir), "is part of warden's state", holds=state),
+        Place(str(paths.state_link), "leads the hooks to warden", guards_siblings=False),
         Place(
             str(coordination_dir),
             "is part of warden's coordination directory",

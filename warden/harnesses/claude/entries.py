@@ -2,11 +2,13 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from warden.gate.event import Moment
 from warden.harnesses.claude.dialect import EVENT_NAMES, FAILED_TOOL_EVENT
+from warden.harnesses.former_entries import former_command
 from warden.harnesses.hook_table import Entry, Handler, entries, runs_launcher
 from warden.harnesses.own_entries import OwnEntriesRule
 from warden.hook.launcher import wired_command
@@ -20,35 +22,41 @@ _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "onFailure")
 
 # The exec form (`args`) is immune to a project's CLAUDE_CODE_SHELL_PREFIX. But a program that drops `args`
 # runs the bare command with the payload on its input, and a bare /bin/sh would execute that payload.
-# So the command is one that passes its arguments on, and bare does nothing and prints no answer. On macOS
-# nohup fails outside a console session; on Linux a bare nice prints a number.
-_GO_BETWEEN, *_ITS_OPTIONS = ["nice", "-n", "0"] if sys.platform == "darwin" else ["nohup"]
-_GO_BETWEEN_PATHS = [
-    f"{folder}/{_GO_BETWEEN}" for folder in ("/usr/bin", "/bin", "/run/current-system/sw/bin")
-]
+# So the command is one that passes its arguments on, and bare does no harm. A bare env would print secrets,
+# and on macOS nohup fails outside a console session. PATH finds it, since no one folder has it everywhere.
+GO_BETWEEN = ["nice", "-n", "0"]
+
+_FORMER_PROGRAM, *_FORMER_OPTIONS = GO_BETWEEN if sys.platform == "darwin" else ["nohup"]
+_FORMER_FOLDERS = ("/usr/bin", "/bin", "/run/current-system/sw/bin")
+_PROGRAMS = [GO_BETWEEN[0], *(f"{folder}/{name}" for folder in _FORMER_FOLDERS for name in ("nice", "nohup"))]
 
 
 def is_ours(handler: Handler) -> bool:
-    return runs_launcher(handler) or (handler.get("command") in _GO_BETWEEN_PATHS and not handler.get("args"))
+    return runs_launcher(handler) or (handler.get("command") in _PROGRAMS and not handler.get("args"))
 
 
 def own_entries(settings: dict[str, Any]) -> list[tuple[str, Any, Handler]]:
     return [(each.event, each.matcher, each.handler) for each in entries(settings) if is_ours(each.handler)]
 
 
-def handler_for(launcher: Path, moment: Moment) -> Handler:
-    handler = {
-        "type": "command",
-        "command": next(filter(os.path.exists, _GO_BETWEEN_PATHS), _GO_BETWEEN_PATHS[0]),
-        "args": [*_ITS_OPTIONS, *wired_command(launcher, "claude", moment)],
-        "timeout": TIMEOUT_SECONDS,
-    }
+def handler_for(moment: Moment) -> Handler:
+    return _handler(moment, *GO_BETWEEN, *wired_command("claude", moment))
+
+
+def former_handler_for(launcher: Path, moment: Moment) -> Handler:
+    programs = [f"{folder}/{_FORMER_PROGRAM}" for folder in _FORMER_FOLDERS]
+    program = next(filter(os.path.exists, programs), programs[0])
+    return _handler(moment, program, *_FORMER_OPTIONS, *former_command(launcher, "claude", moment))
+
+
+def _handler(moment: Moment, program: str, *arguments: str) -> Handler:
+    handler = {"type": "command", "command": program, "args": [*arguments], "timeout": TIMEOUT_SECONDS}
     return handler | {"onFailure": "block"} if moment is Moment.BEFORE_TOOL else handler
 
 
 class OwnEntries(OwnEntriesRule):
-    def __init__(self, launcher: Path) -> None:
-        super().__init__({event: handler_for(launcher, moment) for event, moment in EVENTS.items()})
+    def __init__(self, handler: Callable[[Moment], Handler] = handler_for) -> None:
+        super().__init__({event: handler(moment) for event, moment in EVENTS.items()})
 
     def is_ours(self, handler: Handler) -> bool:
         return is_ours(handler)

@@ -1,6 +1,7 @@
 """Where Claude Code's hooks live: the user's settings.json."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from standing_orders.document import JsonPath
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.claude import entries, loadability, program, switches
+from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
 from warden.installation import AdoptedHook
@@ -62,7 +64,7 @@ class ClaudeWiring(Wiring):
         return [Place(home, program_on_path("claude", environment))]
 
     def files(self) -> list[WiredFile]:
-        own, adopted = entries.OwnEntries(self.paths.launcher), adoption.AdoptedHooks(tuple(self.adopted))
+        own, adopted = self._own_entries(), adoption.AdoptedHooks(tuple(self.adopted))
         rules: list[Rule] = [adopted, own, NoOffSwitch(switches.user_switches)]
         return [WiredFile(self._settings(), rules, own.unwire)]
 
@@ -75,7 +77,7 @@ class ClaudeWiring(Wiring):
         return [*too_old, *loadability.findings(self.paths, self.home, folders, version)]
 
     def wired_command(self) -> list[str] | None:
-        return entries.OwnEntries(self.paths.launcher).command_in(self._settings(), "PreToolUse")
+        return self._own_entries().command("PreToolUse")
 
     def is_agent(self, command_line: list[str]) -> bool:
         return program.arguments_of(command_line) is not None
@@ -87,6 +89,10 @@ class ClaudeWiring(Wiring):
 
     def adoptable(self) -> list[AdoptedHook]:
         return adoption.adoptable(self.site.id, self._settings().read().value, entries.is_ours)
+
+    def _own_entries(self) -> EitherForm:
+        former = entries.OwnEntries(functools.partial(entries.former_handler_for, self.paths.launcher))
+        return EitherForm(self._settings(), entries.OwnEntries(), former)
 
     def _settings(self) -> SettingsFile:
         return self.settings_file(self.home / "settings.json", ClaudeSettings(entries.is_ours))

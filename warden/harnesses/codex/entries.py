@@ -1,8 +1,12 @@
 """warden's entries in Codex's hooks.json. No edit to one is tolerated, as warden vouches for them."""
 
+import functools
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
+from warden.gate.event import Moment
+from warden.harnesses.former_entries import former_command
 from warden.harnesses.hook_protocol import EVENT_NAMES
 from warden.harnesses.own_entries import OwnEntriesRule
 from warden.hook.launcher import wired_command
@@ -10,11 +14,18 @@ from warden.hook.launcher import wired_command
 TIMEOUT_SECONDS = 30
 
 
-def own_entries(launcher: Path) -> OwnEntriesRule:
-    commands = {event: wired_command(launcher, "codex", moment) for moment, event in EVENT_NAMES.items()}
+def own_entries() -> OwnEntriesRule:
+    return _rule(functools.partial(wired_command, "codex"))
+
+
+def former_entries(launcher: Path) -> OwnEntriesRule:
+    return _rule(functools.partial(former_command, launcher, "codex"))
+
+
+def _rule(command: Callable[[Moment], list[str]]) -> OwnEntriesRule:
     return OwnEntriesRule(
         {
-            event: {"type": "command", "command": shlex.join(command), "timeout": TIMEOUT_SECONDS}
-            for event, command in commands.items()
+            event: {"type": "command", "command": shlex.join(command(moment)), "timeout": TIMEOUT_SECONDS}
+            for moment, event in EVENT_NAMES.items()
         }
     )

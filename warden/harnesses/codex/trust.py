@@ -2,22 +2,24 @@
 
 warden writes records for its own entries alone. Any other record is only ever moved, with its hash as it
 was, to follow the very hook that the user trusted.
+
+A key starts with the path of hooks.json, so machines that share config.toml each keep records of their own.
 """
 
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from rollback.links import real_path
 from standing_orders import Document, Finding
 from standing_orders.document import lookup
-from warden.harnesses.codex.entries import own_entries
+from warden.harnesses.codex.entries import former_entries, own_entries
 from warden.harnesses.codex.switches import HOOKS_FILE
 from warden.harnesses.codex.validation import EVENTS
-from warden.harnesses.hook_table import Handler, entries
+from warden.harnesses.hook_table import Handler, entries, runs_launcher
 from warden.harnesses.off_switch_rule import REMEDY
 from warden.paths import Paths
 
@@ -68,16 +70,27 @@ class TrustStore:
     """The records for one Codex home's hooks.json."""
 
     def __init__(self, paths: Paths, codex_home: Path) -> None:
-        self._rule = own_entries(paths.launcher)
-        self._own_hashes = {hook_hash(event, None, each) for event, each in self._rule.handlers.items()}
+        self._rules = own_entries(), former_entries(paths.launcher)
+        self._own_hashes = {
+            hook_hash(event, None, each) for rule in self._rules for event, each in rule.handlers.items()
+        }
+        self._leaving: set[str] = set()
         self._home, self._is_default = codex_home, codex_home == paths.home / ".codex"
 
     def own_records(self, config: Settings) -> Records:
-        return {key: each for key, each in records_in(config).items() if hash_in(each) in self._own_hashes}
+        """Those that this machine keeps."""
+        prefixes = tuple(self._prefixes())
+        return {key: each for key, each in self._wardens(config).items() if key.startswith(prefixes)}
+
+    def note_leaving(self, hooks: Settings) -> None:
+        """Before warden's entries are taken out: another machine's have hashes that only they can tell."""
+        ours = (entry for entry in entries(hooks) if runs_launcher(entry.handler))
+        self._leaving |= {hook_hash(entry.event, entry.matcher, entry.handler) for entry in ours}
 
     def wanted(self, config: Settings, hooks: Settings, *, with_ours: bool = True) -> Records:
         """The records as they should be for these hooks."""
-        records, ours = dict(records_in(config)), self.own_records(config)
+        records = dict(records_in(config))
+        ours = self.own_records(config) if with_ours else self._wardens(config, self._leaving)
         for key in ours:
             rest = {name: value for name, value in ours[key].items() if name not in (HASH, "enabled")}
             records[key] = rest
@@ -98,12 +111,17 @@ class TrustStore:
 
     def by_hash(self, config: Settings) -> Records:
         """Others' records, under keys that stay the same when a hook moves. `wanted` finds them there too."""
-        ours, prefixes, records = self.own_records(config), self._prefixes(), {}
+        ours, prefixes, records = self._wardens(config), self._prefixes(), {}
         for key, record in records_in(config).items():
             prefix = next(filter(key.startswith, prefixes), None)
             if key not in ours and (hash_in(record) or not prefix):
                 records[f"{prefix}{hash_in(record)}" if prefix else key] = record
         return records
+
+    def _wardens(self, config: Settings, more: Iterable[str] = ()) -> Records:
+        """The records for warden's entries, whichever machine keeps them."""
+        hashes = self._own_hashes.union(more)
+        return {key: each for key, each in records_in(config).items() if hash_in(each) in hashes}
 
     def _prefixes(self) -> list[str]:
         """Codex resolves links in CODEX_HOME, but not in its default."""
@@ -118,7 +136,7 @@ class TrustStore:
             if entry.event in EVENTS and not entry.flat:
                 key = f"{prefix}{_snake(entry.event)}:{entry.path[2]}:{entry.path[4]}"
                 digest = hook_hash(entry.event, entry.matcher, entry.handler)
-                (own if self._rule.is_intact(entry) else others)[key] = digest
+                (own if any(rule.is_intact(entry) for rule in self._rules) else others)[key] = digest
         return own, others
 
 

@@ -13,8 +13,9 @@ from standing_orders.toml_document import TomlDocument
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.codex import loadability, switches
-from warden.harnesses.codex.entries import own_entries
+from warden.harnesses.codex.entries import former_entries, own_entries
 from warden.harnesses.codex.trust import STATE, TrustRule, TrustStore
+from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.hook_table import runs_launcher
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
@@ -55,10 +56,11 @@ class CodexConfig(SettingsFormat):
 class CodexWiring(Wiring):
     def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
         super().__init__(site, paths, adopted)
-        self._own, self._store = own_entries(paths.launcher), TrustStore(paths, self.home)
-        self._rules: list[Rule] = [adoption.AdoptedHooks(tuple(adopted)), self._own]
+        self._store = TrustStore(paths, self.home)
         self._hooks = self.settings_file(self.home / switches.HOOKS_FILE, HookTableFormat(runs_launcher))
         self._config = self.settings_file(self.home / switches.CONFIG_FILE, CodexConfig(self._store))
+        self._own = EitherForm(self._hooks, own_entries(), former_entries(paths.launcher))
+        self._rules: list[Rule] = [adoption.AdoptedHooks(tuple(adopted)), self._own]
 
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
@@ -70,7 +72,7 @@ class CodexWiring(Wiring):
         trust = TrustRule(self._store, lambda: self._read_hooks([]), self._hooks_once_healed)
         rules: list[Rule] = [NoOffSwitch(switches.feature_switches), trust]
         return [
-            WiredFile(self._hooks, self._rules, self._own.unwire),
+            WiredFile(self._hooks, self._rules, self._unwire_hooks),
             WiredFile(self._config, rules, trust.unwire, also_watch=[self._hooks.path]),
         ]
 
@@ -81,7 +83,7 @@ class CodexWiring(Wiring):
         return dict.fromkeys(loadability.findings(self.paths, self.home, folders))
 
     def wired_command(self) -> list[str] | None:
-        return self._own.command_in(self._hooks, "PreToolUse")
+        return self._own.command("PreToolUse")
 
     def is_agent(self, command_line: list[str]) -> bool:
         """The native program. The npm package's script only starts that."""
@@ -109,6 +111,10 @@ class CodexWiring(Wiring):
 
     def adoptable(self) -> list[AdoptedHook]:
         return adoption.adoptable(self.site.id, self._hooks.read().value, runs_launcher)
+
+    def _unwire_hooks(self, document: Document) -> Document:
+        self._store.note_leaving(document.value)
+        return self._own.unwire(document)
 
     def _hooks_once_healed(self) -> dict[str, Any] | None:
         return self._read_hooks([] if self._hooks.read_only() else self._rules)

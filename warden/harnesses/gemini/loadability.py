@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rollback.links import real_path
 from standing_orders import Finding, ParseError
 from standing_orders.document import JsonPath, lookup, show_path
 from standing_orders.files import read_bytes
@@ -63,7 +62,7 @@ def _switched_off(gemini_home: Path, layers: list[Path]) -> Iterator[Finding]:
     for file in last_to_set(ALLOWED):
         if switches.extension_barred(gemini_home, stack[file]):
             detail = f"{show_path(ALLOWED)} in {file} keeps warden's extension from loading."
-            pattern = re.escape(real_path(switches.extension_folder(gemini_home))).replace("\\", "\\\\")
+            pattern = re.escape(switches.extension_source(gemini_home)).replace("\\", "\\\\")
             yield Finding(f"not-allowed:{file}", detail, f'Add "^{pattern}$" to that list.')
 
 

@@ -1,5 +1,6 @@
 """The settings, flags and variables that turn Gemini CLI's hooks or warden's extension off."""
 
+import contextlib
 import functools
 import itertools
 import re
@@ -18,6 +19,9 @@ NAME = "warden"  # of the extension, and of each of its hooks
 HOME_VARIABLE = "GEMINI_CLI_HOME"
 SETTINGS_FILE = "settings.json"
 PROJECT_FILE = Path(".gemini", SETTINGS_FILE)
+ORIGIN_FILE = ".gemini-extension-install.json"
+# What security.allowedExtensions is matched against. It need not exist, so it is the same on every machine.
+SOURCE = f"/.gemini/extensions/{NAME}"
 ENABLED = ("hooksConfig", "enabled")
 ALLOWED = ("security", "allowedExtensions")
 
@@ -29,6 +33,15 @@ Settings = dict[str, Any]
 
 def extension_folder(gemini_home: Path) -> Path:
     return gemini_home / "extensions" / NAME
+
+
+def extension_source(gemini_home: Path) -> str:
+    """Release 0.1.0 gave the extension's own folder, with a type."""
+    folder = extension_folder(gemini_home)
+    with contextlib.suppress(OSError):
+        if b'"type"' in (folder / ORIGIN_FILE).read_bytes():
+            return real_path(folder)
+    return SOURCE
 
 
 def enablement_file(gemini_home: Path) -> Path:
@@ -61,7 +74,7 @@ def extension_barred(gemini_home: Path, settings: Settings) -> list[JsonPath]:
     patterns = lookup(settings, ALLOWED)
     if not (isinstance(patterns, list) and patterns):
         return []
-    source = real_path(extension_folder(gemini_home))
+    source = extension_source(gemini_home)
     return [] if any(_matches(pattern, source) for pattern in patterns) else [ALLOWED]
 
 

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from rollback import durable
 from standing_orders import Document, Finding, ParseError, Rule, SettingsFormat
 from standing_orders.json5_document import JsoncDocument
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.gemini import extension, loadability, switches
 from warden.harnesses.hook_table import runs_launcher
 from warden.harnesses.off_switch_rule import NoOffSwitch
@@ -39,8 +41,8 @@ class ExtensionHooks(HookTableFormat):
 class GeminiWiring(Wiring):
     def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
         super().__init__(site, paths, adopted)
-        self._own = extension.own_entries(paths.launcher)
         self._hooks = self.settings_file(extension.hooks_file(self.home), ExtensionHooks(runs_launcher))
+        self._own = EitherForm(self._hooks, extension.own_entries(), extension.former_entries(paths.launcher))
         self._settings = self.settings_file(self.home / switches.SETTINGS_FILE, GeminiSettings(runs_launcher))
         self._enablement = self.settings_file(switches.enablement_file(self.home), SettingsFormat())
 
@@ -55,6 +57,8 @@ class GeminiWiring(Wiring):
 
     def clean_up(self) -> None:
         """Gemini CLI warns of an extension's folder that has no manifest."""
+        if not self._hooks.read().value:  # another machine made the file, so unwiring only emptied it
+            durable.remove(self._hooks.path)
         for folder in self._hooks.path.parents[:3]:
             with contextlib.suppress(OSError):  # someone else's files are in it
                 folder.rmdir()
@@ -74,7 +78,7 @@ class GeminiWiring(Wiring):
         return dict.fromkeys(loadability.findings(self.paths, self.home, folders))
 
     def wired_command(self) -> list[str] | None:
-        return self._own.command_in(self._hooks, "BeforeTool")
+        return self._own.command("BeforeTool")
 
     def is_agent(self, command_line: list[str]) -> bool:
         return _arguments(command_line) is not None

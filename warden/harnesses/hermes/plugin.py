@@ -18,6 +18,9 @@ from typing import Any
 
 INSTALL: dict[str, Any] = {}
 
+_HOME = os.path.expanduser("~")  # read once: a later change to the environment moves nothing
+_FILES = {name: os.path.expanduser(path) for name, path in INSTALL.get("files", {}).items()}
+
 _MOST_REMEMBERED = 4096
 _LAUNCHER_SECONDS = 15
 _REVIEW_THREAD = "bg-review"  # where a copy of the agent reviews a session, under that session's id
@@ -26,18 +29,18 @@ Fields = dict[str, Any]
 
 
 def ask(moment: str, payload: Fields) -> Fields:
-    if os.path.exists(INSTALL["fail_open"]) and not os.path.exists(INSTALL["launcher"]):
-        return {}  # uninstalled, while this process still has the plugin
+    if not os.path.islink(_FILES["link"]) and moment != "session-start":
+        return {}  # warden is not installed here, as the wired command says at a session's start
     request = json.dumps(payload, default=str).encode()
     # A supervisor that hangs may have judged the call. Under the same id, nothing is spent twice.
     id = os.urandom(8).hex()
     try:
         answer = _ask_supervisor(f"1 hermes {moment} {id}\n".encode() + request)
     except OSError:  # it is down or slow, or its address is too long to use without a chdir
-        command = [*INSTALL["commands"][moment], id]
+        command, variables = [*INSTALL["commands"][moment], id], os.environ | {"HOME": _HOME}
         try:
             done = subprocess.run(
-                command, input=request, capture_output=True, cwd="/", timeout=_LAUNCHER_SECONDS
+                command, input=request, capture_output=True, cwd="/", env=variables, timeout=_LAUNCHER_SECONDS
             )
         except subprocess.TimeoutExpired:
             return _broken(f"its launcher gave no answer in {_LAUNCHER_SECONDS} s")
@@ -51,7 +54,7 @@ def ask(moment: str, payload: Fields) -> Fields:
 def _ask_supervisor(request: bytes) -> bytes:
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(1)
-        connection.connect(INSTALL["socket"])
+        connection.connect(_FILES["socket"])
         connection.recv(1)  # a supervisor that is alive greets at once
         connection.settimeout(6)
         connection.sendall(request)
@@ -63,10 +66,13 @@ def _ask_supervisor(request: bytes) -> bytes:
 
 
 def _broken(trouble: str) -> Fields:
-    if os.path.exists(INSTALL["fail_open"]):
+    if os.path.exists(_FILES["fail_open"]) or not os.path.islink(_FILES["link"]):
         return {}
     if not trouble.startswith("warden is"):
-        trouble = f"warden is broken: {trouble}. In a terminal, run `warden status`."
+        trouble = (
+            f"warden is broken: {trouble}. In a terminal, run `warden status`. "
+            f"Until then, this lets tool calls through unguarded: touch {INSTALL['files']['fail_open']}"
+        )
     return {"action": "block", "message": trouble}
 
 
@@ -256,7 +262,7 @@ def _pick(fields: Fields, *names: str) -> Fields:
 
 def _leave_receipt() -> None:
     """Proof for warden that this process has this plugin: a file that stays locked while it lives."""
-    receipt = Path(INSTALL["receipts"], f"{os.getpid()}.json")
+    receipt = Path(_FILES["receipts"], f"{os.getpid()}.json")
     receipt.parent.mkdir(mode=0o700, exist_ok=True)
     for other in receipt.parent.glob("*.json"):
         with contextlib.suppress(OSError), other.open() as file:
@@ -276,9 +282,9 @@ def _leave_receipt() -> None:
 def _guarded(method: Callable[[Fields], Any]) -> Callable[..., Any]:
     def callback(**hook: Any) -> Any:
         with contextlib.suppress(OSError):
-            if not Path(INSTALL["receipts"], f"{os.getpid()}.json").exists():
+            if not Path(_FILES["receipts"], f"{os.getpid()}.json").exists():
                 _leave_receipt()
-            Path(INSTALL["last_call"]).touch(0o600)
+            Path(_FILES["last_call"]).touch(0o600)
         try:
             return method(hook)
         except Exception as error:

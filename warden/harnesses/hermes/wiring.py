@@ -45,14 +45,19 @@ class HermesWiring(Wiring):
         return [WiredFile(self._config(), [settings.PluginEnabled()], settings.unwire)]
 
     def own_files(self) -> list[OwnFile]:
+        paths = self.paths
+        files = {
+            "link": paths.state_dir,
+            "socket": paths.socket,
+            "fail_open": paths.fail_open_marker,
+            "receipts": self._receipts,
+            "last_call": self._last_call,
+        }
+        # Nothing here is particular to this machine, so Hermes's home can be shared.
         values = {
-            "digest": _digest(self.paths),
-            "socket": str(self.paths.socket),
-            "launcher": str(self.paths.launcher),
-            "fail_open": str(self.paths.fail_open_marker),
-            "receipts": str(self._receipts),
-            "last_call": str(self._last_call),
-            "commands": {each.value: wired_command(self.paths.launcher, "hermes", each) for each in Moment},
+            "digest": _digest(),
+            "files": {name: paths.portable(paths.linked(file)) for name, file in files.items()},
+            "commands": {each.value: wired_command("hermes", each) for each in Moment},
         }
         code = _source().replace(_BLANK, _BLANK.removesuffix("{}") + ascii(values))
         file = program.plugin_file(self.home)
@@ -88,7 +93,7 @@ class HermesWiring(Wiring):
 
     def lacks_receipt(self, pid: int, command_line: list[str], started: float) -> str | None:
         if loaded := receipts.loaded_plugin(self._receipts, pid):
-            return None if loaded == _digest(self.paths) else "it has an earlier version of warden's plugin"
+            return None if loaded == _digest() else "it has an earlier version of warden's plugin"
         if started < receipts.modified(program.plugin_file(self.home)):
             return "it started before warden's plugin was in place, and Hermes never reloads"
         if self._config().had_lapsed_at(started, within=math.inf):  # it may load its plugins late
@@ -140,7 +145,8 @@ class HermesWiring(Wiring):
     @property
     def _last_call(self) -> Path:
         """The plugin touches it at each real hook call, and a probe does not."""
-        return self._receipts / f"{hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]}.called"
+        name = hashlib.sha256(os.fsencode(self.paths.portable(self.home))).hexdigest()[:16]
+        return self._receipts / f"{name}.called"
 
 
 @functools.cache
@@ -148,9 +154,9 @@ def _source() -> str:
     return Path(__file__).with_name("plugin.py").read_text(encoding="utf-8")
 
 
-def _digest(paths: Paths) -> str:
+def _digest() -> str:
     """The same in every profile, since a process does not tell which one it uses."""
-    return hashlib.sha256(_source().encode() + os.fsencode(paths.state_dir)).hexdigest()[:16]
+    return hashlib.sha256(_source().encode()).hexdigest()[:16]
 
 
 WIRING = HermesWiring

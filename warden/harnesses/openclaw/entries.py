@@ -1,39 +1,46 @@
 """The rule that keeps warden's part of OpenClaw's config."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from standing_orders import Document, Finding
 from standing_orders.document import JsonPath
-from warden.harnesses.openclaw import faults
+from warden.harnesses.former_entries import KeepsFormer
+from warden.harnesses.openclaw import faults, homes
 from warden.harnesses.openclaw.faults import ENTRY_KEYS, LOAD_KEYS, Fault, list_items, names_the_plugin
 from warden.harnesses.openclaw.homes import is_load_path
 from warden.harnesses.openclaw.includes import Config
+from warden.paths import Paths
 
 _REMEDIES = {"off-switch": "To turn the guards off for a while, run `warden pause 30m` first."}
 
 
-@dataclass(frozen=True)
-class OwnEntries:
+@dataclass
+class OwnEntries(KeepsFormer):
     """The rule for one of the config's files: it mends the faults that lie in that file."""
 
     root: Path
     file: Path
-    load_path: str
+    paths: Paths
+    home: Path
+    last_good: Callable[[], Document | None]
 
     def check(self, document: Document) -> list[Finding]:
-        found = dict.fromkeys((fault.cause, fault.detail) for fault in self._faults(document))
+        wrong = self._faults(document, self._load_path(self._listed(document)))
+        found = dict.fromkeys((fault.cause, fault.detail) for fault in wrong)
         return [Finding(cause, detail, _REMEDIES.get(cause, "")) for cause, detail in found]
 
     def mend(self, document: Document) -> Document:
-        while fault := next(self._faults(document), None):
+        # After a wipe the file gets the form back that it had.
+        load_path = self._load_path(self._listed(document) or self._listed(self.last_good()))
+        while fault := next(self._faults(document, load_path), None):
             if fault.put is None:
                 edited = document.remove(fault.path)
             else:
                 edited = (document.append if fault.appends else document.set)(fault.path, fault.put)
             # An edit that leaves its fault standing would be made for ever.
-            if fault.put is not None and fault in self._faults(edited):
+            if fault.put is not None and fault in self._faults(edited, load_path):
                 return document
             document = edited
         return document
@@ -54,6 +61,13 @@ class OwnEntries:
     def _config(self, document: Document) -> Config:
         return Config(self.root, {self.file: document.value})
 
-    def _faults(self, document: Document) -> Iterator[Fault]:
-        found = faults.find(self._config(document), self.load_path)
+    def _listed(self, document: Document | None) -> list[str]:
+        items = list_items(self._config(document), LOAD_KEYS) if document else ()
+        return [item for *_, item in items if is_load_path(item)]
+
+    def _load_path(self, listed: list[str]) -> str:
+        return homes.load_path(self.paths, self.home, listed if self.keeps_former else ())
+
+    def _faults(self, document: Document, load_path: str) -> Iterator[Fault]:
+        found = faults.find(self._config(document), load_path)
         return (fault for fault in found if fault.file == self.file and fault.path)

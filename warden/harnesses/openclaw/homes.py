@@ -6,7 +6,7 @@ A site's home is OpenClaw's state folder, or the config file itself if that was 
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from warden.paths import Paths
@@ -15,7 +15,7 @@ CONFIG_NAME = "openclaw.json"
 PROFILE_PREFIX = ".openclaw-"
 VARIABLES = ("OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE")
 
-_ANY_LOAD_PATH = re.compile(r"/warden/plugins/releases/openclaw-\w+/current/?$")
+_ANY_LOAD_PATH = re.compile(r"/warden/plugins/(openclaw-\w+|releases/openclaw-\w+/current)/?$")
 
 
 def homes(paths: Paths, environment: Mapping[str, str]) -> list[Path]:
@@ -57,10 +57,22 @@ def release_name(home: Path) -> str:
     return f"openclaw-{zlib.crc32(os.fsencode(home)):08x}"
 
 
-def load_path(paths: Paths, home: Path) -> str:
-    """As it is spelled in the config, where `${NAME}` would stand for a variable."""
+def plugin_link(paths: Paths, home: Path) -> Path:
+    """Leads to the current release, under a name that is the same on every machine."""
+    return store_folder(paths) / release_name(Path(paths.portable(home)))
+
+
+def portable_load_path(paths: Paths, home: Path) -> str:
+    """As it is spelled in the config. `~` would not do, since there it follows OPENCLAW_HOME."""
+    return paths.portable(paths.linked(plugin_link(paths, home))).replace("~", "${HOME}", 1)
+
+
+def load_path(paths: Paths, home: Path, listed: Iterable[object]) -> str:
+    """The one for a config that lists these. This machine's of release 0.1.0 may stay."""
     link = store_folder(paths) / "releases" / release_name(home) / "current"
-    return re.sub(r"\$\{[A-Z_][A-Z0-9_]*\}", r"$\g<0>", str(link))
+    former = re.sub(r"\$\{[A-Z_][A-Z0-9_]*\}", r"$\g<0>", str(link))  # or `${NAME}` would be a variable
+    ours = [item for item in listed if is_load_path(item)]
+    return former if ours == [former] else portable_load_path(paths, home)
 
 
 def is_load_path(item: object) -> bool:

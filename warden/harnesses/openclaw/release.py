@@ -9,6 +9,7 @@ from pathlib import Path
 
 import rollback
 from rollback import durable
+from rollback.links import read_link
 from standing_orders import Finding, Order, order
 from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
@@ -32,6 +33,8 @@ class PluginRelease:
         self._paths, self._name = paths, homes.release_name(home)
         self._store = rollback.Store(homes.store_folder(paths))
         self.link = self._store.release_link(self._name)
+        self._alias = homes.plugin_link(paths, home)  # the config names this one
+        self._alias_target = os.path.relpath(self.link, self._alias.parent)
 
     def proof(self) -> str:
         """The body of the route of a gateway that runs this very code."""
@@ -47,13 +50,17 @@ class PluginRelease:
             self.put_in_place()
 
         files = [self.link / name for name in (*_SHIPPED, _GENERATED)]
-        return order(id, self.findings, heal, watch=[self.link, *files], holds="Its files are intact.")
+        return order(
+            id, self.findings, heal, watch=[self.link, self._alias, *files], holds="Its files are intact."
+        )
 
     def findings(self) -> Iterator[Finding]:
         if problems := self._damage():
             yield Finding("own-file", f"{'; '.join(problems)}.")
         elif not self._is_current():
             yield Finding("outdated", f"{self.link} is the plugin of another version of warden.")
+        elif read_link(self._alias) != self._alias_target:
+            yield Finding("own-file", f"{self._alias} does not lead to the plugin.")
 
     def put_in_place(self) -> None:
         try:
@@ -63,8 +70,12 @@ class PluginRelease:
                 self._publish()
         except rollback.RollbackError as error:
             raise WardenError(f"Could not put the OpenClaw plugin in place: {error}") from error
+        if read_link(self._alias) != self._alias_target:
+            durable.remove_tree(self._alias)
+            durable.write_link(self._alias, self._alias_target)
 
     def take_away(self) -> None:
+        durable.remove_tree(self._alias)
         for area in (self._store.releases, self._store.pristine):
             durable.remove_tree(area / self._name)
         if not self._store.live_releases():
@@ -102,7 +113,7 @@ class PluginRelease:
             "socket": str(paths.socket),
             "launcher": str(paths.launcher),
             "failOpenMarker": str(paths.fail_open_marker),
-            "commands": {moment: wired_command(paths.launcher, "openclaw", moment) for moment in Moment},
+            "commands": {moment: wired_command("openclaw", moment) for moment in Moment},
             "environment": {"HOME": str(paths.home), "PATH": os.defpath},
             "route": ROUTE,
         }

@@ -22,9 +22,9 @@ _MOVING_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?({'|'.join(homes.VARIABLES)
 
 
 def off_switches(paths: Paths, home: Path) -> OffSwitches:
-    root, load_path = homes.config_file(home), homes.load_path(paths, home)
+    root = homes.config_file(home)
     config = (
-        SwitchFile(file, True, functools.partial(_objection, root, file, load_path))
+        SwitchFile(file, True, functools.partial(_objection, paths, home, file))
         for file in faults.files_with_a_say(root)
     )
     return OffSwitches(
@@ -36,13 +36,18 @@ def off_switches(paths: Paths, home: Path) -> OffSwitches:
     )
 
 
-def _objection(root: Path, file: Path, load_path: str, before: str | None, after: str) -> str | None:
+def find_faults(paths: Paths, home: Path, config: Config) -> list[faults.Fault]:
+    listed = (item for *_, item in faults.list_items(config, faults.LOAD_KEYS))
+    return list(faults.find(config, homes.load_path(paths, home, listed)))
+
+
+def _objection(paths: Paths, home: Path, file: Path, before: str | None, after: str) -> str | None:
     def troubles(text: str) -> list[str]:
         try:
-            config = Config(root, {file: Json5Syntax().decode(text)})
+            config = Config(homes.config_file(home), {file: Json5Syntax().decode(text)})
         except ParseError:
             return ["The file would not be valid JSON5."]
-        found = [fault.detail for fault in faults.find(config, load_path)]
+        found = [fault.detail for fault in find_faults(paths, home, config)]
         return found + [f"OpenClaw would reject it: {each}" for each in schema.wrong_types(config)]
 
     already = troubles(before or "{}")
@@ -108,4 +113,4 @@ def _edits_wiring(verb: str, operands: list[str], flags: dict[str, str]) -> bool
 
 def _is_wired(paths: Paths, profile: str) -> bool:
     home = homes.profile_home(paths.home, profile)
-    return not any(faults.find(Config(homes.config_file(home)), homes.load_path(paths, home)))
+    return not any(find_faults(paths, home, Config(homes.config_file(home))))

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from standing_orders import Finding, Order, ensure, order, reconcile
+from standing_orders import Document, Finding, Order, SettingsFile, ensure, order, reconcile
 from warden.gate.event import Moment
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
-from warden.harnesses.openclaw import entries, faults, homes, loadability
+from warden.harnesses.openclaw import entries, faults, homes, loadability, switches
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PluginRelease
@@ -37,9 +37,7 @@ class OpenClawWiring(Wiring):
 
     def wired_command(self) -> list[str] | None:
         """What the plugin runs when the socket fails it."""
-        return (
-            wired_command(self.paths.launcher, "openclaw", Moment.BEFORE_TOOL) if self._is_wired() else None
-        )
+        return wired_command("openclaw", Moment.BEFORE_TOOL) if self._is_wired() else None
 
     def is_agent(self, command_line: list[str]) -> bool:
         """OpenClaw overwrites its command line, which so tells nothing. The gateway is asked instead."""
@@ -95,11 +93,15 @@ class OpenClawWiring(Wiring):
         return PluginRelease(self.paths, self.home)
 
     def _wired_file(self, file: Path, others: Sequence[Path] = ()) -> WiredFile:
-        rule = entries.OwnEntries(self._root, file, homes.load_path(self.paths, self.home))
-        return WiredFile(self.settings_file(file, OpenClawSettings(rule)), [rule], rule.unwire, others)
+        def last_good() -> Document | None:
+            return settings.last_good()
+
+        rule = entries.OwnEntries(self._root, file, self.paths, self.home, last_good)
+        settings: SettingsFile = self.settings_file(file, OpenClawSettings(rule))
+        return WiredFile(settings, [rule], rule.unwire, others)
 
     def _is_wired(self) -> bool:
-        found = faults.find(Config(self._root), homes.load_path(self.paths, self.home))
+        found = switches.find_faults(self.paths, self.home, Config(self._root))
         return not any(found) and not any(self._release.findings())
 
     def _unwired_profiles(self) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 import copy
 import json
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +7,7 @@ from standing_orders import JsonDocument
 from warden.harnesses import adoption, hook_table
 from warden.harnesses.claude import entries
 
-RULE = entries.OwnEntries(Path("/home/é/.local/state/warden/bin/warden-hook"))
+RULE = entries.OwnEntries()
 THEIRS = {"type": "command", "command": "theirs.sh"}
 WIRED = RULE.mend(JsonDocument("{}")).value
 

@@ -78,7 +78,7 @@ def test_a_shell_prefix_is_a_warning_that_does_not_quote_it(findings):
 
 
 def test_a_copy_of_wardens_entries_is_a_warning_but_the_original_is_not(findings, paths, tmp_path):
-    wired = cases.before_tool({"hooks": [handler_for(paths.launcher, Moment.BEFORE_TOOL)]})
+    wired = cases.before_tool({"hooks": [handler_for(Moment.BEFORE_TOOL)]})
     (finding,) = findings({cases.USER: wired, cases.PROJECT: wired}, projects=["home", "project"])
     assert (finding.cause, finding.warning) == ("copied-entries", True)
     assert str(tmp_path / cases.PROJECT) in finding.detail

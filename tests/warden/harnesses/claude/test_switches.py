@@ -23,7 +23,7 @@ def objection(paths):
 
 @pytest.fixture
 def wired(paths):
-    return cases.before_tool({"hooks": [handler_for(paths.launcher, Moment.BEFORE_TOOL)]})
+    return cases.before_tool({"hooks": [handler_for(Moment.BEFORE_TOOL)]})
 
 
 @pytest.mark.parametrize(("settings", "is_off"), cases.USER_SWITCHES)

@@ -207,7 +207,7 @@ def test_a_linked_home_is_trusted_under_both_of_its_names(home):
 )
 def test_through_any_rearranging_just_the_hooks_that_were_trusted_are_trusted(arrangements):
     paths = Paths.from_environment()
-    store, ours = TrustStore(paths, paths.home / ".codex"), own_entries(paths.launcher).handlers["PreToolUse"]
+    store, ours = TrustStore(paths, paths.home / ".codex"), own_entries().handlers["PreToolUse"]
     handlers = {name: handler(name) for name in ("a", "b", "c", "new")} | {"warden": ours}
     hashes = {name: {"trusted_hash": hook_hash("PreToolUse", None, each)} for name, each in handlers.items()}
     state = {key(index): hashes[name] for index, name in enumerate("abc")}

@@ -171,7 +171,7 @@ def test_the_plugin_stays_while_the_config_cannot_be_unwired(config, wire, paths
     situation, _ = wire()
     config.chmod(0o400)
     assert uninstall(situation.installation)
-    assert os.path.exists(Config(config).get(LOAD_KEYS)[0] + "/index.js")
+    assert os.path.exists(os.path.expandvars(Config(config).get(LOAD_KEYS)[0]) + "/index.js")
 
 
 def tamper(link):

@@ -27,7 +27,9 @@ export async function ask(moment, payload) {
   } catch (error) {
     if (moment !== "before-tool" || fs.existsSync(installed.failOpenMarker)) return {};
     const told = error.message.match(/warden is broken.*/s)?.[0].trim();
-    const blockReason = told ?? `warden is broken: ${error.message}. In a terminal, run \`warden status\`.`;
+    const wayOut = "this lets tool calls through unguarded: touch ~/.local/warden/bin/warden-hook.fail-open";
+    const blockReason =
+      told ?? `warden is broken: ${error.message}. In a terminal, run \`warden status\`. Until then, ${wayOut}`;
     return { block: true, blockReason };
   }
 }

@@ -1,0 +1,72 @@
+"""The entries of release 0.1.0, which spell out one machine's launcher.
+
+On that machine they stay until `warden install` replaces them. On any other they cannot work, so a heal
+replaces them with the entries that work everywhere, and the two machines agree from then on.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from standing_orders import Document, Finding, Rule
+from warden.gate.event import Moment
+from warden.harnesses.hook_table import command_words, entries, runs_launcher
+from warden.harnesses.own_entries import OwnEntriesRule
+
+if TYPE_CHECKING:
+    from standing_orders import SettingsFile
+
+_FAILING_CLOSED = (
+    '[ -r "$0" ] && command . "$0"; [ -e "$0.fail-open" ] && exit 0; '
+    "printf 'warden is broken: %s is missing or damaged. In a terminal, run: warden heal\\n' \"$0\" >&2; "
+    "exit 2"
+)
+_FAILING_OPEN = '[ -r "$0" ] && (. "$0"); exit 0'
+
+
+def former_command(launcher: Path, harness: str, moment: Moment) -> list[str]:
+    script = _FAILING_CLOSED if moment is Moment.BEFORE_TOOL else _FAILING_OPEN
+    return ["/bin/sh", "-c", script, str(launcher), harness, moment.value]
+
+
+class KeepsFormer:
+    """A rule that leaves this machine's former entries in place, unless it is told not to."""
+
+    keeps_former = True
+
+
+def stop_keeping(rules: Iterable[Rule]) -> None:
+    for rule in rules:
+        if isinstance(rule, KeepsFormer):
+            rule.keeps_former = False
+
+
+class EitherForm(KeepsFormer):
+    """The rule for warden's entries in a `hooks` table, in the form that the file has or last had."""
+
+    def __init__(self, file: "SettingsFile", current: OwnEntriesRule, former: OwnEntriesRule) -> None:
+        self._file, self._current, self._former = file, current, former
+
+    def check(self, document: Document) -> Iterator[Finding]:
+        return self._rule(self._are_former(document)).check(document)
+
+    def mend(self, document: Document) -> Document:
+        found = self._are_former(document)
+        if not found and (good := self._file.last_good()):
+            found = self._are_former(good)
+        return self._rule(found).mend(document)
+
+    def unwire(self, document: Document) -> Document:
+        return self._current.unwire(document)
+
+    def command(self, event: str) -> list[str] | None:
+        """What the harness runs on this event, if the entry is intact."""
+        return self._current.command_in(self._file, event) or self._former.command_in(self._file, event)
+
+    def _rule(self, are_former: list[bool]) -> OwnEntriesRule:
+        return self._former if self.keeps_former and are_former and all(are_former) else self._current
+
+    def _are_former(self, document: Document) -> list[bool]:
+        known = [command_words(handler) for handler in self._former.handlers.values()]
+        handlers = (entry.handler for entry in entries(document.value))
+        return [command_words(handler) in known for handler in handlers if runs_launcher(handler)]
