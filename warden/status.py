@@ -40,6 +40,7 @@ class Status:
     last_seen: dict[str, str | None]
     healing_paused_until: str | None
     guards_paused_until: dict[str, str | None]
+    homes: dict[str, str]
 
     @property
     def ok(self) -> bool:
@@ -54,6 +55,7 @@ class Status:
             "healing_paused_until": self.healing_paused_until,
             "guards_paused_until": self.guards_paused_until,
             "last_seen": self.last_seen,
+            "homes": self.homes,
         }
 
 
@@ -81,6 +83,7 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
         {site: _iso(last) for site, last in times.items()},
         _iso(situation.pause.healing_resumes if situation.paused else None),
         {name: _iso(situation.pause.guard_resumes(name)) for name in off},
+        {site.id: site.home for site in situation.sites},
     )
 
 

@@ -125,7 +125,7 @@ def _prove(situation: "Situation") -> bool:
     everything = orders.everything(situation, terminal.current_folders())
     rows = [row_of(inspect(each)) for each in everything if each.id.startswith(sites)]
     say()
-    print_ladder([site.id for site in situation.sites], rows)
+    print_ladder(situation, rows)
     say()
     wired = all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
     everywhere = [finding for wiring in wirings(situation.installation) for finding in wiring.obstacles([])]

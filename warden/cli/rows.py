@@ -1,10 +1,12 @@
 """How orders stand, laid out to be read at a glance: with or without colour, at any width."""
 
+import dataclasses
 import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -13,6 +15,8 @@ from warden.cli.terminal import say, styled
 from warden.text import printable
 
 if TYPE_CHECKING:
+    from warden.installation import Site
+    from warden.situation import Situation
     from warden.status import Row
 
 # A harness's orders by the rung that they stand on. Any other of its orders concerns running agents.
@@ -29,9 +33,12 @@ _MARK_WIDTH = len("FAIL  ")
 _LEAST_ROOM = 40  # for text beside an order's id
 
 
-def print_ladder(sites: Sequence[str], rows: Sequence["Row"], seen: Mapping[str, str] | None = None) -> None:
-    """A line for each harness, and below them whatever needs a word."""
-    width = max(map(len, sites), default=0) + 2
+def print_ladder(
+    situation: "Situation", rows: Sequence["Row"], seen: Mapping[str, str] | None = None
+) -> None:
+    """A line for each home of each harness, and below them whatever needs a word."""
+    sites = {site.id: _label(site, situation.paths.home) for site in situation.sites}
+    width = max(map(len, sites.values()), default=0) + 2
     heading = " " * width + "  ".join(_COLUMNS)
     if seen and len(f"{heading}  ") + max(map(len, seen.values())) > _columns():
         seen = None
@@ -44,13 +51,27 @@ def print_ladder(sites: Sequence[str], rows: Sequence["Row"], seen: Mapping[str,
             if name == site:
                 by_rung[_RUNGS.get(rung, "agents")].append(row)
         marks = "".join(_mark(found, len(column) + 2) for column, found in by_rung.items())
-        typer.echo(f"{printable(site):{width}}{marks}{seen[site] if seen else ''}".rstrip())
+        typer.echo(f"{printable(sites[site]):{width}}{marks}{seen[site] if seen else ''}".rstrip())
     notable = [
         row for row in rows if row.warning or not row.ok or row.id in ("guards", "adopted", "supervisor")
     ]
     if notable and sites:
         say()
-    print_rows(notable)
+    print_rows([_labelled(row, sites) for row in notable])
+
+
+def _label(site: "Site", home: Path) -> str:
+    """An id such as claude-2 tells a person nothing, so any home but the usual one is shown by its path."""
+    place = Path(site.home)
+    if place == home / f".{site.harness}":
+        return site.harness
+    return f"{site.harness} {Path('~', place.relative_to(home)) if place.is_relative_to(home) else place}"
+
+
+def _labelled(row: "Row", labels: Mapping[str, str]) -> "Row":
+    site, dot, rest = row.id.partition(".")
+    label = labels.get(site, site) if dot else site
+    return dataclasses.replace(row, id=f"{label}: {rest}" if " " in label else label + dot + rest)
 
 
 def print_rows(rows: Sequence["Row"]) -> None:

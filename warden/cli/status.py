@@ -34,7 +34,7 @@ def status(
         print_rows(report.rows)
     else:
         seen = {site: _ago(last) for site, last in report.last_seen.items()}
-        print_ladder(list(seen), [*_the_users_own(situation, report.rows), *report.rows], seen)
+        print_ladder(situation, [*_the_users_own(situation, report.rows), *report.rows], seen)
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 
 

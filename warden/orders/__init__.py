@@ -11,7 +11,7 @@ from standing_orders.far import FarOrder
 from standing_orders.stillness import Stillness
 from warden.guards.store import store_of
 from warden.locks import wiring_lock
-from warden.orders import loadable, present
+from warden.orders import loadable, present, profiles
 from warden.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.
@@ -39,7 +39,7 @@ _TRIAL_LOOK_SECONDS = 0.2
 
 
 def standing(situation: Situation) -> list[Order]:
-    """Every order but `loadable.orders`, which change with the folders that agents work in."""
+    """Every order but those of `loadable` and `profiles`, which depend on who asks, and from where."""
     return [*installed(situation), *published(situation)]
 
 
@@ -47,11 +47,9 @@ def installed(situation: Situation) -> list[Order]:
     """Those that follow from the situation alone."""
     # A large module that would have no order to make is left out, so that status does not load it.
     wanted = [name for name in MODULES if name != "consolidation" or situation.policy.memory_nightly]
-    profiles = {
-        each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile
-    }
+    homes = {each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile}
     orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
-    return [_until_deleted(order, profiles.get(order.id.partition(".")[0])) for order in orders]
+    return [_until_deleted(order, homes.get(order.id.partition(".")[0])) for order in orders]
 
 
 def published(situation: Situation) -> list[Order]:
@@ -107,7 +105,8 @@ def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order
             return len(sites), 0
         return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
 
-    return sorted([*standing(situation), *loadable.orders(situation, folders)], key=place)
+    here = [*loadable.orders(situation, folders), *profiles.orders(situation, os.environ)]
+    return sorted([*standing(situation), *here], key=place)
 
 
 def while_current(order: Order, situation: Situation, current: Callable[[], Situation]) -> Order:

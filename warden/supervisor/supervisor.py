@@ -18,7 +18,7 @@ from warden.alerts.store import Alerts, Kind
 from warden.errors import WardenError
 from warden.hook.answer import answer, warm_up
 from warden.installation import Runtime
-from warden.orders import loadable, selftest
+from warden.orders import loadable, profiles, selftest
 from warden.orders.reporter import Reporter
 from warden.paths import Paths
 from warden.service.notify import Notifier
@@ -91,6 +91,7 @@ class Supervisor:
             self._upgrade.order(situation),
             *self._relocation.orders(situation),
             *loadable.orders(situation),
+            *profiles.orders(situation),
             *selftest.orders(situation, lambda: self._running and self._current() is situation),
         ]
         self._plan_guards()

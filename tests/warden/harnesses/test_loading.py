@@ -43,6 +43,7 @@ def with_version(harness, version, tmp_path):
     [
         ("claude", "2.1.358", lambda settings: settings["hooks"]["PreToolUse"].append(NEW_HANDLER)),
         ("claude", "2.1.358", lambda settings: settings.update(permissions={"defaultMode": "careful"})),
+        ("codex", "0.177.3", lambda settings: settings["hooks"]["PreToolUse"].append(NEW_HANDLER)),
         ("openclaw", "2026.9.6", lambda settings: settings["plugins"].update(allow={"all": True})),
         ("openclaw", "2026.9.6", lambda settings: settings.update(novelty={})),
     ],
@@ -54,6 +55,13 @@ def test_only_a_version_up_to_the_tested_one_is_said_to_reject(harness, tested, 
     assert found.ok == newer
     assert (f"{tested}0 is newer than the tested {tested}" in str(found)) == newer
     assert ("rejects" in str(found) or "discards" in str(found)) != newer
+
+
+@pytest.mark.parametrize(("version", "ok"), [("0.19.0", False), ("0.20.0", True)])
+def test_the_version_of_hermes_is_read_from_its_environment(version, ok, home, tmp_path):
+    hermes = with_version("hermes", version, tmp_path)
+    cli.write_settings("plugins:\n  enabled: [warden, {name: other}]\n", home / ".hermes/config.yaml")
+    assert (outcome(hermes).ok, len(outcome(hermes).findings)) == (ok, 1)
 
 
 def test_with_an_unknown_version_a_later_call_speaks_for_a_new_word_but_not_for_a_wrong_type(paths):

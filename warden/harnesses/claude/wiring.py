@@ -9,7 +9,7 @@ from pathlib import Path
 from standing_orders import Finding, Rule, SettingsFile
 from standing_orders.document import JsonPath
 from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.claude import entries, loadability, program, switches
 from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.off_switch_rule import NoOffSwitch
@@ -62,6 +62,12 @@ class ClaudeWiring(Wiring):
         moved = environment.get(switches.CONFIG_DIR)
         home = paths.expand(moved).absolute() if moved else paths.home / ".claude"
         return [Place(home, program_on_path("claude", environment))]
+
+    def profiles(self) -> list[Path]:
+        return homes_like(self.paths.home / ".claude", ".claude.json", "projects")
+
+    def selecting(self, home: Path) -> str:
+        return assignment(switches.CONFIG_DIR, home)
 
     def files(self) -> list[WiredFile]:
         own, adopted = self._own_entries(), adoption.AdoptedHooks(tuple(self.adopted))

@@ -11,7 +11,7 @@ from standing_orders.document import JsonPath
 from standing_orders.rules import mended
 from standing_orders.toml_document import TomlDocument
 from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.codex import loadability, switches
 from warden.harnesses.codex.entries import former_entries, own_entries
 from warden.harnesses.codex.trust import STATE, TrustRule, TrustStore
@@ -68,6 +68,12 @@ class CodexWiring(Wiring):
         home = paths.expand(moved).absolute() if moved else paths.home / ".codex"
         return [Place(home, program_on_path("codex", environment))]
 
+    def profiles(self) -> list[Path]:
+        return homes_like(self.paths.home / ".codex", switches.CONFIG_FILE, "sessions")
+
+    def selecting(self, home: Path) -> str:
+        return assignment(switches.HOME_VARIABLE, home)
+
     def files(self) -> list[WiredFile]:
         trust = TrustRule(self._store, lambda: self._read_hooks([]), self._hooks_once_healed)
         rules: list[Rule] = [NoOffSwitch(switches.feature_switches), trust]
@@ -80,7 +86,7 @@ class CodexWiring(Wiring):
         return loadability.files(self.paths, self.home, folders)
 
     def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
-        return dict.fromkeys(loadability.findings(self.paths, self.home, folders))
+        return dict.fromkeys(loadability.findings(self.paths, self.home, folders, self.program))
 
     def wired_command(self) -> list[str] | None:
         return self._own.command("PreToolUse")

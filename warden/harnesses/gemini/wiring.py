@@ -10,7 +10,7 @@ from rollback import durable
 from standing_orders import Document, Finding, ParseError, Rule, SettingsFormat
 from standing_orders.json5_document import JsoncDocument
 from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.gemini import extension, loadability, switches
 from warden.harnesses.hook_table import runs_launcher
@@ -51,6 +51,14 @@ class GeminiWiring(Wiring):
         moved = environment.get(switches.HOME_VARIABLE)
         parent = paths.expand(moved).absolute() if moved else paths.home
         return [Place(parent / ".gemini", program_on_path("gemini", environment))]
+
+    def profiles(self) -> list[Path]:
+        usual = self.paths.home / ".gemini"
+        moved = [parent / usual.name for parent in homes_like(usual, str(switches.PROJECT_FILE))]
+        return [home for home in (usual, *moved) if os.path.exists(home / switches.SETTINGS_FILE)]
+
+    def selecting(self, home: Path) -> str:
+        return assignment(switches.HOME_VARIABLE, home.parent)
 
     def own_files(self) -> list[OwnFile]:
         return extension.own_files(self.home)

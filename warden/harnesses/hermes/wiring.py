@@ -4,15 +4,14 @@ import functools
 import hashlib
 import math
 import os
-import shlex
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
 from warden.gate.event import Moment
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, program_on_path
 from warden.harnesses.hermes import loadability, program, receipts, settings
 from warden.hook.launcher import wired_command
 from warden.own_files import OwnFile, findings
@@ -30,6 +29,8 @@ _ACTIVITY_SECONDS = 30.0
 
 
 class HermesWiring(Wiring):
+    lists_its_profiles = True
+
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         moved = environment.get("HERMES_HOME", "").strip()
@@ -40,6 +41,17 @@ class HermesWiring(Wiring):
     @property
     def is_profile(self) -> bool:
         return program.root_of(self.home) != self.home
+
+    @property
+    def profiles_folder(self) -> Path:
+        return program.root_of(self.home) / "profiles"
+
+    def profiles(self) -> list[Path]:
+        return program.profiles(program.root_of(self.home))
+
+    def selecting(self, home: Path) -> str:
+        root = program.root_of(home)
+        return "" if root == self.paths.home / ".hermes" else assignment("HERMES_HOME", root)
 
     def files(self) -> list[WiredFile]:
         return [WiredFile(self._config(), [settings.PluginEnabled()], settings.unwire)]
@@ -68,7 +80,7 @@ class HermesWiring(Wiring):
         return loadability.files(self.paths, self.home)
 
     def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
-        return loadability.findings(self.paths, self.home)
+        return loadability.findings(self.paths, self.home, self.program)
 
     def wired_command(self) -> list[str] | None:
         try:
@@ -106,7 +118,7 @@ class HermesWiring(Wiring):
     def more_orders(self) -> list[Order]:
         evidence = self.home / "state.db", self._last_call, program.plugin_file(self.home)
         activity = functools.partial(receipts.unseen_activity, *evidence)
-        orders = [
+        return [
             order(
                 f"{self.site.id}.activity",
                 activity,
@@ -115,25 +127,6 @@ class HermesWiring(Wiring):
                 holds="No tool is known to have run without a call to warden.",
             )
         ]
-        if not self.is_profile:
-            watched = [self.home / "profiles"]
-            orders.append(
-                order(
-                    f"{self.site.id}.profiles",
-                    self._unwired_profiles,
-                    watch=watched,
-                    holds="Every profile is wired.",
-                )
-            )
-        return orders
-
-    def _unwired_profiles(self) -> Iterator[Finding]:
-        moved = (
-            "" if self.home == self.paths.home / ".hermes" else f"HERMES_HOME={shlex.quote(self.site.home)} "
-        )
-        for home in self.not_wired(program.profiles(self.home)):
-            detail = f"The Hermes profile {home.name} is not wired, so nothing guards it."
-            yield Finding(f"profile-{home.name}", detail, f"Run `{moved}warden install --harness hermes`.")
 
     def _config(self) -> SettingsFile:
         return self.settings_file(self.home / "config.yaml", settings.HermesSettings())

@@ -20,6 +20,8 @@ _ACTIVATION_SECONDS = 30.0
 
 
 class OpenClawWiring(Wiring):
+    lists_its_profiles = True
+
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         program = program_on_path("openclaw", environment)
@@ -50,6 +52,9 @@ class OpenClawWiring(Wiring):
     def is_profile(self) -> bool:
         return self.home.name.startswith(homes.PROFILE_PREFIX)
 
+    def profiles(self) -> list[Path]:
+        return homes.configured(self.paths.home)
+
     def prepare(self) -> None:
         self._release.put_in_place()
 
@@ -57,18 +62,7 @@ class OpenClawWiring(Wiring):
         self._release.take_away()
 
     def more_orders(self) -> list[Order]:
-        id = self.site.id
-        orders = [self._release.order(f"{id}.plugin"), self._later_includes(), self._gateway_order()]
-        if id == self.site.harness:  # the first site looks for all
-            orders.append(
-                order(
-                    f"{id}.profiles",
-                    self._unwired_profiles,
-                    every=_DISCOVERY_SECONDS,
-                    holds="Every profile is wired.",
-                )
-            )
-        return orders
+        return [self._release.order(f"{self.site.id}.plugin"), self._later_includes(), self._gateway_order()]
 
     def consent_notes(self) -> list[str]:
         notes = [f"OpenClaw will load a plugin from {self._release.link}, which sees prompts and replies."]
@@ -103,11 +97,6 @@ class OpenClawWiring(Wiring):
     def _is_wired(self) -> bool:
         found = switches.find_faults(self.paths, self.home, Config(self._root))
         return not any(found) and not any(self._release.findings())
-
-    def _unwired_profiles(self) -> Iterator[Finding]:
-        for home in self.not_wired(homes.configured(self.paths.home)):
-            detail = f"The OpenClaw profile in {home} is not wired, so nothing guards it."
-            yield Finding(f"profile-{home.name}", detail, "Run `warden install --harness openclaw`.")
 
     def _gateway_order(self) -> Order:
         gateway = Gateway(self.paths, self._root, self._release, self.site.program, self._is_wired)
