@@ -1,6 +1,7 @@
 """A pause turns off what it names and no more, and says so."""
 
 import json
+import re
 import time
 
 import pytest
@@ -17,7 +18,8 @@ from warden.status import take_status
 def paths():
     cli.wire()
     guards.put_live()
-    guards.put_live(guards.SCRIPT.replace("--force", "--hard"), name="other")
+    script, cases = (each.replace("--force", "--hard") for each in (guards.SCRIPT, guards.CASES))
+    guards.put_live(script, name="other", cases=cases)
     return Paths.from_environment()
 
 
@@ -67,6 +69,8 @@ def test_pauses_add_up_and_resume_ends_them_all(paths):
     said = cli.warden("pause", "--guard", "careful").said
     assert "Nothing is healed" in said and "careful is off" in said and "guard other" not in said
     assert working() == {"other", "gates", "self-protection"}
+    assert re.search(r"^ok +guards +other$", cli.warden("status").said, re.MULTILINE)
+    assert re.search(r"careful .*\n  Off.*\nother .*\n$", cli.warden("guard", "list").said)
     assert "Resumed" in cli.warden("resume").said
     assert len(working()) == 5
 

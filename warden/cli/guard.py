@@ -38,13 +38,15 @@ def list_guards(as_json: AsJson = False) -> None:
     from warden.guards.store import store_of
     from warden.orders import guards
 
-    store = store_of(terminal.installed_paths())
+    situation = terminal.situation()
+    store = store_of(situation.paths)
     found = [(each, live.guard_of(store, each), live.damage(store, each)) for each in store.live_releases()]
     if as_json:
         terminal.print_json(
             [
                 {"name": release.name, "release": release.id, "path": str(release.folder), "ok": not damage}
                 | {"events": guard.events, "tools": guard.tools, "cases": len(guard.cases)}
+                | {"paused": situation.guard_is_off(release.name)}
                 for release, guard, damage in found
             ]
         )
@@ -53,6 +55,8 @@ def list_guards(as_json: AsJson = False) -> None:
     else:
         for release, guard, damage in found:
             say(f"{release.name}  {release.id}  {describe(guard)}")
+            if situation.guard_is_off(release.name):
+                say("  Off: it is paused. `warden resume` ends that.", "yellow")
             if damage:
                 say(f"  {damage[0].rstrip('.')}. Run `warden heal`.", "red")
         for gone in map(guards.lost, store.lost_releases()):
