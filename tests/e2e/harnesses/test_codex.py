@@ -150,3 +150,12 @@ def test_a_published_guard_denies_injects_and_sends_the_agent_back(codex, tmp_pa
     Installed("codex")
     publish_house_guard(tmp_path / "guard")
     assert_obeyed(codex, shell, history="input")
+
+
+def test_another_home_in_its_env_file_takes_the_hooks_away(codex, home, tmp_path):
+    installed = Installed("codex")
+    assert codex.hooks()["hooks"]
+    (tmp_path / "other").mkdir()
+    (home / ".codex/.env").write_text(f"HOME={tmp_path / 'other'}\n")
+    assert not codex.hooks()["hooks"]
+    assert "moves HOME" in installed.failing()
