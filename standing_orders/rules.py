@@ -97,6 +97,11 @@ def mended(document: Document, rules: Sequence[Rule]) -> Document:
     return document
 
 
+def waiting_for(work: Finding, seconds: float) -> Finding:
+    detail = f"{work.detail} Until that is over, the file is not healed, and its guard is off."
+    return dataclasses.replace(work, detail=detail, wait=seconds)
+
+
 def snippet(file: SettingsFile, rules: Sequence[Rule]) -> str:
     """What the rules ask for, as text to put in whatever generates the file."""
     try:
@@ -164,8 +169,7 @@ class _Keeper:
         if work:
             self._waiting_since = waiting_since
             wait = max((time.monotonic() - waiting_since) / 8, _SHORTEST_LOOK_SECONDS)
-            detail = f"{work.detail} Until that is over, the file is not healed, and its guard is off."
-            yield dataclasses.replace(work, detail=detail, wait=min(wait, _LONGEST_LOOK_SECONDS))
+            yield waiting_for(work, min(wait, _LONGEST_LOOK_SECONDS))
             yield from self._from_git(found, healable=False)
             return
         if failing and (link := self._file.removed_link()):

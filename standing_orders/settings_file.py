@@ -162,16 +162,21 @@ class SettingsFile:
         if not wiped:  # a wipe never becomes the last good version
             self.history.save_copy("good", document.data)
         self.broken_save.settle(document.data, lambda: read_bytes(self.path) == document.data)
+        mode = notes.get("mode", 0o600) if wiped else self._mode(self.path)
+        yield from self.remember_place(lost=lost, mode=mode)
+
+    def remember_place(self, **more_notes: object) -> Iterator[Finding]:
+        """Record the links that lead to the file, and the stashes that its repository has."""
+        notes = self.history.notes()
         # A link that is gone is not yet a plain file: its owner may be making it again.
         link = None if _is_plain(self.path) else read_link(self.path) or notes.get("link")
         folder = file_links.folder_link(self.path)
         folder_link = folder and [str(folder.path), folder.text]
         self.history.note(
-            lost=lost,
             link=link,
             folder_link=folder_link if self.path.exists() else notes.get("folder_link"),
-            mode=notes.get("mode", 0o600) if wiped else self._mode(self.path),
             stashes=self._old_stashes(),
+            **more_notes,
         )
         if notes.get("link") and not link and folder_link in (None, notes.get("folder_link")):
             yield Finding(
@@ -214,7 +219,11 @@ class SettingsFile:
         """Start afresh after a time in which nobody kept the file: what went then was not lost."""
         self.history.save_copy("good", None)
         self.broken_save.forget()
-        self.history.note(lost={}, link=None, folder_link=None, stashes=None, lapses=[])
+        self.history.note(lost={}, lapses=[])
+        self.forget_place()
+
+    def forget_place(self) -> None:
+        self.history.note(link=None, folder_link=None, stashes=None)
 
     def lost(self, *, overwritten: bool = False) -> list[str]:
         """Names, never values, of what overwrites took and `restore` would give back.

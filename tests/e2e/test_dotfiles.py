@@ -10,11 +10,12 @@ import pytest
 
 from standing_orders import reconcile, rules
 from tests.support import cli
-from tests.support.dotfiles import changed, commit, tool
+from tests.support.dotfiles import STOP_AT_ONCE, changed, commit, tool
 from tests.support.git import git
 from tests.support.in_process import Installed
 from warden import harnesses, orders
 from warden.errors import WardenError
+from warden.orders import plugins
 from warden.orders.reporter import Reporter
 from warden.setup import losses
 from warden.setup.restore import restore_broken_save, restore_file
@@ -34,6 +35,7 @@ every_harness = pytest.mark.parametrize("harness", harnesses.TITLES)
 def _no_waiting(monkeypatch):
     for name in ("BROKEN_SECONDS", "NO_FILE_SECONDS", "NO_LINK_SECONDS", "AFTER_GIT_SECONDS"):
         monkeypatch.setattr(rules, name, 0)
+    monkeypatch.setattr(plugins, "NO_LINK_SECONDS", 0)
 
 
 class Kept:
@@ -130,6 +132,8 @@ def test_conflict_markers_outlast_every_heal_and_command(home, harness):
     assert kept.is_left_alone("conflict markers")
     with pytest.raises(WardenError, match="conflict markers"):
         restore_file(kept.situation, kept.file, write=True)
+    with pytest.raises(WardenError, match="conflict markers"):
+        Installed(harness)
     assert kept.target.read_bytes() == conflicted
     kept.git("checkout", "--theirs", kept.target)
     kept.commit()
@@ -154,13 +158,7 @@ def test_markers_count_without_a_repository_and_however_the_file_was_saved(home,
 def test_a_rebase_through_a_version_without_the_entries_is_not_disturbed(home, layout):
     kept = Kept(home, layout=layout)
     kept.commit()
-    kept.git(
-        "-c",
-        'sequence.editor=f() { t=$(cat "$1"); printf \'break\\n%s\\n\' "$t" > "$1"; }; f',
-        "rebase",
-        "--interactive",
-        "HEAD~",
-    )
+    kept.git(*STOP_AT_ONCE, "rebase", "--interactive", "HEAD~")
     assert kept.is_left_alone("`git rebase`", "rebase --abort", "warden pause --healing")
     kept.git("rebase", "--continue")
     assert kept.is_healed()
@@ -186,6 +184,8 @@ def test_a_stash_of_the_entries_can_be_popped(home):
     assert "warden pause --healing" in kept.notes()["uncommitted"]
     kept.git("stash")
     assert kept.is_left_alone("stash pop", "Commit warden's entries")
+    with pytest.raises(WardenError, match="stash pop"):
+        Installed("claude")
     kept.git("stash", "pop")
     assert kept.is_healed()
     assert kept.target.read_bytes() == wired
@@ -270,6 +270,25 @@ def test_a_link_that_stow_removed_comes_back_as_stow_made_it(home, harness, layo
     assert kept.notes() == {}
 
 
+@pytest.mark.parametrize("harness", ["gemini", "hermes"])
+def test_a_plugin_that_was_committed_survives_a_rebase_and_an_unfolding(home, harness):
+    kept = Kept(home, harness, "folded")
+    commit(kept.tree)
+    assert kept.is_healed()
+    kept.git(*STOP_AT_ONCE, "rebase", "--interactive", "HEAD~")
+    assert f"{harness}.plugin: FAILING" in kept.passes()
+    assert changed(kept.tree) == []
+    kept.git("rebase", "--continue")
+    kept.stow("--restow", "--no-folding")
+    Installed(harness)
+    assert kept.is_healed()
+    kept.stow("--delete", "--no-folding")
+    assert kept.is_healed()
+    kept.stow("--no-folding")
+    assert all(file.path.is_symlink() for file in kept.installed.wiring.own_files())
+    assert changed(kept.tree) == []
+
+
 def test_a_folded_folder_that_the_agent_made_anew_gets_a_link_that_stow_accepts(home):
     kept = Kept(home, layout="folded")
     kept.stow("-D")
@@ -290,6 +309,29 @@ def test_no_folder_is_made_where_the_dotfiles_were_and_a_deleted_target_comes_ba
     assert kept.is_healed()
     assert kept.path.is_symlink()
     assert cli.is_wired()
+
+
+def test_install_puts_a_link_back_and_starts_afresh_if_the_dotfiles_are_gone_too(home):
+    kept = Kept(home)
+    kept.path.unlink()
+    Installed("claude")
+    assert kept.path.samefile(kept.target)
+    kept.path.unlink()
+    shutil.rmtree(kept.tree)
+    assert "was a link" in kept.passes()
+    Installed("claude")
+    assert kept.is_healed()
+
+
+def test_uninstall_in_a_merge_says_what_it_left_and_finishes_afterwards(home):
+    kept = Kept(home)
+    kept.diverge()
+    kept.git("merge", "--no-commit", "--strategy=ours", "other")
+    assert "`git merge`" in cli.warden("uninstall", "--yes", expect=1).said
+    assert cli.is_wired()
+    kept.commit()
+    cli.warden("uninstall", "--yes")
+    assert cli.read_settings() == {"model": "ours"}
 
 
 def test_uninstall_leaves_no_link_that_leads_nowhere(home):

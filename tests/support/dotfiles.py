@@ -9,6 +9,9 @@ import pytest
 from tests.support.git import git
 from tests.support.isolation import OUTER_ENVIRONMENT
 
+# Options for git with which an interactive rebase stops before its first step.
+STOP_AT_ONCE = ("-c", r"""sequence.editor=f() { t=$(cat "$1"); printf 'break\n%s\n' "$t" > "$1"; }; f""")
+
 
 def tool(name, *arguments, folder):
     """Runs the real stow or chezmoi, and skips the test where that is not installed."""

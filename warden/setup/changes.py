@@ -12,6 +12,7 @@ from standing_orders import Document, NotYet, ParseError, ShapeError
 from standing_orders.document import JsonPath
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
+from standing_orders.settings_file import LeftAlone
 from warden.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
 
@@ -71,6 +72,7 @@ def keep_original(target: WiredFile, data: bytes | None) -> None:
 
 def forget_original(target: WiredFile) -> None:
     target.file.history.note(installed=False)
+    target.file.forget_place()
 
 
 @contextlib.contextmanager
@@ -80,9 +82,13 @@ def explained(target: WiredFile, command: str) -> Iterator[bytes | None]:
     try:
         yield read_bytes(path)
     except ParseError as error:
+        if work := target.file.work_in_progress():
+            raise WardenError(f"{LeftAlone(work)} Then run `warden {command}` again.") from error
         raise WardenError(f"{path} does not parse: {error}. {rest}") from error
     except ShapeError as error:
         raise WardenError(f"In {path}, {error}. {rest}") from error
+    except LeftAlone as error:
+        raise WardenError(f"{error} Then run `warden {command}` again.") from error
     except NotYet as error:
         raise WardenError(f"Another program is writing {path}. Run `warden {command}` again.") from error
     except WriteError:

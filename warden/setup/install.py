@@ -19,6 +19,7 @@ from warden.harnesses.former_entries import stop_keeping
 from warden.installation import Installation, Runtime, Site
 from warden.locks import wiring_lock
 from warden.orders import launcher, present
+from warden.orders.plugins import behind_links
 from warden.own_files import OwnFile
 from warden.paths import Paths
 from warden.policy import load_policy
@@ -67,6 +68,8 @@ def plan_install(
     for target in renewed_files(installation):
         with changes.explained(target, "install") as data:
             if (after := changes.wired(target, data)) != data and not target.file.read_only():
+                if not target.file.removed_link():
+                    target.file.wait_until_free()
                 settings.append(Change(target.file.path, data, after))
     wanted = {
         file.path: file.data for file in (*launcher.launcher_files(installation), *_plugins(installation))
@@ -99,6 +102,8 @@ def wire(plan: InstallPlan) -> Situation:
         if not Installation.is_recorded(paths) or installation != Installation.load(paths):
             installation.save(paths)
         durable.remove(paths.move_record)
+        for target in present.wired_files(installation).values():
+            _put_link_back(target)
         own_files.put_in_place(_plugins(installation), paths.history_dir)
         for wiring in present.wirings(installation):
             wiring.prepare()
@@ -129,7 +134,7 @@ def start_service(manager: service.Manager, installation: Installation) -> tuple
 
 
 def _plugins(installation: Installation) -> list[OwnFile]:
-    return [file for wiring in present.wirings(installation) for file in wiring.own_files()]
+    return behind_links(file for wiring in present.wirings(installation) for file in wiring.own_files())
 
 
 def _working_files(installation: Installation) -> set[Path]:
@@ -140,6 +145,17 @@ def _working_files(installation: Installation) -> set[Path]:
             if changes.wired(target, data) == data:
                 working.add(target.file.path)
     return working
+
+
+def _put_link_back(target: WiredFile) -> None:
+    """This comes before any folder is made, which could stand where the link belongs."""
+    file = target.file
+    with changes.explained(target, "install"):
+        if link := file.removed_link():
+            if file.history.notes().get("installed") and not link.dead_end(file.path):
+                file.put_link_back()
+            else:
+                file.forget_place()
 
 
 def _wire_file(target: WiredFile, *, was_working: bool) -> None:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from rollback import process_runner
 from standing_orders import Finding, ParseError, ShapeError
+from standing_orders.far import PATIENCE_SECONDS, within
 from standing_orders.repository import repositories
 from warden.harnesses.base_wiring import WiredFile
 from warden.orders.file_alerts import COMMIT_THEM
 from warden.orders.present import wired_files
 from warden.situation import Situation
-
-_GIT_SECONDS = 2.0
 
 
 def notes(situation: Situation) -> Iterator[Finding]:
@@ -23,7 +22,7 @@ def notes(situation: Situation) -> Iterator[Finding]:
 
 def _is_lacking(wired: WiredFile, situation: Situation) -> bool:
     with contextlib.suppress(OSError, ParseError, ShapeError):  # the file's own order tells of such trouble
-        data = _committed(wired, situation)
+        data = within(PATIENCE_SECONDS, wired.file.path, lambda: _committed(wired, situation))
         if data is not None:
             document = wired.file.format.parse(data)
             return any(not each.warning for rule in wired.rules for each in rule.check(document))
@@ -36,7 +35,7 @@ def _committed(wired: WiredFile, situation: Situation) -> bytes | None:
         # In the middle of a rebase, HEAD is a version that is passing by.
         if repository.stage() == 0 and not repository.operation():
             command = [*repository.command, "cat-file", "blob", f"HEAD:{repository.name}"]
-            finished = process_runner.run(command, environment, _GIT_SECONDS)
+            finished = process_runner.run(command, environment, PATIENCE_SECONDS)
             if finished.status == 0:
                 return finished.output
     return None

@@ -100,7 +100,9 @@ def _targets(installation: Installation) -> list[WiredFile]:
 
 def _unwire(target: WiredFile) -> str | None:
     try:
-        with changes.explained(target, "uninstall"):
+        with changes.explained(target, "uninstall") as data:
+            if changes.unwired(target, data) != data:
+                target.file.wait_until_free()
             target.file.rewrite(functools.partial(changes.unwired, target))
     except CannotHeal as error:
         return f"{error} Take warden's entries out of whatever generates it."
