@@ -12,6 +12,10 @@ from standing_orders import Finding
 from standing_orders.files import read_bytes
 from standing_orders.history import History
 
+# Renewing a file after an upgrade is no incident, so a heal for this cause raises no alert.
+OUTDATED = "own-file-outdated"
+
+_FROM_BEFORE = "dates from before warden was upgraded"
 _LONGEST_DIFF = 400
 _INSTALLED_AT = Path(__file__).stat().st_ctime
 
@@ -26,7 +30,7 @@ class OwnFile(NamedTuple):
 def findings(files: Iterable[OwnFile]) -> Iterator[Finding]:
     for file in files:
         if trouble := _difference(file):
-            yield Finding("own-file", f"{file.path} {trouble}.")
+            yield Finding(OUTDATED if trouble == _FROM_BEFORE else "own-file", f"{file.path} {trouble}.")
 
 
 def put_in_place(files: Iterable[OwnFile], history_dir: Path) -> None:
@@ -57,7 +61,7 @@ def _difference(file: OwnFile) -> str | None:
     status = file.path.lstat()
     if found not in (file.data, file.former):
         if found and status.st_ctime < _INSTALLED_AT:
-            return "dates from before warden was upgraded"
+            return _FROM_BEFORE
         return f"was changed: {_diff(file.data, found)}" if found else "is empty"
     mode = stat.S_IMODE(status.st_mode)
     return None if mode == file.mode else f"has mode {mode:o}, not {file.mode:o}"

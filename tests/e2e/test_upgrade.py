@@ -81,7 +81,8 @@ def test_a_supervisor_of_the_first_release_hands_over(tmp_path, monkeypatch, log
         assert "banned changes" in call_hook("touch a").denial
         assert settings_path().read_bytes() == wired
         wait_for(lambda: not any(alert["open"] for alert in alerts()), 90)
-        assert [alert["text"] for alert in alerts() if "supervisor is down" in alert["text"]] == []
+        # The old supervisor may have said that its files were gone. The new one has nothing to say.
+        assert [alert for alert in alerts() if alert["kind"] in ("supervisor-down", "healed")] == []
         warden("status")
         cli.write_settings({})
         wait_for(is_wired)

@@ -1,5 +1,6 @@
 """warden's own launcher and client, and the link that leads to them: checked, and restored."""
 
+import dataclasses
 from collections.abc import Iterator
 
 from rollback import durable
@@ -39,8 +40,12 @@ def orders(situation: Situation) -> Iterator[Order]:
     files, folder = launcher_files(installation), Stillness(paths.state_dir)
 
     def check() -> Iterator[Finding]:
-        yield from own_files.findings(files)
-        yield from state_link.findings(paths)
+        found = list(own_files.findings(files))
+        yield from found
+        # Release 0.1.0 made no link, so its lack is a part of the upgrade.
+        upgraded = any(each.cause == own_files.OUTDATED for each in found)
+        for each in state_link.findings(paths):
+            yield dataclasses.replace(each, cause=own_files.OUTDATED) if upgraded and each.healable else each
         if not _marker_agrees(paths, situation.policy):
             yield Finding(CONFIG_CHANGED, "The launcher does not follow on_failure yet.")
         for path in installation.runtime.essentials():

@@ -9,9 +9,11 @@ from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
 from warden.orders import file_alerts
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
+from warden.own_files import OUTDATED
 from warden.situation import Situation
 
 _MOST_NAMES = 12
+_NO_INCIDENTS = (CONFIG_CHANGED, OUTDATED)
 
 
 class Reporter:
@@ -35,7 +37,7 @@ class Reporter:
         standing = [finding for finding in outcome.findings if not finding.warning]
         if outcome.wait and order.id in self._files:
             standing = [file_alerts.while_waiting(self._files[order.id], standing)]
-        healed = [each for each in outcome.healed if each.cause != CONFIG_CHANGED and each not in standing]
+        healed = [each for each in outcome.healed if each.cause not in _NO_INCIDENTS and each not in standing]
         if healed:
             gap = file_alerts.BETWEEN_SAVES_SECONDS if self._took_a_save(outcome) else EPISODE_GAP_SECONDS
             self._alerts.healed(order.id, _cause(healed), *self.describe_heal(outcome), gap=gap)

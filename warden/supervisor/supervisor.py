@@ -121,7 +121,7 @@ class Supervisor:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
         for outcome in self._upgrade.overdue():
-            self._report(outcome)
+            self._log_and_alert(outcome)
         self._last_turn = time.monotonic()
         self._notifier.alive()
 
@@ -141,8 +141,10 @@ class Supervisor:
             return  # it looks at everything afresh, but would find no trace of a file that was healed
         if outcome.order is self._own_order and self._server is None:
             return  # an outage lasts until calls are answered
-        if self._upgrade.holds_back(outcome):
-            return
+        if not self._upgrade.holds_back(outcome):
+            self._log_and_alert(outcome)
+
+    def _log_and_alert(self, outcome: Outcome) -> None:
         line = "" if outcome.ok and not (outcome.healed or outcome.news) else printable(str(outcome))
         if line != self._last_logged.get(outcome.order.id, ""):
             self._last_logged[outcome.order.id] = line

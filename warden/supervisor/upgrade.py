@@ -45,7 +45,7 @@ class Upgrade:
         self._restart, self._situation = restart, situation
         self._started_with = self._seen = _stamp(situation.runtime)
         self._changed_at = self._installer_seen_at = -math.inf
-        self._held_back: dict[str, Outcome] = {}
+        self._held_back: dict[str, tuple[Outcome, float]] = {}  # with the earliest time to report it
 
     def order(self, situation: Situation) -> Order:
         self._situation, runtime = situation, situation.runtime
@@ -76,21 +76,26 @@ class Upgrade:
         self._held_back.pop(outcome.order.id, None)
         if outcome.order.id == _ID and outcome.wait:
             return True
-        if outcome.ok or outcome.healed or not (self._needs_code(outcome) and self._is_under_way()):
+        if outcome.ok or outcome.healed or not self._needs_code(outcome):
+            return False
+        # The probe of the wired command can miss a file before the one that is watched has gone.
+        if not (outcome.order.id.endswith(".answers") or self._is_under_way()):
             return False
         # With this marker a call that the launcher cannot pass on goes through, and that cannot wait.
         situation = self._situation
         if situation.paths.fail_open_marker.exists() and not os.path.exists(situation.runtime.python):
             return False
-        self._held_back[outcome.order.id] = outcome
+        self._held_back[outcome.order.id] = outcome, time.monotonic() + _LOOK_SECONDS
         return True
 
     def overdue(self) -> list[Outcome]:
         """What was held back for an upgrade that has not come."""
         if not self._held_back or self._is_under_way():
             return []
-        held_back, self._held_back = self._held_back, {}
-        return [] if self._situation.runtime.is_intact() else list(held_back.values())
+        ids = [id for id, (_, due) in self._held_back.items() if due <= time.monotonic()]
+        outcomes = [self._held_back.pop(id)[0] for id in ids]
+        has_come = self._seen != self._started_with and self._situation.runtime.is_intact()
+        return [] if has_come else outcomes
 
     def _needs_code(self, outcome: Outcome) -> bool:
         """Whether the order looks at warden's code or runs it, or could not be checked at all."""
