@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
 from warden import pause as pauses
+from warden.analysis.commands.table import Table, stored_sections
 from warden.errors import WardenError
 from warden.installation import Installation, Runtime, Site
 from warden.paths import Paths
 from warden.policy import Policy, load_policy
 
 if TYPE_CHECKING:
-    from warden.gate.effects.table import Shipped
     from warden.gate.ledger import Ledger, LoadedLedger
 
 _SAVING_SECONDS = 0.5
@@ -49,10 +49,8 @@ class Situation(_Facts):
         return self._loaded_ledger.ledger
 
     @functools.cached_property
-    def commands(self) -> "Shipped":
-        from warden.gate.effects.table import load_commands
-
-        return load_commands(self.paths, store=self.store)
+    def commands(self) -> Table:
+        return Table(self.policy.command_effects, **stored_sections(self.paths, store=self.store))
 
     @property
     def config_problem(self) -> str:

@@ -273,12 +273,12 @@ def test_the_fallback_loads_only_what_the_call_needs(paths):
         "dataclasses",
         "tomllib",
     }
-    on_demand = {"warden.gate.ledger", "warden.gate.effects.table"}
+    on_demand = {"warden.gate.ledger"}
     assert imports_of_a_call(paths) & (never | on_demand) == set()
 
     for prompt in ("Send the agreement through PandaDoc.", "Don't change anything yet."):
         call_hook(shell_payload("") | {"prompt": prompt}, "UserPromptSubmit")
-    imports_of_a_call(paths)  # the first one stores the table of commands
+    imports_of_a_call(paths)  # the first one stores the ledger
     assert imports_of_a_call(paths) & (never | on_demand) == on_demand
 
 

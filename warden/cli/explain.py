@@ -45,20 +45,24 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
 @app.command()
 def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which part of it decides. It is not run."""
-    from warden.gate.effects.scripts import script_effect
+    from warden.analysis.commands.reader import read_shell
+    from warden.analysis.commands.table import Table, shipped_sections
     from warden.gate.quoting import backticked
+    from warden.gate.tool_names import AGENT_PROGRAMS
     from warden.policy import load_policy
 
     paths = terminal.installed_paths()
     policy, problem = load_policy(paths, store=False)
+    table = Table(policy.command_effects, **shipped_sections())
     for each in _texts(text):
-        found = script_effect(each, os.getcwd(), paths, policy)
+        found = read_shell(each, os.getcwd(), paths, table, AGENT_PROGRAMS)
         if as_json:
             terminal.print_json({"effect": found.effect}, one_line=True)
             continue
         say(f"{found.effect:8} {backticked(found.part)} {found.why}")
-        for path in found.paths:
-            say(f"{'':8} changes {backticked(path)}")
+        for verb, names in (("reads", found.reads), ("changes", found.paths), ("reaches", found.hosts)):
+            for name in names:
+                say(f"{'':8} {verb} {backticked(name)}")
     if problem:
         raise UsageError(problem)
 

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from warden.analysis.commands.result import CallEffect
+from warden.analysis.commands.table import Table, shipped_sections
 from warden.gate.event import Event, ToolCall
 from warden.gate.verdict import Verdict
 from warden.gate.workstreams import DEFAULT_WORKSTREAM
@@ -12,8 +14,6 @@ from warden.paths import Paths
 from warden.policy import Policy
 
 if TYPE_CHECKING:
-    from warden.gate.effects import CallEffect
-    from warden.gate.effects.table import Shipped
     from warden.gate.ledger import Ledger
 
 
@@ -47,12 +47,6 @@ def _catalogue() -> "Ledger":
     return catalogue()
 
 
-def _shipped_commands() -> "Shipped":
-    from warden.gate.effects.table import shipped_commands
-
-    return shipped_commands()
-
-
 class _Given(NamedTuple):
     paths: Paths
     policy: Policy
@@ -63,7 +57,7 @@ class _Given(NamedTuple):
     # Functions, so that a call loads only what it needs.
     get_off_switches: Callable[[], Sequence[OffSwitches]] = tuple
     get_ledger: Callable[[], "Ledger"] = _catalogue
-    get_commands: Callable[[], "Shipped"] = _shipped_commands
+    get_commands: Callable[[], Table] | None = None
     # The finished calls in the event's transcript, past an offset and a time.
     calls_since: Callable[[Event, int, float], list[ToolCall]] = lambda event, offset, began: []
     rehearsal: bool = False  # a selftest: nothing may be written or run outside the coordination directory
@@ -71,9 +65,17 @@ class _Given(NamedTuple):
 
 class Context(_Given):
     @cached_property
-    def effects(self) -> dict[tuple[str, str], "CallEffect"]:
+    def effects(self) -> dict[tuple[str, str], CallEffect]:
         """By shell text and folder. A context lives for one call, about which several gates ask."""
         return {}
+
+    @cached_property
+    def commands(self) -> Table:
+        return (
+            self.get_commands()
+            if self.get_commands
+            else Table(self.policy.command_effects, **shipped_sections())
+        )
 
     @property
     def off_switches(self) -> Sequence[OffSwitches]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from standing_orders import Finding, Order, order
+from warden.gate.tool_names import BUILT_IN
 from warden.gate.tool_patterns import entries, matches
 from warden.situation import Situation
 
@@ -25,7 +26,6 @@ def orders(situation: Situation) -> Iterator[Order]:
 
 def unknown_tools(key: str, patterns: Iterable[str]) -> Iterator[Finding]:
     """Only warnings: a newer harness, or a plugin, has tools that warden does not know."""
-    from warden.gate.effects.tool_names import BUILT_IN
 
     for name in (name for pattern in patterns for name in entries(pattern) or [pattern]):
         if not (_is_mcp(name) or matches(name, BUILT_IN)):

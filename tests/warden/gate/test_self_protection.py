@@ -61,7 +61,8 @@ def context(paths, home):
 
 
 def verdict(context, call, moment=Moment.BEFORE_TOOL):
-    return judge(Event("test", moment, "c1", str(context.paths.home / "project"), tool=call), context)
+    event = Event("test", moment, "c1", str(context.paths.home / "project"), tool=call)
+    return judge(event, context._replace())  # a context lives for one call
 
 
 def run(context, command):

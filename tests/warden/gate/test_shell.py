@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -200,11 +198,6 @@ def test_threads_do_not_disturb_each_other():
 def test_the_environment_is_not_read(monkeypatch):
     monkeypatch.setenv("PLANTED", "x")
     assert shown("a $PLANTED $HOME") == "a,?,/home/ann"
-
-
-def test_the_parser_is_not_imported_until_it_is_needed():
-    code = "import sys, warden.gate.self_protection; sys.exit('tree_sitter' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3]).returncode == 0
 
 
 def test_options_are_told_from_operands():

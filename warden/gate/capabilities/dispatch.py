@@ -11,9 +11,8 @@ from rollback import durable
 from warden.coordination.state import StateRecord
 from warden.gate.capabilities.limits import Limits, limits_on
 from warden.gate.context import Context
-from warden.gate.effects.tool_names import DISPATCHING
-from warden.gate.effects.tools import names_of
 from warden.gate.event import Event, Moment, Speaker, ToolCall
+from warden.gate.tool_names import DISPATCHING, names_of
 from warden.records import DamagedRecord
 
 _STARTS_A_TREE = (Speaker.OWNER, Speaker.GUEST, Speaker.SCHEDULE)

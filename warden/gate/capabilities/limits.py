@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from warden.gate.changes.disk import Parts, parts
+from warden.analysis.commands.disk import Parts, parts
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
-from warden.gate.effects.tools import names_of
 from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.quoting import backticked
 from warden.gate.shell import UNKNOWN
+from warden.gate.tool_names import names_of
 from warden.gate.tool_patterns import matches
 from warden.gate.workstreams import places_of
 

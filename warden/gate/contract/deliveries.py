@@ -1,14 +1,14 @@
 """Which deliveries a tool call makes, by the ledger. Most make none, and load no more than this needs."""
 
-import contextlib
 import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warden.gate import shell
-from warden.gate.changes import inline
+from warden.analysis.commands import programs, scripts, web
+from warden.analysis.commands.inline import Code
+from warden.analysis.commands.result import Step
 from warden.gate.context import Context
-from warden.gate.contract import scripts, web
+from warden.gate.effects import shell_effect
 from warden.gate.event import Event, ToolCall
 from warden.gate.ledger import Ledger, Tool
 
@@ -26,23 +26,10 @@ class Delivery(NamedTuple):
     alone: bool = True  # nothing else in the call can have written its output
 
 
-class _Source(NamedTuple):
-    """Shell text that the call runs."""
-
-    text: str
-    folder: str
-    certain: bool = True
-    is_local: bool = True  # False on another host or in a container, whose files cannot be read
-
-
 def deliveries_of(event: Event, call: ToolCall, context: Context) -> list[Delivery]:
-    found: list[Delivery] = []
     if call.command:
-        with contextlib.suppress(shell.LimitError):  # self-protection refuses a command past the limits
-            found.extend(_in_shell(call.command, event, context))
-    elif not (call.writes or call.reads):
-        found = _by_tool(call, event, context.ledger)
-    return found
+        return list(_in_shell(call.command, event, context))
+    return [] if call.writes or call.reads else _by_tool(call, event, context.ledger)
 
 
 def _by_tool(call: ToolCall, event: Event, ledger: Ledger) -> list[Delivery]:
@@ -61,9 +48,10 @@ def _by_tool(call: ToolCall, event: Event, ledger: Ledger) -> list[Delivery]:
     return [Delivery(each, formats, replies) for each in ([tool] if tool else message.tools(event, ledger))]
 
 
-def _by_command(command: shell.Command, event: Event, ledger: Ledger) -> list[Delivery]:
+def _by_command(step: Step, event: Event, ledger: Ledger) -> list[Delivery]:
+    command = programs.unwrapped(step.command)
     words = [word.text for word in command.words]
-    reached = [ledger.delivering_request(*request) for request in web.requests_of(command)]
+    reached = [ledger.delivering_request(*request) for request in step.requests]
     tools = list(filter(None, [ledger.delivering_command(words), *reached]))
     if not (tools or command.program in _MESSENGER_PROGRAMS):
         return []
@@ -77,47 +65,37 @@ def _by_command(command: shell.Command, event: Event, ledger: Ledger) -> list[De
 
 
 def _in_shell(text: str, event: Event, context: Context) -> Iterator[Delivery]:
-    ledger, pending = context.ledger, [_Source(text, event.folder)]
+    """This follows script files too, where the reader stops."""
+    pending = [(text, event.folder)]
     written: dict[str, str] = {}
     for count, source in enumerate(pending):
         if count > _MOST_SCRIPTS:
             return
-        listed = shell.parse(source.text, source.folder, context.paths).commands
-        commands = [each for each in listed if each.words and not each.is_wrapper and each.program != "cd"]
-        for command in commands:
-            found = _by_command(scripts.unwrapped(command), event, ledger)
-            alone = count == 0 and len(commands) == 1
-            yield from (each._replace(certain=source.certain, alone=alone) for each in found)
-            pending += [
-                _Source(each, shell.UNKNOWN, source.certain, is_local=False)
-                for each in _run_elsewhere(command, context)
-            ]
-            script = None if found else scripts.script_of(command, written)
-            written |= scripts.files_written(command) if source.is_local and command.redirects else {}
-            if script is None or (script.from_file and not source.is_local):
-                continue
-            certain = source.certain and not script.from_file
-            inner = _Source(script.text, command.folder, certain, source.is_local)
-            if script.is_shell:
-                pending.append(inner)
-                continue
-            reached = (ledger.delivering_request(*request) for request in web.requests_in(script.text))
-            for tool in {tool.id: tool for tool in reached if tool}.values():
-                yield Delivery(tool, certain=certain, alone=False)
-            if started := inline.effects(_as_inline(command, script), str(context.paths.home)):
-                pending += [inner._replace(text=each) for each in started.shell_texts]
+        steps = shell_effect(*source, context).steps
+        steps = [
+            step for step in steps if step.command.program not in ("", "cd") and not step.command.is_wrapper
+        ]
+        for step in steps:
+            command, found = step.command, _by_command(step, event, context.ledger)
+            yield from (
+                each._replace(certain=not count, alone=not count and len(steps) == 1) for each in found
+            )
+            if step.code:
+                yield from () if found else _in_code(step.code, context.ledger, certain=not count)
+            elif (
+                step.is_local
+                and not found
+                and (script := scripts.script_of(command, context.commands, written))
+            ):
+                texts = [script.text]
+                if not script.is_shell:
+                    yield from _in_code(script.text, context.ledger, certain=False)
+                    _, texts = Code(script.text).read(command.folder, str(context.paths.home))
+                pending += [(each, command.folder) for each in texts]
+            written |= scripts.files_written(step.accesses) if step.is_local else {}
 
 
-def _run_elsewhere(command: shell.Command, context: Context) -> list[str]:
-    """The table of commands is loaded only for `ssh`, `docker exec` and their like."""
-    if command.program != "ssh" and all(word.text != "exec" for word in command.arguments):
-        return []
-    from warden.gate.effects.scripts import run_elsewhere
-
-    return run_elsewhere(command, context.get_commands())
-
-
-def _as_inline(command: shell.Command, script: scripts.Script) -> shell.Command:
-    if not script.from_file:
-        return command
-    return shell.Command((shell.Word("python"),), command.folder, {}, input=shell.Stream(script.text))
+def _in_code(code: str, ledger: Ledger, *, certain: bool) -> list[Delivery]:
+    reached = (ledger.delivering_request(*request) for request in web.requests_in(code))
+    tools = {tool.id: tool for tool in reached if tool}
+    return [Delivery(tool, certain=certain, alone=False) for tool in tools.values()]

@@ -4,7 +4,6 @@ import os
 import re
 from itertools import takewhile
 
-from warden import lazy_regex
 from warden.gate.context import Context, OffSwitches
 from warden.gate.quoting import backticked
 from warden.gate.self_protection import repointing, service
@@ -32,7 +31,7 @@ _HELP = ("--help", "-h")
 # After any other option, `--help` may be that option's value.
 _PLAIN_FLAGS = ("--yes", "-y", "--json")
 _INSTALLERS = frozenset({"pip", "pipx", "uv"})
-_DISTRIBUTION = lazy_regex.compile(r"warden[-_.]supervisor(?![\w-])", re.IGNORECASE)
+_DISTRIBUTION = re.compile(r"warden[-_.]supervisor(?![\w-])", re.IGNORECASE)
 _UNSET = ("", "0", "false")
 
 

@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterator
 from functools import cached_property
 
-from warden.gate.changes.change import Action, Change
-from warden.gate.changes.disk import Disk, Parts, absolute, agree, fits, parts, spellings, status
+from warden.analysis.commands.disk import Disk, Parts, agree, fits, located, parts, spellings, status
+from warden.analysis.commands.model import Access, Action
 from warden.gate.context import Context
 from warden.gate.event import Replacement
 from warden.gate.quoting import backticked
@@ -27,13 +27,8 @@ class FileRules:
         self._context = context
         self._call = call
 
-    def refusal(self, change: Change) -> Refusal | None:
-        if not change.path.text or change.path.text == "/dev/null":
-            return None
-        path = change.path.text
-        if path == "~" or path.startswith("~/"):  # file tools expand it, and so do many programs
-            path = f"{self._context.paths.home}{path[1:]}"
-        path = absolute(path, change.folder)
+    def refusal(self, change: Access) -> Refusal | None:
+        path = located(change, str(self._context.paths.home))
         reached = dict.fromkeys(self._reached(path, change))
         if not reached:
             return None
@@ -71,7 +66,7 @@ class FileRules:
     def _names_a_variable(self, text: str) -> bool:
         return any(name in text for harness in self._context.off_switches for name in harness.variables)
 
-    def _reached(self, path: str, change: Change) -> Iterator[tuple[Place, bool]]:
+    def _reached(self, path: str, change: Access) -> Iterator[tuple[Place, bool]]:
         """The places that the change touches, each with whether it does so by way of a parent folder."""
         targets = set()
         if path.startswith("/"):
@@ -104,7 +99,7 @@ class FileRules:
             yield from ((place, False) for place in self._hard_linked(path))
 
     def _as_parent(
-        self, place: Place, below: Parts, path: str, change: Change
+        self, place: Place, below: Parts, path: str, change: Access
     ) -> Iterator[tuple[Place, bool]]:
         if change.action is Action.WRITE or not place.guards_parents:
             return
@@ -140,7 +135,7 @@ class FileRules:
                 if name.startswith("/") and (found := status(name)) and os.path.samestat(found, target):
                     yield place
 
-    def _unseen(self, place: Place, is_parent: bool, path: str, change: Change) -> Refusal | None:
+    def _unseen(self, place: Place, is_parent: bool, path: str, change: Access) -> Refusal | None:
         what = f"a change to {backticked(path)}"
         if not change.certain:
             what = f"to give {backticked(path)} to a program that may change it"
@@ -165,7 +160,7 @@ def _spelt(found: list[Place]) -> list[tuple[Place, Parts]]:
     return [(place, name) for place, each in zip(found, names, strict=True) for name in each]
 
 
-def _result(before: str | None, change: Change) -> str | None:
+def _result(before: str | None, change: Access) -> str | None:
     """The file's text after the change, or None if that cannot be told."""
     text = before or ""
     if change.content is not None:

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Iterator
 
+from warden.analysis.commands.reader import MOST_SECONDS
+from warden.analysis.commands.tools import read_tool
 from warden.gate import shell
-from warden.gate.changes import inline, tools, writers
 from warden.gate.context import Context
+from warden.gate.effects import shell_effect
 from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.self_protection import commands, service
 from warden.gate.self_protection.files import FileRules
@@ -13,9 +15,6 @@ from warden.gate.self_protection.refusal import Refusal
 from warden.gate.verdict import ABSTAIN, Decision, Verdict
 
 NAME = "self-protection"
-
-_MOST_SECONDS = 2  # of CPU time, so that a busy machine changes no verdict
-_MOST_SHELLS = 100  # that inline scripts start, in all
 
 
 def judge(event: Event, context: Context) -> Verdict:
@@ -29,31 +28,29 @@ def judge(event: Event, context: Context) -> Verdict:
 
 
 def _first(refusals: Iterator[Refusal | None]) -> Refusal | None:
-    deadline = time.thread_time() + _MOST_SECONDS
+    deadline = time.thread_time() + MOST_SECONDS
     for refusal in refusals:
         if refusal:
             return refusal
         if time.thread_time() > deadline:
-            raise shell.LimitError(f"takes longer to judge than the limit of {_MOST_SECONDS} s")
+            raise shell.LimitError(f"takes longer to judge than the limit of {MOST_SECONDS} s")
     return None
 
 
 def _refusals(call: ToolCall, folder: str, context: Context) -> Iterator[Refusal | None]:
     files = FileRules(context, call.command or call.arguments)
-    yield from map(files.refusal, tools.changes(call, folder or shell.UNKNOWN))
-
-    texts = [(call.command, folder)] if call.command else []
-    for count, (text, start) in enumerate(texts):
-        if count > _MOST_SHELLS:
-            raise shell.LimitError(f"starts shells from scripts past the limit of {_MOST_SHELLS}")
-        for command in shell.parse(text, start, context.paths).commands:
-            yield from map(files.refusal, writers.redirected(command))
-            if command.is_wrapper or not command.words:
-                continue
+    home = str(context.paths.home)
+    found = shell_effect(call.command, folder, context) if call.command else None
+    own = read_tool(call, folder, home).steps if call.writes or call.mcp_tool else ()
+    for step in (step for step in (*own, *(found.steps if found else ())) if step.is_local):
+        command = step.command
+        if command.words and not command.is_wrapper:
             yield commands.refusal(command, context)
             yield service.refusal(command, context.paths, files.disk)
-            if script := inline.effects(command, str(context.paths.home)):
-                yield from map(files.refusal, script.changes)
-                texts += [(started, command.folder) for started in script.shell_texts]
-            elif command.program not in context.agent_programs:
-                yield from map(files.refusal, writers.changes(command, files.disk))
+        for access in step.accesses:
+            # An agent that is given a path judges its own calls.
+            if access.changes_files and (access.certain or command.program not in context.agent_programs):
+                yield files.refusal(access)
+                files.disk.note_link(access, home)
+    if found and found.limit:
+        raise shell.LimitError(found.limit)

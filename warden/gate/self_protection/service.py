@@ -4,8 +4,7 @@ import os
 import re
 import sys
 
-from warden import lazy_regex
-from warden.gate.changes.disk import Disk, fits
+from warden.analysis.commands.disk import Disk, fits
 from warden.gate.quoting import backticked
 from warden.gate.self_protection.refusal import Refusal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
@@ -24,11 +23,11 @@ _PGREP_VALUED = (
     *("-u", "-U", "-g", "-G", "-P", "-s", "-t", "-F", "-d"),
     *("--euid", "--uid", "--parent", "--signal", "--pidfile"),
 )
-_SIGNAL = lazy_regex.compile(r"-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)")
-_WHOLE_DOMAIN = lazy_regex.compile(r"(?:gui|user)/[^/]+/?")
+_SIGNAL = re.compile(r"-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)")
+_WHOLE_DOMAIN = re.compile(r"(?:gui|user)/[^/]+/?")
 # A repeated group, or a set that Python reads in its own way.
-_AWKWARD = lazy_regex.compile(r"\)[*+{]|\[\[|\[\^?\]?[^\]]*(?:--|&&|~~|\|\|)")
-_REPETITION = lazy_regex.compile(r"[*+?{]")
+_AWKWARD = re.compile(r"\)[*+{]|\[\[|\[\^?\]?[^\]]*(?:--|&&|~~|\|\|)")
+_REPETITION = re.compile(r"[*+?{]")
 
 
 def refusal(command: Command, paths: Paths, disk: Disk) -> Refusal | None:

@@ -4,19 +4,18 @@ The tree gives the structure. Words and operators are read from the text itself,
 splits some words (`$A/$B/c`) and joins others.
 """
 
-import functools
 import re
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from warden import lazy_regex
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
 from warden.gate.shell.limits import MAX_PARSE_SECONDS, MAX_PIPES, LimitError
-
-if TYPE_CHECKING:
-    from tree_sitter import Language, Node
 
 REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 
+_BASH = Language(tree_sitter_bash.language())
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _CHUNK = 1024
 _BEFORE_COMPOUND = rb"(?= +[{(]| +(?:for|while|if) )"
@@ -30,35 +29,17 @@ _STAND_INS = (
     (b"time", rb"\btime" + _BEFORE_COMPOUND, b"    "),
     (b"coproc", rb"\bcoproc" + _BEFORE_COMPOUND, b"      "),
 )
-_CONTINUED_LINE = lazy_regex.compile(rb"\\\n|(?<=\|)\s+(?=[^|\s])")
-_PIPE = lazy_regex.compile(rb"(?<!\|)\|(?!\|)")
+_CONTINUED_LINE = re.compile(rb"\\\n|(?<=\|)\s+(?=[^|\s])")
+_PIPE = re.compile(rb"(?<!\|)\|(?!\|)")
 
 
-@functools.cache
-def _language() -> "Language":
-    """Loads the compiled grammar alone: its package imports more than that, for queries that we never use."""
-    from importlib.machinery import PathFinder
-    from importlib.util import find_spec, module_from_spec
-
-    from tree_sitter import Language
-
-    package = find_spec("tree_sitter_bash")
-    found = package and PathFinder.find_spec(f"{package.name}._binding", package.submodule_search_locations)
-    if not (found and found.loader):
-        raise ModuleNotFoundError("the package tree-sitter-bash is missing")
-    found.loader.exec_module(binding := module_from_spec(found))
-    return Language(binding.language())
-
-
-def syntax_tree(text: str) -> "Node":
+def syntax_tree(text: str) -> Node:
     """The root. Its byte offsets are indexes into `text`."""
-    from tree_sitter import Parser
-
     source = text.encode("ascii", "replace")
     for misread, where, stand_in in _STAND_INS:
         if misread in source:
             source = re.sub(where, stand_in, source)
-    parser = Parser(_language())  # a parser belongs to one thread
+    parser = Parser(_BASH)  # a parser belongs to one thread
     if len(source) <= _CHUNK:
         return parser.parse(source).root_node
 
@@ -75,11 +56,11 @@ def syntax_tree(text: str) -> "Node":
 
 
 class Stage(NamedTuple):
-    node: "Node | None"  # None for a redirect that stands alone
-    redirects: list["Node"]
+    node: Node | None  # None for a redirect that stands alone
+    redirects: list[Node]
 
 
-def pipelines(nodes: list["Node"]) -> list[list[Stage]]:
+def pipelines(nodes: list[Node]) -> list[list[Stage]]:
     """Statements as a flat run of pipelines.
 
     The grammar nests lists to any depth, hangs a command's redirects on the whole list before it, and puts
@@ -112,12 +93,12 @@ def pipelines(nodes: list["Node"]) -> list[list[Stage]]:
     return found
 
 
-def _rest_of_line(heredoc: "Node") -> list["Node"]:
+def _rest_of_line(heredoc: Node) -> list[Node]:
     inside = [child for child in heredoc.children if child.type in REDIRECTS or child.type == "pipeline"]
     return inside + heredoc.children_by_field_name("right")
 
 
-def hides_redirect(node: "Node") -> bool:
+def hides_redirect(node: Node) -> bool:
     """The grammar reads `[ a > b ]` as a comparison. The shell writes the file b."""
     pending = [*node.children] if node.type == "test_command" and node.children[0].type == "[" else []
     while pending:
@@ -129,7 +110,7 @@ def hides_redirect(node: "Node") -> bool:
     return False
 
 
-def substitutions(node: "Node") -> dict[int, "Node"]:
+def substitutions(node: Node) -> dict[int, Node]:
     """The outermost `$(...)`, `<(...)` and `>(...)` within a node, by where each one's parenthesis opens."""
     found = {}
     pending = [node]

@@ -1,15 +1,14 @@
 """What shell text comes to."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
-
-from warden import lazy_regex
 
 # Stands in text for a part that only running the command would tell. No real argument can hold a NUL.
 UNKNOWN = "\0"
 
 _VERSIONED_NAMES = ("python", "pypy", "pip", "perl", "ruby", "php")
-_VERSIONED = lazy_regex.compile(rf"({'|'.join(_VERSIONED_NAMES)})[\d.]+t?")
+_VERSIONED = re.compile(rf"({'|'.join(_VERSIONED_NAMES)})[\d.]+t?")
 
 
 class Word(NamedTuple):

@@ -3,16 +3,15 @@
 import posixpath
 import re
 
-from warden import lazy_regex
 from warden.gate.shell.arguments import split_arguments
 from warden.gate.shell.limits import MAX_LENGTH
 from warden.gate.shell.model import UNKNOWN, Command
 from warden.gate.shell.scope import enter
 
-_ESCAPE = lazy_regex.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
-_ECHO_OPTION = lazy_regex.compile(r"-[neE]+")
-_CONVERSION = lazy_regex.compile(r"(%[-+ #\d.]*[a-zA-Z%])")
+_ECHO_OPTION = re.compile(r"-[neE]+")
+_CONVERSION = re.compile(r"(%[-+ #\d.]*[a-zA-Z%])")
 
 
 def output_of(command: Command) -> str:

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from warden import lazy_regex
-
-_TOKEN = lazy_regex.compile(
+_TOKEN = re.compile(
     r"""(?P<heredoc>(?<!<)<<-?[ \t]*(?P<delimiter>[\\'"]?[\w.-]+['"]?))
       | (?P<kept>'[^']*'|"(?>[^"\\]|\\.)*+"|\\.|[<>]&|&>|\$\{\w+\})
       | (?P<comment>(?<!\S)\#[^\n]*)
@@ -14,7 +12,7 @@ _TOKEN = lazy_regex.compile(
       | [\w/ ]+|.""",
     re.VERBOSE | re.DOTALL,
 )
-_KEYWORDS = lazy_regex.compile(r"(?>[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+")
+_KEYWORDS = re.compile(r"(?>[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+")
 
 
 def pieces(text: str) -> Iterator[str]:

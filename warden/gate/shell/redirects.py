@@ -1,19 +1,16 @@
 """Read a command's redirects and here-documents."""
 
 import re
-from typing import TYPE_CHECKING
 
-from warden import lazy_regex
+from tree_sitter import Node
+
 from warden.gate.shell.model import UNKNOWN, Redirect, Stream, Word
 from warden.gate.shell.words import Expander
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_OPERATOR = lazy_regex.compile(r"\s*(\d{0,4})(<<<|<>|&>>|&>|>>|>\||>&|<&|>|<)")
-_DESCRIPTOR = lazy_regex.compile(r"\d*-?")
+_OPERATOR = re.compile(r"\s*(\d{0,4})(<<<|<>|&>>|&>|>>|>\||>&|<&|>|<)")
+_DESCRIPTOR = re.compile(r"\d*-?")
 _PLAIN_OPERATOR = {"&>>": ">>", "&>": ">", ">|": ">", ">&": ">", "<&": "<"}
-_LEADING_TABS = lazy_regex.compile(r"^\t+", re.MULTILINE)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 class Redirection:
@@ -22,7 +19,7 @@ class Redirection:
         self.files: list[Redirect] = []
         self.arguments: list[Word] = []  # that stand after a redirect
 
-    def read(self, node: "Node", expander: Expander) -> None:
+    def read(self, node: Node, expander: Expander) -> None:
         if node.type == "heredoc_redirect":
             self._read_document(node, expander)
             return
@@ -40,7 +37,7 @@ class Redirection:
             if descriptor == 0:
                 self.input = Stream(UNKNOWN, target.sources)
 
-    def _read_document(self, node: "Node", expander: Expander) -> None:
+    def _read_document(self, node: Node, expander: Expander) -> None:
         text = expander.text
         for argument in node.children_by_field_name("argument"):
             self.arguments += expander.words(argument.start_byte, argument.end_byte)

@@ -1,7 +1,8 @@
 """Follow shell text as a shell would, taking every branch, and list the commands on the way."""
 
 import functools
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from warden.gate.shell import grammar, recovery
 from warden.gate.shell.limits import MAX_LENGTH, MAX_STEPS, Budget, LimitError
@@ -12,9 +13,6 @@ from warden.gate.shell.scope import Scope, join_words
 from warden.gate.shell.words import Expander, closing
 from warden.gate.shell.wrappers import ShellText, wrapped
 from warden.paths import Paths
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _SIMPLE = frozenset(
     {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
@@ -48,7 +46,7 @@ def parse(text: str, folder: str, paths: Paths) -> Script:
 
 
 class _Function:
-    def __init__(self, text: str, body: list["Node"]) -> None:
+    def __init__(self, text: str, body: list[Node]) -> None:
         self.text, self.body = text, body
         self.called = self.running = False
 
@@ -92,7 +90,7 @@ class _Walk:
         self._budget.spend(0, len(scope.variables))
         return scope.fork()
 
-    def _statements(self, text: str, nodes: list["Node"], scope: Scope, given: Stream) -> Stream:
+    def _statements(self, text: str, nodes: list[Node], scope: Scope, given: Stream) -> Stream:
         outputs = []
         with self._budget:
             for stages in grammar.pipelines(nodes):
@@ -123,7 +121,7 @@ class _Walk:
             return Stream(UNKNOWN, tuple(self.commands[-1:]))  # as in `$(<file)`
         return self._compound(text, node, scope, redirection.input)
 
-    def _compound(self, text: str, node: "Node", scope: Scope, given: Stream) -> Stream:
+    def _compound(self, text: str, node: Node, scope: Scope, given: Stream) -> Stream:
         if node.type == "for_statement":
             return self._loop(text, node, scope, given)
         if node.type == "subshell":
@@ -140,7 +138,7 @@ class _Walk:
             self._expander(text, node, scope).whole(node.start_byte, node.end_byte)
         return Stream("")
 
-    def _loop(self, text: str, node: "Node", scope: Scope, given: Stream) -> Stream:
+    def _loop(self, text: str, node: Node, scope: Scope, given: Stream) -> Stream:
         variable, listed = node.child_by_field_name("variable"), node.children_by_field_name("value")
         values = [scope.value("@") or Word(UNKNOWN)]
         if listed:
@@ -156,7 +154,7 @@ class _Walk:
         return self._joined(outputs)
 
     def _simple(
-        self, text: str, node: "Node", later: list["Node"], scope: Scope, redirection: Redirection
+        self, text: str, node: Node, later: list[Node], scope: Scope, redirection: Redirection
     ) -> Stream:
         expander = self._expander(text, node, scope)
         inside = [child for child in node.children if child.type in grammar.REDIRECTS]
@@ -222,7 +220,7 @@ class _Walk:
         function.running, scope.positional = False, outer
         return output
 
-    def _expander(self, text: str, node: "Node", scope: Scope) -> Expander:
+    def _expander(self, text: str, node: Node, scope: Scope) -> Expander:
         nodes: dict[int, Node] | None = None
 
         def as_word(output: Stream) -> Word:

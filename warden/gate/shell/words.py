@@ -6,7 +6,6 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from warden import lazy_regex
 from warden.gate.shell.limits import Budget
 from warden.gate.shell.model import UNKNOWN, Word
 from warden.gate.shell.output import unescape
@@ -15,24 +14,24 @@ from warden.gate.shell.scope import DECLARATIONS, ITEM_BREAK, Scope, join_words
 _EXPANSION = r"""\$(?P<name>[A-Za-z_]\w*|[\d@*#?$!-]) | (?P<brace>\$\{) | (?P<arithmetic>\$\(\()
     | (?P<substitution>\$\() | `(?P<backticks>(?>[^`\\]|\\.)*+)`"""
 _FLAGS = re.VERBOSE | re.DOTALL | re.ASCII
-_UNQUOTED = lazy_regex.compile(
+_UNQUOTED = re.compile(
     rf"""(?P<plain>[^\s\\'"$`<>(]+) | (?P<space>\s+) | \\(?P<escaped>\r\n|.) | '(?P<single>[^']*)'
     | \$'(?P<ansi>(?>[^'\\]|\\.)*+)' | (?P<quote>\$?") | {_EXPANSION} | (?P<process>[<>]\()
     | (?P<array>(?<==)\() | (?P<other>.)""",
     _FLAGS,
 )
-_QUOTED = lazy_regex.compile(
+_QUOTED = re.compile(
     rf"""(?P<plain>[^\\"$`]+) | \\(?P<escaped>[\\"$`\n]) | (?P<quote>") | {_EXPANSION} | (?P<other>.)""",
     _FLAGS,
 )
-_NOTHING_TO_EXPAND = lazy_regex.compile(r"[\w ./,:@%+-]*")
-_ASSIGNMENT = lazy_regex.compile(r"[A-Za-z_]\w*\+?=")
-_PARAMETER = lazy_regex.compile(r"(\w+|[@*])(\[[@*]\])?(:?[-=?+]|%/$|$)")
-_BRACKET = lazy_regex.compile(r"""\\.|'[^']*'|"(?>[^"\\]|\\.)*+"|[(){}]""", re.DOTALL)
-_BRACE_MARK = lazy_regex.compile(r"([{},])")
-_GLOB = lazy_regex.compile(r"[*?]|\[[^\[\]]+\]")
-_RANGE = lazy_regex.compile(r"-?\w+\.\.-?\w+(?:\.\.-?\d+)?")
-_BLANKS = lazy_regex.compile(f"[ \t\n{ITEM_BREAK}]+")
+_NOTHING_TO_EXPAND = re.compile(r"[\w ./,:@%+-]*")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_PARAMETER = re.compile(r"(\w+|[@*])(\[[@*]\])?(:?[-=?+]|%/$|$)")
+_BRACKET = re.compile(r"""\\.|'[^']*'|"(?>[^"\\]|\\.)*+"|[(){}]""", re.DOTALL)
+_BRACE_MARK = re.compile(r"([{},])")
+_GLOB = re.compile(r"[*?]|\[[^\[\]]+\]")
+_RANGE = re.compile(r"-?\w+\.\.-?\w+(?:\.\.-?\d+)?")
+_BLANKS = re.compile(f"[ \t\n{ITEM_BREAK}]+")
 
 
 class _Kind(Enum):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from warden import lazy_regex
 from warden.gate.shell.arguments import Arguments, split_arguments
 from warden.gate.shell.model import UNKNOWN, Command, Stream, Word
 from warden.gate.shell.scope import enter, join_words
@@ -95,8 +94,8 @@ SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
 _FIRST_WORDS = frozenset(name.split()[0] for name in WRAPPERS)
 _XARGS_VALUED = ("-I", "-J", "-n", "-P", "-L", "-s", "-d", "-E", "-a", "-j", "--max-args", "--max-procs")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
-_ASSIGNMENT = lazy_regex.compile(r"([A-Za-z_]\w*)=")
-_PACKAGE_VERSION = lazy_regex.compile(r"(?<=\w)(?:@|==)[\w.^~-]+$")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
+_PACKAGE_VERSION = re.compile(r"(?<=\w)(?:@|==)[\w.^~-]+$")
 _MOST_ITEMS = 100
 _LONGEST_FILLING = 20_000
 

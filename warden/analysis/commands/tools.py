@@ -1,13 +1,14 @@
-"""The changes that a file tool or an MCP tool would make."""
+"""Read the call of a file tool or an MCP tool."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from warden import lazy_regex
-from warden.gate.changes.change import Action, Change
+from warden.analysis.commands.model import NOT_KNOWN, READS, Access, Action, Effect, Reason, Request, is_file
+from warden.analysis.commands.result import CallEffect, Step
+from warden.analysis.commands.verbs import by_verb, name_words
 from warden.gate.event import Replacement, ToolCall
-from warden.gate.shell import Word
+from warden.gate.shell import UNKNOWN, Command, Word
 
 _REMOVING_VERBS = frozenset({"delete", "remove", "rm", "rmdir", "unlink", "trash", "move", "mv", "rename"})
 _ALTERING_VERBS = frozenset({"chmod", "chown"})
@@ -22,26 +23,35 @@ _DESTINATION_KEYS = frozenset({"destination", "dest", "dst", "target", "to", "ou
 _PATH_KEYS = frozenset(
     {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "uri"}
 )
-_NAME_WORD = lazy_regex.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def changes(call: ToolCall, folder: str) -> Iterator[Change]:
-    for write in call.writes:
-        yield Change(Word(write.path), folder, content=write.content, replacements=write.replacements)
+def read_tool(call: ToolCall, folder: str, home: str) -> CallEffect:
+    """Leaves out any shell text of the call."""
+    folder, url = folder or UNKNOWN, call.arguments.get("url")
+    accesses = [Access(Word(path), folder, Action.READ) for path in call.reads]
+    accesses += [
+        Access(Word(w.path), folder, content=w.content, replacements=w.replacements) for w in call.writes
+    ]
+    reason = READS if call.reads else NOT_KNOWN
     if call.mcp_tool:
-        yield from _mcp_changes(name_words(call.mcp_tool), call.arguments, folder)
+        reason = by_verb(call.mcp_tool, call.mcp_server or "")
+        accesses += _mcp_accesses(set(name_words(call.mcp_tool)), reason.effect, call.arguments, folder)
+    accesses = [each for each in accesses if each.path.text and is_file(each.path)]
+    if call.writes or (reason.effect is not Effect.WRITE and any(each.changes_files for each in accesses)):
+        reason = Reason(Effect.WRITE, "changes a file")
+    requests = [Request(str(call.arguments.get("method", "GET")), url)] if isinstance(url, str) else []
+    step = Step(Command((), folder, {}), accesses, requests)
+    return CallEffect(reason.effect, call.name, reason.why, [step], home)
 
 
-def name_words(name: str) -> list[str]:
-    """The words of a name in snake_case, kebab-case or camelCase."""
-    return [word.lower() for word in _NAME_WORD.findall(name)]
-
-
-def _mcp_changes(name: list[str], arguments: Mapping[str, Any], folder: str) -> Iterator[Change]:
-    verbs = set(name)
-    if _READING_VERBS.intersection(name[:1]) and "replace" not in verbs:
-        return
-    if verbs & _REMOVING_VERBS:
+def _mcp_accesses(
+    verbs: set[str], effect: Effect, arguments: Mapping[str, Any], folder: str
+) -> Iterator[Access]:
+    if effect is Effect.READ and verbs & _READING_VERBS and "replace" not in verbs:
+        if verbs & {"list", "find", "info"}:  # these show names, and no contents
+            return
+        action = Action.READ
+    elif verbs & _REMOVING_VERBS:
         action = Action.REMOVE
     elif verbs & _ALTERING_VERBS:
         action = Action.ALTER
@@ -58,9 +68,11 @@ def _mcp_changes(name: list[str], arguments: Mapping[str, Any], folder: str) -> 
             continue
         word = Word(unquote(path.removeprefix("file://")) if path.startswith("file://") else path)
         if key & _DESTINATION_KEYS and verbs & {"move", "mv", "rename", "copy", "cp"}:
-            yield Change(word, folder, Action.FILL)
-        elif not (key & _SOURCE_KEYS and verbs & _COPYING_VERBS):
-            yield Change(word, folder, action, content, appends, _edits(arguments))
+            yield Access(word, folder, Action.FILL)
+        elif key & _SOURCE_KEYS and verbs & _COPYING_VERBS:
+            yield Access(word, folder, Action.READ)
+        else:
+            yield Access(word, folder, action, content, appends, _edits(arguments))
 
 
 def _strings(arguments: Mapping[str, Any]) -> Iterator[tuple[set[str], str]]:

@@ -1,19 +1,19 @@
-"""The program text that a command runs: given inline, or in a file that it names."""
+"""The script that a command runs from a file. Only a caller that needs to look so far asks for it."""
 
 import contextlib
 import json
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from warden.gate.changes.inline import INTERPRETERS
+from warden.analysis.commands.model import Access
+from warden.analysis.commands.programs import PACKAGE_RUNNERS
+from warden.analysis.commands.table import Table
 from warden.gate.ledger.patterns import is_rehearsal
 from warden.gate.shell import UNKNOWN, Command, split_arguments
 from warden.gate.shell.wrappers import SHELLS
 
-_INTERPRETERS = {**INTERPRETERS, "deno": ("eval",)}
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SCRIPT_ENDINGS = (".sh", ".js", ".mjs", ".cjs", ".ts", ".py")
 _LARGEST_FILE = 64 * 1024
 
@@ -21,10 +21,9 @@ _LARGEST_FILE = 64 * 1024
 class Script(NamedTuple):
     text: str
     is_shell: bool
-    from_file: bool = False
 
 
-def script_of(command: Command, written: Mapping[str, str]) -> Script | None:
+def script_of(command: Command, table: Table, written: Mapping[str, str]) -> Script | None:
     """A file counts only if it is given no arguments, which might choose another of its branches.
 
     `written` has the files that the same call has made before this command.
@@ -33,38 +32,23 @@ def script_of(command: Command, written: Mapping[str, str]) -> Script | None:
     def read(name: str) -> str:
         return written.get(_path(command.folder, name)) or _read(command.folder, name)
 
-    program, options = command.program, _INTERPRETERS.get(command.program, ())
-    texts = [word.text for word in command.arguments]
-    if program == "deno" and texts[:1] == ["eval"]:
-        return Script(" ".join(texts[1:]), is_shell=False)
+    program, rule = command.program, table.rule(command.program)
+    options = rule.code if rule else ()
     parsed = split_arguments(command.arguments, options, in_order=True)
     operands = [word.text for word in parsed.operands]
-    if inline := "\n".join(word.text for word in parsed.values(*options)):
-        return Script(inline, is_shell=False)
-    if options and operands[:1] in ([], ["-"]):
-        return Script(command.input.text, is_shell=False)
-    if program in _PACKAGE_MANAGERS and (task := _package_script(program, operands, command.folder)):
-        return Script(task, is_shell=True, from_file=True)
+    if program in ("npm", *PACKAGE_RUNNERS) and (task := _package_script(program, operands, command.folder)):
+        return Script(task, is_shell=True)
     if (options or program in (*SHELLS, "source", ".")) and len(operands) == 1 and not parsed.has("-n"):
-        return Script(read(operands[0]), is_shell=not options, from_file=True)
-    if "/" in command.words[0].text and not texts:
+        return Script(read(operands[0]), is_shell=not options)
+    if "/" in command.words[0].text and not command.arguments:
         text = read(command.words[0].text)
         first_line = text.partition("\n")[0]
-        return Script(text, is_shell=not any(name in first_line for name in _INTERPRETERS), from_file=True)
+        return Script(text, is_shell=not any(name in first_line for name in table.interpreters))
     return None
 
 
-def files_written(command: Command) -> dict[str, str]:
-    """As by `cat > ship.sh <<END` or `echo ... > ship.sh`."""
-    echoed = " ".join(word.text for word in command.arguments)
-    text = {"cat": command.input.text, "echo": echoed}.get(command.program)
-    targets = [each.target.text for each in command.redirects if each.writes and each.descriptor == 1]
-    return {_path(command.folder, target): text for target in targets} if text else {}
-
-
-def unwrapped(command: Command) -> Command:
-    """`yarn vercel` and `pnpm vercel` run the package's own program."""
-    return command._replace(words=command.arguments) if command.program in _PACKAGE_MANAGERS[1:] else command
+def files_written(accesses: Iterable[Access]) -> dict[str, str]:
+    return {_path(each.folder, each.path.text): each.content for each in accesses if each.content}
 
 
 def _package_script(manager: str, operands: list[str], folder: str) -> str | None:

@@ -1,4 +1,7 @@
-"""The built-in tools of Claude Code, Codex, Gemini CLI, OpenClaw and Hermes, and the verbs of MCP tools."""
+"""The built-in tools of Claude Code, Codex, Gemini CLI, OpenClaw and Hermes, and how config names a tool."""
+
+from warden.gate.event import ToolCall
+from warden.gate.tool_patterns import plain
 
 
 def _names(text: str) -> frozenset[str]:
@@ -53,38 +56,11 @@ RUNNING = _names(
     """
 )
 BUILT_IN = HARMLESS | DISPATCHING | WRITING | BY_ACTION | RUNNING
+# So that `--version` is known to be harmless.
+AGENT_PROGRAMS = _names("claude codex gemini")
 
-# Widely used, and with no verb that tells.
-READING_MCP_TOOLS = _names(
-    "resolve_library_id ask_question browser_navigate browser_console_messages browser_network_requests"
-)
-# Whatever follows one of these is its object: `get_commit` commits nothing.
-FETCHING_VERBS = _names("get read fetch show describe retrieve inspect")
-# These end the name of a write just as well: `change_status`, `wipe_history`.
-READING_NOUNS = _names(
-    "list view query count status log logs diff stat info tree history snapshot screenshot preview"
-)
-# With these before it, such a noun still names a read.
-SUBJECTS = _names("browser directory file git page take")
-READING_VERBS = (
-    FETCHING_VERBS
-    | READING_NOUNS
-    | _names(
-        """
-        search find lookup browse poll wait compare explain grep glob ls whoami peek analyze summarize think
-        sequentialthinking
-        """
-    )
-)
-WRITING_VERBS = _names(
-    """
-    add append apply approve archive assign book cancel checkout clear clone close comment commit copy create
-    delete deploy destroy disable dismiss download drop duplicate edit enable export fork forward grant import
-    init insert install invite kill link lock manage mark merge mkdir modify move patch pause pay post publish
-    purge push put rebase refund reject remove rename reopen replace reply rerun reset restart restore resume
-    revert revoke rm save schedule send set share sign start stop store submit subscribe sync transfer
-    transition trash trigger truncate uninstall unlink update upload upsert void write
-    """
-)
-RUNNING_VERBS = _names("call do eval evaluate exec execute invoke perform run")
-NEVER_NOUNS = _names("add append clear create delete destroy insert modify remove rename send upsert write")
+
+def names_of(call: ToolCall) -> set[str]:
+    """Each name by which config may speak of this tool, in lower case."""
+    mcp_name = call.mcp_tool and f"mcp__{call.mcp_server}__{call.mcp_tool}"
+    return {plain(name) for name in (call.name, call.kind, mcp_name) if name}

@@ -1,40 +1,27 @@
 """What a script given to `python -c`, `node -e` and the like does to files and processes.
 
 One rough reading serves all these languages: follow strings through variables and path joins into the
-calls that write. A path that a script only reads or mentions then passes.
+calls that read and write. A path that a script only mentions then counts for nothing.
 """
 
 import re
 import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from warden import lazy_regex
-from warden.gate.changes.change import Action, Change
+from warden.analysis.commands.model import Access, Action
 from warden.gate.shell import UNKNOWN, Command, Word, split_arguments
 
-# Each interpreter's options that take a script.
-INTERPRETERS = {
-    "python": ("-c",),
-    "pypy": ("-c",),
-    "node": ("-e", "--eval", "-p", "--print"),
-    "bun": ("-e", "--eval"),
-    "perl": ("-e", "-E"),
-    "ruby": ("-e",),
-    "php": ("-r",),
-}
-_TOKEN = lazy_regex.compile(
-    r"""(?P<comment>(?<!\S)(?:\#|//\ )[^\n]*)
+# `re` compiles these on first use, which most calls of the fallback never come to.
+_TOKEN = r"""(?sx)(?P<comment>(?<!\S)(?:\#|//\ )[^\n]*)
       | (?P<prefix>[rbfRBF]{0,2})(?P<string>'''.*?'''|\"\"\".*?\"\"\"
           |'(?>[^'\\\n]|\\.)*+'|"(?>[^"\\\n]|\\.)*+"|`[^`]*`)
       | (?P<name>\$ENV\{\w+\}|(?:os\.environ|ENV)\[['"]\w+['"]\]|[.$]?[A-Za-z_][\w.]*)(?P<call>[ ]?\()?
-      | (?P<mark>[=!<>]=+|=>|[(),;:\n/=]) | \\.""",
-    re.VERBOSE | re.DOTALL,
-)
-_INTERPOLATION = lazy_regex.compile(r"\$ENV\{\w+\}|[$#]?\{[^{}]*\}|\$\w+")
-_HOME = lazy_regex.compile(
-    r"""\$ENV\{HOME\}|(?:os\.environ|ENV)\[['"]HOME['"]\]|process\.env\.HOME|Dir\.home"""
-)
-_HOME_CALL = lazy_regex.compile(r"(?:\w+\.)*home(?:dir)?\(\)")
-_WRITING_MODE = lazy_regex.compile(r"[wax][bt+]{0,2}|r[bt]?\+b?|\+?>>?")
+      | (?P<mark>[=!<>]=+|=>|[(),;:\n/=]) | \\."""
+_INTERPOLATION = r"\$ENV\{\w+\}|[$#]?\{[^{}]*\}|\$\w+"
+_HOME = r"""\$ENV\{HOME\}|(?:os\.environ|ENV)\[['"]HOME['"]\]|process\.env\.HOME|Dir\.home"""
+_HOME_CALL = re.compile(r"(?:\w+\.)*home(?:dir)?\(\)")
+_WRITING_MODE = re.compile(r"[wax][bt+]{0,2}|r[bt]?\+b?|\+?>>?")
 
 _JOINS = frozenset({"join", "joinpath", "Path", "PurePath", "resolve", "Pathname", "catfile"})
 _KEEPS = frozenset({"", "str", "expanduser", "expandvars", "expand_path", "abspath", "realpath", "absolute"})
@@ -47,7 +34,9 @@ _SPAWNS = frozenset(
     {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput", "shell_exec"}
     | {"exec", "execSync", "execFile", "execFileSync", "spawn", "spawnSync"}
 )
-_WRITES: dict[str, Action] = {
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("read_text", "read_bytes", "readFile", "readFileSync", "File.read"), Action.READ),
+    **dict.fromkeys(("file_get_contents", "createReadStream"), Action.READ),
     **dict.fromkeys(("write_text", "write_bytes", "touch", "truncate", "mkdir", "makedirs"), Action.WRITE),
     **dict.fromkeys(("writeFile", "writeFileSync", "appendFile", "appendFileSync"), Action.WRITE),
     **dict.fromkeys(("File.write", "file_put_contents", "createWriteStream", "symlink_to"), Action.WRITE),
@@ -62,29 +51,32 @@ _BARE_CALLS = frozenset({"unlink", "open", "rename", "system", "exec", "rmtree",
 _LONGEST_VALUE = 4096
 
 
-class Effects:
-    def __init__(self) -> None:
-        self.changes: list[Change] = []
-        self.shell_texts: list[str] = []
+class Code(NamedTuple):
+    text: str
+    files: Sequence[Word] = ()  # its arguments
+    bare_calls: bool = False
+    in_place: bool = False
+
+    def read(self, folder: str, home: str) -> tuple[list[Access], list[str]]:
+        """What it does to files, and the shell texts that it starts."""
+        reader = _Reader(folder, home, bare_calls=self.bare_calls)
+        reader.read(self.text)
+        files = self.files if reader.writes_unknown_path or self.in_place else ()
+        return reader.accesses + [Access(word, folder) for word in files], reader.shell_texts
 
 
-def effects(command: Command, home: str) -> Effects | None:
-    """None unless the command is an interpreter with a script that can be seen."""
-    options = INTERPRETERS.get(command.program)
-    if options is None:
-        return None
+def code_of(command: Command, options: tuple[str, ...]) -> Code | None:
+    """None unless it can be seen. `options` are those with which the interpreter takes code."""
     arguments = split_arguments(command.arguments, options, in_order=True)
-    script = "\n".join(word.text for word in arguments.values(*options))
-    operands = arguments.operands
-    if not script:
+    if command.arguments and command.arguments[0].text in options and not arguments.options:  # `deno eval`
+        return Code(" ".join(word.text for word in command.arguments[1:]))
+    text, operands = "\n".join(word.text for word in arguments.values(*options)), arguments.operands
+    if not text:
         if command.input.text == UNKNOWN or operands[:1] not in ([], [Word("-")]):
             return None
-        script, operands = command.input.text, operands[1:]
-    reader = _Reader(command.folder, home, bare_calls=command.program in ("perl", "ruby"))
-    reader.read(script)
-    if reader.writes_unknown_path or (reader.bare_calls and arguments.has("-i")):
-        reader.effects.changes += [Change(word, command.folder) for word in operands]
-    return reader.effects
+        text, operands = command.input.text, operands[1:]
+    bare_calls = command.program in ("perl", "ruby")
+    return Code(text, operands, bare_calls, bare_calls and arguments.has("-i"))
 
 
 class _Call:
@@ -110,7 +102,8 @@ class _Call:
 
 class _Reader:
     def __init__(self, folder: str, home: str, *, bare_calls: bool) -> None:
-        self.effects = Effects()
+        self.accesses: list[Access] = []
+        self.shell_texts: list[str] = []
         self.writes_unknown_path = False
         self.bare_calls = bare_calls
         self._folder, self._home = folder, home
@@ -118,7 +111,7 @@ class _Reader:
         self._calls = [_Call()]
 
     def read(self, script: str) -> None:
-        for token in _TOKEN.finditer(script + "\n"):
+        for token in re.finditer(_TOKEN, script + "\n"):
             if token["string"]:
                 self._calls[-1].add(self._string(token["string"], token["prefix"]))
             elif token["name"]:
@@ -130,7 +123,7 @@ class _Reader:
         width = 3 if literal[:3] in ("'''", '"""') else 1
         text = literal[width:-width]
         if "f" in prefix.lower() or literal[0] == "`" or (self.bare_calls and literal[0] == '"'):
-            text = _INTERPOLATION.sub(self._interpolated, text[:_LONGEST_VALUE])
+            text = re.sub(_INTERPOLATION, self._interpolated, text[:_LONGEST_VALUE])
         return text.replace("$HOME/", f"{self._home}/")
 
     def _interpolated(self, found: re.Match[str]) -> str:
@@ -138,7 +131,7 @@ class _Reader:
         return self._home if _HOME_CALL.fullmatch(name) else self._value(name)
 
     def _value(self, name: str) -> str:
-        return self._home if _HOME.fullmatch(name) else self._variables.get(name.lstrip("$"), UNKNOWN)
+        return self._home if re.fullmatch(_HOME, name) else self._variables.get(name.lstrip("$"), UNKNOWN)
 
     def _name(self, name: str, *, opens: bool) -> None:
         call = self._calls[-1]
@@ -187,21 +180,24 @@ class _Reader:
             return "/".join(given + ["*"] * (name == "iterdir"))
         if name in _OPENS:
             if any(map(_WRITING_MODE.fullmatch, given)):
-                self._change([text for text in given if not _WRITING_MODE.fullmatch(text)], Action.WRITE)
-            self._change(
+                self._access([text for text in given if not _WRITING_MODE.fullmatch(text)], Action.WRITE)
+            elif not any(text.startswith(">") for text in given):
+                self._access(given[-1:] if self.bare_calls else given[:1], Action.READ)
+            self._access(
                 [text.lstrip("> ") for text in given if text.startswith(">") and text[2:]], Action.WRITE
             )
         elif name in _MOVES or call.name in _MOVES:
-            self._change(given[:1], Action.REMOVE)
-            self._change(given[1:2], Action.WRITE)
+            self._access(given[:1], Action.REMOVE)
+            self._access(given[1:2], Action.WRITE)
         elif name in _COPIES:
-            self._change(given[1:2], Action.WRITE)
-        elif action := _WRITES.get(name) or _WRITES.get(call.name):
-            self._change(given if call.bare else given[:1], action)
+            self._access(given[:1], Action.READ)
+            self._access(given[1:2], Action.WRITE)
+        elif action := _ACTIONS.get(name) or _ACTIONS.get(call.name):
+            self._access(given if call.bare else given[:1], action)
         elif name in _SPAWNS and given and given[0] != UNKNOWN:
-            self.effects.shell_texts.append(given[0] if " " in given[0] else shlex.join(given))
+            self.shell_texts.append(given[0] if " " in given[0] else shlex.join(given))
         return UNKNOWN
 
-    def _change(self, paths: list[str], action: Action) -> None:
-        self.writes_unknown_path |= any(UNKNOWN in path for path in paths)
-        self.effects.changes += [Change(Word(path, "*" in path), self._folder, action) for path in paths]
+    def _access(self, paths: list[str], action: Action) -> None:
+        self.writes_unknown_path |= action is not Action.READ and any(UNKNOWN in path for path in paths)
+        self.accesses += [Access(Word(path, "*" in path), self._folder, action) for path in paths]

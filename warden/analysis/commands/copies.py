@@ -2,43 +2,41 @@
 
 import glob
 import os
-from collections.abc import Iterator
+import re
 from itertools import islice
 
-from warden.gate.changes.change import Action, Change
-from warden.gate.changes.disk import Disk, absolute
-from warden.gate.shell import UNKNOWN, Arguments, Command, Word, split_arguments
+from warden.analysis.commands.disk import absolute
+from warden.analysis.commands.model import Access, Action, Facts, Request
+from warden.analysis.commands.use import Use
+from warden.gate.shell import UNKNOWN, Arguments, Word
 
 _INTO = ("-t", "--target-directory")
-# Each with its options that take a value.
-COPIERS = {
-    "cp": (*_INTO, "-S"),
-    "mv": (*_INTO, "-S"),
-    "ln": (*_INTO, "-S"),
-    "install": (*_INTO, "-m", "-o", "-g"),
-    "rsync": ("-e", "--exclude", "--include", "-f", "--filter"),
-    "scp": ("-i", "-P", "-o", "-F"),
-    "ditto": (),
-}
+_REMOTE = re.compile(r"\w+://[^/]+|[^/:]+(?=:)")
 _MOST_MATCHES = 100
 
 
-def copied(command: Command, disk: Disk) -> Iterator[Change]:
-    program, folder = command.program, command.folder
-    arguments = split_arguments(command.arguments, COPIERS[program])
+def copy(use: Use) -> Facts:
+    program, folder, arguments = use.command.program, use.command.folder, use.arguments
     sources = list(arguments.operands)
-    if not sources or (program == "rsync" and arguments.has("-n", "--dry-run")):
+    if not sources or (program == "install" and arguments.has("-d")):
+        yield from use.accesses(sources)
         return
-    if program == "install" and arguments.has("-d"):
-        yield from (Change(word, folder) for word in sources)
-        return
-    into = arguments.values(*_INTO) if _INTO[0] in COPIERS[program] else []
+    into = arguments.values(*_INTO) if _INTO[0] in use.rule.valued else []
     destination = into[0] if into else sources.pop() if len(sources) > 1 else Word(".")
+    hosts = {
+        word.text: _REMOTE.match(word.text) for word in arguments.operands if program in ("scp", "rsync")
+    }
+    yield from (Request("CONNECT", host[0]) for host in hosts.values() if host)
+    local = [word for word in sources if not hosts.get(word.text)]
     symbolic = program in ("ln", "cp") and arguments.has("-s", "--symbolic", "--symbolic-link")
     if program == "mv" or arguments.has("--remove-source-files"):
-        yield from (Change(word, folder, Action.REMOVE) for word in sources)
+        yield from use.accesses(local, Action.REMOVE)
     elif not symbolic and (program == "ln" or (program == "cp" and arguments.has("-l", "--link"))):
-        yield from (Change(word, folder) for word in sources)  # a hard link is a second way in
+        yield from use.accesses(sources)  # a hard link is a second way in
+    if program not in ("mv", "ln") and not symbolic:
+        yield from use.accesses(local, Action.READ)
+    if hosts.get(destination.text):
+        return
 
     is_folder = bool(into) or _is_folder(absolute(destination.text, folder), program, arguments)
     prunes = any(name.startswith("--delete") for name, _ in arguments.options)
@@ -47,10 +45,11 @@ def copied(command: Command, disk: Disk) -> Iterator[Change]:
         targets = _inside(destination, source, folder) if is_folder and not only_contents else [destination]
         for target in targets:
             if symbolic:
-                yield Change(target, folder, Action.WRITE if is_folder else Action.REMOVE)
-                disk.note_link(absolute(target.text, folder), source.text)
+                yield Access(
+                    target, folder, Action.WRITE if is_folder else Action.REMOVE, link_to=source.text
+                )
             else:
-                yield Change(target, folder, Action.ALTER if prunes else Action.FILL)
+                yield Access(target, folder, Action.ALTER if prunes else Action.FILL)
 
 
 def _is_folder(path: str, program: str, arguments: Arguments) -> bool:

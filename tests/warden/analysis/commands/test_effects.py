@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 from tests.support import cli
 from tests.support.talk import Talk
+from warden.analysis.commands.languages import LANGUAGES
+from warden.analysis.commands.reader import read_shell
+from warden.analysis.commands.table import Table, shipped_sections
 from warden.gate.effects import Effect, effect_of
-from warden.gate.effects.languages import LANGUAGES
-from warden.gate.effects.scripts import script_effect
-from warden.gate.effects.table import shipped_commands
 from warden.gate.event import ToolCall
-from warden.policy import Policy
+from warden.gate.tool_names import AGENT_PROGRAMS
 
+TABLE = Table(**shipped_sections())
 _SECTIONS = Path(__file__).with_name("commands.txt").read_text(encoding="utf-8").split("\n== ")[1:]
 COMMANDS = {
     name: [line.replace("⏎", "\n") for line in lines] for name, *lines in map(str.splitlines, _SECTIONS)
@@ -36,7 +37,7 @@ def talk(paths):
 
 @pytest.mark.parametrize("effect", Effect)
 def test_commands_have_their_effect(paths, effect):
-    found = {text: script_effect(text, "/w", paths, Policy()) for text in COMMANDS[effect]}
+    found = {text: read_shell(text, "/w", paths, TABLE, AGENT_PROGRAMS) for text in COMMANDS[effect]}
     assert {text: each for text, each in found.items() if each.effect is not effect} == {}
 
 
@@ -47,12 +48,12 @@ def test_commands_have_their_effect(paths, effect):
 )
 def test_a_write_is_found_wherever_it_stands(paths, read, write, form):
     text = form.replace("W", write).replace("R", read)
-    assert script_effect(text, "/w", paths, Policy()).effect is Effect.WRITE
+    assert read_shell(text, "/w", paths, TABLE, AGENT_PROGRAMS).effect is Effect.WRITE
 
 
 @given(st.lists(st.sampled_from([*"'\"/\\{}()[];>|$ \n", "sed ", "awk ", "ssh ", "git ", "s", "print", "-"])))
 def test_any_text_gets_an_effect(paths, pieces):
-    assert script_effect("".join(pieces), "", paths, Policy()).effect in Effect
+    assert read_shell("".join(pieces), "", paths, TABLE, AGENT_PROGRAMS).effect in Effect
 
 
 @pytest.mark.parametrize("text", ["ls 'a", "ls " + "a" * 1_000_001, "ssh h " * 500 + "ls"], ids=range(3))
@@ -61,9 +62,8 @@ def test_what_cannot_be_read_is_unknown(talk, text):
 
 
 def test_the_table_names_each_language_and_no_other():
-    shipped = shipped_commands()
-    assert {shipped.commands.get(name).language for name in shipped.tables["commands"]} == {"", *LANGUAGES}
-    assert all(map(shipped.wrappers.get, shipped.tables["wrappers"]))
+    assert {TABLE.rule(name).language for name in TABLE.sections["commands"]} == {"", *LANGUAGES}
+    assert all(map(TABLE.wrapper, TABLE.sections["wrappers"]["commands"]))
 
 
 def test_the_deciding_part_and_the_paths_are_given(talk, home):

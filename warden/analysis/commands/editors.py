@@ -1,16 +1,14 @@
-"""Whether a sed or awk program writes a file or runs a command."""
+"""The files that a sed or awk program writes, and whether it runs a command."""
 
 import re
-from collections.abc import Sequence
 
-from warden import lazy_regex
-from warden.gate.effects.model import READS, Effect, Finding
-from warden.gate.effects.written import is_file
-from warden.gate.shell import UNKNOWN, Arguments, Word
+from warden.analysis.commands.model import Effect, Facts, Reason, is_file
+from warden.analysis.commands.use import Use
+from warden.gate.shell import UNKNOWN, Word
 
-_UNREADABLE = Finding(Effect.UNKNOWN, "has a program that cannot be read")
-_RUNS = Finding(Effect.UNKNOWN, "has a program that runs commands")
-_WRITES = Finding(Effect.WRITE, "has a program that writes a file")
+_UNREADABLE = Reason(Effect.UNKNOWN, "has a program that cannot be read")
+_RUNS = Reason(Effect.UNKNOWN, "has a program that runs commands")
+_WRITES = Reason(Effect.WRITE, "has a program that writes a file")
 _LONGEST_PROGRAM = 20_000
 
 
@@ -25,71 +23,72 @@ def _address(group: str) -> str:
     return rf"(?:[\d$~+{UNKNOWN}]++|{pattern})"
 
 
-_SED_COMMAND = lazy_regex.compile(
-    rf"""[\s;]*+ (?:{_address("first")} (?:\s*,\s*{_address("last")})?)? [\s!]*+
+# `re` compiles these on first use, which most calls of the fallback never come to.
+_SED_COMMAND = rf"""(?sx)[\s;]*+ (?:{_address("first")} (?:\s*,\s*{_address("last")})?)? [\s!]*+
     (?: [{{}}=dDgGhHnNpPxzF] | [lqQ][ ]*\d* | [:btT][^;\n]* | [\#rR][^\n]* | [aic](?>\\.|[^\\\n])*+
       | [sy](?P<mark>[^\\\n]) {_up_to("(?P=mark)", is_pattern=True)} {_up_to("(?P=mark)", is_pattern=False)}
         [gpiImM\d]*+
-      | [wW][ ]*(?P<file>[^\n]*) | (?P<runs>e) )""",
-    re.VERBOSE | re.DOTALL,
-)
-_AWK_TOKEN = lazy_regex.compile(
-    r'"(?>[^"\\\n]|\\.)*+"|\#[^\n]*|\\\n|\w+|\|\||&&|>>|\+\+|--|[^ \t]', re.DOTALL
-)
-_AWK_PATTERN = lazy_regex.compile(_up_to("/", is_pattern=True))
+      | [wW][ ]*(?P<file>[^\n]*) | (?P<runs>e) )"""
+_AWK_TOKEN = r'(?s)"(?>[^"\\\n]|\\.)*+"|\#[^\n]*|\\\n|\w+|\|\||&&|>>|\+\+|--|[^ \t]'
+_AWK_PATTERN = _up_to("/", is_pattern=True)
 _AWK_PRINTING = ("print", "printf")
 
 
-def _program(arguments: Arguments, *options: str) -> str | None:
-    text = "\n".join(word.text for word in arguments.values(*options) or arguments.operands[:1])
+def _program(use: Use, *options: str) -> str | None:
+    text = "\n".join(word.text for word in use.arguments.values(*options) or use.pattern_and_files()[0])
     return None if len(text) > _LONGEST_PROGRAM or text.strip() == UNKNOWN else text
 
 
-def sed(arguments: Arguments, words: Sequence[Word]) -> Finding:
+def sed(use: Use) -> Facts:
     """The flags `w` and `e` of a substitution are read as the commands of the same letter."""
-    text = _program(arguments, "-e", "--expression")
+    text = _program(use, "-e", "--expression")
     if text is None:
-        return _UNREADABLE
+        yield _UNREADABLE
+        return
     position, end = 0, len(text.rstrip("; \t\r\n"))
     while position < end:
-        command = _SED_COMMAND.match(text, position)
+        command = re.compile(_SED_COMMAND).match(text, position)
         if command is None:
-            return _UNREADABLE
+            yield _UNREADABLE
+            return
         if command["runs"]:
-            return _RUNS
+            yield _RUNS
         if command["file"] is not None and is_file(Word(command["file"])):
-            return _WRITES
+            yield _WRITES
+            yield from use.accesses([Word(command["file"])])
         position = command.end()
-    return READS
 
 
-def awk(arguments: Arguments, words: Sequence[Word]) -> Finding:
+def awk(use: Use) -> Facts:
     """`>` redirects only within a print statement, outside any brackets."""
-    text = _program(arguments, "-e", "--source")
+    text = _program(use, "-e", "--source")
     if text is None:
-        return _UNREADABLE
+        yield _UNREADABLE
+        return
     position, depth, previous = 0, 0, ""
     print_depth: int | None = None
-    while found := _AWK_TOKEN.search(text, position):
+    while found := re.compile(_AWK_TOKEN).search(text, position):
         token, position = found[0], found.end()
         if token == "/" and not _ends_a_value(previous):
-            pattern = _AWK_PATTERN.match(text, position)
+            pattern = re.compile(_AWK_PATTERN).match(text, position)
             if pattern is None:
-                return _UNREADABLE
+                yield _UNREADABLE
+                return
             token, position = '""', pattern.end()
         elif token in ("system", "|", "@"):
-            return _RUNS
+            yield _RUNS
         elif token in (">", ">>") and depth == print_depth:
-            target = _AWK_TOKEN.search(text, position)
+            target = re.compile(_AWK_TOKEN).search(text, position)
             if target is None or is_file(Word(target[0].strip('"'))):
-                return _WRITES
+                named = [Word(target[0][1:-1])] if target and target[0][0] == '"' else []
+                yield _WRITES
+                yield from use.accesses(named)
         elif token in _AWK_PRINTING:
             print_depth = depth
         elif token in (";", "}") or (token == "\n" and previous not in (",", "&&", "||", "?", ":")):
             print_depth = None
         depth += (token in ("(", "[")) - (token in (")", "]"))
         previous = token
-    return READS
 
 
 def _ends_a_value(token: str) -> bool:

@@ -7,6 +7,7 @@ import sys
 from fnmatch import fnmatchcase
 
 from rollback.links import read_link
+from warden.analysis.commands.model import Access
 from warden.gate.shell import UNKNOWN
 
 Parts = tuple[str, ...]
@@ -48,8 +49,9 @@ class Disk:
             self.links[path] = read_link(path)
         return self.links[path]
 
-    def note_link(self, path: str, target: str) -> None:
-        self.links[self.resolve(path, follow=False)] = target
+    def note_link(self, access: Access, home: str) -> None:
+        if access.link_to is not None:
+            self.links[self.resolve(located(access, home), follow=False)] = access.link_to
 
     def note_text(self, path: str, text: str) -> None:
         self._texts[path] = text
@@ -93,6 +95,12 @@ def status(path: str) -> os.stat_result | None:
 
 def absolute(path: str, folder: str) -> str:
     return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
+
+
+def located(access: Access, home: str) -> str:
+    """File tools expand `~`, and so do many programs."""
+    path = access.path.text
+    return absolute(f"{home}{path[1:]}" if path == "~" or path.startswith("~/") else path, access.folder)
 
 
 def parts(path: str) -> Parts:

@@ -1,1 +1,0 @@
-"""Which files a tool call would change, as far as its text shows."""
