@@ -80,7 +80,8 @@ def answer(
     if is_real:
         # A full disk or a damaged record must not change the verdict. Status reports both.
         with contextlib.suppress(Exception):
-            RunLogs(situation.coordination_dir).record_verdict(event, verdict, workstream, answered_by)
+            logs, keep_text = RunLogs(situation.coordination_dir), situation.policy.logs_text
+            logs.record_verdict(event, verdict, workstream, answered_by, keep_text=keep_text)
         with contextlib.suppress(Exception):
             seen.record(situation.paths, harness, event.project)
         if answered_by != _SUPERVISOR:

@@ -37,7 +37,7 @@ def banned(standing: Standing, found: CallEffect) -> str:
 
 
 def only_asked(standing: Standing, found: CallEffect) -> str:
-    return f"The owner only asked a question ({_words(standing)}), and {_does(found)}. {_GO_AHEAD}"
+    return f"The owner only asked a question{_words(standing)}, and {_does(found)}. {_GO_AHEAD}"
 
 
 def guest_asked(found: CallEffect) -> str:
@@ -65,11 +65,11 @@ def not_stored(error: Exception) -> str:
 def _ban(standing: Standing) -> str:
     if standing.damaged:
         return "warden's record of what the owner allows here is damaged, which counts as a ban on changes"
-    return "The owner has banned changes for now" + (f" ({_words(standing)})" if standing.words else "")
+    return f"The owner has banned changes for now{_words(standing)}"
 
 
 def _words(standing: Standing) -> str:
-    return injection.quoted(standing.words, _LONGEST_WORDS)
+    return f" ({injection.quoted(standing.words, _LONGEST_WORDS)})" if standing.words else ""
 
 
 def _does(found: CallEffect) -> str:
