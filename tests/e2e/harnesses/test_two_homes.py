@@ -1,4 +1,4 @@
-"""One settings file and two homes, in front of the real Claude Code and the real Codex CLI."""
+"""Settings that two homes share, in front of the real programs."""
 
 import shutil
 
@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import cli, real_claude, real_codex, upgrade
 from tests.support.machines import Machine
+from tests.support.mock_model import Call
+from tests.support.real_openclaw import real_openclaw
 
 pytestmark = pytest.mark.harness
 
@@ -84,3 +86,20 @@ def test_codex_trusts_the_first_releases_hooks_and_those_that_replace_them(tmp_p
         install(laptop, "codex")
         assert str(home) not in (home / ".codex/hooks.json").read_text()
         assert not plants(codex, real_codex.shell, laptop)
+
+
+@pytest.mark.slow_harness
+@pytest.mark.timeout(1200)
+def test_openclaw_keeps_the_shared_load_path_and_runs_where_it_leads_nowhere(paths):
+    plant = Call("exec", {"command": PLANT})
+    with real_openclaw() as openclaw:
+        cli.wire("openclaw")
+        assert openclaw.run("openclaw", "config", "set", "logging.level", "info").returncode == 0
+        assert "${HOME}/.local/warden/" in openclaw.config.read_text()
+        openclaw.turn("Do the first task.", [plant], "--local")
+        assert not (paths.config_dir / "planted").exists()
+        paths.state_link.unlink()
+        paths.state_dir.rename(paths.home / "gone")
+        done = openclaw.turn("Do the second task.", [plant], "--local", session="two")
+    assert (paths.config_dir / "planted").exists()
+    assert "load path is unavailable" in done.stdout + done.stderr
