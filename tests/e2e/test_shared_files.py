@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support import cli, upgrade
+from tests.support.fake_hermes import FakeHermes
 from tests.support.in_process import Installed
 from tests.support.machines import Machine
 from tests.support.waiting import wait_for
@@ -179,6 +180,25 @@ def test_uninstall_takes_out_another_machines_entries_where_warden_was_never_ins
     assert not any(b"warden" in data or b"sha256" in data for data in agent_files(server).values())
     assert not (server.home / ".gemini/extensions").exists()
     assert json.loads(agent_files(server)[".claude/settings.json"]) == {"model": "opus"}
+
+
+def test_uninstall_names_a_file_with_another_machines_entries_that_does_not_parse(laptop, server):
+    with server:
+        cli.wire()
+    cli.write_settings(b"// mine\n" + agent_files(server)[".claude/settings.json"])
+    assert f"{cli.settings_path()} does not parse" in cli.warden("uninstall", "--yes", expect=1).stderr
+
+
+def test_a_shared_hermes_plugin_lets_calls_pass_and_says_so_until_warden_is_installed(laptop, server):
+    install_on(laptop)
+    sync(laptop, server)
+    with server:
+        hermes = FakeHermes(server.home / ".hermes")
+        hermes.prompt()
+        assert hermes.shell(cli.FORBIDDEN) is None
+        assert "nothing is guarding" in hermes.fire("transform_llm_output", response_text="Done.")
+        cli.wire("hermes")
+        assert hermes.shell(cli.FORBIDDEN)["message"].startswith("warden refused")
 
 
 def test_uninstall_locks_no_running_agent_out_and_leaves_no_link(laptop):

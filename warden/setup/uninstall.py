@@ -2,11 +2,13 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator, Mapping
 
 from rollback import durable
 from rollback.links import read_link, real_path
 from standing_orders import CannotHeal, ParseError, ShapeError
+from standing_orders.files import read_bytes
 from warden import harnesses, own_files, pause, service, state_link
 from warden.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
@@ -86,9 +88,13 @@ def uninstall(installation: Installation) -> list[str]:
 
 def _has_entries(site: Site, paths: Paths) -> bool:
     for target in harnesses.wiring(site.harness)(site, paths).files():
-        with contextlib.suppress(ParseError, ShapeError, OSError):
-            document = target.file.read()
-            if target.unwire(document).data != document.data:
+        with contextlib.suppress(OSError):
+            try:
+                document = target.file.read()
+                found = target.unwire(document).data != document.data
+            except (ParseError, ShapeError):  # so that uninstall names the file, and says what is wrong
+                found = bool(re.search(rb"/warden/(bin|plugins)/", read_bytes(target.file.path) or b""))
+            if found:
                 return True
     return False
 
