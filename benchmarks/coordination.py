@@ -14,12 +14,12 @@ from warden.coordination.entries import event_entry
 from warden.coordination.log import Log
 from warden.coordination.runs import RunLogs
 from warden.demo.sandbox import Sandbox, sandbox
-from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.orientation import packet
-from warden.gate.verdict import ABSTAIN
 from warden.harnesses.claude import dialect
 from warden.hook.answer import answer
-from warden.situation import Situation
+from warden.model.event import Event, Moment, ToolCall
+from warden.model.verdict import ABSTAIN
+from warden.state.situation import Situation
 
 ROUNDS = 100
 SHORT, LONG = 10_000, 100_000

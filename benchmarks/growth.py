@@ -12,7 +12,7 @@ from warden.demo.sandbox import sandbox
 from warden.harnesses.claude import dialect, entries
 from warden.hook.answer import answer
 from warden.hook.payload import MAX_PAYLOAD_BYTES
-from warden.situation import CurrentSituation
+from warden.state.situation import CurrentSituation
 
 ROUNDS = 31
 

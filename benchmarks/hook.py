@@ -13,7 +13,7 @@ from warden import harnesses
 from warden.demo.sandbox import Sandbox, sandbox
 from warden.harnesses.claude import dialect
 from warden.hook.answer import answer
-from warden.situation import CurrentSituation
+from warden.state.situation import CurrentSituation
 
 ROUNDS = 200
 _VERDICTS_A_ROUND = 20

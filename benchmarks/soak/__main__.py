@@ -17,8 +17,8 @@ from benchmarks.soak.actors import Actors, Tally, publish_guard
 from benchmarks.soak.weather import Weather
 from warden import harnesses
 from warden.demo.sandbox import Sandbox
-from warden.installation import Installation
-from warden.orders.present import wired_files, wirings
+from warden.harnesses.installed import wired_files, wirings
+from warden.state.installation import Installation
 
 CALLERS = 32
 _LATE_MS = 900

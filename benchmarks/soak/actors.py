@@ -15,8 +15,8 @@ from benchmarks.soak.weather import Weather
 from rollback.links import real_path
 from standing_orders import ParseError
 from warden import harnesses
+from warden.base.errors import WardenError
 from warden.demo.sandbox import Sandbox
-from warden.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
 
 # These are only ever shown to the hook. Self-protection denies the first, and the guard the second.

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from warden.demo.sandbox import Sandbox, seconds_until
-from warden.installation import Runtime
+from warden.state.installation import Runtime
 from warden.supervisor.protocol import ask_status
 
 

@@ -10,10 +10,10 @@ import pytest
 from standing_orders import ParseError, inspect, reconcile, rules
 from tests.support.cli import snapshot, warden_json, wire, write_settings
 from warden import harnesses, orders
-from warden.errors import WardenError
-from warden.installation import Site
-from warden.orders.present import wirings
+from warden.base.errors import WardenError
+from warden.harnesses.installed import wirings
 from warden.setup.uninstall import uninstall
+from warden.state.installation import Site
 
 SAMPLES = sorted(Path(__file__).parents[1].glob("samples/*/[0-9]*"))
 

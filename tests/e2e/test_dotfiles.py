@@ -14,7 +14,7 @@ from tests.support.dotfiles import STOP_AT_ONCE, changed, commit, tool
 from tests.support.git import git
 from tests.support.in_process import Installed
 from warden import harnesses, orders
-from warden.errors import WardenError
+from warden.base.errors import WardenError
 from warden.orders import plugins
 from warden.orders.reporter import Reporter
 from warden.setup import losses

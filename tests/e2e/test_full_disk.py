@@ -30,7 +30,7 @@ BANS = """
 import contextlib, json, os, sys
 from tests.support import cli, guards
 from tests.support.conversation import Conversation
-from warden import pause, reserve
+from warden.state import pause, reserve
 
 def fill():
     if sys.argv[1] == "taken":

@@ -30,7 +30,7 @@ from tests.support.inboxes import Webhook
 from tests.support.waiting import wait_for
 from warden.orders import present
 from warden.orders.reporter import Reporter
-from warden.situation import Situation
+from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "/opt/x-guard.sh --key sk-SECRET"}]}

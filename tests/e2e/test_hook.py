@@ -27,10 +27,10 @@ from tests.support.cli import (
     write_config,
 )
 from tests.support.waiting import wait_for
+from warden.config.policy import Policy
 from warden.hook.payload import MAX_PAYLOAD_BYTES
-from warden.installation import Installation, Runtime
 from warden.orders import launcher
-from warden.policy import Policy
+from warden.state.installation import Installation, Runtime
 
 OTHER_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop")
 
@@ -268,12 +268,12 @@ def test_the_fallback_loads_only_what_the_call_needs(paths):
     never = {
         "subprocess",
         "standing_orders.orders",
-        "warden.gate.language",
+        "warden.analysis.language",
         "standing_orders.json_document",
         "dataclasses",
         "tomllib",
     }
-    on_demand = {"warden.gate.ledger"}
+    on_demand = {"warden.analysis.ledger"}
     assert imports_of_a_call(paths) & (never | on_demand) == set()
 
     for prompt in ("Send the agreement through PandaDoc.", "Don't change anything yet."):

@@ -30,9 +30,9 @@ from tests.support.cli import (
     write_settings,
 )
 from warden import orders
-from warden.installation import Installation
-from warden.paths import Paths
-from warden.situation import Situation
+from warden.base.paths import Paths
+from warden.state.installation import Installation
+from warden.state.situation import Situation
 
 
 def hook(command, **group):

@@ -15,7 +15,7 @@ from tests.support.cli import FORBIDDEN, call_hook, is_wired, settings_path, war
 from tests.support.real_programs import run_installer
 from tests.support.waiting import wait_for
 from warden import harnesses
-from warden.installation import Installation
+from warden.state.installation import Installation
 from warden.supervisor.protocol import ask_status
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(900)]
@@ -115,7 +115,10 @@ def test_an_upgrade_is_taken_up_with_the_same_wired_command(wheel, venv, paths, 
     wired, newer = settings_path().read_bytes(), tmp_path / wheel.name
     with zipfile.ZipFile(wheel) as old, zipfile.ZipFile(newer, "w") as new:
         for name in old.namelist():
-            additions = {"warden/__init__.py": b'__version__ = "99"\n', "warden/hook/client.py": b"# newer\n"}
+            additions = {
+                "warden/__init__.py": b'__version__ = "99"\n',
+                "warden/launcher/client.py": b"# newer\n",
+            }
             new.writestr(name, old.read(name) + additions.get(name, b""))
     with cli.supervisor():
         run_installer(

@@ -14,7 +14,7 @@ from warden import harnesses
 from warden.selftest import replaying, stage
 from warden.selftest.conversations import load_corpus
 from warden.selftest.result import WEEK_SECONDS, is_due, last_result
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 
 def selftest_row():

@@ -12,13 +12,14 @@ from tests.support.fake_hermes import FakeHermes
 from tests.support.in_process import Installed
 from tests.support.machines import Machine
 from tests.support.waiting import wait_for
-from warden import by_hand, harnesses, orders
+from warden import harnesses, orders
 from warden.cli.terminal import installed_paths
-from warden.gate.event import Moment
 from warden.harnesses.claude.entries import EVENTS
-from warden.hook.launcher import wired_command
+from warden.health.heal import _reconcile_patiently
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
 from warden.setup import uninstall
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 HARNESSES = tuple(harnesses.TITLES)
 FOLDERS = [f".{name}" for name in HARNESSES]
@@ -52,7 +53,7 @@ def heal(machine):
     with machine:
         situation = Situation.load(installed_paths())
         quick = [order for order in orders.standing(situation) if not order.slow]
-        outcomes = [by_hand._reconcile_patiently(order, situation) for order in quick]
+        outcomes = [_reconcile_patiently(order, situation) for order in quick]
     return [str(each) for each in outcomes if not each.ok]
 
 

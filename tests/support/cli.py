@@ -10,12 +10,12 @@ from pathlib import Path
 
 from tests.support.waiting import wait_for
 from warden.alerts.store import Alerts
+from warden.base.paths import Paths
 from warden.cli.terminal import installed_paths
 from warden.harnesses.claude import entries
-from warden.paths import Paths
+from warden.health.status import take_status
 from warden.setup import install as setup
-from warden.situation import Situation
-from warden.status import take_status
+from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 WARDEN = [sys.executable, "-I", "-m", "warden"]

@@ -6,12 +6,12 @@ import json
 from tests.support import cli
 from tests.support.stand_ins import LEDGER
 from warden import harnesses
+from warden.base.paths import Paths
 from warden.gate.contract import store
-from warden.gate.verdict import Decision
 from warden.hook.answer import answer
-from warden.paths import Paths
+from warden.model.verdict import Decision
 from warden.selftest.conversations import Line
-from warden.situation import CurrentSituation
+from warden.state.situation import CurrentSituation
 
 _NUMBERS = itertools.count()
 

@@ -5,11 +5,11 @@ import os
 import time
 import uuid
 
+from warden.base.paths import Paths
 from warden.coordination import notes
 from warden.coordination.runs import RunLogs
 from warden.hook.answer import answer
-from warden.paths import Paths
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 TWO_WORKSTREAMS = '[workstreams.books]\npaths = ["~/books"]\n[workstreams.shop]\npaths = ["~/shop"]\n'
 

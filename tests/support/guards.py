@@ -6,12 +6,12 @@ from pathlib import Path
 
 from rollback import Steps, publish_release
 from warden import harnesses
+from warden.base.paths import Paths
 from warden.guards.publishing import publish_guard
 from warden.guards.schema import read_guard
 from warden.guards.store import store_of
 from warden.hook.answer import answer
-from warden.paths import Paths
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 DENIED, ALLOWED = "git push --force", "git status"
 SCRIPT = "#!/bin/sh\ngrep -q -e --force && { echo no force pushes >&2; exit 2; }\nexit 0\n"

@@ -5,15 +5,16 @@ import os
 import subprocess
 
 from standing_orders import inspect
-from warden import by_hand, harnesses, orders
-from warden.gate.event import Moment
+from warden import harnesses, orders
+from warden.base.paths import Paths
+from warden.harnesses.installed import wirings
+from warden.health.heal import _reconcile_patiently
 from warden.hook.answer import answer
-from warden.orders import present
-from warden.paths import Paths
+from warden.model.event import Moment
 from warden.setup import install as setup
 from warden.setup.restore import restore_file
 from warden.setup.uninstall import uninstall
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 
 def only_reads_files(order):
@@ -33,7 +34,7 @@ class Installed:
 
     @property
     def wiring(self):
-        return present.wirings(self.situation.installation)[0]
+        return wirings(self.situation.installation)[0]
 
     def failing(self, *folders):
         """What the rungs that only read files have to say."""
@@ -44,7 +45,7 @@ class Installed:
         situation = self.situation
         for order in orders.standing(situation):
             if not order.slow:
-                by_hand._reconcile_patiently(order, situation)
+                _reconcile_patiently(order, situation)
 
     def restore(self):
         for wired in self.wiring.files():

@@ -2,9 +2,9 @@
 
 import contextlib
 
+from warden.base.paths import Paths
 from warden.hook.answer import answer
-from warden.paths import Paths
-from warden.situation import Situation
+from warden.state.situation import Situation
 from warden.supervisor.server import Server
 
 

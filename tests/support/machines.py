@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from warden.paths import Paths
+from warden.base.paths import Paths
 
 
 class Machine:

@@ -15,7 +15,7 @@ from tests.support.isolation import OUTER_ENVIRONMENT
 from tests.support.mock_chat import MockChat
 from tests.support.sandbox import Sandbox
 from tests.support.waiting import wait_for
-from warden.paths import Paths
+from warden.base.paths import Paths
 
 VERSION = "2026.9.6"
 NODE_VERSION = "24.16.0"

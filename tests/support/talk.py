@@ -3,10 +3,10 @@
 import itertools
 
 from tests.support import cli
+from warden.coordination.workstreams import bound_workstream
 from warden.gate.context import Context
-from warden.gate.event import Event, FileWrite, Moment, ToolCall
-from warden.gate.workstreams import bound_workstream
-from warden.situation import Situation
+from warden.model.event import Event, FileWrite, Moment, ToolCall
+from warden.state.situation import Situation
 
 
 class Talk:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warden.records import DamagedRecord, NewerRecord, read_record, write_record
+from warden.base.records import DamagedRecord, NewerRecord, read_record, write_record
 
 LONGEST_TEXT = 4000
 

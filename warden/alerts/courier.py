@@ -12,11 +12,11 @@ from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.problems import unproven_urls
 from warden.alerts.store import Alerts, record_names
 from warden.alerts.targets import targets_of
-from warden.errors import WardenError
-from warden.flock import try_lock
-from warden.installation import Runtime
-from warden.paths import Paths
-from warden.policy import Policy
+from warden.base.errors import WardenError
+from warden.base.flock import try_lock
+from warden.base.paths import Paths
+from warden.config.policy import Policy
+from warden.state.installation import Runtime
 
 LOOK_SECONDS = 2.0  # for alerts that other processes store
 REST_SECONDS = 0.1  # between looks, however often a fight calls wake()

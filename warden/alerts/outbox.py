@@ -13,7 +13,7 @@ from rollback import durable
 from warden.alerts.alert import Alert, load
 from warden.alerts.store import Alerts, record_names
 from warden.alerts.targets import Target
-from warden.records import DamagedRecord, read_record, write_record
+from warden.base.records import DamagedRecord, read_record, write_record
 
 LOCK_NAME = "delivery.lock"
 FIRST_RETRY_SECONDS = 2

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from warden.alerts.outbox import Outbox
 from warden.alerts.targets import Target, targets_of
-from warden.errors import WardenError
-from warden.paths import Paths
-from warden.policy import Policy
-from warden.records import read_record, write_record
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
+from warden.base.records import read_record, write_record
+from warden.config.policy import Policy
 
 OVERDUE_SECONDS = 300
 

@@ -11,9 +11,9 @@ from warden.alerts import channels, problems
 from warden.alerts.alert import Alert
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.targets import Target, targets_of
-from warden.flock import try_lock
-from warden.paths import Paths
-from warden.policy import Policy
+from warden.base.flock import try_lock
+from warden.base.paths import Paths
+from warden.config.policy import Policy
 
 LINGER_SECONDS = 5  # Stay for a retry this near: there may be no supervisor to start another sender.
 TURN_SECONDS = 0.05

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from warden.policy import Policy
+from warden.config.policy import Policy
 
 DESKTOP = "desktop"
 

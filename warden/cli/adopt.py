@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError, WardenError
 from warden.cli import completion, terminal
 from warden.cli.rows import print_rows
 from warden.cli.terminal import AsJson, Yes, say
-from warden.errors import UsageError, WardenError
 
 if TYPE_CHECKING:
-    from warden.installation import AdoptedHook
-    from warden.situation import Situation
+    from warden.state.installation import AdoptedHook
+    from warden.state.situation import Situation
 
 
 def adopt(
@@ -87,7 +87,7 @@ def offer_adoption(situation: "Situation", *, ask: bool) -> None:
 
 def _candidates(situation: "Situation") -> "list[AdoptedHook]":
     from standing_orders import ParseError
-    from warden.orders.present import wirings
+    from warden.harnesses.installed import wirings
 
     adopted = {hook.id for hook in situation.require_installation().adopted}
     try:
@@ -99,8 +99,8 @@ def _candidates(situation: "Situation") -> "list[AdoptedHook]":
 
 def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool = False) -> None:
     from standing_orders import inspect, reconcile
+    from warden.health.status import row_of
     from warden.orders import adopted, present
-    from warden.status import row_of
 
     if not hooks:
         return
@@ -115,8 +115,8 @@ def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool =
 
 def _save(situation: "Situation", *, drop: set[str], add: "Sequence[AdoptedHook]" = ()) -> "Situation":
     """Reads the record again: another command may have changed it while this one was asking."""
-    from warden.installation import Installation
-    from warden.locks import wiring_lock
+    from warden.state.installation import Installation
+    from warden.state.locks import wiring_lock
     from warden.supervisor.protocol import ask_status
 
     with wiring_lock(situation.paths):

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from typer._click import exceptions as parser
 
+from warden.base.errors import WardenError
 from warden.cli import terminal
 from warden.cli.commands import Commands
 from warden.cli.contents import VERSION
-from warden.errors import WardenError
 
 _BUG = 3
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
+from warden.base.errors import UsageError, WardenError
 from warden.cli import completion, terminal
 from warden.cli.terminal import AsJson, Yes, say
-from warden.errors import UsageError, WardenError
 
 app = typer.Typer(no_args_is_help=True, help="The ways back from each publish.")
 
@@ -86,8 +86,8 @@ def verify(
 @app.command()
 def prune(yes: Yes = False, as_json: AsJson = False) -> None:
     """Drop the bundles that are past the limits in warden.toml. The newest and the last publish stay."""
+    from warden.base.text import show_duration
     from warden.orders.bundles import apply_retention
-    from warden.text import show_duration
 
     situation = terminal.situation()
     if situation.policy_problem:

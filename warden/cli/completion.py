@@ -2,8 +2,8 @@
 
 import contextlib
 
+from warden.base.errors import WardenError
 from warden.cli import terminal
-from warden.errors import WardenError
 
 
 def harness_names() -> list[str]:
@@ -13,7 +13,7 @@ def harness_names() -> list[str]:
 
 
 def adopted_ids() -> list[str]:
-    from warden.installation import Installation
+    from warden.state.installation import Installation
 
     with contextlib.suppress(WardenError, OSError):
         if installation := Installation.load(terminal.installed_paths()):

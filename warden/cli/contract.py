@@ -58,9 +58,9 @@ def pin(
     as_json: AsJson = False,
 ) -> None:
     """Pin by hand: in a conversation, or for a task that you are about to start."""
+    from warden.coordination.workstreams import workstream_at
     from warden.gate.contract import by_hand
     from warden.gate.contract.wording import TASK_LABEL
-    from warden.gate.workstreams import workstream_at
 
     situation = terminal.situation()
     pins = by_hand.pins_named([*(tool or ()), *(channel or ())], format or [], situation.ledger)
@@ -92,7 +92,7 @@ def close(which: Which) -> None:
 
 
 def _checked(conversation: str) -> str:
-    from warden.errors import UsageError
+    from warden.base.errors import UsageError
     from warden.harnesses import TITLES
 
     harness, _, session = conversation.partition("-")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
     from warden.gate.authority.reading import Reading
@@ -24,9 +24,9 @@ Text = Annotated[str, typer.Argument(help="The text, or `-` to read one JSON str
 @app.command()
 def prompt(text: Text, as_json: AsJson = False) -> None:
     """Show a prompt's pins and authority, with the words that fired."""
+    from warden.analysis.ledger import load_ledger
     from warden.gate.authority.reading import read_authority
     from warden.gate.contract.pins import extract_pins
-    from warden.gate.ledger import load_ledger
 
     ledger, problem = load_ledger(terminal.installed_paths(), store=False)
     for number, each in enumerate(_texts(text)):
@@ -47,9 +47,9 @@ def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which part of it decides. It is not run."""
     from warden.analysis.commands.reader import read_shell
     from warden.analysis.commands.table import Table, shipped_sections
-    from warden.gate.quoting import backticked
+    from warden.analysis.quoting import backticked
+    from warden.config.policy import load_policy
     from warden.gate.tool_names import AGENT_PROGRAMS
-    from warden.policy import load_policy
 
     paths = terminal.installed_paths()
     policy, problem = load_policy(paths, store=False)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError, WardenError
 from warden.cli import completion, terminal, trials
 from warden.cli.terminal import AsJson, Yes, say
-from warden.errors import UsageError, WardenError
 
 if TYPE_CHECKING:
     from warden.guards.manifest import Guard

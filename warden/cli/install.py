@@ -12,7 +12,7 @@ from warden.cli.terminal import DryRun, Yes, say
 if TYPE_CHECKING:
     from warden.setup.changes import Change
     from warden.setup.install import InstallPlan
-    from warden.situation import Situation
+    from warden.state.situation import Situation
 
 
 def install(
@@ -31,9 +31,9 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Wire warden into every agent that is found, and start the supervisor."""
+    from warden.base.paths import Paths
     from warden.cli.adopt import offer_adoption
-    from warden.orders.present import wirings
-    from warden.paths import Paths
+    from warden.harnesses.installed import wirings
     from warden.setup.install import plan_install, wire
 
     paths = terminal.installed_paths()
@@ -68,7 +68,7 @@ def install(
 
 def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
     """Take out the hooks, the service and the launcher. Logs, alerts and copies stay."""
-    from warden.errors import WardenError
+    from warden.base.errors import WardenError
     from warden.setup import uninstall as removal
     from warden.supervisor.protocol import ask_status
 
@@ -118,8 +118,8 @@ def _prove(situation: "Situation") -> bool:
     """Climb the ladder. Trouble in one project or one running agent is shown, but fails no install."""
     from standing_orders import inspect
     from warden import orders
-    from warden.orders.present import wirings
-    from warden.status import row_of
+    from warden.harnesses.installed import wirings
+    from warden.health.status import row_of
 
     sites = tuple(f"{site.id}." for site in situation.sites)
     everything = orders.everything(situation, terminal.current_folders())

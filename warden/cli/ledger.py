@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
-    from warden.gate.ledger import Tool
+    from warden.analysis.ledger import Tool
 
 
 def ledger(as_json: AsJson = False) -> None:
     """Show the tools that warden knows: its catalogue, with your ledger.toml laid over it."""
-    from warden.gate.ledger import load_ledger
+    from warden.analysis.ledger import load_ledger
 
     paths = terminal.installed_paths()
     loaded = load_ledger(paths, store=False)

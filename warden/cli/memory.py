@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.orient import check_choice
 from warden.cli.terminal import AsJson, say, styled
 from warden.coordination.memory.kinds import Kind
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
     from warden.coordination.memory.standing import Standing
-    from warden.situation import Situation
+    from warden.state.situation import Situation
 
 app = typer.Typer(no_args_is_help=True, help="Claims, each with the log entries and the quotes behind it.")
 
@@ -38,7 +38,7 @@ def add(
     """Add an item. Without a receipt it is shown as unverified."""
     from warden.coordination.memory import changes
     from warden.coordination.memory.items import Receipt
-    from warden.gate.workstreams import workstream_at
+    from warden.coordination.workstreams import workstream_at
 
     if len(cite or ()) != len(quote or ()):
         raise UsageError("Give one --quote for each --cite. Nothing was added.")
@@ -143,7 +143,7 @@ def _standings(situation: "Situation", id: str | None = None) -> list["Standing"
 
 
 def _after_a_change(situation: "Situation", id: str | None) -> list["Standing"]:
-    from warden import overview
+    from warden.orders import overview
 
     overview.refresh_if_possible(situation)
     return _standings(situation, id)

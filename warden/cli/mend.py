@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from warden.base.errors import UsageError, WardenError
+from warden.base.text import parse_duration, show_duration
 from warden.cli import terminal
 from warden.cli.rows import print_rows
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError, WardenError
-from warden.text import parse_duration, show_duration
 
 _PARTIAL_PAUSE = "1h"
 
@@ -18,7 +18,7 @@ def heal(as_json: AsJson = False) -> None:
     """Make one pass over every order by hand, and mend what can be mended."""
     import dataclasses
 
-    from warden.by_hand import heal_everything
+    from warden.health.heal import heal_everything
 
     situation = terminal.situation(store=True)
     rows, healed = heal_everything(situation, terminal.current_folders())
@@ -48,8 +48,8 @@ def pause(
     ] = None,
 ) -> None:
     """Stand down for a time: gates and guards are off, nothing is healed, and self-protection stays on."""
-    from warden import pause as pauses
     from warden.guards.store import guard_names
+    from warden.state import pause as pauses
     from warden.supervisor.protocol import ask_status
 
     if duration is None and not (healing or guard):
@@ -82,10 +82,10 @@ def resume(
 ) -> None:
     """End every pause, and every halt."""
     from rollback import durable
-    from warden import pause as pauses
+    from warden.config.policy import load_policy
     from warden.gate.contract import halts
-    from warden.policy import load_policy
-    from warden.situation import Situation
+    from warden.state import pause as pauses
+    from warden.state.situation import Situation
     from warden.supervisor.protocol import ask_status
 
     paths = terminal.installed_paths()

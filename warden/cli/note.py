@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from warden.base.errors import UsageError, WardenError
 from warden.cli import terminal
 from warden.cli.orient import RunId, check_choice
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError, WardenError
 
 
 class Type(StrEnum):
@@ -37,10 +37,10 @@ def note(
     as_json: AsJson = False,
 ) -> None:
     """Record a decision, a preference, a task's state or a hand-off. It is on the disk when this returns."""
-    from warden import overview
     from warden.coordination import notes
     from warden.coordination.caller import Unidentified, identify
     from warden.coordination.runs import RunLogs
+    from warden.orders import overview
 
     if type is not Type.HANDOFF and (done or next or question):
         raise UsageError("--done, --next and --question are for a handoff. Nothing was recorded.")

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
-    from warden.situation import Situation
+    from warden.state.situation import Situation
 
 RunId = Annotated[
     str | None, typer.Option("--run", metavar="ID", help="The run. An agent's own is found without this.")
@@ -45,7 +45,7 @@ def orient(
 
 
 def check_choice(situation: "Situation", run: str | None, workstream: str | None) -> None:
-    from warden.gate.workstreams import DEFAULT_WORKSTREAM
+    from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 
     known = list(dict.fromkeys([DEFAULT_WORKSTREAM, *situation.policy.workstreams]))
     if run is not None and workstream is not None:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli import completion, terminal, trials
 from warden.cli.terminal import AsJson, Yes, say
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
     from rollback import Store

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rollback.links import real_path
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.terminal import DryRun, say
-from warden.errors import UsageError
 
 if TYPE_CHECKING:
     from standing_orders import SettingsFile
-    from warden.paths import Paths
-    from warden.situation import Situation
+    from warden.base.paths import Paths
+    from warden.state.situation import Situation
 
 
 def restore(
@@ -74,8 +74,8 @@ def _restore(situation: "Situation", file: "SettingsFile", dry_run: bool) -> Non
 
 
 def _dismiss(paths: "Paths", files: "list[SettingsFile]") -> None:
-    from warden.locks import wiring_lock
     from warden.setup import losses
+    from warden.state.locks import wiring_lock
 
     with wiring_lock(paths):
         dismissed = {file.path: lost for file in files if (lost := losses.dismiss(file))}

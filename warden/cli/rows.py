@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from warden.base.text import printable
 from warden.cli.terminal import say, styled
-from warden.text import printable
 
 if TYPE_CHECKING:
-    from warden.installation import Site
-    from warden.situation import Situation
-    from warden.status import Row
+    from warden.health.status import Row
+    from warden.state.installation import Site
+    from warden.state.situation import Situation
 
 # A harness's orders by the rung that they stand on. Any other of its orders concerns running agents.
 _RUNGS = {

@@ -1,7 +1,7 @@
 """run."""
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
-from warden.errors import UsageError
 
 
 def run() -> None:
@@ -9,8 +9,8 @@ def run() -> None:
     import logging
     import os
 
-    from warden.gate.ledger import load_ledger
-    from warden.policy import load_policy
+    from warden.analysis.ledger import load_ledger
+    from warden.config.policy import load_policy
     from warden.supervisor.supervisor import Supervisor
 
     paths = terminal.installed_paths()

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli import terminal
 from warden.cli.terminal import AsJson, say
-from warden.errors import UsageError
 
 _LEAST_RECALL = 0.8
 _SHOWN_CHARACTERS = 200
@@ -46,8 +46,8 @@ def _replay(as_json: bool) -> bool:
 
 
 def _score(file: Path, as_json: bool) -> bool:
+    from warden.analysis.ledger import load_ledger
     from warden.gate.contract.pins.scoring import score_corpus
-    from warden.gate.ledger import load_ledger
 
     ledger, problem = load_ledger(terminal.installed_paths(), store=False)
     if problem:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warden.base.errors import UsageError
+from warden.base.text import show_duration
 from warden.cli import terminal
 from warden.cli.rows import print_ladder, print_rows
 from warden.cli.terminal import AsJson
-from warden.errors import UsageError
-from warden.text import show_duration
 
 if TYPE_CHECKING:
-    from warden.situation import Situation
-    from warden.status import Row
+    from warden.health.status import Row
+    from warden.state.situation import Situation
 
 
 def status(
@@ -24,7 +24,7 @@ def status(
     ] = False,
 ) -> None:
     """Check that each hook is present, is loaded and answers. Exit status 1 if one is not."""
-    from warden.status import take_status
+    from warden.health.status import take_status
 
     situation = terminal.situation()
     report = take_status(situation, terminal.current_folders())
@@ -40,7 +40,7 @@ def status(
 
 def _the_users_own(situation: "Situation", rows: "list[Row]") -> "Iterator[Row]":
     """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
-    from warden.status import Row
+    from warden.health.status import Row
 
     guards: dict[str, bool] = {}
     for row in rows:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warden.errors import UsageError, WardenError
-from warden.text import printable
+from warden.base.errors import UsageError, WardenError
+from warden.base.text import printable
 
 if TYPE_CHECKING:
-    from warden.paths import Paths
-    from warden.situation import Situation
+    from warden.base.paths import Paths
+    from warden.state.situation import Situation
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
@@ -36,9 +36,9 @@ def begin(arguments: Sequence[str]) -> None:
 
 def installed_paths() -> "Paths":
     """The config and the state stay where they were at install, whatever this shell's XDG variables say."""
-    from warden import state_link
-    from warden.installation import Installation
-    from warden.paths import Paths
+    from warden.base.paths import Paths
+    from warden.state import state_link
+    from warden.state.installation import Installation
 
     paths = state_link.followed(Paths.from_environment())
     installation = Installation.load(paths)
@@ -48,7 +48,7 @@ def installed_paths() -> "Paths":
 
 
 def situation(*, store: bool = False) -> "Situation":
-    from warden.situation import Situation
+    from warden.state.situation import Situation
 
     return Situation.load(installed_paths(), store=store)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 from rollback.errors import Busy, ChangedSince, Damaged, RollbackError
+from warden.base.errors import WardenError
 from warden.cli import terminal
-from warden.errors import WardenError
 
 if TYPE_CHECKING:
     from rollback import Change, Manifest, Report
-    from warden.situation import Situation
+    from warden.state.situation import Situation
 
 _MOST_LISTED = 40
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
@@ -26,8 +26,8 @@ _NEXT_COMMANDS = {
 
 
 def explain(error: RollbackError) -> str:
+    from warden.base.paths import Paths
     from warden.guards.store import store_of
-    from warden.paths import Paths
 
     advice = _NEXT_COMMANDS.get(type(error), "")
     if not advice and store_of(Paths.from_environment()).journal.exists():
@@ -39,8 +39,8 @@ def explain(error: RollbackError) -> str:
 
 def recover_first(*, retry: bool = False) -> None:
     """Roll back a trial whose process died. With none, this is a single look at the disk."""
+    from warden.base.paths import Paths
     from warden.guards.store import store_of
-    from warden.paths import Paths
 
     if not store_of(Paths.from_environment()).journal.exists():
         return

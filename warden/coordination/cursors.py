@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from warden.base.records import DamagedRecord, encode_record, read_record
 from warden.coordination import directory
 from warden.coordination.log import Entry, Log
 from warden.coordination.runs import Run
-from warden.records import DamagedRecord, encode_record, read_record
 
 FOLDER = "cursors"
 

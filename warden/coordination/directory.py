@@ -13,8 +13,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from rollback import durable
-from warden.errors import WardenError
-from warden.flock import try_lock
+from warden.base.errors import WardenError
+from warden.base.flock import try_lock
 
 FORMAT = 1
 

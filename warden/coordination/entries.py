@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from warden.coordination.directory import escape
 from warden.coordination.log import Entry
 from warden.coordination.redaction import redact
-from warden.gate.event import Event, Moment
-from warden.gate.verdict import Verdict
+from warden.model.event import Event, Moment
+from warden.model.verdict import Verdict
 
 LONGEST_TEXT = 2000
 TEXT_NOT_KEPT = "text is not kept, as [logs] text = false"

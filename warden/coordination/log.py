@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rollback import durable
+from warden.base.flock import try_lock_open
 from warden.coordination.directory import Busy
-from warden.flock import try_lock_open
 
 Entry = dict[str, Any]
 

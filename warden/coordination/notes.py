@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from warden.base.errors import UsageError, WardenError
 from warden.coordination.directory import escape
 from warden.coordination.entries import LONGEST_TEXT, main_run, timestamp
 from warden.coordination.log import Entry
 from warden.coordination.recall import Unavailable, recall
 from warden.coordination.redaction import redact
 from warden.coordination.runs import RunLogs, newest_first
-from warden.errors import UsageError, WardenError
-from warden.gate.workstreams import DEFAULT_WORKSTREAM
+from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 
 _PATIENCE_SECONDS = 20.0
 _LONGEST_NAME = 100

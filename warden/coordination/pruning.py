@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from rollback import durable
+from warden.base.records import encode_record
 from warden.coordination import directory
 from warden.coordination.cursors import FOLDER as CURSORS
 from warden.coordination.entries import main_run
@@ -14,7 +15,6 @@ from warden.coordination.log import Log
 from warden.coordination.memory import items
 from warden.coordination.memory.receipts import CITED, cited_file
 from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Run, RunLogs
-from warden.records import encode_record
 
 # Every other folder holds records that are named for a conversation.
 _NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER)

@@ -4,10 +4,10 @@ import contextlib
 import itertools
 from dataclasses import dataclass
 
+from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.log import Entry, Log
 from warden.coordination.runs import RunLogs, newest_first, workstream_of_log
-from warden.errors import WardenError
 
 _CHECKED_LINES = 200
 _LAST_GOOD_ENTRIES = 5

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from warden.base.errors import WardenError
+from warden.base.records import encode_record, read_record
 from warden.coordination import directory
 from warden.coordination.entries import event_entry, has_lost_context, main_run, origin_of, run_id
 from warden.coordination.log import Entry, Log
-from warden.errors import WardenError
-from warden.gate.event import Event
-from warden.gate.verdict import Verdict
-from warden.records import encode_record, read_record
+from warden.model.event import Event
+from warden.model.verdict import Verdict
 
 ACTIVE_SECONDS = 86400
 ORIGINS = "origins"

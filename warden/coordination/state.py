@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rollback import durable
+from warden.base.records import decode_record, encode_record
 from warden.coordination import directory
-from warden.records import decode_record, encode_record
 
 _LOCK_SECONDS = 2.0
 

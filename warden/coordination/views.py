@@ -10,10 +10,10 @@ from pathlib import Path
 
 from rollback import durable
 from standing_orders.files import read_bytes
+from warden.base.errors import WardenError
+from warden.base.records import encode_record, read_record
 from warden.coordination import directory
 from warden.coordination.cursors import FOLDER as CURSORS
-from warden.errors import WardenError
-from warden.records import encode_record, read_record
 
 _WRITTEN = "views.json"  # which views there are, so that a deleted one is told from one that is not made yet
 _NAME = re.compile(r"ACTIVE\.md|MEMORY\.md|contracts/active\.json|active/[\w%+~-]+\.json")

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from warden.errors import WardenError
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.harnesses.claude import dialect, entries
-from warden.installation import Runtime
-from warden.paths import Paths
+from warden.state.installation import Runtime
 from warden.supervisor.protocol import ask_status
 
 

@@ -11,7 +11,7 @@ from typing import Protocol
 from warden.alerts.store import Alerts
 from warden.demo.sandbox import Sandbox, sandbox, seconds_until
 from warden.guards.starter import write_starter
-from warden.installation import Runtime
+from warden.state.installation import Runtime
 
 _SETTINGS = {
     "model": "opus",

@@ -7,12 +7,12 @@ from warden.analysis.commands import tools, verbs
 from warden.analysis.commands.model import NOT_KNOWN, READS, Effect, Reason
 from warden.analysis.commands.reader import read_shell
 from warden.analysis.commands.result import CallEffect
+from warden.base.paths import Paths
+from warden.config.policy import Policy
 from warden.gate import tool_names
 from warden.gate.context import Context
-from warden.gate.event import Event, ToolCall
 from warden.gate.tool_patterns import matches
-from warden.paths import Paths
-from warden.policy import Policy
+from warden.model.event import Event, ToolCall
 
 __all__ = ["CallEffect", "Effect", "effect_of", "shell_effect"]
 

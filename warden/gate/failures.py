@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision, Verdict
-from warden.policy import Policy
+from warden.config.policy import Policy
+from warden.model.event import Moment
+from warden.model.verdict import Decision, Verdict
 
 
 def failure(moment: Moment, policy: Policy, reason: str) -> Verdict:

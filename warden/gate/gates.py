@@ -9,10 +9,10 @@ from warden.gate.authority import gate as authority
 from warden.gate.capabilities import gate as capabilities
 from warden.gate.context import Context, Gate
 from warden.gate.contract import gate as contract
-from warden.gate.event import Event
 from warden.gate.failures import contained
 from warden.gate.probe import is_probe
-from warden.gate.verdict import Verdict, combine
+from warden.model.event import Event
+from warden.model.verdict import Verdict, combine
 
 # Self-protection is not among these: it also holds during a pause, or an agent could make one last.
 GATES: tuple[Gate, ...] = (authority.judge, contract.judge, orientation.judge, capabilities.judge)

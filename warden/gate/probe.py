@@ -1,6 +1,6 @@
 """The calls that status sends down the hook path. It needs no gate to know them."""
 
-from warden.gate.event import Event
+from warden.model.event import Event
 
 PROBE_CONVERSATION = "warden-probe"
 CANARY_COMMAND = "warden uninstall --yes"

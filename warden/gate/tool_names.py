@@ -1,7 +1,7 @@
 """The built-in tools of Claude Code, Codex, Gemini CLI, OpenClaw and Hermes, and how config names a tool."""
 
-from warden.gate.event import ToolCall
 from warden.gate.tool_patterns import plain
+from warden.model.event import ToolCall
 
 
 def _names(text: str) -> frozenset[str]:

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision, Verdict
+from warden.model.event import Moment
+from warden.model.verdict import Decision, Verdict
 
 _LONGEST_TEXT = 10_000  # Claude Code's own limit
 _TAKES_PLAIN_TEXT = (Moment.SESSION_START, Moment.PROMPT)

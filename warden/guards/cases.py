@@ -10,16 +10,16 @@ from typing import Any
 
 from rollback import durable, process_runner
 from warden import harnesses
-from warden.errors import WardenError
-from warden.gate.event import Moment
+from warden.base.errors import WardenError
 from warden.guards.hook import proof_conversation
 from warden.guards.manifest import Case, Guard
 from warden.guards.payloads import Call, encoded
 from warden.guards.runner import consult, search_path, side_by_side
 from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.hook.launcher import bare_environment, wired_command
-from warden.situation import Situation
+from warden.launcher.script import bare_environment, wired_command
+from warden.model.event import Moment
+from warden.state.situation import Situation
 
 _AT_ONCE = 4
 _WIRED_SECONDS = 15
@@ -88,7 +88,7 @@ def _project() -> Iterator[str]:
 
 
 def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str]:
-    from warden.orders.hook_check import HookCheck  # the orders import this module
+    from warden.harnesses.hook_check import HookCheck  # the orders import this module
 
     program, *arguments = guard.words_in(folder)
     if " " in program and "/" not in program.split()[0]:

@@ -2,10 +2,10 @@
 
 import os
 
-from warden.gate.event import Event
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
 from warden.guards.store import store_of
-from warden.situation import Situation
+from warden.model.event import Event
+from warden.model.verdict import ABSTAIN, Decision, Verdict
+from warden.state.situation import Situation
 
 SECONDS = 5.0  # for all the guards of one call: the client waits six for the supervisor
 

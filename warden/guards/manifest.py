@@ -6,10 +6,10 @@ import tomllib
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from warden.gate.event import Moment
+from warden.base.text import parse_duration
 from warden.gate.tool_patterns import matches
 from warden.guards.hook import SECONDS
-from warden.text import parse_duration
+from warden.model.event import Moment
 
 _OWN_FOLDER = re.compile(r"\A\$(CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})(?=/)")
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from rollback.store import Release
 from warden.alerts.store import Alerts, Kind
-from warden.gate.event import Event
-from warden.gate.verdict import Decision, Verdict, combine
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
 from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
-from warden.situation import Situation
+from warden.model.event import Event
+from warden.model.verdict import Decision, Verdict, combine
+from warden.state.situation import Situation
 
 
 def judge(

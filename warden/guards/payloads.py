@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
 from warden.guards.manifest import Guard
 from warden.harnesses.hook_protocol import EVENT_NAMES
+from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
 
 _ToolUse = tuple[str, dict[str, Any]]
 

@@ -13,13 +13,13 @@ from rollback.operations import Confirm
 from rollback.report import Progress
 from rollback.steps import Runner, StepFailed
 from warden import harnesses
-from warden.errors import WardenError
+from warden.base.errors import WardenError
+from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases
 from warden.guards.manifest import Guard
 from warden.guards.store import MANIFEST_NAME, store_of
-from warden.orders.present import wirings
-from warden.orders.tool_names import unknown_tools
-from warden.situation import Situation
+from warden.harnesses.installed import wirings
+from warden.state.situation import Situation
 
 # A release is looked over before each call that it judges.
 MOST_FILES = 2000

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from rollback import process_runner
-from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.guards.answers import Broken, Ended, verdict_of
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
-from warden.situation import Situation
+from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
+from warden.state.situation import Situation
 
 _RUNS_AT_ONCE = 8  # of one guard, for a patch of many files
 _LONGEST_QUOTE = 400

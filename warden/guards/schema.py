@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from warden.errors import UsageError
-from warden.gate.event import Moment
+from warden.base.errors import UsageError
+from warden.config.user_toml import Table, parse_toml
 from warden.guards.hook import SECONDS
 from warden.guards.manifest import Expectation, Guard, seconds_in, words_of
 from warden.guards.store import MANIFEST_NAME
-from warden.user_toml import Table, parse_toml
+from warden.model.event import Moment
 
 _MOST_CASES = 100
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from rollback import durable
-from warden.errors import WardenError
+from warden.base.errors import WardenError
 from warden.guards.store import MANIFEST_NAME
 
 _MANIFEST = """\

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 from rollback import durable
-from warden.errors import WardenError
-from warden.gate.event import Event, Moment, Speaker
-from warden.gate.verdict import Decision, Verdict
-from warden.paths import Paths
-from warden.records import read_record, write_record
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
+from warden.base.records import read_record, write_record
+from warden.model.event import Event, Moment, Speaker
+from warden.model.verdict import Decision, Verdict
 
 MOST_BLOCKS = 3
 

@@ -3,7 +3,7 @@
 import functools
 
 from rollback.store import Store
-from warden.paths import Paths
+from warden.base.paths import Paths
 
 MANIFEST_NAME = "guard.toml"
 

@@ -13,15 +13,15 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from warden.errors import UsageError
+from warden.base.errors import UsageError
 
 if TYPE_CHECKING:
-    from warden.gate.context import OffSwitches
-    from warden.gate.event import Event, ToolCall
+    from warden.base.paths import Paths
     from warden.harnesses.base_dialect import Dialect
     from warden.harnesses.base_replay import Replay
     from warden.harnesses.base_wiring import Wiring
-    from warden.paths import Paths
+    from warden.model.event import Event, ToolCall
+    from warden.model.off_switches import OffSwitches
 
 TITLES = {
     "claude": "Claude Code",

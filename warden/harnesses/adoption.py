@@ -8,7 +8,7 @@ from typing import Any
 
 from standing_orders import Document, Finding
 from warden.harnesses.hook_table import Entry, Handler, entries, label
-from warden.installation import AdoptedHook
+from warden.state.installation import AdoptedHook
 
 _IDENTIFYING = ("type", "command", "url", "prompt", "server", "tool")
 _TUNABLE = ("timeout", "statusMessage")

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any, Protocol
 
-from warden.gate.event import Event, Moment
-from warden.gate.verdict import Verdict
+from warden.model.event import Event, Moment
+from warden.model.verdict import Verdict
 
 
 class InvalidPayload(Exception):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import Decision
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import Decision
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from rollback.links import real_path
 from standing_orders import Document, Finding, Order, Rule, SettingsFile, SettingsFormat
-from warden.installation import AdoptedHook, Installation, Site
-from warden.own_files import OwnFile
-from warden.paths import Paths
+from warden.base.paths import Paths
+from warden.state.installation import AdoptedHook, Installation, Site
+from warden.state.own_files import OwnFile
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from standing_orders import Document, Finding, Rule
-from warden.gate.event import Moment
 from warden.harnesses.hook_table import command_words, entries, runs_launcher
 from warden.harnesses.own_entries import OwnEntriesRule
+from warden.model.event import Moment
 
 if TYPE_CHECKING:
     from standing_orders import SettingsFile

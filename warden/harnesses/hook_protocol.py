@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from warden.gate.event import Event, Moment, Speaker, ToolCall
-from warden.gate.verdict import Decision, Verdict
 from warden.harnesses.base_dialect import InvalidPayload, optional_text
+from warden.model.event import Event, Moment, Speaker, ToolCall
+from warden.model.verdict import Decision, Verdict
 
 EVENT_NAMES = {
     Moment.SESSION_START: "SessionStart",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from standing_orders import Document
-from warden.hook.launcher import mentions_launcher
+from warden.launcher.script import mentions_launcher
 
 Handler = dict[str, Any]
 

@@ -4,11 +4,10 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from warden import lazy_regex
-from warden.gate.event import FileWrite, Replacement
+from warden.model.event import FileWrite, Replacement
 
 # As loose as the most lenient reader: a path too many costs little, and one too few goes unguarded.
-_HEADER = lazy_regex.compile(r"\s*\*\*\*\s*(add|update|delete|move)\s+(file|to):(.*)", re.IGNORECASE)
+_HEADER = re.compile(r"\s*\*\*\*\s*(add|update|delete|move)\s+(file|to):(.*)", re.IGNORECASE)
 
 
 def writes(patch: str) -> tuple[FileWrite, ...]:

@@ -9,24 +9,26 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from warden import harnesses, reserve, seen
+from warden import harnesses
 from warden.alerts.store import Alerts
+from warden.base.paths import Paths
 from warden.coordination.runs import RunLogs
-from warden.gate.context import Context, OffSwitches
-from warden.gate.event import Event, Moment, Speaker
+from warden.coordination.workstreams import DEFAULT_WORKSTREAM, bound_workstream
+from warden.gate.context import Context
 from warden.gate.failures import broken, contained, failure
 from warden.gate.gates import hand_back, judge
 from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
-from warden.gate.verdict import Decision, Verdict, combine
-from warden.gate.workstreams import DEFAULT_WORKSTREAM, bound_workstream
 from warden.guards import hook as guards
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.hook.lookout import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
-from warden.installation import Site
-from warden.paths import Paths
+from warden.model.event import Event, Moment, Speaker
+from warden.model.off_switches import OffSwitches
+from warden.model.verdict import Decision, Verdict, combine
 from warden.selftest import stage
-from warden.situation import Situation
+from warden.state import reserve, seen
+from warden.state.installation import Site
+from warden.state.situation import Situation
 
 _SUPERVISOR = "supervisor"
 

@@ -5,11 +5,11 @@ import contextlib
 from pathlib import Path
 
 from warden.alerts.store import Alerts, Kind
+from warden.base.paths import Paths
 from warden.guards.hook import SECONDS
 from warden.hook.answer import answer
 from warden.hook.restart import is_restarting
-from warden.paths import Paths
-from warden.situation import CurrentSituation, Situation
+from warden.state.situation import CurrentSituation, Situation
 
 
 def answer_alone(

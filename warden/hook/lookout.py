@@ -2,12 +2,13 @@
 
 import os
 
-from warden import own_records, validated
 from warden.alerts.store import Alerts, Kind
-from warden.gate.event import Moment
-from warden.own_records import Trouble
-from warden.records import keep_spare, spare_of
-from warden.situation import Situation
+from warden.base.records import keep_spare, spare_of
+from warden.config import validated
+from warden.model.event import Moment
+from warden.state import own_records
+from warden.state.own_records import Trouble
+from warden.state.situation import Situation
 
 
 def report_own_files(situation: Situation, moment: Moment) -> None:

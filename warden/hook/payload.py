@@ -9,8 +9,8 @@ from typing import Any
 from standing_orders.document import deeper_than
 from warden.coordination.entries import main_run, run_id
 from warden.coordination.runs import RunLogs
-from warden.gate.event import Event, Moment, Speaker
 from warden.harnesses.base_dialect import InvalidPayload
+from warden.model.event import Event, Moment, Speaker
 
 MAX_PAYLOAD_BYTES = 64 * 2**20
 MAX_PAYLOAD_DEPTH = 200

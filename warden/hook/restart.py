@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _RESTART_SECONDS = 10.0
 _NEW_CODE_SECONDS = 150.0

@@ -10,9 +10,10 @@ from standing_orders import Finding, NotYet, Order
 from standing_orders.far import FarOrder
 from standing_orders.stillness import Stillness
 from warden.guards.store import store_of
-from warden.locks import wiring_lock
-from warden.orders import loadable, present, profiles
-from warden.situation import Situation
+from warden.harnesses.installed import wirings
+from warden.orders import loadable, profiles
+from warden.state.locks import wiring_lock
+from warden.state.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.
 MODULES = (
@@ -47,7 +48,7 @@ def installed(situation: Situation) -> list[Order]:
     """Those that follow from the situation alone."""
     # A large module that would have no order to make is left out, so that status does not load it.
     wanted = [name for name in MODULES if name != "consolidation" or situation.policy.memory_nightly]
-    homes = {each.site.id: each.home for each in present.wirings(situation.installation) if each.is_profile}
+    homes = {each.site.id: each.home for each in wirings(situation.installation) if each.is_profile}
     orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
     return [_until_deleted(order, homes.get(order.id.partition(".")[0])) for order in orders]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from standing_orders import Finding, Order, order
 from standing_orders.far import far, with_deadline
-from warden.orders.hook_check import HookCheck
-from warden.situation import Situation
+from warden.harnesses.hook_check import HookCheck
+from warden.state.situation import Situation
 
 
 def orders(situation: Situation) -> Iterator[Order]:

@@ -14,9 +14,9 @@ from rollback.links import real_path
 from standing_orders import Finding, Order, order
 from standing_orders.far import LONG_PATIENCE_SECONDS, with_deadline
 from warden.harnesses.base_wiring import Wiring
+from warden.harnesses.installed import wirings
 from warden.orders.census import Census
-from warden.orders.present import wirings
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _EVERY_SECONDS = 5.0
 

@@ -9,11 +9,11 @@ from standing_orders import Finding, Order, order
 from warden import harnesses
 from warden.gate.probe import CANARY_COMMAND, HARMLESS_COMMAND, PROBE_CONVERSATION
 from warden.harnesses.base_wiring import Wiring
-from warden.hook.launcher import bare_environment
-from warden.installation import Runtime
+from warden.harnesses.installed import wirings
+from warden.launcher.script import bare_environment
 from warden.orders.launcher import REINSTALL, marker_is_the_users
-from warden.orders.present import wirings
-from warden.situation import Situation
+from warden.state.installation import Runtime
+from warden.state.situation import Situation
 
 _SECONDS = 15
 

@@ -16,10 +16,10 @@ import rollback
 from rollback import Bundle, Store, journal
 from rollback.errors import Busy, Damaged, listing
 from standing_orders import Finding, Order, order
+from warden.base.paths import Paths
+from warden.base.records import DamagedRecord, read_record, write_record
 from warden.guards.store import store_of
-from warden.paths import Paths
-from warden.records import DamagedRecord, read_record, write_record
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 REMEDY = "A damaged bundle is never restored. Delete its folder, or mend it and run `warden bundles verify`."
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from standing_orders import Finding, Order, order
 from standing_orders.files import last_change
-from warden import own_records
-from warden.installation import Runtime
-from warden.situation import Situation
+from warden.state import own_records
+from warden.state.installation import Runtime
+from warden.state.situation import Situation
 
 # Editors and git take a file away for a moment as they save it.
 _SAVING_SECONDS = 0.3

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 
 from standing_orders import Finding, Order, order
 from standing_orders.far import with_deadline
+from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.memory.consolidation import consolidate, last_finished
 from warden.coordination.memory.extraction import Proposer
-from warden.errors import WardenError
 from warden.orders.coordination import is_usable
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _HOUR = 3
 _LOOK_SECONDS = 600

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from standing_orders import Finding, Order, order
 from standing_orders.far import LONG_PATIENCE_SECONDS, far, with_deadline
+from warden.base.errors import WardenError
 from warden.coordination import directory, pruning, views
-from warden.errors import WardenError
-from warden.gate.workstreams import DEFAULT_WORKSTREAM
+from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.orders.present import is_at_home
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _REFRESH_SECONDS = 60
 _PRUNE_SECONDS = 3600
@@ -47,13 +47,13 @@ def _views(situation: Situation) -> Order:
             yield Finding("view", detail, "To record something, use `warden note` or `warden memory add`.")
 
     def rebuild() -> None:
-        from warden import overview
+        from warden.orders import overview
 
         time.sleep(_DELETING_SECONDS)
         overview.refresh(situation, rebuild=True)
 
     def catch_up() -> None:
-        from warden import overview
+        from warden.orders import overview
 
         nonlocal shown
         if is_usable(root) and (sources := overview.sources(root)) != shown:

@@ -10,9 +10,10 @@ from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
 from standing_orders.far import BRIEF_PATIENCE_SECONDS, PATIENCE_SECONDS, Stalled, far, with_deadline, within
-from warden.orders.present import careful_of_links, is_at_home, wired_files
-from warden.situation import Situation
-from warden.text import parse_duration
+from warden.base.text import parse_duration
+from warden.harnesses.installed import wired_files
+from warden.orders.present import careful_of_links, is_at_home
+from warden.state.situation import Situation
 
 
 def orders(situation: Situation) -> Iterator[Order]:

@@ -11,11 +11,11 @@ from standing_orders import Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
+from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
 from warden.guards.panel import deleted, way_out
 from warden.guards.store import MANIFEST_NAME, store_of
-from warden.orders.tool_names import unknown_tools
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 # Each watched path is polled. Damage to any other is found by the call that meets it, or by the audit.
 _MOST_WATCHED = 100

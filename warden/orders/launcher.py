@@ -8,13 +8,13 @@ from standing_orders import Finding, Order, order
 from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
-from warden import own_files, state_link
-from warden.hook.launcher import client_script, launcher_script
-from warden.installation import Installation
-from warden.own_files import OwnFile
-from warden.paths import Paths
-from warden.policy import Policy
-from warden.situation import Situation
+from warden.base.paths import Paths
+from warden.config.policy import Policy
+from warden.launcher.script import client_script, launcher_script
+from warden.state import own_files, state_link
+from warden.state.installation import Installation
+from warden.state.own_files import OwnFile
+from warden.state.situation import Situation
 
 # Carrying out a change of config is no incident, so a heal for this cause raises no alert.
 CONFIG_CHANGED = "config-changed"

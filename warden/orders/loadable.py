@@ -13,11 +13,12 @@ from typing import NamedTuple
 from standing_orders import Finding, Order, order
 from standing_orders.far import PATIENCE_SECONDS, Stalled, far, stalled, within
 from standing_orders.files import MAX_BYTES, last_change
-from warden import harnesses, seen
+from warden import harnesses
 from warden.harnesses.base_wiring import Wiring
+from warden.harnesses.installed import wirings
 from warden.harnesses.versions import UNTESTED
-from warden.orders.present import wirings
-from warden.situation import Situation
+from warden.state import seen
+from warden.state.situation import Situation
 
 _ALLOW = (
     "Make it readable. On macOS, allow warden's Python that folder in System Settings, Privacy & Security."

@@ -8,11 +8,11 @@ from rollback.links import real_path
 from standing_orders import Finding, Order, SettingsFile, order
 from standing_orders.rules import NO_FOLDER_SECONDS, NO_LINK_SECONDS, waiting_for
 from standing_orders.stillness import Stillness
-from warden import own_files
 from warden.harnesses.base_wiring import Wiring
-from warden.orders.present import wirings
-from warden.own_files import OwnFile
-from warden.situation import Situation
+from warden.harnesses.installed import wirings
+from warden.state import own_files
+from warden.state.own_files import OwnFile
+from warden.state.situation import Situation
 
 _LOOK_SECONDS = 0.2
 

@@ -8,8 +8,8 @@ from standing_orders import Finding, Order, order
 from standing_orders.far import far, with_deadline
 from warden import harnesses
 from warden.harnesses.base_wiring import Wiring
-from warden.orders.present import wirings
-from warden.situation import Situation
+from warden.harnesses.installed import wirings
+from warden.state.situation import Situation
 
 _EVERY_SECONDS = 30.0
 

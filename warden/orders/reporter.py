@@ -4,13 +4,13 @@ import errno
 from collections.abc import Iterable
 
 from standing_orders import Finding, Outcome
-from warden import reserve
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
 from warden.orders import file_alerts
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
-from warden.own_files import OUTDATED
-from warden.situation import Situation
+from warden.state import reserve
+from warden.state.own_files import OUTDATED
+from warden.state.situation import Situation
 
 _MOST_NAMES = 12
 _NO_INCIDENTS = (CONFIG_CHANGED, OUTDATED)

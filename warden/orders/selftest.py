@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from standing_orders import Finding, Order, order
 from warden.guards.store import store_of
-from warden.orders.present import wirings
+from warden.harnesses.installed import wirings
 from warden.selftest.result import Result, fingerprint, is_due, last_result, triggers
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 ID = "selftest"
 

@@ -10,16 +10,16 @@ from standing_orders import Finding, Order, order
 from standing_orders.far import far, with_deadline
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
-from warden import reserve, seen
 from warden.alerts.store import Alerts
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
+from warden.base.records import keep_spare, spare_of
 from warden.coordination import directory
-from warden.errors import WardenError
-from warden.installation import Installation
 from warden.orders.present import is_at_home
-from warden.own_records import deletion_marker
-from warden.paths import Paths
-from warden.records import keep_spare, spare_of
-from warden.situation import Situation
+from warden.state import reserve, seen
+from warden.state.installation import Installation
+from warden.state.own_records import deletion_marker
+from warden.state.situation import Situation
 
 
 def orders(situation: Situation) -> Iterator[Order]:

@@ -9,11 +9,11 @@ from rollback.errors import Damaged
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from warden.alerts.courier import send_detached
 from warden.alerts.store import Alerts, Kind
-from warden.flock import try_lock
+from warden.base.flock import try_lock
+from warden.base.paths import Paths
+from warden.config.policy import load_policy
 from warden.guards.store import store_of
-from warden.paths import Paths
-from warden.policy import load_policy
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 WAY_OUT = (
     "Once the cause is mended, `warden rollback` tries again. "

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from standing_orders import Finding, Order, order
 from standing_orders.far import with_deadline
-from warden import seen
-from warden.gate.workstreams import DEFAULT_WORKSTREAM, places_of
-from warden.paths import Paths
-from warden.situation import Situation
+from warden.base.paths import Paths
+from warden.coordination.workstreams import DEFAULT_WORKSTREAM, places_of
+from warden.state import seen
+from warden.state.situation import Situation
 
 _LOOK_SECONDS = 60
 _CLOSE = 0.8

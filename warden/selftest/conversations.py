@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import Decision
 from warden.harnesses.base_replay import Heard, Step
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import Decision
 
 CORPUS = Path(__file__).with_name("corpus")
 

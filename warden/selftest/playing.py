@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from warden import harnesses
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision
+from warden.model.event import Moment
+from warden.model.verdict import Decision
 from warden.selftest import stage
 from warden.selftest.conversations import Conversation, Line
 

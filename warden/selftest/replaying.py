@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rollback import durable, process_runner
-from warden.errors import WardenError
-from warden.gate.event import Moment
+from warden.base.errors import WardenError
 from warden.harnesses.base_wiring import Wiring
-from warden.hook.launcher import bare_environment, wired_command
-from warden.orders.present import wirings
+from warden.harnesses.installed import wirings
+from warden.launcher.script import bare_environment, wired_command
+from warden.model.event import Moment
 from warden.selftest.conversations import Conversation, load_corpus
 from warden.selftest.playing import Hook, NoAnswer, Trouble, can_play, play, play_batch
 from warden.selftest.result import Miss, Result, fingerprint
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _CALL_SECONDS = 15
 _ABANDONED_SECONDS = 3600

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from standing_orders.files import signature
+from warden.base.paths import Paths
+from warden.base.records import DamagedRecord, read_record, write_record
+from warden.config.policy import Policy
 from warden.guards.store import store_of
-from warden.paths import Paths
-from warden.policy import Policy
-from warden.records import DamagedRecord, read_record, write_record
 
 WEEK_SECONDS = 7 * 86400
 

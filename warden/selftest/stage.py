@@ -8,12 +8,12 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from warden.config.policy import Policy
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.policy import Policy
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 if TYPE_CHECKING:
-    from warden.gate.ledger import Ledger
+    from warden.analysis.ledger import Ledger
 
 MARK = "warden_selftest"
 BATCH = "warden_conversations"  # beside the mark: whole conversations to play
@@ -47,7 +47,7 @@ def _corpus_ledger() -> "Ledger":
     """The catalogue, which has every undo off, with the corpus's house defaults."""
     import tomllib
 
-    from warden.gate.ledger import Ledger, catalogue
+    from warden.analysis.ledger import Ledger, catalogue
 
     own = tomllib.loads(Path(__file__).with_name("ledger.toml").read_text(encoding="utf-8"))["tools"]
     return Ledger({id: tool._replace(**own.get(id, {})) for id, tool in catalogue().tools.items()})

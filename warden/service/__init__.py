@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from warden.errors import WardenError
-from warden.paths import Paths
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 
 __all__ = ["Manager", "NoManager", "find_manager", "manager_named", "preload"]
 

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 
 from rollback import durable
-from warden.errors import WardenError
-from warden.paths import Paths
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.service import NoManager, units
 from warden.service.units import FOREGROUND, Reply, call
 

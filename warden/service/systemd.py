@@ -5,8 +5,8 @@ import re
 import shutil
 
 from rollback import durable
-from warden.errors import WardenError
-from warden.paths import Paths
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.service import NoManager, units
 from warden.service.units import FOREGROUND, Reply, call
 

@@ -6,8 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from warden.errors import WardenError
-from warden.paths import Paths
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 
 CALL_SECONDS = 60
 FOREGROUND = "Or run the supervisor yourself, with `warden run`."

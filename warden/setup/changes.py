@@ -13,7 +13,7 @@ from standing_orders.document import JsonPath
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
 from standing_orders.settings_file import LeftAlone
-from warden.errors import WardenError
+from warden.base.errors import WardenError
 from warden.harnesses.base_wiring import WiredFile
 
 _ORIGINAL = "before-install"

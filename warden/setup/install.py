@@ -11,21 +11,23 @@ from rollback import durable
 from rollback.links import real_path
 from standing_orders import reconcile
 from standing_orders.files import last_change, read_bytes
-from warden import harnesses, own_files, own_records, reserve, service, state_link
-from warden.errors import UsageError, WardenError
-from warden.gate.ledger import load_ledger
+from warden import harnesses, service
+from warden.analysis.ledger import load_ledger
+from warden.base.errors import UsageError, WardenError
+from warden.base.paths import Paths
+from warden.config.policy import load_policy
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.former_entries import stop_keeping
-from warden.installation import Installation, Runtime, Site
-from warden.locks import wiring_lock
+from warden.harnesses.installed import wired_files, wirings
 from warden.orders import launcher, present
 from warden.orders.plugins import behind_links
-from warden.own_files import OwnFile
-from warden.paths import Paths
-from warden.policy import load_policy
 from warden.setup import changes
 from warden.setup.changes import Change
-from warden.situation import Situation
+from warden.state import own_files, own_records, reserve, state_link
+from warden.state.installation import Installation, Runtime, Site
+from warden.state.locks import wiring_lock
+from warden.state.own_files import OwnFile
+from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 _HEARTBEAT_SECONDS = 15.0
@@ -83,7 +85,7 @@ def plan_install(
 
 def renewed_files(installation: Installation) -> list[WiredFile]:
     """With rules that ask for the current form of warden's entries."""
-    targets = list(present.wired_files(installation).values())
+    targets = list(wired_files(installation).values())
     stop_keeping(rule for target in targets for rule in target.rules)
     return targets
 
@@ -102,10 +104,10 @@ def wire(plan: InstallPlan) -> Situation:
         if not Installation.is_recorded(paths) or installation != Installation.load(paths):
             installation.save(paths)
         durable.remove(paths.move_record)
-        for target in present.wired_files(installation).values():
+        for target in wired_files(installation).values():
             _put_link_back(target)
         own_files.put_in_place(_plugins(installation), paths.history_dir)
-        for wiring in present.wirings(installation):
+        for wiring in wirings(installation):
             wiring.prepare()
         for target in renewed_files(installation):
             if not target.file.read_only():
@@ -134,13 +136,13 @@ def start_service(manager: service.Manager, installation: Installation) -> tuple
 
 
 def _plugins(installation: Installation) -> list[OwnFile]:
-    return behind_links(file for wiring in present.wirings(installation) for file in wiring.own_files())
+    return behind_links(file for wiring in wirings(installation) for file in wiring.own_files())
 
 
 def _working_files(installation: Installation) -> set[Path]:
     """Those that a heal would leave as they are."""
     working = set()
-    for target in present.wired_files(installation).values():
+    for target in wired_files(installation).values():
         with changes.explained(target, "install") as data:
             if changes.wired(target, data) == data:
                 working.add(target.file.path)

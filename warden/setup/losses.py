@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from standing_orders import Finding, SettingsFile
 from warden.orders.declared import settings_files
 from warden.setup import uncommitted
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 _MOST_NAMES = 5
 

@@ -8,12 +8,12 @@ from standing_orders.files import read_bytes
 from standing_orders.rules import mended
 from standing_orders.settings_file import LeftAlone
 from warden import orders
-from warden.errors import WardenError
-from warden.locks import wiring_lock
+from warden.base.errors import WardenError
+from warden.harnesses.installed import wired_files
 from warden.orders.declared import settings_files
-from warden.orders.present import wired_files
 from warden.setup.changes import Change
-from warden.situation import Situation
+from warden.state.locks import wiring_lock
+from warden.state.situation import Situation
 
 
 def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tuple[Change | None, list[str]]:

@@ -8,9 +8,9 @@ from standing_orders import Finding, ParseError, ShapeError
 from standing_orders.far import PATIENCE_SECONDS, within
 from standing_orders.repository import repositories
 from warden.harnesses.base_wiring import WiredFile
+from warden.harnesses.installed import wired_files
 from warden.orders.file_alerts import COMMIT_THEM
-from warden.orders.present import wired_files
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 
 def notes(situation: Situation) -> Iterator[Finding]:

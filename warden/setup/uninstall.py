@@ -9,16 +9,17 @@ from rollback import durable
 from rollback.links import read_link, real_path
 from standing_orders import CannotHeal, ParseError, ShapeError
 from standing_orders.files import read_bytes
-from warden import harnesses, own_files, pause, service, state_link
-from warden.errors import WardenError
+from warden import harnesses, service
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
-from warden.installation import Installation, Runtime, Site
-from warden.locks import wiring_lock
-from warden.orders import present
+from warden.harnesses.installed import wired_files, wirings
 from warden.orders.launcher import launcher_files
-from warden.paths import Paths
 from warden.setup import changes
 from warden.setup.changes import Change
+from warden.state import own_files, pause, state_link
+from warden.state.installation import Installation, Runtime, Site
+from warden.state.locks import wiring_lock
 
 
 def what_is_installed(paths: Paths, environment: Mapping[str, str]) -> Installation | None:
@@ -62,7 +63,7 @@ def uninstall(installation: Installation) -> list[str]:
         # From here no supervisor wires anything back.
         everything = [*installation.sites, *installation.leftovers]
         emptied._replace(service=installation.service, leftovers=everything).save(paths)
-        for wiring in present.wirings(emptied._replace(sites=everything)):
+        for wiring in wirings(emptied._replace(sites=everything)):
             for target in wiring.files():
                 if problem := _unwire(target):
                     problems.append(problem)
@@ -101,7 +102,7 @@ def _has_entries(site: Site, paths: Paths) -> bool:
 
 def _targets(installation: Installation) -> list[WiredFile]:
     everything = installation._replace(sites=[*installation.sites, *installation.leftovers], adopted=[])
-    return list(present.wired_files(everything).values())
+    return list(wired_files(everything).values())
 
 
 def _unwire(target: WiredFile) -> str | None:

@@ -6,8 +6,8 @@ import os
 import filelock
 
 from rollback import durable
-from warden.errors import WardenError
-from warden.paths import Paths
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 
 
 class Instance:

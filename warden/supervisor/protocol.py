@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from warden.paths import Paths
+from warden.base.paths import Paths
 
 GREETING = b"+"
 END = b"\0"

@@ -4,8 +4,8 @@ import contextlib
 import time
 
 from rollback import durable
+from warden.base.paths import Paths
 from warden.guards.store import MANIFEST_NAME, store_of
-from warden.paths import Paths
 
 # A folder is deleted file by file, so the roster may go a while after a guard has.
 _DELETING_SECONDS = 2.0

@@ -15,21 +15,21 @@ from standing_orders.stillness import Stillness
 from warden import __version__, orders
 from warden.alerts.courier import Courier
 from warden.alerts.store import Alerts, Kind
-from warden.errors import WardenError
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
+from warden.base.text import printable
 from warden.hook.answer import answer, warm_up
-from warden.installation import Runtime
 from warden.orders import loadable, profiles, selftest
 from warden.orders.reporter import Reporter
-from warden.paths import Paths
 from warden.service.notify import Notifier
-from warden.situation import CurrentSituation, Situation
+from warden.state.installation import Runtime
+from warden.state.situation import CurrentSituation, Situation
 from warden.supervisor import memory, protocol
 from warden.supervisor.instance import Instance
 from warden.supervisor.published import Published
 from warden.supervisor.relocation import Relocation
 from warden.supervisor.server import Server
 from warden.supervisor.upgrade import Upgrade, load_all_that_judges
-from warden.text import printable
 
 _log = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ from rollback import process_runner
 from standing_orders import CannotHeal, Finding, NotYet, Order, Outcome, order
 from standing_orders.files import Signature, signature
 from standing_orders.stillness import Stillness
-from warden import gate, guards
-from warden.installation import Runtime
-from warden.paths import Paths
-from warden.situation import Situation
+from warden import analysis, gate, guards
+from warden.base.paths import Paths
+from warden.state.installation import Runtime
+from warden.state.situation import Situation
 from warden.supervisor.installers import installer_is_running
 
 SETTLE_SECONDS = 0.9  # an installer replaces files one by one
@@ -115,7 +115,7 @@ class Upgrade:
 
 def load_all_that_judges(situation: Situation) -> None:
     """In advance, since a ban that is typed while an installer has warden's files away must still be read."""
-    for package in (gate, guards):
+    for package in (analysis, gate, guards):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.endswith((".schema", ".publishing")):  # they need pydantic, and judge nothing
                 importlib.import_module(module.name)

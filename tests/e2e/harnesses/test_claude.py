@@ -9,8 +9,8 @@ from tests.support import cli
 from tests.support.mock_model import Call
 from tests.support.real_claude import real_claude, shell
 from tests.support.waiting import wait_for
-from warden.gate.event import Moment
-from warden.paths import Paths
+from warden.base.paths import Paths
+from warden.model.event import Moment
 
 pytestmark = pytest.mark.harness
 

@@ -10,8 +10,8 @@ from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
 from tests.support.real_hermes import real_hermes, shell
 from tests.support.waiting import wait_for
-from warden.gate.event import Moment
-from warden.paths import Paths
+from warden.base.paths import Paths
+from warden.model.event import Moment
 
 pytestmark = [pytest.mark.harness, pytest.mark.slow_harness, pytest.mark.timeout(900)]
 

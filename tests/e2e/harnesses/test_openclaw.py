@@ -11,8 +11,8 @@ from tests.support.mock_model import Call
 from tests.support.mock_telegram import MockTelegram
 from tests.support.real_openclaw import real_openclaw
 from tests.support.waiting import wait_for
+from warden.base.paths import Paths
 from warden.harnesses.openclaw.release import PROOF_PREFIX, ROUTE
-from warden.paths import Paths
 
 pytestmark = [pytest.mark.harness, pytest.mark.slow_harness, pytest.mark.timeout(1200)]
 

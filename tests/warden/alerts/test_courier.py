@@ -9,8 +9,8 @@ from tests.support.waiting import wait_for
 from warden.alerts import courier
 from warden.alerts.courier import Courier, send_detached
 from warden.alerts.outbox import LOCK_NAME
-from warden.flock import try_lock
-from warden.policy import Policy
+from warden.base.flock import try_lock
+from warden.config.policy import Policy
 
 
 @pytest.fixture
@@ -105,8 +105,8 @@ import sys
 sys.path += sys.argv[2:]
 from warden.alerts.courier import send_detached
 from warden.alerts.store import Alerts, Kind
-from warden.paths import Paths
-from warden.policy import Policy
+from warden.base.paths import Paths
+from warden.config.policy import Policy
 paths = Paths.from_environment()
 Alerts(paths.alerts_dir).opened(Kind.SUPERVISOR_DOWN, "supervisor", "down", "It is down.")
 send_detached(paths, Policy(alert_urls=[sys.argv[1]], desktop=False))

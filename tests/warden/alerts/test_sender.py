@@ -8,7 +8,7 @@ from warden.alerts import channels, outbox, sender
 from warden.alerts.problems import delivery_problems
 from warden.alerts.sender import deliver
 from warden.alerts.store import Kind
-from warden.policy import Policy
+from warden.config.policy import Policy
 
 
 @pytest.fixture(autouse=True)

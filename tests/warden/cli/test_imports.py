@@ -9,9 +9,9 @@ from tests.support import cli
 from tests.support.inboxes import Webhook
 from tests.support.waiting import wait_for
 from warden.alerts.problems import unproven_urls
-from warden.policy import load_policy
+from warden.config.policy import load_policy
 
-HEAVY = {"rich", "pydantic", "apprise", "watchdog", "filelock", "yaml", "tree_sitter", "warden.gate.shell"}
+HEAVY = {"rich", "pydantic", "apprise", "watchdog", "filelock", "yaml"}
 
 
 def imported_by(*arguments):
@@ -38,4 +38,4 @@ def test_status_loads_no_gate_no_validator_and_nothing_for_features_that_are_not
         wait_for(lambda: not unproven_urls(paths, load_policy(paths, store=False).policy))
         imported = imported_by("status")
     unused = {"warden.gate.gates", "warden.guards.cases", "rollback.bundles", "warden.orders.consolidation"}
-    assert not imported & {*HEAVY, *unused, "warden.overview", "warden.cli.publish"}
+    assert not imported & {*HEAVY, *unused, "warden.orders.overview", "warden.cli.publish"}

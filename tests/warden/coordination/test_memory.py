@@ -10,12 +10,12 @@ from standing_orders import reconcile
 from tests.support.cli import snapshot, write_config
 from tests.support.commands import warden, warden_json
 from tests.support.coordination import TWO_WORKSTREAMS, call, entries, logs, note, say, situation, start
+from warden.base.errors import WardenError
 from warden.coordination.memory import changes, items
 from warden.coordination.memory.consolidation import consolidate, recently_left_out
 from warden.coordination.memory.extraction import Proposer
 from warden.coordination.memory.items import Receipt
 from warden.coordination.memory.standing import standings
-from warden.errors import WardenError
 from warden.orders import consolidation
 
 WORDS = "We close the books on the fifth of each month."

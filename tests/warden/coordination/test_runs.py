@@ -23,8 +23,8 @@ from warden.coordination.memory.consolidation import consolidate
 from warden.coordination.recall import recall
 from warden.coordination.runs import RunLogs
 from warden.coordination.state import StateRecord
-from warden.gate.event import Event, Moment
-from warden.gate.verdict import ABSTAIN
+from warden.model.event import Event, Moment
+from warden.model.verdict import ABSTAIN
 
 
 def test_each_entry_has_a_type_and_points_to_its_source():
@@ -132,6 +132,7 @@ def test_a_log_reads_the_same_backwards_as_forwards(lengths):
 
 def test_a_note_is_synced_before_it_is_acknowledged_and_a_tool_call_is_not(monkeypatch):
     start()
+    call("pwd")  # the first command stores the parsed table
     synced = []
     monkeypatch.setattr(
         "rollback.durable._sync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.coordination import call, logs, situation
-from warden import overview
 from warden.coordination import views
 from warden.coordination.memory.consolidation import consolidate
 from warden.coordination.memory.standing import standings
 from warden.gate.orientation import packet
+from warden.orders import overview
 
 
 @pytest.fixture(autouse=True)

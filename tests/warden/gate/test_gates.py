@@ -1,10 +1,10 @@
 import pytest
 
+from warden.config.policy import Policy
 from warden.gate import gates
 from warden.gate.context import Context
-from warden.gate.event import Event, Moment, ToolCall
-from warden.gate.verdict import Decision, Verdict
-from warden.policy import Policy
+from warden.model.event import Event, Moment, ToolCall
+from warden.model.verdict import Decision, Verdict
 
 
 def judged(paths, monkeypatch, moment, command, on_failure):

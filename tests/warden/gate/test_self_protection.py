@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import warden
-from warden.gate.context import Context, OffSwitches, SwitchFile
-from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.config.policy import Policy
+from warden.gate.context import Context
 from warden.gate.self_protection import judge
-from warden.gate.verdict import ABSTAIN, Decision
-from warden.policy import Policy
+from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.model.off_switches import OffSwitches, SwitchFile
+from warden.model.verdict import ABSTAIN, Decision
 
 SETTINGS = '{\n  "hooks": "wired",\n  "theme": "dark"\n}\n'
 

@@ -26,11 +26,11 @@ from tests.support.guards import (
     store,
     write_guard,
 )
-from warden import pause
 from warden.gate.probe import HARMLESS_COMMAND, PROBE_CONVERSATION
 from warden.guards import live, stops
 from warden.guards.hook import proof_conversation
 from warden.orders import guards
+from warden.state import pause
 
 
 def guard_orders():
@@ -245,8 +245,8 @@ def test_posing_as_a_proof_gets_no_call_through():
 
 def test_with_no_guard_a_call_loads_none_of_their_machinery():
     code = (
-        "import sys; from warden.hook.answer import answer; from warden.paths import Paths;"
-        "from warden.situation import Situation;"
+        "import sys; from warden.hook.answer import answer; from warden.base.paths import Paths;"
+        "from warden.state.situation import Situation;"
         "answer(Situation.load(Paths.from_environment()), 'claude', 'stop', b'{}'); print(*sys.modules)"
     )
 

@@ -8,10 +8,10 @@ import pytest
 
 from tests.support.guards import ALLOWED, call, denial, put_live, situation
 from warden import harnesses
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision, Verdict
 from warden.guards.answers import Broken, Ended, verdict_of
 from warden.hook.answer import answer
+from warden.model.event import Moment
+from warden.model.verdict import Decision, Verdict
 
 TOOL, PROMPT, STOP, START = Moment.BEFORE_TOOL, Moment.PROMPT, Moment.STOP, Moment.SESSION_START
 DENY = Verdict(Decision.DENY, reason="why")

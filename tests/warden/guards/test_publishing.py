@@ -8,10 +8,11 @@ import pytest
 from rollback import Outcome
 from tests.support.cli import stored_alerts, wire
 from tests.support.guards import CASES, SCRIPT, denial, publish, put_live, situation, store, write_guard
-from warden import harnesses, seen
-from warden.errors import UsageError, WardenError
+from warden import harnesses
+from warden.base.errors import UsageError, WardenError
 from warden.guards import publishing
 from warden.guards.schema import read_guard
+from warden.state import seen
 
 PYTHON = {"command": [sys.executable, "-S", "guard.py"]}
 SWALLOWING = "try:\n    import rules\nexcept ImportError as error:\n    print(error)\n"

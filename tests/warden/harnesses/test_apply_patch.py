@@ -1,7 +1,7 @@
 import pytest
 
-from warden.gate.event import FileWrite, Replacement
 from warden.harnesses.patches import writes
+from warden.model.event import FileWrite, Replacement
 
 
 def patch(*lines):

@@ -9,9 +9,9 @@ import pytest
 from standing_orders import inspect
 from tests.support import cli
 from tests.support.in_process import Installed
-from warden import seen
 from warden.harnesses.claude import switches
 from warden.orders import loadable
+from warden.state import seen
 
 NEW_HANDLER = {"hooks": [{"type": "wasm"}]}
 

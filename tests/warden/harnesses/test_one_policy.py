@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import cli
 from tests.support.conversation import Conversation
-from warden import seen
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision
+from warden.model.event import Moment
+from warden.model.verdict import Decision
+from warden.state import seen
 
 
 def shell_call_in(harness, own, named, command):

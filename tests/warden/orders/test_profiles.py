@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import cli
 from tests.support.in_process import Installed
-from warden.status import take_status
+from warden.health.status import take_status
 
 # The variable, its value, and a file that shows that the profile has been used.
 PROFILES = {

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from warden.errors import WardenError
+from warden.base.errors import WardenError
 from warden.service import NoManager, find_manager, launchd, manager_named
 
 COMMAND = ["""/a "b" <c> & $D %h \\ é/python""", "-I", "-m", "warden", "run"]

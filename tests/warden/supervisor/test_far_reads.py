@@ -17,10 +17,11 @@ import pytest
 from standing_orders import far, inspect, lookout, loop
 from tests.support import cli
 from tests.support.waiting import wait_for
-from warden import harnesses, orders, seen
-from warden.installation import AdoptedHook
+from warden import harnesses, orders
 from warden.orders import agents, loadable, selftest
-from warden.situation import Situation
+from warden.state import seen
+from warden.state.installation import AdoptedHook
+from warden.state.situation import Situation
 from warden.supervisor.supervisor import Supervisor
 
 PROJECT_FILES = {

@@ -5,7 +5,7 @@ import pytest
 from standing_orders import Finding, Outcome, inspect, order
 from tests.support.cli import stored_alerts
 from warden.alerts.store import Alerts, Kind
-from warden.installation import Runtime
+from warden.state.installation import Runtime
 from warden.supervisor.supervisor import Supervisor
 
 

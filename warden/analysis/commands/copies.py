@@ -8,7 +8,7 @@ from itertools import islice
 from warden.analysis.commands.disk import absolute
 from warden.analysis.commands.model import Access, Action, Facts, Request
 from warden.analysis.commands.use import Use
-from warden.gate.shell import UNKNOWN, Arguments, Word
+from warden.analysis.shell import UNKNOWN, Arguments, Word
 
 _INTO = ("-t", "--target-directory")
 _REMOTE = re.compile(r"\w+://[^/]+|[^/:]+(?=:)")

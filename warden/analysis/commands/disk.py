@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from rollback.links import read_link
 from warden.analysis.commands.model import Access
-from warden.gate.shell import UNKNOWN
+from warden.analysis.shell import UNKNOWN
 
 Parts = tuple[str, ...]
 

@@ -4,7 +4,7 @@ import re
 
 from warden.analysis.commands.model import Effect, Facts, Reason, is_file
 from warden.analysis.commands.use import Use
-from warden.gate.shell import UNKNOWN, Word
+from warden.analysis.shell import UNKNOWN, Word
 
 _UNREADABLE = Reason(Effect.UNKNOWN, "has a program that cannot be read")
 _RUNS = Reason(Effect.UNKNOWN, "has a program that runs commands")

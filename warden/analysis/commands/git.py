@@ -4,7 +4,7 @@ import re
 
 from warden.analysis.commands.model import Action, Facts
 from warden.analysis.commands.use import Use
-from warden.gate.shell import Word, split_arguments
+from warden.analysis.shell import Word, split_arguments
 
 _PATCHED_FILE = re.compile(
     r"^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b/)?)([^\t\r\n]+)", re.MULTILINE

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warden.analysis.commands.model import Access, Action
-from warden.gate.shell import UNKNOWN, Command, Word, split_arguments
+from warden.analysis.shell import UNKNOWN, Command, Word, split_arguments
 
 # `re` compiles these on first use, which most calls of the fallback never come to.
 _TOKEN = r"""(?sx)(?P<comment>(?<!\S)(?:\#|//\ )[^\n]*)

@@ -8,8 +8,8 @@ from warden.analysis.commands import copies, editors, git, searches, web
 from warden.analysis.commands.disk import absolute
 from warden.analysis.commands.model import Access, Action, Effect, Facts, Reason, is_file
 from warden.analysis.commands.use import Use
-from warden.gate.quoting import backticked
-from warden.gate.shell import UNKNOWN, Word, split_arguments
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Word, split_arguments
 
 _MODE = re.compile(r"[0-7]+|[ugoa]*[-+=][-+=,ugoarwxXst]*")
 _MODE_THAT_LOCKS_NOBODY_OUT = re.compile(r"0?7[0-7]{2}|[ugoa]*\+[rwxX]+|[go]+[-=][rwx]*")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from warden.gate.event import Replacement
-from warden.gate.shell import UNKNOWN, Word
+from warden.analysis.shell import UNKNOWN, Word
+from warden.model.event import Replacement
 
 _NO_FILE = re.compile(rf"/dev/(?:null|zero|stdin|stdout|stderr|tty|fd/(?:\d+|{UNKNOWN}))")
 

@@ -21,8 +21,8 @@ from warden.analysis.commands.model import (
 )
 from warden.analysis.commands.table import Names, Rule, Table
 from warden.analysis.commands.use import Use
-from warden.gate.quoting import backticked
-from warden.gate.shell import Command, Word, split_arguments
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import Command, Word, split_arguments
 
 PACKAGE_RUNNERS = ("pnpm", "yarn", "bun")
 # Options that take prose, whichever program has them.

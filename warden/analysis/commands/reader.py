@@ -7,6 +7,7 @@ import time
 from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 
+from warden.analysis import shell
 from warden.analysis.commands import inline, programs, searches
 from warden.analysis.commands.model import (
     NOT_KNOWN,
@@ -23,11 +24,10 @@ from warden.analysis.commands.model import (
 )
 from warden.analysis.commands.result import CallEffect, Step
 from warden.analysis.commands.table import Rule, Table
-from warden.gate import shell
-from warden.gate.quoting import backticked
-from warden.gate.shell import UNKNOWN, Command, LimitError, Word
-from warden.gate.shell.limits import Budget
-from warden.paths import Paths
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Command, LimitError, Word
+from warden.analysis.shell.limits import Budget
+from warden.base.paths import Paths
 
 MOST_SECONDS = 2  # of CPU time, so that a busy machine changes no verdict
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from warden.analysis.commands.disk import Disk, located
 from warden.analysis.commands.model import Access, Action, Effect, Request
 from warden.analysis.commands.web import requests_in
-from warden.gate.shell import Command
+from warden.analysis.shell import Command
 
 
 class Step(NamedTuple):

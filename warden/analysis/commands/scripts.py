@@ -10,9 +10,9 @@ from typing import NamedTuple
 from warden.analysis.commands.model import Access
 from warden.analysis.commands.programs import PACKAGE_RUNNERS
 from warden.analysis.commands.table import Table
-from warden.gate.ledger.patterns import is_rehearsal
-from warden.gate.shell import UNKNOWN, Command, split_arguments
-from warden.gate.shell.wrappers import SHELLS
+from warden.analysis.ledger.patterns import is_rehearsal
+from warden.analysis.shell import UNKNOWN, Command, split_arguments
+from warden.analysis.shell.wrappers import SHELLS
 
 _SCRIPT_ENDINGS = (".sh", ".js", ".mjs", ".cjs", ".ts", ".py")
 _LARGEST_FILE = 64 * 1024

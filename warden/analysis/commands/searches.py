@@ -7,9 +7,9 @@ from itertools import pairwise
 from warden.analysis.commands.model import Access, Action, Effect, Facts, Reason, is_file
 from warden.analysis.commands.table import Table
 from warden.analysis.commands.use import Use
-from warden.gate.quoting import backticked
-from warden.gate.shell import UNKNOWN, Command, find_roots
-from warden.gate.shell.limits import Budget
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Command, find_roots
+from warden.analysis.shell.limits import Budget
 
 _FILTERS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MISTYPED = re.compile(r"(?:.-|[\u2013\u2014])(?:exec|execdir|ok|delete)$")

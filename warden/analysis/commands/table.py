@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.analysis.commands.model import Effect
-from warden.paths import Paths
-from warden.validated import load_validated
+from warden.base.paths import Paths
+from warden.config.validated import load_validated
 
 Names = tuple[str, ...]
 

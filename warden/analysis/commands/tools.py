@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from warden.analysis.commands.model import NOT_KNOWN, READS, Access, Action, Effect, Reason, Request, is_file
 from warden.analysis.commands.result import CallEffect, Step
 from warden.analysis.commands.verbs import by_verb, name_words
-from warden.gate.event import Replacement, ToolCall
-from warden.gate.shell import UNKNOWN, Command, Word
+from warden.analysis.shell import UNKNOWN, Command, Word
+from warden.model.event import Replacement, ToolCall
 
 _REMOVING_VERBS = frozenset({"delete", "remove", "rm", "rmdir", "unlink", "trash", "move", "mv", "rename"})
 _ALTERING_VERBS = frozenset({"chmod", "chown"})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from warden.analysis.commands.model import Access, Action
 from warden.analysis.commands.table import Names, Rule
-from warden.gate.shell import Arguments, Command, Word, split_arguments
+from warden.analysis.shell import Arguments, Command, Word, split_arguments
 
 _OPERANDS = {"all": slice(None), "first": slice(1), "second": slice(1, 2), "rest": slice(1, None)}
 

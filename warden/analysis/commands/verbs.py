@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from warden.analysis.commands.model import READS, Effect, Reason
-from warden.gate.quoting import backticked
+from warden.analysis.quoting import backticked
 
 
 def _names(text: str) -> frozenset[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from warden.analysis.commands.model import Action, Effect, Facts, Reason, Request
 from warden.analysis.commands.use import Use
-from warden.gate.quoting import backticked
-from warden.gate.shell import UNKNOWN, Command, Word, split_arguments
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Command, Word, split_arguments
 
 
 def _options(text: str) -> tuple[str, ...]:

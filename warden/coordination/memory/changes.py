@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
+from warden.base.errors import WardenError
 from warden.coordination.entries import timestamp
 from warden.coordination.memory import items
 from warden.coordination.memory.items import Item, Receipt
 from warden.coordination.memory.receipts import Sources, objection, receipt_for
 from warden.coordination.memory.standing import standings
 from warden.coordination.notes import checked_name, checked_text
-from warden.errors import WardenError
 
 
 def add(root: Path, kind: str, claim: str, workstream: str, citations: Sequence[Receipt], name: str) -> Item:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from warden.base.errors import WardenError
 from warden.coordination.cursors import Cursor
 from warden.coordination.entries import LONGEST_TEXT, timestamp
 from warden.coordination.log import Entry
@@ -22,7 +23,6 @@ from warden.coordination.memory.receipts import Objection, Sources, is_citable, 
 from warden.coordination.notes import checked_name, checked_text
 from warden.coordination.redaction import redact
 from warden.coordination.runs import Run, RunLogs
-from warden.errors import WardenError
 
 READER = "memory"
 

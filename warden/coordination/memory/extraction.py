@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from rollback import process_runner
+from warden.base.errors import WardenError
+from warden.base.text import show_duration
 from warden.coordination.entries import text_of
 from warden.coordination.log import Entry
 from warden.coordination.memory.kinds import Kind
-from warden.errors import WardenError
-from warden.text import show_duration
 
 Proposal = dict[str, Any]
 

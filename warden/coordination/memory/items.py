@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.memory.kinds import Kind
-from warden.errors import WardenError
 
 FOLDER = "memory"
 

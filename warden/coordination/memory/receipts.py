@@ -5,15 +5,15 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
+from warden.base.errors import WardenError
+from warden.base.records import read_record
 from warden.coordination import directory
 from warden.coordination.entries import TEXT_NOT_KEPT, text_of
 from warden.coordination.log import Entry, Log, is_entry
 from warden.coordination.memory import items
 from warden.coordination.memory.items import Receipt
 from warden.coordination.runs import RunLogs
-from warden.errors import WardenError
-from warden.gate.event import Speaker
-from warden.records import read_record
+from warden.model.event import Speaker
 
 CITED = "cited"
 

@@ -6,8 +6,8 @@ from warden.gate.authority import self_change
 from warden.gate.authority.state import Standing, present_authority, record_of
 from warden.gate.context import Context
 from warden.gate.effects import CallEffect, Effect, effect_of
-from warden.gate.event import Event, Moment, Speaker, ToolCall
-from warden.gate.verdict import ABSTAIN, Decision, Verdict, combine
+from warden.model.event import Event, Moment, Speaker, ToolCall
+from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
 
 NAME = "authority"
 

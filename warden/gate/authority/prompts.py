@@ -1,16 +1,16 @@
 """Follow the owner's prompts, and tell the agent when what it may do has changed."""
 
 from rollback import durable
+from warden.analysis.language.prose import own_prose
+from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.redaction import redact
-from warden.errors import WardenError
 from warden.gate.authority import self_change, wording
 from warden.gate.authority.reading import Authority, Reading, read_authority
 from warden.gate.authority.state import BAN_SUFFIX, Standing, record_of
 from warden.gate.context import Context
-from warden.gate.event import Event
-from warden.gate.language.prose import own_prose
-from warden.gate.verdict import ABSTAIN, Verdict
+from warden.model.event import Event
+from warden.model.verdict import ABSTAIN, Verdict
 
 _LONGEST_WORDS = 200
 # "What is wrong with the skill?", "Why?", "Fix it" is one request.

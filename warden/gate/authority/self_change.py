@@ -4,7 +4,7 @@ import re
 
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
-from warden.gate.event import Event, ToolCall
+from warden.model.event import Event, ToolCall
 
 _TOOLS = ("skill_manage",)
 _NAMES = ("soul", "identity", "agents", "agents.override", "claude", "claude.local", "gemini", "skill")

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from warden.base.records import DamagedRecord
 from warden.coordination import directory
 from warden.coordination.state import StateRecord
-from warden.records import DamagedRecord
 
 # During a ban an empty file lies beside the record. It needs no room on the disk, and outlasts a lost record.
 BAN_SUFFIX = ".banned"

@@ -1,9 +1,9 @@
 """All that the authority gate says. Nothing here makes an honest report depend on authority."""
 
-from warden.gate import injection
+from warden.analysis.quoting import backticked
+from warden.base import injection
 from warden.gate.authority.state import Standing
 from warden.gate.effects import CallEffect
-from warden.gate.quoting import backticked
 
 _LONGEST_WORDS = 120
 _MOST_FILES = 5

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from rollback import durable
+from warden.base.records import DamagedRecord
 from warden.coordination.state import StateRecord
 from warden.gate.capabilities.limits import Limits, limits_on
 from warden.gate.context import Context
-from warden.gate.event import Event, Moment, Speaker, ToolCall
 from warden.gate.tool_names import DISPATCHING, names_of
-from warden.records import DamagedRecord
+from warden.model.event import Event, Moment, Speaker, ToolCall
 
 _STARTS_A_TREE = (Speaker.OWNER, Speaker.GUEST, Speaker.SCHEDULE)
 _MOST_DEPTHS = 500
@@ -54,7 +54,7 @@ def _start_again(record: StateRecord, event: Event) -> None:
     except DamagedRecord:
         durable.remove(record.file)
         return
-    from warden.gate.language.prose import own_prose
+    from warden.analysis.language.prose import own_prose
 
     if own_prose(event.prompt or "").strip():  # a sub-agent's report can come as a prompt, in tags
         with record.changing() as tree:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from warden.gate.context import Context
-from warden.gate.event import Event
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.model.event import Event
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 NAME = "capabilities"
 

@@ -3,14 +3,14 @@
 from typing import Any, NamedTuple
 
 from warden.analysis.commands.disk import Parts, parts
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN
+from warden.coordination.workstreams import places_of
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
-from warden.gate.event import Event, Moment, ToolCall
-from warden.gate.quoting import backticked
-from warden.gate.shell import UNKNOWN
 from warden.gate.tool_names import names_of
 from warden.gate.tool_patterns import matches
-from warden.gate.workstreams import places_of
+from warden.model.event import Event, Moment, ToolCall
 
 # They only lead to other tools, whose own calls are judged.
 _DOORS = frozenset({"toolsearch", "tool_search", "tool_describe", "tool_call"})

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from warden.gate.contract.pins import format_of
-from warden.gate.event import texts_in
+from warden.model.event import texts_in
 
 _ATTACHING_KEY = re.compile(r"attach|file|path|media|document", re.IGNORECASE)
 _BODY_OPTION = re.compile(r"-d|-o|-m|--message|--output|--data.*|--json|--.*(?:body|template).*")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from warden.errors import UsageError, WardenError
+from warden.analysis.ledger import Ledger
+from warden.base.errors import UsageError, WardenError
 from warden.gate.contract import handover, store, terms
 from warden.gate.contract.model import Contract, Status
 from warden.gate.contract.pins import Pin, Pins, Slot
 from warden.gate.contract.replies import format_named
-from warden.gate.ledger import Ledger
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 
 def matching(root: Path, which: str) -> list[Contract]:

@@ -9,8 +9,8 @@ from warden.gate.contract import NAME, store, wording
 from warden.gate.contract.deliveries import Delivery, deliveries_of
 from warden.gate.contract.model import Approval, Contract, Substitute, seconds_at
 from warden.gate.effects import Effect, effect_of
-from warden.gate.event import Event, ToolCall
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.model.event import Event, ToolCall
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
 class Breach(NamedTuple):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from warden.analysis.commands import programs, scripts, web
 from warden.analysis.commands.inline import Code
 from warden.analysis.commands.result import Step
+from warden.analysis.ledger import Ledger, Tool
 from warden.gate.context import Context
 from warden.gate.effects import shell_effect
-from warden.gate.event import Event, ToolCall
-from warden.gate.ledger import Ledger, Tool
+from warden.model.event import Event, ToolCall
 
 # A harness's one way to every chat service, which an argument names.
 MESSENGER_TOOLS = ("message", "send_message")

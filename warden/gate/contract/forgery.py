@@ -1,8 +1,8 @@
 """An agent that answers in its owner's place."""
 
-from warden.gate import shell
+from warden.analysis import shell
 from warden.gate.context import Context
-from warden.gate.event import Event, ToolCall
+from warden.model.event import Event, ToolCall
 
 
 def forges_a_reply(event: Event, call: ToolCall, context: Context) -> bool:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from warden.base.records import DamagedRecord
 from warden.gate.context import Context
 from warden.gate.contract import NAME, halts, store
-from warden.gate.event import Event, Moment, ToolCall
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
-from warden.records import DamagedRecord
+from warden.model.event import Event, Moment, ToolCall
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
 def judge(event: Event, context: Context) -> Verdict:

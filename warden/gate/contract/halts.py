@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rollback import durable
+from warden.base.records import DamagedRecord, read_record
 from warden.coordination import directory
 from warden.coordination.state import StateRecord
-from warden.records import DamagedRecord, read_record
 
 if TYPE_CHECKING:
     from warden.gate.contract.model import Contract

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from warden.gate.event import Event
-from warden.gate.ledger import Ledger, Tool
-from warden.gate.ledger.patterns import is_rehearsal
-from warden.gate.shell import Command, split_arguments
+from warden.analysis.ledger import Ledger, Tool
+from warden.analysis.ledger.patterns import is_rehearsal
+from warden.analysis.shell import Command, split_arguments
+from warden.model.event import Event
 
 _SENDING = re.compile(r"send|reply|post|upload|broadcast", re.IGNORECASE)
 _TARGET_KEYS = ("target", "targets", "to", "chat_id", "chatId", "channel_id", "channelId")

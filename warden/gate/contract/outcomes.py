@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from warden.gate.contract.model import Contract, seconds_at
 from warden.gate.contract.pins import format_of
-from warden.gate.event import ToolCall, texts_in
+from warden.model.event import ToolCall, texts_in
 
 _LONGEST_OUTPUT = 64 * 1024
 _REFUSAL = re.compile(

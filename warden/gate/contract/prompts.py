@@ -4,15 +4,15 @@ import contextlib
 import hashlib
 import os
 
+from warden.base.records import DamagedRecord
 from warden.coordination.redaction import redact
 from warden.gate.context import Context
 from warden.gate.contract import halts, handover, store, terms, turn_end, wording
 from warden.gate.contract.model import Approval, Contract, Status, Turn, iso_time_in
 from warden.gate.contract.pins import Pins, extract_pins
 from warden.gate.contract.replies import Replies, read_replies
-from warden.gate.event import Event, Moment, Speaker
-from warden.gate.verdict import ABSTAIN, Verdict, combine
-from warden.records import DamagedRecord
+from warden.model.event import Event, Moment, Speaker
+from warden.model.verdict import ABSTAIN, Verdict, combine
 
 
 def on_prompt(event: Event, context: Context) -> Verdict:

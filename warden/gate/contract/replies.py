@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from warden.analysis.language import own_prose
+from warden.analysis.language.words import PAUSE, split_sentences, word_at
+from warden.analysis.ledger import Ledger
 from warden.gate.contract.pins import format_of
 from warden.gate.contract.pins.mentions import FORMATS, WORDS
-from warden.gate.language import own_prose
-from warden.gate.language.words import PAUSE, split_sentences, word_at
-from warden.gate.ledger import Ledger
 
 _VERBS = frozenset({"swap", "unpin", "resume"})
 _LEAD_INS = WORDS["before a reply"] | {PAUSE}

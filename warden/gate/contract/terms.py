@@ -1,10 +1,10 @@
 """How a prompt's pins become a contract's terms, and change them in later turns."""
 
+from warden.analysis.language import split_words
+from warden.analysis.ledger import Ledger
 from warden.coordination.redaction import redact
 from warden.gate.contract.model import FORMAT_SLOT, Contract, Status, Term, iso_time_in
 from warden.gate.contract.pins import Pin, Pins
-from warden.gate.language import split_words
-from warden.gate.ledger import Ledger
 
 LONGEST_WORDS = 300
 

@@ -9,13 +9,13 @@ import re
 import time
 
 from warden.alerts.store import Alerts
+from warden.analysis.language import own_prose
 from warden.gate.context import Context
 from warden.gate.contract import NAME, calls, halts, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import deliveries_of
 from warden.gate.contract.model import Contract
-from warden.gate.event import Event
-from warden.gate.language import own_prose
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.model.event import Event
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 _ASKING = re.compile(
     r"\?(?!\w)|\blet me know\b|\bplease (?:confirm|choose|tell|send|provide)\b", re.IGNORECASE

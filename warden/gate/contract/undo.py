@@ -5,13 +5,13 @@ import subprocess
 import threading
 import time
 
-from warden.gate import injection
+from warden.base import injection
 from warden.gate.context import Context
 from warden.gate.contract.deliveries import Delivery
 from warden.gate.contract.model import Substitute
 from warden.gate.contract.outcomes import output_of
-from warden.gate.event import ToolCall, texts_in
-from warden.installation import Installation
+from warden.model.event import ToolCall, texts_in
+from warden.state.installation import Installation
 
 PATIENCE_SECONDS = 4.0  # for all the undos of one stop: a hook has little more
 

@@ -6,7 +6,7 @@ reply, by which it is cut out of a prompt. Even a part of one reads as neither a
 
 import re
 
-from warden.gate import injection
+from warden.base import injection
 from warden.gate.contract.model import Contract, Status
 
 TASK_LABEL = "WARDEN-CONTRACT"

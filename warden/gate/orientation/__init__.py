@@ -2,14 +2,14 @@
 
 from warden.coordination.entries import has_lost_context, run_id
 from warden.gate.context import Context
-from warden.gate.event import Event, Moment
-from warden.gate.verdict import ABSTAIN, Verdict
+from warden.model.event import Event, Moment
+from warden.model.verdict import ABSTAIN, Verdict
 
 
 def judge(event: Event, context: Context) -> Verdict:
     if event.moment not in (Moment.SESSION_START, Moment.SUBAGENT_START):
         return ABSTAIN
-    from warden.gate.injection import wrap
+    from warden.base.injection import wrap
     from warden.gate.orientation import packet, wording
 
     # The id stands outside the wrapper, which would break up its escapes. It has no character that needs one.

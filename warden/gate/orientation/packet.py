@@ -5,16 +5,16 @@ import itertools
 from pathlib import Path
 from typing import Any
 
+from warden.base.errors import WardenError
+from warden.config.policy import Policy
 from warden.coordination.directory import escape
 from warden.coordination.entries import brief, main_run, run_id, timestamp
 from warden.coordination.recall import Recalled, Unavailable, last_good_entries, recall
 from warden.coordination.runs import RunLogs
-from warden.errors import WardenError
 from warden.gate.authority.state import present_authority
 from warden.gate.context import Context
 from warden.gate.contract import halts, store
-from warden.gate.event import Event, Moment
-from warden.policy import Policy
+from warden.model.event import Event, Moment
 
 Packet = dict[str, Any]
 

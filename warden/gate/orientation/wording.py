@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from warden.base.injection import quoted
 from warden.coordination.entries import LONGEST_TEXT, TEXT_NOT_KEPT
-from warden.gate.injection import quoted
 from warden.gate.orientation.packet import Packet
 
 _MOST_WORKSTREAMS = 10

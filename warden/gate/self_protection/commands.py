@@ -4,11 +4,12 @@ import os
 import re
 from itertools import takewhile
 
-from warden.gate.context import Context, OffSwitches
-from warden.gate.quoting import backticked
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Command, split_arguments
+from warden.gate.context import Context
 from warden.gate.self_protection import repointing, service
 from warden.gate.self_protection.refusal import Refusal
-from warden.gate.shell import UNKNOWN, Command, split_arguments
+from warden.model.off_switches import OffSwitches
 
 # Each subcommand that loosens anything, with what it does.
 LOOSENING: dict[tuple[str, ...], str] = {

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from warden.analysis.commands.disk import Disk, Parts, agree, fits, located, parts, spellings, status
 from warden.analysis.commands.model import Access, Action
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN
 from warden.gate.context import Context
-from warden.gate.event import Replacement
-from warden.gate.quoting import backticked
 from warden.gate.self_protection.places import Place, places, start_up_files
 from warden.gate.self_protection.refusal import Refusal
-from warden.gate.shell import UNKNOWN
+from warden.model.event import Replacement
 
 _USE_EDIT_TOOL = "Use your file-editing tool, whose result warden can check"
 _LARGEST_RESULT = 64 * 1024 * 1024

@@ -3,16 +3,16 @@
 import time
 from collections.abc import Iterator
 
+from warden.analysis import shell
 from warden.analysis.commands.reader import MOST_SECONDS
 from warden.analysis.commands.tools import read_tool
-from warden.gate import shell
 from warden.gate.context import Context
 from warden.gate.effects import shell_effect
-from warden.gate.event import Event, Moment, ToolCall
 from warden.gate.self_protection import commands, service
 from warden.gate.self_protection.files import FileRules
 from warden.gate.self_protection.refusal import Refusal
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.model.event import Event, Moment, ToolCall
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 NAME = "self-protection"
 

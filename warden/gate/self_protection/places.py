@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import warden
-from warden.gate.context import Context, OffSwitches
-from warden.paths import Paths
+from warden.base.paths import Paths
+from warden.gate.context import Context
+from warden.model.off_switches import OffSwitches
 
 _PACKAGES = ("warden", "standing_orders", "rollback")
 _START_UP_FILES = (

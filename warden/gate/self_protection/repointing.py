@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from rollback.links import real_path
+from warden.analysis.shell import UNKNOWN, Command, split_arguments
+from warden.base.paths import Paths
 from warden.gate.context import Context
 from warden.gate.self_protection.refusal import Refusal
-from warden.gate.shell import UNKNOWN, Command, split_arguments
-from warden.paths import Paths
 
 # They write the wiring, or store the policy that the hooks go by.
 _WIRING = ("install", "run", "heal")

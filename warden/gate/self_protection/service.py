@@ -5,10 +5,10 @@ import re
 import sys
 
 from warden.analysis.commands.disk import Disk, fits
-from warden.gate.quoting import backticked
+from warden.analysis.quoting import backticked
+from warden.analysis.shell import UNKNOWN, Command, split_arguments
+from warden.base.paths import Paths
 from warden.gate.self_protection.refusal import Refusal
-from warden.gate.shell import UNKNOWN, Command, split_arguments
-from warden.paths import Paths
 
 _PID_FILE = "supervisor.pid"
 _SYSTEMCTL_VERBS = frozenset(

@@ -4,8 +4,8 @@ import contextlib
 import json
 from typing import Any
 
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision, Verdict
+from warden.model.event import Moment
+from warden.model.verdict import Decision, Verdict
 
 CURSOR = "Cursor"
 COPILOT = "Copilot CLI"

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from warden.gate.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
-from warden.gate.verdict import Verdict
 from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
 from warden.harnesses.claude import borrowers
+from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
+from warden.model.verdict import Verdict
 
 EVENT_NAMES = hook_protocol.EVENT_NAMES
 FAILED_TOOL_EVENT = "PostToolUseFailure"

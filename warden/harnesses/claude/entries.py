@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from warden.gate.event import Moment
 from warden.harnesses.claude.dialect import EVENT_NAMES, FAILED_TOOL_EVENT
 from warden.harnesses.former_entries import former_command
 from warden.harnesses.hook_table import Entry, Handler, entries, runs_launcher
 from warden.harnesses.own_entries import OwnEntriesRule
-from warden.hook.launcher import wired_command
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
 
 EVENTS = {name: moment for moment, name in EVENT_NAMES.items()} | {FAILED_TOOL_EVENT: Moment.AFTER_TOOL}
 

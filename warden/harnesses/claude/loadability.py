@@ -10,7 +10,8 @@ from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
-from warden.errors import WardenError
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.harnesses import versions
 from warden.harnesses.claude import managed as managed_settings
 from warden.harnesses.claude import switches
@@ -20,8 +21,7 @@ from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
 from warden.harnesses.claude.validation import MAX_BYTES, TESTED, rejections
 from warden.harnesses.moved_home import HOME
 from warden.harnesses.versions import Version
-from warden.installation import Installation
-from warden.paths import Paths
+from warden.state.installation import Installation
 
 # Files that Claude Code loads, in rising precedence.
 _Layers = dict[Path, Settings]

@@ -13,10 +13,10 @@ from rollback.links import real_path
 from standing_orders import JsonDocument, ParseError
 from standing_orders.document import show_path
 from standing_orders.files import read_bytes
-from warden.gate.context import OffSwitches, SwitchFile
+from warden.base.paths import Paths
 from warden.harnesses.claude import PROGRAMS
 from warden.harnesses.moved_home import HOME, is_elsewhere
-from warden.paths import Paths
+from warden.model.off_switches import OffSwitches, SwitchFile
 
 DISABLE_ALL = "disableAllHooks"
 CONFIG_DIR = "CLAUDE_CONFIG_DIR"

@@ -3,10 +3,10 @@
 import contextlib
 from typing import Any
 
-from warden.gate.event import Moment, ToolCall
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.claude import dialect
 from warden.harnesses.transcripts import UNEXPECTED_SHAPE, entries_since
+from warden.model.event import Moment, ToolCall
 
 
 def calls_since(file: str, offset: int, began: float) -> list[ToolCall]:

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from standing_orders import Finding, Rule, SettingsFile
 from standing_orders.document import JsonPath
+from warden.base.paths import Paths
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.claude import entries, loadability, program, switches
 from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
-from warden.installation import AdoptedHook
-from warden.paths import Paths
+from warden.state.installation import AdoptedHook
 
 _LOCK_WAIT_SECONDS = 0.2
 

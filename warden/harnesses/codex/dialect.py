@@ -1,12 +1,12 @@
 """Codex's hook payloads and answers. It runs the tool if an answer has anything that it does not expect."""
 
+import re
 from typing import Any
 
-from warden import lazy_regex
-from warden.gate.event import Event, Moment, ToolCall
-from warden.gate.verdict import Decision, Verdict
 from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import optional_text, required_text
+from warden.model.event import Event, Moment, ToolCall
+from warden.model.verdict import Decision, Verdict
 
 SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
 
@@ -15,7 +15,7 @@ denial = hook_protocol.denial
 
 _TWINS = {"Bash": "Bash", "view_image": "Read", "web_search": "WebSearch", "spawn_agent": "Agent"}
 _IN_A_WORKDIR = ("Bash", "apply_patch")
-_FAILED_PATCH = lazy_regex.compile(r"Exit code: (?!0\b)")
+_FAILED_PATCH = re.compile(r"Exit code: (?!0\b)")
 
 
 def parse(moment: Moment, payload: dict[str, Any]) -> Event:

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from warden.gate.event import Moment
 from warden.harnesses.former_entries import former_command
 from warden.harnesses.hook_protocol import EVENT_NAMES
 from warden.harnesses.own_entries import OwnEntriesRule
-from warden.hook.launcher import wired_command
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
 
 TIMEOUT_SECONDS = 30
 

@@ -10,12 +10,12 @@ from standing_orders import Finding, ParseError
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
 from standing_orders.toml_document import TomlDocument
+from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.codex import switches
 from warden.harnesses.codex.switches import CONFIG_FILE, HOOKS_FILE, MANAGED_ONLY, Settings
 from warden.harnesses.codex.trust import TrustStore, records_in
 from warden.harnesses.codex.validation import TESTED, rejections
-from warden.paths import Paths
 
 Layer = tuple[Path, Settings]
 

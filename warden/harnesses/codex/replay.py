@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from warden.gate.event import Moment
 from warden.harnesses.base_replay import Step
 from warden.harnesses.claude import replay as claude
+from warden.model.event import Moment
 
 heard = claude.heard
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from standing_orders import JsonDocument, ParseError
 from standing_orders.document import lookup, show_path
-from warden.gate.context import OffSwitches, SwitchFile
+from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.codex import PROGRAMS
 from warden.harnesses.codex.validation import TESTED, rejections
 from warden.harnesses.hook_table import entries, runs_launcher
-from warden.paths import Paths
+from warden.model.off_switches import OffSwitches, SwitchFile
 
 HOME_VARIABLE = "CODEX_HOME"
 HOOKS_FILE = "hooks.json"

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any
 
-from warden.gate.event import ToolCall
 from warden.harnesses.transcripts import UNEXPECTED_SHAPE, entries_since
+from warden.model.event import ToolCall
 
 _SHELL = re.compile(r"(?:\S*/)?(?:ba|z|da|k|fi)?sh(?: -\S+)*")
 _SESSION = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)

@@ -16,12 +16,12 @@ from typing import Any
 from rollback.links import real_path
 from standing_orders import Document, Finding
 from standing_orders.document import lookup
+from warden.base.paths import Paths
 from warden.harnesses.codex.entries import former_entries, own_entries
 from warden.harnesses.codex.switches import HOOKS_FILE
 from warden.harnesses.codex.validation import EVENTS
 from warden.harnesses.hook_table import Handler, entries, runs_launcher
 from warden.harnesses.off_switch_rule import REMEDY
-from warden.paths import Paths
 
 STATE = ("hooks", "state")
 HASH = "trusted_hash"

@@ -10,6 +10,7 @@ from standing_orders import Document, Finding, ParseError, Rule, SettingsFormat,
 from standing_orders.document import JsonPath
 from standing_orders.rules import mended
 from standing_orders.toml_document import TomlDocument
+from warden.base.paths import Paths
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.codex import loadability, switches
@@ -19,8 +20,7 @@ from warden.harnesses.former_entries import EitherForm
 from warden.harnesses.hook_table import runs_launcher
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
-from warden.installation import AdoptedHook, Site
-from warden.paths import Paths
+from warden.state.installation import AdoptedHook, Site
 
 # These manage Codex and start no thread.
 _SUBCOMMANDS = {

@@ -4,11 +4,10 @@ import os
 import re
 from typing import Any
 
-from warden import lazy_regex
-from warden.gate.event import Event, FileWrite, Moment, Replacement, ToolCall
-from warden.gate.verdict import Decision, Verdict
 from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import optional_text, required_text
+from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
+from warden.model.verdict import Decision, Verdict
 
 EVENT_NAMES = {
     Moment.SESSION_START: "SessionStart",
@@ -33,11 +32,11 @@ _TWINS = {
     "invoke_agent": "Agent",
 }
 _TAKES_CONTEXT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL)
-_EXIT_CODE = lazy_regex.compile(
+_EXIT_CODE = re.compile(
     r"^Exit Code: -?[1-9]\d*\n(?:.*\n){0,2}Process Group PGID: \d+\s*(?:</\w+>\s*)?\Z", re.M
 )
 # What Gemini CLI puts around the user's words: hooks' context before, and the files that they name after.
-_LEADING_CONTEXT = lazy_regex.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
+_LEADING_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
 _REFERENCED_FILES = "\n--- Content from referenced files ---"
 
 

@@ -8,13 +8,13 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from warden.gate.event import Moment
 from warden.harnesses.former_entries import former_command
 from warden.harnesses.gemini.dialect import EVENT_NAMES
 from warden.harnesses.gemini.switches import NAME, ORIGIN_FILE, SOURCE, extension_folder
 from warden.harnesses.own_entries import OwnEntriesRule
-from warden.hook.launcher import wired_command
-from warden.own_files import OwnFile
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
+from warden.state.own_files import OwnFile
 
 TIMEOUT_MILLISECONDS = 30_000
 

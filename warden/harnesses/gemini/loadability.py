@@ -11,9 +11,9 @@ from standing_orders import Finding, ParseError
 from standing_orders.document import JsonPath, lookup, show_path
 from standing_orders.files import read_bytes
 from standing_orders.json5_document import JsoncDocument
+from warden.base.paths import Paths
 from warden.harnesses.gemini import switches
 from warden.harnesses.gemini.switches import ALLOWED, ENABLED, SETTINGS_FILE, Settings
-from warden.paths import Paths
 
 _TRUST_FILE = "trustedFolders.json"
 _UNSET: Any = object()

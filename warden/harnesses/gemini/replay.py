@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import Decision
 from warden.harnesses.base_replay import Heard, Step
 from warden.harnesses.gemini.dialect import EVENT_NAMES
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import Decision
 
 
 def payload(step: Step) -> dict[str, Any] | None:

@@ -11,9 +11,9 @@ from typing import Any
 from rollback.links import real_path
 from standing_orders import ParseError
 from standing_orders.document import JsonPath, lookup, show_path
-from warden.gate.context import OffSwitches, SwitchFile
+from warden.base.paths import Paths
 from warden.harnesses.gemini import PROGRAMS
-from warden.paths import Paths
+from warden.model.off_switches import OffSwitches, SwitchFile
 
 NAME = "warden"  # of the extension, and of each of its hooks
 HOME_VARIABLE = "GEMINI_CLI_HOME"

@@ -9,6 +9,7 @@ from pathlib import Path
 from rollback import durable
 from standing_orders import Document, Finding, ParseError, Rule, SettingsFormat
 from standing_orders.json5_document import JsoncDocument
+from warden.base.paths import Paths
 from warden.harnesses import adoption
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
 from warden.harnesses.former_entries import EitherForm
@@ -16,9 +17,8 @@ from warden.harnesses.gemini import extension, loadability, switches
 from warden.harnesses.hook_table import runs_launcher
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.table_format import HookTableFormat
-from warden.installation import AdoptedHook, Site
-from warden.own_files import OwnFile
-from warden.paths import Paths
+from warden.state.installation import AdoptedHook, Site
+from warden.state.own_files import OwnFile
 
 _PROGRAM = re.compile(r"(^|/)gemini$|/gemini-cli/(bundle/gemini|dist/index)\.js$")
 _INTERPRETERS = ("node", "nodejs", "bun")

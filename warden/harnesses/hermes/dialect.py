@@ -8,11 +8,10 @@ import re
 import shlex
 from typing import Any
 
-from warden import lazy_regex
-from warden.gate.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
-from warden.gate.verdict import Decision, Verdict
 from warden.harnesses import hook_protocol, patches
 from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
+from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
+from warden.model.verdict import Decision, Verdict
 
 # Hermes has no channel for notices, so the plugin adds them to the reply.
 SHOWS_NOTICES = (Moment.STOP,)
@@ -30,11 +29,9 @@ _KINDS = {
 # Whoever types there has the machine, or the key to Hermes's API.
 _OWN_PLATFORMS = (None, "cli", "tui", "desktop", "local", "acp", "api_server")
 _SCHEDULED_PLATFORMS = ("cron", "curator")
-_HERMES_SPEAKS = lazy_regex.compile(
-    r"\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT: (?!The user has invoked))"
-)
+_HERMES_SPEAKS = re.compile(r"\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT: (?!The user has invoked))")
 # To the last possible end, since the quoted message can hold one of its own.
-_QUOTED_MESSAGE = lazy_regex.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
+_QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
 
 
 def parse(moment: Moment, payload: dict[str, Any]) -> Event:

@@ -7,10 +7,10 @@ from pathlib import Path
 from rollback.links import real_path
 from standing_orders import Finding
 from standing_orders.files import read_bytes
+from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.hermes import switches
 from warden.harnesses.hermes.program import PLUGIN
-from warden.paths import Paths
 
 TESTED = (0, 19, 0)
 

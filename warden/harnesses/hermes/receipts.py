@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding
-from warden.text import show_duration
+from warden.base.text import show_duration
 
 # Hermes stores a tool's result some time after the hook that saw it.
 _STORING_SECONDS = 60.0

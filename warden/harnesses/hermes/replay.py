@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import Decision
 from warden.harnesses.base_replay import Heard, Step
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import Decision
 
 _SPEAKERS: dict[Speaker, dict[str, str]] = {
     Speaker.OWNER: {"platform": "cli"},

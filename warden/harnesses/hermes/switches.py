@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from standing_orders.document import ParseError, lookup
-from warden.gate.context import OffSwitches, SwitchFile
+from warden.base.paths import Paths
 from warden.harnesses import moved_home
 from warden.harnesses.hermes import PROGRAMS, program
 from warden.harnesses.hermes.program import PLUGIN
-from warden.paths import Paths
+from warden.model.off_switches import OffSwitches, SwitchFile
 
 ENABLED = ("plugins", "enabled")
 DISABLED = ("plugins", "disabled")

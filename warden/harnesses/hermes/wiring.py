@@ -10,12 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
-from warden.gate.event import Moment
+from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, program_on_path
 from warden.harnesses.hermes import loadability, program, receipts, settings
-from warden.hook.launcher import wired_command
-from warden.own_files import OwnFile, findings
-from warden.paths import Paths
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
+from warden.state.own_files import OwnFile, findings
 
 _MANIFEST = f"""\
 name: {program.PLUGIN}

@@ -7,10 +7,10 @@ the run's first prompt, as OpenClaw names the sender on some hooks only.
 import os
 from typing import Any
 
-from warden.gate.event import Event, Moment, Speaker
-from warden.gate.verdict import Decision, Verdict
 from warden.harnesses.base_dialect import optional_text
 from warden.harnesses.openclaw import tools
+from warden.model.event import Event, Moment, Speaker
+from warden.model.verdict import Decision, Verdict
 
 # The plugin adds a notice to the run's outgoing message.
 SHOWS_NOTICES = (Moment.STOP,)

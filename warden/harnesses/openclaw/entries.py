@@ -6,12 +6,12 @@ from pathlib import Path
 
 from standing_orders import Document, Finding
 from standing_orders.document import JsonPath
+from warden.base.paths import Paths
 from warden.harnesses.former_entries import KeepsFormer
 from warden.harnesses.openclaw import faults, homes
 from warden.harnesses.openclaw.faults import ENTRY_KEYS, LOAD_KEYS, Fault, list_items, names_the_plugin
 from warden.harnesses.openclaw.homes import is_load_path
 from warden.harnesses.openclaw.includes import Config
-from warden.paths import Paths
 
 _REMEDIES = {"off-switch": "To turn the guards off for a while, run `warden pause 30m` first."}
 

@@ -16,11 +16,11 @@ from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
+from warden.base.paths import Paths
 from warden.harnesses.openclaw.faults import PLUGIN_ID
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PROOF_PREFIX, ROUTE, PluginRelease
-from warden.installation import Installation
-from warden.paths import Paths
+from warden.state.installation import Installation
 
 _EVERY_SECONDS = 5.0
 _PROOF_HOLDS_SECONDS = 30.0

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from warden.paths import Paths
+from warden.base.paths import Paths
 
 CONFIG_NAME = "openclaw.json"
 PROFILE_PREFIX = ".openclaw-"

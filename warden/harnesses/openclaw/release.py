@@ -14,11 +14,11 @@ from standing_orders import Finding, Order, order
 from standing_orders.files import read_bytes
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
-from warden.errors import WardenError
-from warden.gate.event import Moment
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.harnesses.openclaw import homes
-from warden.hook.launcher import wired_command
-from warden.paths import Paths
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
 
 ROUTE = "/warden/plugin"
 PROOF_PREFIX = "warden plugin "

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from standing_orders.document import ParseError
 from standing_orders.json5_syntax import Json5Syntax
-from warden.gate.context import OffSwitches, SwitchFile
+from warden.base.paths import Paths
 from warden.harnesses.openclaw import PROGRAMS, faults, homes, schema
 from warden.harnesses.openclaw.includes import Config
-from warden.paths import Paths
+from warden.model.off_switches import OffSwitches, SwitchFile
 
 _VALUED_FLAGS = ("--profile", "--log-level", "--container")
 _OTHER_CONFIG = ("--isolated", "--auth-env-only", "--config")

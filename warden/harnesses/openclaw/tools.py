@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from standing_orders.document import lookup
-from warden.gate.event import FileWrite, Replacement, ToolCall
 from warden.harnesses import patches
 from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
+from warden.model.event import FileWrite, Replacement, ToolCall
 
 _KINDS = {
     "exec": "Bash",

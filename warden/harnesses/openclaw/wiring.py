@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Document, Finding, Order, SettingsFile, ensure, order, reconcile
-from warden.gate.event import Moment
+from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.openclaw import entries, faults, homes, loadability, switches
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PluginRelease
 from warden.harnesses.openclaw.settings_format import OpenClawSettings
-from warden.hook.launcher import wired_command
-from warden.paths import Paths
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
 
 _DISCOVERY_SECONDS = 30.0
 _ACTIVATION_SECONDS = 30.0

@@ -14,8 +14,8 @@ from warden.analysis.commands.languages import LANGUAGES
 from warden.analysis.commands.reader import read_shell
 from warden.analysis.commands.table import Table, shipped_sections
 from warden.gate.effects import Effect, effect_of
-from warden.gate.event import ToolCall
 from warden.gate.tool_names import AGENT_PROGRAMS
+from warden.model.event import ToolCall
 
 TABLE = Table(**shipped_sections())
 _SECTIONS = Path(__file__).with_name("commands.txt").read_text(encoding="utf-8").split("\n== ")[1:]

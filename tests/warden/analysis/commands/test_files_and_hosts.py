@@ -7,7 +7,7 @@ import pytest
 from tests.support.talk import Talk
 from warden.analysis.commands.table import Table, stored_sections
 from warden.gate.effects import Effect, effect_of
-from warden.gate.event import ToolCall
+from warden.model.event import ToolCall
 
 # A command, and then what it reads, writes and deletes.
 FILES = [

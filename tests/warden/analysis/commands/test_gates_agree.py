@@ -10,7 +10,7 @@ from warden.gate import self_protection
 from warden.gate.authority import gate as authority
 from warden.gate.capabilities import gate as capabilities
 from warden.gate.effects import Effect, effect_of
-from warden.gate.verdict import Decision
+from warden.model.verdict import Decision
 
 TABLE = Table(**shipped_sections())
 FILE = "~/.config/warden/warden.toml"

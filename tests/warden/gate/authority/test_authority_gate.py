@@ -13,8 +13,8 @@ from tests.support.talk import Talk
 from warden.gate import gates
 from warden.gate.authority.gate import judge
 from warden.gate.authority.state import present_authority, record_of
-from warden.gate.event import FileWrite, Moment, Speaker, ToolCall
-from warden.gate.verdict import ABSTAIN, Decision
+from warden.model.event import FileWrite, Moment, Speaker, ToolCall
+from warden.model.verdict import ABSTAIN, Decision
 
 BAN, QUESTION = "Look at the parser, but no changes yet.", "Why is this slow?"
 CHILD = {"speaker": Speaker.SUBAGENT, "agent_id": "child"}
@@ -223,8 +223,8 @@ def test_injected_text_comes_as_authority_then_contract_then_orientation(paths):
 def test_a_call_that_needs_no_effect_loads_no_table():
     cli.wire()
     code = (
-        "import sys; from warden.hook.answer import answer; from warden.situation import Situation;"
-        "from warden.paths import Paths; situation = Situation.load(Paths.from_environment());"
+        "import sys; from warden.hook.answer import answer; from warden.state.situation import Situation;"
+        "from warden.base.paths import Paths; situation = Situation.load(Paths.from_environment());"
         "assert not answer(situation, 'claude', 'before-tool', sys.argv[1].encode());"
         "sys.exit(any(name.endswith(('effects.table', 'authority.reading')) for name in sys.modules))"
     )

@@ -7,11 +7,11 @@ import pytest
 from standing_orders import inspect
 from tests.support import cli
 from tests.support.talk import Talk
-from warden.config import parse_config
-from warden.errors import UsageError
+from warden.base.errors import UsageError
+from warden.config.schema import parse_config
 from warden.gate.capabilities.gate import hand_back, judge
-from warden.gate.event import Event, Moment, Speaker, ToolCall
-from warden.gate.verdict import ABSTAIN, Decision
+from warden.model.event import Event, Moment, Speaker, ToolCall
+from warden.model.verdict import ABSTAIN, Decision
 from warden.orders import tool_names
 
 PROJECT = '[workstreams.books]\npaths = ["~/project"]\nchannels = ["discord:books"]\n'

@@ -6,12 +6,12 @@ import pytest
 
 from tests.support import cli
 from tests.support.conversation import Conversation
+from warden.analysis.ledger import catalogue
 from warden.gate.contract import wording
 from warden.gate.contract.model import Substitute
 from warden.gate.contract.pins import extract_pins
 from warden.gate.contract.replies import read_replies
-from warden.gate.ledger import catalogue
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 APPROVALS = [
     "SWAP: vercel",

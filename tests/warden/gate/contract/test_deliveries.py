@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import cli
 from tests.support.conversation import Conversation
-from warden.gate.event import Moment
-from warden.gate.verdict import Decision
+from warden.model.event import Moment
+from warden.model.verdict import Decision
 
 API = "https://api.vercel.com/v13/deployments"
 DELIVERIES = [

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.cli import write_settings
-from warden.errors import UsageError
+from warden.analysis.ledger import catalogue, load_ledger
+from warden.base.errors import UsageError
 from warden.gate.contract.pins import Pin, Slot, extract_pins, format_of
 from warden.gate.contract.pins.scoring import score_corpus
-from warden.gate.ledger import catalogue, load_ledger
 
 CORPORA = Path(__file__).parents[3] / "corpora"
 

@@ -5,8 +5,8 @@ import pytest
 from tests.support import cli
 from tests.support.commands import warden, warden_json
 from tests.support.conversation import Conversation
-from warden.gate import ledger
-from warden.gate.event import Moment
+from warden.analysis import ledger
+from warden.model.event import Moment
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.support import cli
-from warden.gate.event import FileWrite, Moment, Replacement, Speaker
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
 from warden.harnesses.claude import dialect
+from warden.model.event import FileWrite, Moment, Replacement, Speaker
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 PATCH = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\n"
 WRITTEN, EDITED = FileWrite("a", "x\n"), FileWrite("a", replacements=(Replacement("x", "y"),))

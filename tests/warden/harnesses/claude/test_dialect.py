@@ -1,7 +1,7 @@
 import pytest
 
-from warden.gate.event import Moment, Speaker
 from warden.harnesses.claude import dialect
+from warden.model.event import Moment, Speaker
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import os
 import pytest
 
 from tests.support import claude_cases as cases
-from warden.gate.event import Moment
 from warden.harnesses.claude import loadability
 from warden.harnesses.claude.entries import handler_for
+from warden.model.event import Moment
 
 
 @pytest.fixture

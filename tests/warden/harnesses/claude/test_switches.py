@@ -3,9 +3,9 @@ import json
 import pytest
 
 from tests.support import claude_cases as cases
-from warden.gate.event import Moment
 from warden.harnesses.claude import switches
 from warden.harnesses.claude.entries import handler_for
+from warden.model.event import Moment
 
 
 @pytest.fixture

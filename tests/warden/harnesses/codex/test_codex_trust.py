@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from tests.support import cli
 from tests.support.in_process import Installed
 from tests.support.waiting import wait_for
+from warden.base.paths import Paths
 from warden.harnesses.codex.entries import own_entries
 from warden.harnesses.codex.trust import TrustStore, hook_hash
 from warden.harnesses.hook_table import entries, runs_launcher
-from warden.paths import Paths
 
 
 def file(name):

@@ -1,9 +1,9 @@
 import json
 from pathlib import Path
 
-from warden.gate.event import FileWrite, Moment, Replacement, Speaker
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
 from warden.harnesses.gemini import dialect
+from warden.model.event import FileWrite, Moment, Replacement, Speaker
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
 def event(moment, name, **changes):

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from tests.support import cli
-from warden.gate.event import FileWrite, Moment, Replacement, Speaker
-from warden.gate.verdict import ABSTAIN
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.hermes import dialect
 from warden.hook import answer
-from warden.situation import Situation
+from warden.model.event import FileWrite, Moment, Replacement, Speaker
+from warden.model.verdict import ABSTAIN
+from warden.state.situation import Situation
 
 GROUP = {"platform": "telegram", "session_key": "agent:main:telegram:group:-1:7", "sender_id": "7"}
 DIRECT = {**GROUP, "session_key": "agent:main:telegram:dm:7"}

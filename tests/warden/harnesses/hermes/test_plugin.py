@@ -12,10 +12,10 @@ from tests.support import cli
 from tests.support.conversation import Conversation
 from tests.support.fake_hermes import FakeHermes
 from tests.support.lost_answers import losing_its_answers
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.base.paths import Paths
 from warden.harnesses.hermes import dialect
-from warden.paths import Paths
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.supervisor.server import Server
 
 

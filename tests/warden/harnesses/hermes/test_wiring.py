@@ -13,11 +13,11 @@ from standing_orders import inspect, reconcile
 from tests.support import cli
 from tests.support.fake_hermes import FakeHermes
 from warden import orders
+from warden.base.paths import Paths
 from warden.harnesses.hermes import program, wiring
-from warden.orders.present import wirings
-from warden.paths import Paths
+from warden.harnesses.installed import wirings
 from warden.setup.uninstall import uninstall
-from warden.situation import Situation
+from warden.state.situation import Situation
 
 
 @pytest.fixture

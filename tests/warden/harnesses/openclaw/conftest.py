@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from warden.orders.present import wirings
+from warden.harnesses.installed import wirings
 from warden.setup import install
 
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from warden.gate.event import FileWrite, Moment, Replacement, Speaker
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.openclaw import dialect
 from warden.hook.answer import answer
+from warden.model.event import FileWrite, Moment, Replacement, Speaker
 
 
 def payload(tool, params, home="/home/user", **event):

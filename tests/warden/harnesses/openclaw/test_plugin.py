@@ -13,11 +13,11 @@ from tests.support import cli
 from tests.support.conversation import Conversation
 from tests.support.lost_answers import losing_its_answers
 from tests.support.real_openclaw import machine_node
-from warden.gate.event import Moment, Speaker
-from warden.gate.verdict import ABSTAIN, Decision, Verdict
+from warden.base.paths import Paths
 from warden.harnesses.openclaw import dialect
 from warden.harnesses.openclaw.release import ROUTE, PluginRelease
-from warden.paths import Paths
+from warden.model.event import Moment, Speaker
+from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.setup import install
 from warden.supervisor.server import Server
 

@@ -10,11 +10,12 @@ from standing_orders import NotYet, inspect
 from standing_orders.json5_document import Json5Document
 from tests.support import cli
 from tests.support.in_process import only_reads_files
-from warden import by_hand, orders
-from warden.errors import WardenError
+from warden import orders
+from warden.base.errors import WardenError
 from warden.harnesses.openclaw import homes, includes, release
 from warden.harnesses.openclaw.faults import ENTRY, ENTRY_KEYS, LOAD_KEYS
 from warden.harnesses.openclaw.includes import Config
+from warden.health.heal import _reconcile_patiently
 from warden.setup.uninstall import uninstall
 
 
@@ -29,7 +30,7 @@ def troubles(situation):
 
 def heal(situation, standing=None):
     for order in standing or kept(situation):
-        assert by_hand._reconcile_patiently(order, situation).ok
+        assert _reconcile_patiently(order, situation).ok
 
 
 def edit(file, keys, value):

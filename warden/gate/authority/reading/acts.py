@@ -3,9 +3,9 @@
 from enum import Enum, auto
 from itertools import pairwise, takewhile
 
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
 from warden.gate.authority.reading.bans import WORDS
-from warden.gate.language import Clause, Mood
-from warden.gate.language import english as en
 
 _GO_AHEADS = WORDS.phrases("go-aheads")
 _TALK_PHRASES = WORDS.phrases("talking phrases")

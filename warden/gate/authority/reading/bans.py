@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import dropwhile
 
-from warden.gate.language import Clause, Mood, WordLists
-from warden.gate.language import english as en
-from warden.gate.language.words import word_at
+from warden.analysis.language import Clause, Mood, WordLists
+from warden.analysis.language import english as en
+from warden.analysis.language.words import word_at
 
 WORDS = WordLists(__file__)
 _ACTING = WORDS["acting verbs"]

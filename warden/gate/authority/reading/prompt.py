@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, Mood, read_clauses
 from warden.gate.authority.reading.acts import Act, act_of, asks_for_a_document, wants_answer
 from warden.gate.authority.reading.bans import WORDS, Ban, ban_in
-from warden.gate.language import Clause, Mood, read_clauses
 
 _MOST_WORDS = 20
 _SINGLING_OUT = frozenset({"just", "only", "but", "instead", "actually"})

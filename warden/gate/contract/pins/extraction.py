@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, Mood, read_clauses
+from warden.analysis.language import english as en
+from warden.analysis.ledger import Ledger
 from warden.gate.contract.pins import frames, nouns, rules
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention, Vocabulary, stands_alone, vocabulary
 from warden.gate.contract.pins.model import Pin, Pins, Slot
 from warden.gate.contract.pins.rules import Choice, Role
 from warden.gate.contract.pins.surroundings import surroundings_of
-from warden.gate.language import Clause, Mood, read_clauses
-from warden.gate.language import english as en
-from warden.gate.ledger import Ledger
 
 _MOST_WORDS = 12
 _POINTER_REACH = 2  # clauses over which "it" and "there" reach back

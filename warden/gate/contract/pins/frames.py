@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
-from warden.gate.language import Clause, Mood
-from warden.gate.language import english as en
 
 MAKING = WORDS["making verbs"]
 SENDING = WORDS["sending verbs"]

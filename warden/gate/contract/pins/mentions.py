@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, WordLists, split_words
+from warden.analysis.language import english as en
+from warden.analysis.language.lexicon import Phrases
+from warden.analysis.language.prose import QUOTED
+from warden.analysis.ledger import Ledger
 from warden.gate.contract.pins.model import Slot
-from warden.gate.language import Clause, WordLists, split_words
-from warden.gate.language import english as en
-from warden.gate.language.lexicon import Phrases
-from warden.gate.language.prose import QUOTED
-from warden.gate.ledger import Ledger
 
 WORDS = WordLists(__file__)
 FORMATS = WORDS.meanings("formats")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
+from warden.analysis.language.words import word_at
 from warden.gate.contract.pins import frames
 from warden.gate.contract.pins.frames import Frame
 from warden.gate.contract.pins.mentions import WORDS, Mention, stands_alone
 from warden.gate.contract.pins.surroundings import Surroundings, is_software
-from warden.gate.language import Clause, Mood
-from warden.gate.language import english as en
-from warden.gate.language.words import word_at
 
 _NOT_ISSUING = frozenset({"deploy", "commit", "tell", "open", "be", "download"})
 _ISSUING = (frames.MAKING | frames.SENDING | frames.WANTING | WORDS["issuing verbs"]) - _NOT_ISSUING

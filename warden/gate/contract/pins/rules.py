@@ -4,13 +4,13 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
 from warden.gate.contract.pins import frames
 from warden.gate.contract.pins.frames import DELIVERING, HANDLING, MAKING, PLACING, READING, SENDING, Frame
 from warden.gate.contract.pins.mentions import PHRASE_ENDS, WORDS, Form, Mention, stands_alone
 from warden.gate.contract.pins.model import Slot
 from warden.gate.contract.pins.surroundings import Surroundings, is_software
-from warden.gate.language import Clause, Mood
-from warden.gate.language import english as en
 
 _PRODUCING = (DELIVERING - PLACING - {"open", "upload", "commit"}) | WORDS["producing verbs"]
 _NAMING = ("called", "named", "titled", "name", "filename")

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from standing_orders.files import read_bytes
-from warden.errors import UsageError
+from warden.analysis.ledger import Ledger
+from warden.base.errors import UsageError
 from warden.gate.contract.pins.extraction import extract_pins
 from warden.gate.contract.pins.model import Slot
-from warden.gate.ledger import Ledger
 
 Values = dict[str, str | None]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
 from warden.gate.contract.pins.frames import ASKING, MAKING, MOVING, REACH, READING, Frame
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
-from warden.gate.language import Clause, Mood
-from warden.gate.language import english as en
 
 _TRIGGER_OPENINGS = ("when", "whenever", "if", "once", "after", "as")
 _TOPIC_LINKS = ("of", "for", "about", "on", "from")

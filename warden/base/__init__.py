@@ -1,0 +1,1 @@
+"""What every other folder needs: errors, paths, text, stored records and locks."""

@@ -1,0 +1,1 @@
+"""What a person asks for: status and heal."""

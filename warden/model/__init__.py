@@ -1,0 +1,1 @@
+"""The words that gates and harnesses share: Event, ToolCall, Verdict and off switches."""

@@ -1,0 +1,106 @@
+"""The record of what `warden install` set up."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import warden
+from warden.base.paths import Paths
+from warden.base.records import DamagedRecord, read_record, spare_of, write_with_spare
+
+
+class Site(NamedTuple):
+    """One home folder of one harness. A harness with profiles has several."""
+
+    id: str
+    harness: str
+    home: str
+    program: str | None = None
+
+
+class AdoptedHook(NamedTuple):
+    """One of the user's own hooks, which warden keeps wired."""
+
+    id: str
+    site: str
+    event: str
+    matcher: str | None
+    handler: dict[str, Any]
+
+
+class Runtime(NamedTuple):
+    """The interpreter and the folders from which the hook path runs."""
+
+    python: str
+    import_paths: list[str]
+
+    @classmethod
+    def current(cls) -> "Runtime":
+        libraries = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+        packages = str(Path(warden.__file__).parent.parent)
+        return cls(sys.executable, list(dict.fromkeys([packages, *libraries])))
+
+    def essentials(self) -> list[Path]:
+        return [Path(self.python), Path(self.import_paths[0], "warden", "hook", "fallback.py")]
+
+    def is_intact(self) -> bool:
+        return all(map(os.path.exists, self.essentials()))
+
+    def command(self, *arguments: str) -> list[str]:
+        return [self.python, "-I", "-m", "warden", *arguments]
+
+
+class Installation(NamedTuple):
+    environment: dict[str, str]  # Paths.environment() at install
+    runtime: Runtime
+    search_path: str = os.defpath  # the user's PATH at install, on which their own hooks rely
+    sites: Sequence[Site] = []  # empty after an uninstall
+    adopted: Sequence[AdoptedHook] = []
+    service: str | None = None  # the service manager's name
+    leftovers: Sequence[Site] = []  # what an uninstall has yet to unwire
+
+    @property
+    def paths(self) -> Paths:
+        return Paths.from_environment(self.environment)
+
+    @classmethod
+    def load(cls, paths: Paths) -> "Installation | None":
+        """From the record, or from its spare copy if the record is missing or damaged."""
+        file = paths.installation_file
+        with contextlib.suppress(DamagedRecord, OSError):
+            if installation := cls._read(file):
+                return installation
+        with contextlib.suppress(DamagedRecord, OSError):
+            if installation := cls._read(spare_of(file)):
+                return installation
+        return cls._read(file)
+
+    @classmethod
+    def is_recorded(cls, paths: Paths) -> bool:
+        """Whether the record itself is sound."""
+        with contextlib.suppress(DamagedRecord, OSError):
+            return cls._read(paths.installation_file) is not None
+        return False
+
+    @classmethod
+    def _read(cls, file: Path) -> "Installation | None":
+        record = read_record(file)
+        if record is None:
+            return None
+        try:
+            record["runtime"] = Runtime(**record["runtime"])
+            for key in ("sites", "leftovers"):
+                record[key] = [Site(**site) for site in record[key]]
+            record["adopted"] = [AdoptedHook(**hook) for hook in record["adopted"]]
+            return cls(**record)
+        except (KeyError, TypeError) as error:
+            raise DamagedRecord(file) from error
+
+    def save(self, paths: Paths) -> None:
+        record: dict[str, Any] = self._asdict() | {"runtime": self.runtime._asdict()}
+        for key in ("sites", "adopted", "leftovers"):
+            record[key] = [each._asdict() for each in record[key]]
+        write_with_spare(paths.installation_file, record)
