@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from standing_orders.far import FarOrder
+from standing_orders.deadlines import IsolatedOrder
 from standing_orders.files import Signature, signature
-from standing_orders.lookout import Lookout
+from standing_orders.isolated_watcher import IsolatedWatcher
 from standing_orders.orders import Order, Outcome, healable, inspect, mend, reconcile, remembered
 from standing_orders.schedule import Schedule
 from standing_orders.watcher import Watcher
@@ -45,8 +45,10 @@ class Loop:
         self._report, self._tick, self._audit_seconds = report, tick, audit_seconds
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._watcher = Watcher(lambda path: self._inbox.put(lambda: self._changed.add(path)))
-        self._lookout = Lookout(lambda paths: self._inbox.put(lambda: self._notice_afar(paths)))
-        self._far_paths: dict[Schedule, set[Path]] = {}
+        self._isolated_watcher = IsolatedWatcher(
+            lambda paths: self._inbox.put(lambda: self._notice_isolated(paths))
+        )
+        self._isolated_paths: dict[Schedule, set[Path]] = {}
         self._schedules: dict[str, Schedule] = {}
         self._watchers_of: dict[Path, list[Schedule]] = {}
         self._signatures: dict[Path, Signature] = {}
@@ -93,7 +95,7 @@ class Loop:
             for schedule in list(self._unreported):
                 self._catch_up(schedule)
             self._watcher.stop()
-            self._lookout.stop()
+            self._isolated_watcher.stop()
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -117,23 +119,25 @@ class Loop:
         self._urgent = {path for order in orders if order.heal for path in order.watch}
         self._watcher.follow(self._urgent)
         for each in self._schedules.values():
-            if isinstance(each.order, FarOrder) and not self._lookout.has_seen(each.order.far_paths()):
-                each.due = math.inf  # the lookout's first sight starts it, so no change falls in between
-        self._follow_afar()
+            if isinstance(each.order, IsolatedOrder) and not self._isolated_watcher.has_seen(
+                each.order.isolated_paths()
+            ):
+                each.due = math.inf  # that watcher's first sight starts it, so no change falls in between
+        self._follow_isolated()
 
-    def _follow_afar(self) -> None:
-        self._far_paths = {
-            each: set(each.order.far_paths())
+    def _follow_isolated(self) -> None:
+        self._isolated_paths = {
+            each: set(each.order.isolated_paths())
             for each in self._schedules.values()
-            if isinstance(each.order, FarOrder)
+            if isinstance(each.order, IsolatedOrder)
         }
-        self._lookout.follow(
-            (path for paths in self._far_paths.values() for path in paths),
-            (path for each, paths in self._far_paths.items() if each.order.heal for path in paths),
+        self._isolated_watcher.follow(
+            (path for paths in self._isolated_paths.values() for path in paths),
+            (path for each, paths in self._isolated_paths.items() if each.order.heal for path in paths),
         )
 
-    def _notice_afar(self, changed: set[Path]) -> None:
-        for schedule, paths in self._far_paths.items():
+    def _notice_isolated(self, changed: set[Path]) -> None:
+        for schedule, paths in self._isolated_paths.items():
             if not changed.isdisjoint(paths):
                 schedule.come_due(time.monotonic())
 
@@ -199,7 +203,7 @@ class Loop:
         if now >= self._next_poll:
             self._next_poll = now + (POLL_SECONDS_WITHOUT_EVENTS if self._watcher.problem else POLL_SECONDS)
             self._changed.update(path for path, last in self._signatures.items() if signature(path) != last)
-            self._lookout.poll()
+            self._isolated_watcher.poll()
         changed, self._changed = {path for path in self._changed if path in self._signatures}, set()
         for path in changed:
             self._signatures[path] = signature(path)
@@ -247,8 +251,8 @@ class Loop:
     def _catch_up(self, schedule: Schedule) -> None:
         """Record and report the order's last pass, unless that is done."""
         if passed := self._unreported.pop(schedule, None):
-            if schedule in self._far_paths:
-                self._follow_afar()
+            if schedule in self._isolated_paths:
+                self._follow_isolated()
             outcome = passed if passed.order.slow else remembered(passed)
             if schedule.conclude(outcome, time.monotonic(), self._audit_seconds) and self._is_kept(schedule):
                 _guarded(lambda: self._report(outcome))

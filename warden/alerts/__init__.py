@@ -1,1 +1,1 @@
-"""Alerts: stored by `store`, addressed by `outbox`, delivered by `sender`, which `courier` runs."""
+"""Alerts: stored by `store`, addressed by `outbox`, delivered by `sender`, which `delivery` runs."""

@@ -64,7 +64,7 @@ def wired_failures(
                 fields = harnesses.dialect(harness).shell_call(case.command, fields["session_id"], project)
             command = commands[harness] if case.command else wired_command(harness, moment)
             try:
-                told = _testimony(situation, harness, command, fields)
+                told = _opinion_by_hook(situation, harness, command, fields)
                 if told["release"] != folder.name:
                     raise WardenError(f"reached release {told['release']}, not {folder.name}")
                 problem = _mismatch(case, told["outcomes"], told["trouble"], told["said"])
@@ -120,7 +120,7 @@ def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Mome
     return moment, fields | {"session_id": conversation}
 
 
-def _testimony(situation: Situation, harness: str, command: list[str], fields: dict[str, Any]) -> Any:
+def _opinion_by_hook(situation: Situation, harness: str, command: list[str], fields: dict[str, Any]) -> Any:
     bare = bare_environment(situation.paths.home)
     _, output, errors = process_runner.run(command, bare, _WIRED_SECONDS, encoded(fields))
     try:

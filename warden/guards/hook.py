@@ -20,9 +20,9 @@ def judge(situation: Situation, event: Event, payload: bytes, deadline: float) -
     lost = [name for name in store.lost_releases() if not situation.guard_is_off(name)]
     if not (releases or lost):
         return ABSTAIN
-    from warden.guards import panel
+    from warden.guards import judging
 
-    return panel.judge(situation, releases, lost, event, payload, deadline)
+    return judging.judge(situation, releases, lost, event, payload, deadline)
 
 
 def proof_conversation(name: str) -> str:
@@ -37,11 +37,11 @@ def is_proof(event: Event) -> bool:
 
 def prove(situation: Situation, event: Event, payload: bytes, deadline: float) -> Verdict:
     """Always a denial, with the guard's opinion for its reason: an agent gains nothing by posing as this."""
-    from warden.guards import panel
+    from warden.guards import judging
 
     name = event.conversation.removeprefix(_PROOF_PREFIX).rpartition("-")[0]
     for release in store_of(situation.paths).live_releases():
         if release.name == name:
-            testimony = panel.testimony(situation, release, event, payload, deadline)
-            return Verdict(Decision.DENY, "warden", testimony)
+            opinion = judging.opinion_as_json(situation, release, event, payload, deadline)
+            return Verdict(Decision.DENY, "warden", opinion)
     return Verdict(Decision.DENY, "warden", f"There is no guard {name} to prove.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from standing_orders import Order, Outcome, reconcile
 from standing_orders.work_in_progress import BRIEF_CAUSES
 from warden import orders, service
-from warden.alerts.courier import send_detached
+from warden.alerts.delivery import send_detached
 from warden.health.status import Row, row_of
 from warden.orders.reporter import Reporter
 from warden.state.installation import Runtime

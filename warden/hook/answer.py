@@ -20,7 +20,7 @@ from warden.gate.gates import hand_back, judge
 from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.guards import hook as guards
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.hook.lookout import report_own_files
+from warden.hook.own_file_alerts import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
 from warden.model.event import Event, Moment, Speaker
 from warden.model.off_switches import OffSwitches

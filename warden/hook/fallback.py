@@ -46,6 +46,6 @@ def _report_outage(situation: Situation, trouble: str) -> None:
         if Alerts(situation.paths.alerts_dir).opened(
             Kind.SUPERVISOR_DOWN, "supervisor", "down", message, remedy
         ):
-            from warden.alerts.courier import send_detached
+            from warden.alerts.delivery import send_detached
 
             send_detached(situation.paths, situation.policy)

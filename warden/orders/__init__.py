@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, NotYet, Order
-from standing_orders.far import FarOrder
+from standing_orders.deadlines import IsolatedOrder
 from standing_orders.stillness import Stillness
 from warden.guards.store import store_of
 from warden.harnesses.installed import wirings
@@ -120,7 +120,7 @@ def while_current(order: Order, situation: Situation, current: Callable[[], Situ
         return order
 
     def heal_if_current() -> None:
-        watched = order.far_paths() if isinstance(order, FarOrder) else order.watch
+        watched = order.isolated_paths() if isinstance(order, IsolatedOrder) else order.watch
         if any(map(store_of(situation.paths).on_trial, watched)):
             raise NotYet(_TRIAL_LOOK_SECONDS)
         if order.slow:

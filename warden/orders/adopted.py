@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
-from standing_orders.far import far, with_deadline
+from standing_orders.deadlines import isolated, with_deadline
 from warden.harnesses.hook_check import HookCheck
 from warden.state.situation import Situation
 
@@ -23,4 +23,6 @@ def _can_start(id: str, hook: HookCheck) -> Order:
         files = hook.files()
         return hook.findings(id)
 
-    return far(with_deadline(order(id, check, holds="It can start."), f"the script of {id}"), lambda: files)
+    return isolated(
+        with_deadline(order(id, check, holds="It can start."), f"the script of {id}"), lambda: files
+    )

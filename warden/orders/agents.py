@@ -12,10 +12,10 @@ import psutil
 
 from rollback.links import real_path
 from standing_orders import Finding, Order, order
-from standing_orders.far import LONG_PATIENCE_SECONDS, with_deadline
+from standing_orders.deadlines import LONG_PATIENCE_SECONDS, with_deadline
 from warden.harnesses.base_wiring import Wiring
 from warden.harnesses.installed import wirings
-from warden.orders.census import Census
+from warden.orders.process_list import ProcessList
 from warden.state.situation import Situation
 
 _EVERY_SECONDS = 5.0
@@ -23,11 +23,11 @@ _EVERY_SECONDS = 5.0
 
 def orders(situation: Situation) -> Iterator[Order]:
     wired = wirings(situation.installation)
-    census = Census(lambda words: any(wiring.is_agent(words) for wiring in wired))
+    running = ProcessList(lambda words: any(wiring.is_agent(words) for wiring in wired))
     for wiring in wired:
         looking = order(
             f"{wiring.site.id}.agents",
-            _Agents(wiring, census).check,
+            _Agents(wiring, running).check,
             every=_EVERY_SECONDS,
             slow=True,
             holds="No running agent lacks the hooks.",
@@ -43,11 +43,11 @@ def _start_time(process: psutil.Process) -> float:
 
 
 class _Agents:
-    def __init__(self, wiring: Wiring, census: Census) -> None:
-        self._wiring, self._census = wiring, census
+    def __init__(self, wiring: Wiring, running: ProcessList) -> None:
+        self._wiring, self._running = wiring, running
 
     def check(self) -> Iterator[Finding]:
-        for process, words in self._census.processes():
+        for process, words in self._running.processes():
             if self._wiring.is_agent(words):
                 yield from self._examine(process, words)
 

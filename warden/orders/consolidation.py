@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from standing_orders import Finding, Order, order
-from standing_orders.far import with_deadline
+from standing_orders.deadlines import with_deadline
 from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.memory.consolidation import consolidate, last_finished

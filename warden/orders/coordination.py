@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
-from standing_orders.far import LONG_PATIENCE_SECONDS, far, with_deadline
+from standing_orders.deadlines import LONG_PATIENCE_SECONDS, isolated, with_deadline
 from warden.base.errors import WardenError
 from warden.coordination import directory, pruning, views
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM
@@ -27,7 +27,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         yield from (_views(situation), _pruning(situation))
     else:
         for each in (_views(situation), _pruning(situation)):
-            yield far(with_deadline(each, f"{root} (for {each.id})", LONG_PATIENCE_SECONDS))
+            yield isolated(with_deadline(each, f"{root} (for {each.id})", LONG_PATIENCE_SECONDS))
 
 
 def is_usable(root: Path) -> bool:

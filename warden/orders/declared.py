@@ -9,7 +9,14 @@ from typing import Any
 from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
-from standing_orders.far import BRIEF_PATIENCE_SECONDS, PATIENCE_SECONDS, Stalled, far, with_deadline, within
+from standing_orders.deadlines import (
+    BRIEF_PATIENCE_SECONDS,
+    PATIENCE_SECONDS,
+    Stalled,
+    isolated,
+    with_deadline,
+    within,
+)
 from warden.base.text import parse_duration
 from warden.harnesses.installed import wired_files
 from warden.orders.present import careful_of_links, is_at_home
@@ -21,7 +28,7 @@ def orders(situation: Situation) -> Iterator[Order]:
     for name, declared in situation.policy.orders.items():
         id = f"orders.{name}"
         if "command" in declared:
-            yield far(_command_order(id, declared, situation))
+            yield isolated(_command_order(id, declared, situation))
             continue
         value = {key: declared[key] for key in ("equals", "contains") if key in declared}
         on_broken = situation.policy.on_broken
@@ -31,7 +38,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         if is_at_home(files[id].path, situation):
             yield careful_of_links(kept, situation)
         else:
-            yield far(with_deadline(kept, files[id].path))
+            yield isolated(with_deadline(kept, files[id].path))
 
 
 def settings_files(situation: Situation) -> dict[str, SettingsFile]:
@@ -40,13 +47,13 @@ def settings_files(situation: Situation) -> dict[str, SettingsFile]:
     for name, declared in situation.policy.orders.items():
         if "file" in declared:
             path = situation.paths.expand(declared["file"])
-            kind = SettingsFile if is_at_home(path, situation) else _FarFile
+            kind = SettingsFile if is_at_home(path, situation) else _FileWithDeadline
             known = (file for file in files.values() if _target(file.path) == _target(path))
             files[f"orders.{name}"] = next(known, None) or kind(path, history=situation.paths.history_dir)
     return files
 
 
-class _FarFile(SettingsFile):
+class _FileWithDeadline(SettingsFile):
     def lost(self, *, overwritten: bool = False) -> list[str]:
         """The report of a heal asks for this on the loop's thread."""
         ask = functools.partial(super().lost, overwritten=overwritten)

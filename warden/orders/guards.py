@@ -13,7 +13,7 @@ from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
-from warden.guards.panel import deleted, way_out
+from warden.guards.judging import deleted, way_out
 from warden.guards.store import MANIFEST_NAME, store_of
 from warden.state.situation import Situation
 

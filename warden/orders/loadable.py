@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from standing_orders import Finding, Order, order
-from standing_orders.far import PATIENCE_SECONDS, Stalled, far, stalled, within
+from standing_orders.deadlines import PATIENCE_SECONDS, Stalled, isolated, stalled, within
 from standing_orders.files import MAX_BYTES, last_change
 from warden import harnesses
 from warden.harnesses.base_wiring import Wiring
@@ -30,7 +30,7 @@ def orders(situation: Situation, folders: Sequence[Path] = ()) -> Iterator[Order
     for wiring in wirings(situation.installation):
         survey = _Survey(wiring, folders)
         holds = "The settings are accepted, and no switch turns the hooks off."
-        yield far(order(f"{wiring.site.id}.loadable", survey.check, holds=holds), survey.watched)
+        yield isolated(order(f"{wiring.site.id}.loadable", survey.check, holds=holds), survey.watched)
 
 
 class _Read(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rollback.links import real_path
 from standing_orders import Finding, Order, ensure
-from standing_orders.far import with_deadline
+from standing_orders.deadlines import with_deadline
 from warden.harnesses.installed import wired_files
 from warden.state.situation import Situation
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from rollback.links import real_path
 from standing_orders import Finding, Order, order
-from standing_orders.far import far, with_deadline
+from standing_orders.deadlines import isolated, with_deadline
 from warden import harnesses
 from warden.harnesses.base_wiring import Wiring
 from warden.harnesses.installed import wirings
@@ -29,7 +29,7 @@ def orders(situation: Situation, environment: Mapping[str, str] | None = None) -
             holds="Every profile is wired.",
         )
         folders.add(folder)
-        yield far(with_deadline(looking, f"{folder} (for profiles of {harnesses.TITLES[harness]})"))
+        yield isolated(with_deadline(looking, f"{folder} (for profiles of {harnesses.TITLES[harness]})"))
 
 
 def _check(wiring: Wiring, environment: Mapping[str, str] | None) -> Iterator[Finding]:

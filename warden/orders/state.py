@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rollback import durable
 from standing_orders import Finding, Order, order
-from standing_orders.far import far, with_deadline
+from standing_orders.deadlines import isolated, with_deadline
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden.alerts.store import Alerts
@@ -65,7 +65,7 @@ def orders(situation: Situation) -> Iterator[Order]:
     if not is_near:
         looking = functools.partial(_check_coordination, situation)
         moved = order("coordination.folder", looking, every=60, holds="Records can be written.")
-        yield far(with_deadline(moved, situation.coordination_dir))
+        yield isolated(with_deadline(moved, situation.coordination_dir))
 
 
 def _check_coordination(situation: Situation) -> Iterator[Finding]:

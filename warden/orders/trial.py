@@ -7,7 +7,7 @@ from rollback import Outcome, Report, Store, journal
 from rollback.bundles import Bundle
 from rollback.errors import Damaged
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
-from warden.alerts.courier import send_detached
+from warden.alerts.delivery import send_detached
 from warden.alerts.store import Alerts, Kind
 from warden.base.flock import try_lock
 from warden.base.paths import Paths

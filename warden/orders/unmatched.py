@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
-from standing_orders.far import with_deadline
+from standing_orders.deadlines import with_deadline
 from warden.base.paths import Paths
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM, places_of
 from warden.state import seen

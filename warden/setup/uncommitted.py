@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rollback import process_runner
 from standing_orders import Finding, ParseError, ShapeError
-from standing_orders.far import PATIENCE_SECONDS, within
+from standing_orders.deadlines import PATIENCE_SECONDS, within
 from standing_orders.repository import repositories
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files

@@ -13,7 +13,7 @@ from standing_orders import Finding, Loop, Order, Outcome, order
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import __version__, orders
-from warden.alerts.courier import Courier
+from warden.alerts.delivery import DeliveryThread
 from warden.alerts.store import Alerts, Kind
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
@@ -42,7 +42,7 @@ class Supervisor:
         self._current = CurrentSituation(paths)
         self._alerts = Alerts(paths.alerts_dir)
         self._notifier = Notifier()
-        self._courier = Courier(paths, lambda: self._current().policy)
+        self._delivery = DeliveryThread(paths, lambda: self._current().policy)
         self._loop = Loop(report=self._report, tick=self._tick)
         self._server: Server | None = None
         self._socket_gone = Stillness(paths.socket)
@@ -69,7 +69,7 @@ class Supervisor:
             gc.collect()
             gc.freeze()  # or each full collection would stop every thread to go through all the loaded code
             self._report_crash()
-            self._courier.start()
+            self._delivery.start()
             self._loop.run()
         finally:
             self._running = False
@@ -77,7 +77,7 @@ class Supervisor:
                 self._notifier.stopping()
             if self._server:
                 self._server.close()
-            self._courier.stop()
+            self._delivery.stop()
             self._instance.release()
         if self._ousted:
             raise self._ousted
@@ -113,10 +113,10 @@ class Supervisor:
         situation = self._current()
         if situation is not self._situation or situation.paused != self._paused:
             self._plan(situation)
-            self._courier.wake()
+            self._delivery.wake()
         elif self._published.changed():
             self._plan_guards()
-            self._courier.wake()
+            self._delivery.wake()
         elif self._server is None and not self._ousted:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
@@ -152,7 +152,7 @@ class Supervisor:
                 _log.info("%s", line)
         try:
             if self._reporter.report(outcome):
-                self._courier.wake()
+                self._delivery.wake()
         except OSError as error:
             _log.debug("An alert could not be stored: %s", error)  # the order "state" reports a full disk
 

@@ -14,7 +14,7 @@ from standing_orders import inspect, reconcile
 from tests.support import cli, guards
 from tests.support.stand_ins import LEDGER
 from warden import harnesses, orders
-from warden.alerts import courier
+from warden.alerts import delivery
 from warden.guards import live
 from warden.harnesses.installed import wirings
 from warden.hook.answer import answer
@@ -115,7 +115,7 @@ def quick(standing):
 
 @pytest.fixture
 def lived_in(paths, monkeypatch):
-    monkeypatch.setattr(courier, "send_detached", lambda *_: None)
+    monkeypatch.setattr(delivery, "send_detached", lambda *_: None)
     monkeypatch.setattr(durable, "_sync", lambda _: None)
     monkeypatch.setattr(config, "_SAVING_SECONDS", 0)
     monkeypatch.setattr("warden.state.situation._SAVING_SECONDS", 0)

@@ -96,7 +96,7 @@ def _asks(event: Event) -> bool:
 
 
 def _alert(message: str, context: Context) -> None:
-    from warden.alerts.courier import send_detached
+    from warden.alerts.delivery import send_detached
 
     with contextlib.suppress(OSError):  # the user still gets the notice
         Alerts(context.paths.alerts_dir).notice(NAME, "halt", message)

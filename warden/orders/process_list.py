@@ -12,7 +12,7 @@ _FRESH_SECONDS = 1.0
 _SETTLED_SECONDS = 5.0  # until then a process may be a wrapper that has yet to exec the agent
 
 
-class Census:
+class ProcessList:
     """Shared by the orders of all harnesses: those that ask at the same time share one look."""
 
     def __init__(self, is_of_interest: Callable[[list[str]], bool]) -> None:

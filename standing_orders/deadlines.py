@@ -18,21 +18,21 @@ _T = TypeVar("_T")
 
 
 @dataclasses.dataclass(frozen=True)
-class FarOrder(Order):
+class IsolatedOrder(Order):
     """A slow order whose paths the loop's own thread never touches."""
 
     # Asked again after each pass, so that a check can find more to watch. It must not use the disk.
-    far_paths: Callable[[], Iterable[Path]] = tuple
+    isolated_paths: Callable[[], Iterable[Path]] = tuple
 
 
 class Stalled(TimeoutError):
     """The work has not ended. It goes on in its own thread."""
 
 
-def far(order: Order, paths: Callable[[], Iterable[Path]] | None = None) -> FarOrder:
-    """The order as a far one. It watches `paths()`, or else what it watched before."""
+def isolated(order: Order, paths: Callable[[], Iterable[Path]] | None = None) -> IsolatedOrder:
+    """The order as an isolated one. It watches `paths()`, or else what it watched before."""
     fields: dict[str, Any] = vars(order) | {"slow": True, "watch": (), "on_change": None}
-    return FarOrder(**fields, far_paths=paths or (lambda: order.watch))
+    return IsolatedOrder(**fields, isolated_paths=paths or (lambda: order.watch))
 
 
 def with_deadline(order: Order, what: Path | str, seconds: float = PATIENCE_SECONDS) -> Order:
@@ -87,7 +87,7 @@ class _Call(Generic[_T]):
 
     def start(self) -> None:
         try:
-            threading.Thread(target=self._run, name="far-read", daemon=True).start()
+            threading.Thread(target=self._run, name="deadline", daemon=True).start()
         except RuntimeError as error:  # no thread is to be had
             self.error = error
             self._end()

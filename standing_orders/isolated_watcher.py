@@ -1,4 +1,4 @@
-"""Watches the paths of far orders from a thread of its own, since even a `stat` there may never return."""
+"""Watches the paths of isolated orders from its own thread, since even a `stat` there may never return."""
 
 import threading
 import time
@@ -19,7 +19,7 @@ class _Look(NamedTuple):
     thread: threading.Thread
 
 
-class Lookout:
+class IsolatedWatcher:
     """Calls `changed` with the paths that are new, have changed, or have stopped answering.
 
     A thread that gets stuck in a folder is left there. The next one skips that folder until it is back.
@@ -55,7 +55,7 @@ class Lookout:
                 self._stuck[self._look.folder] = self._look.thread
                 self._look = self._thread = None
             if self._thread is None and self._paths:
-                self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
+                self._thread = threading.Thread(target=self._run, name="isolated-watcher", daemon=True)
                 self._thread.start()
         self._wake.set()
 

@@ -31,7 +31,7 @@ _PASSED_ON = (
 )
 
 
-class Courier:
+class DeliveryThread:
     """The supervisor's thread for alerts. It runs one sender at a time."""
 
     def __init__(self, paths: Paths, policy: Callable[[], Policy]) -> None:
@@ -41,7 +41,7 @@ class Courier:
         self._outbox = Alerts(paths.alerts_dir).outbox
         self._urls: list[str] = []
         self._woken, self._stopped = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._run, name="courier", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="delivery", daemon=True)
 
     def start(self) -> None:
         self._thread.start()

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from standing_orders import far, inspect, lookout, loop
+from standing_orders import deadlines, inspect, isolated_watcher, loop
 from tests.support import cli
 from tests.support.waiting import wait_for
 from warden import harnesses, orders
@@ -69,7 +69,7 @@ def running(paths, monkeypatch):
     monkeypatch.setattr(selftest, "orders", lambda *_: [])
     monkeypatch.setattr(orders, "MODULES", [name for name in orders.MODULES if name != "answers"])
     monkeypatch.setattr(loop, "POLL_SECONDS", 0.05)
-    monkeypatch.setattr(lookout, "_STUCK_SECONDS", 0.2)
+    monkeypatch.setattr(isolated_watcher, "_STUCK_SECONDS", 0.2)
     monkeypatch.setattr(loadable, "PATIENCE_SECONDS", 0.5)
 
     @contextlib.contextmanager
@@ -107,7 +107,7 @@ def fifo(tmp_path):
     os.mkfifo(Fifo.path)
     yield (made := Fifo())
     made.release()
-    wait_for(lambda: not far._CALLS)
+    wait_for(lambda: not deadlines._CALLS)
     os.close(made.writer)
 
 

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from tests.support.waiting import wait_for
-from warden.alerts import courier
-from warden.alerts.courier import Courier, send_detached
+from warden.alerts import delivery
+from warden.alerts.delivery import DeliveryThread, send_detached
 from warden.alerts.outbox import LOCK_NAME
 from warden.base.flock import try_lock
 from warden.config.policy import Policy
@@ -16,19 +16,19 @@ from warden.config.policy import Policy
 @pytest.fixture
 def senders(monkeypatch):
     """The sender processes that this test starts."""
-    started, start = [], courier._start_sender
+    started, start = [], delivery._start_sender
 
     def record(*arguments):
         started.append(start(*arguments))
         return started[-1]
 
-    monkeypatch.setattr(courier, "_start_sender", record)
+    monkeypatch.setattr(delivery, "_start_sender", record)
     return started
 
 
 @contextlib.contextmanager
 def running(paths, policy):
-    thread = Courier(paths, policy)
+    thread = DeliveryThread(paths, policy)
     thread.start()
     try:
         yield thread
@@ -54,7 +54,7 @@ def test_a_fight_starts_no_process_per_heal(paths, alerts, webhook, senders):
 def test_an_alert_from_another_process_is_sent_and_survives_a_restart(
     paths, alerts, webhook, senders, monkeypatch
 ):
-    monkeypatch.setattr(courier, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(delivery, "LOOK_SECONDS", 0.05)
     webhook.status = 503
     with running(paths, lambda: to(webhook.url)):
         alerts.notice("claude", "c", "Hello.")
@@ -80,9 +80,9 @@ def test_a_changed_policy_replaces_a_hanging_sender(paths, alerts, webhook, send
         assert senders[0].poll() is not None
 
 
-def test_the_courier_outlives_a_failure(paths, alerts, monkeypatch, capsys):
-    monkeypatch.setattr(courier, "TROUBLE_SECONDS", 0)
-    monkeypatch.setattr(courier, "LOOK_SECONDS", 0.01)
+def test_the_delivery_thread_outlives_a_failure(paths, alerts, monkeypatch, capsys):
+    monkeypatch.setattr(delivery, "TROUBLE_SECONDS", 0)
+    monkeypatch.setattr(delivery, "LOOK_SECONDS", 0.01)
     alerts.notice("claude", "c", "Hello.")
     record = paths.alerts_dir / "delivery.json"
     record.write_text('{"version": 2}')
@@ -103,7 +103,7 @@ def test_nothing_is_started_unless_something_is_due(paths, alerts, senders, dige
 FALLBACK = """
 import sys
 sys.path += sys.argv[2:]
-from warden.alerts.courier import send_detached
+from warden.alerts.delivery import send_detached
 from warden.alerts.store import Alerts, Kind
 from warden.base.paths import Paths
 from warden.config.policy import Policy

@@ -31,6 +31,6 @@ def report_own_files(situation: Situation, moment: Moment) -> None:
             opened |= alerts.opened(Kind.UNWIRED, order, *trouble)
         alerts.resolve(order, keep=[trouble.cause for trouble in found])
     if opened:
-        from warden.alerts.courier import send_detached
+        from warden.alerts.delivery import send_detached
 
         send_detached(paths, situation.policy)

@@ -43,7 +43,9 @@ def judge(
     return stops.bounded(combine(verdicts), event, situation.paths)
 
 
-def testimony(situation: Situation, release: Release, event: Event, original: bytes, deadline: float) -> str:
+def opinion_as_json(
+    situation: Situation, release: Release, event: Event, original: bytes, deadline: float
+) -> str:
     """What one guard makes of the event, for `cases` to read."""
     opinion = _opinion(situation, release, Call(event, original), deadline)
     fields = {"outcomes": opinion.outcomes, "trouble": opinion.trouble, "said": opinion.said}
@@ -88,6 +90,6 @@ def _failure(guard: Guard, event: Event, opinion: Opinion, remedy: str) -> Verdi
 def _alert(situation: Situation, order: str, cause: str, message: str, remedy: str) -> None:
     with contextlib.suppress(OSError):
         if Alerts(situation.paths.alerts_dir).opened(Kind.UNWIRED, order, cause, message, remedy):
-            from warden.alerts.courier import send_detached
+            from warden.alerts.delivery import send_detached
 
             send_detached(situation.paths, situation.policy)

@@ -253,7 +253,7 @@ def test_with_no_guard_a_call_loads_none_of_their_machinery():
     def loaded():
         return set(subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split())
 
-    assert "warden.guards.panel" not in loaded()
+    assert "warden.guards.judging" not in loaded()
     put_live(events=["stop"])
     slow = {"pydantic", "filelock", "psutil", "dataclasses", "concurrent.futures"}
-    assert loaded() & {"warden.guards.panel", *slow} == {"warden.guards.panel"}
+    assert loaded() & {"warden.guards.judging", *slow} == {"warden.guards.judging"}
