@@ -1,47 +1,60 @@
-"""The user's config once it is validated: plain data that the hook path loads without a validator."""
+"""Every key of warden.toml, as plain data that the hook path loads without a validator."""
+
+# ruff: noqa: RUF012 - no default is ever changed
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from warden.base.paths import Paths
 from warden.config.validated import load_validated
 
 Mode = Literal["enforce", "observe", "off"]
+Tables = Mapping[str, dict[str, Any]]
+_DAY = 86400.0
 
 
 class Policy(NamedTuple):
-    on_failure: Literal["deny", "allow"] = "deny"
-    on_broken: Literal["restore", "alert"] = "restore"
-    coordination_dir: str | None = None
-    logs_seconds: float = 30 * 86400.0
-    logs_bytes: int = 2**30
-    bundles_seconds: float = 30 * 86400.0
-    bundles_bytes: int = 2**30
-    step_seconds: float = 300.0
-    health_seconds: float = 30.0
-    memory_nightly: bool = False
-    memory_command: str | None = None
-    memory_command_seconds: float = 600.0
-    memory_stale_seconds: float = 90 * 86400.0
-    alert_urls: Sequence[str] = []
-    digest_urls: Sequence[str] = []
-    digest_seconds: float = 86400.0
-    desktop: bool = True
-    orders: Mapping[str, dict[str, Any]] = {}
-    contract: Mode = "enforce"
-    contract_seconds: float = 86400.0
-    remind_every: int = 10
-    authority: Mode = "enforce"
-    inform: Literal["log", "ask", "deny"] = "log"  # what becomes of a write after a mere question
-    self_change: Mode = "observe"
-    capabilities: Mode = "enforce"
-    command_effects: Mapping[str, dict[str, Any]] = {}
-    tool_effects: Mapping[str, str] = {}
-    agents: Mapping[str, dict[str, Any]] = {}
-    workstreams: Mapping[str, dict[str, Any]] = {}
-    owners: Sequence[str] = []  # as "platform:sender"
-    logs_text: bool = True  # False: no prompt or command text is stored
+    """A line declares a key: its type, its name in warden.toml, any form from `schema.FORMS`, its default.
+
+    policy.json holds the fields by name, so none can be renamed.
+    """
+
+    coordination_dir: Annotated[str | None, "coordination_dir", "place"] = None
+    logs_seconds: Annotated[float, "logs.keep", "duration"] = 30 * _DAY
+    logs_bytes: Annotated[int, "logs.max_mib", "mebibytes"] = 2**30
+    logs_text: Annotated[bool, "logs.text"] = True  # False: no prompt or command text is stored
+    bundles_seconds: Annotated[float, "bundles.keep", "duration"] = 30 * _DAY
+    bundles_bytes: Annotated[int, "bundles.max_mib", "mebibytes"] = 2**30
+    step_seconds: Annotated[float, "publish.timeout", "duration"] = 300.0
+    health_seconds: Annotated[float, "publish.health_timeout", "duration"] = 30.0
+    memory_nightly: Annotated[bool, "memory.nightly"] = False
+    memory_command: Annotated[str | None, "memory.command", "command"] = None
+    memory_command_seconds: Annotated[float, "memory.timeout", "duration"] = 600.0
+    memory_stale_seconds: Annotated[float, "memory.stale_after", "duration"] = 90 * _DAY
+    on_broken: Annotated[Literal["restore", "alert"], "on_broken"] = "restore"
+    owners: Annotated[Sequence[str], "owners", "senders"] = []  # as "platform:sender"
+    contract: Annotated[Mode, "gates.contract"] = "enforce"
+    authority: Annotated[Mode, "gates.authority"] = "enforce"
+    inform: Annotated[Literal["log", "ask", "deny"], "gates.inform"] = "log"  # a write after a mere question
+    self_change: Annotated[Mode, "gates.self_change"] = "observe"
+    capabilities: Annotated[Mode, "gates.capabilities"] = "enforce"
+    on_failure: Annotated[Literal["deny", "allow"], "gates.on_failure"] = "deny"
+    contract_seconds: Annotated[float, "contract.expires_after", "duration"] = _DAY
+    remind_every: Annotated[int, "contract.remind_every", "count"] = 10
+    alert_urls: Annotated[Sequence[str], "alerts.urls", "urls"] = []
+    digest_urls: Annotated[Sequence[str], "alerts.digest_urls", "urls"] = []
+    digest_seconds: Annotated[float, "alerts.digest_every", "duration"] = _DAY
+    desktop: Annotated[bool, "alerts.desktop"] = True
+    command_effects: Annotated[Tables, "effects.commands", "command effects"] = {}
+    tool_effects: Annotated[Mapping[str, str], "effects.tools", "tool effects"] = {}
+    agents: Annotated[Tables, "agents", "agents"] = {}
+    workstreams: Annotated[Tables, "workstreams", "workstreams"] = {}
+    orders: Annotated[Tables, "orders", "orders"] = {}
+
+    def mode_of(self, gate: str) -> Mode:
+        """A gate's mode is the field of its name. A gate that has none cannot be switched off."""
+        return getattr(self, gate, "enforce")
 
 
 class LoadedPolicy(NamedTuple):
@@ -64,6 +77,6 @@ def _fields_of(policy: Policy) -> dict[str, Any]:
 def _validate(data: bytes, paths: Paths) -> Policy:
     if not data:
         return Policy()
-    from warden.config.schema import parse_config
+    from warden.config.schema import parse_config  # pydantic, only when the file has changed
 
-    return parse_config(data, paths.config_file)
+    return parse_config(data, paths.config_file, Policy)

@@ -1,16 +1,19 @@
-"""warden.toml: its keys, and the policy that they make. Imported only when the file changes."""
+"""The forms that values take in warden.toml, and the validator that is built from the policy's fields."""
 
 # ruff: noqa: RUF012 - pydantic copies each default
 
+import functools
 import os
+from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args, get_type_hints
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue, create_model, model_validator
 
 from warden.base.text import parse_duration
-from warden.config.policy import Mode, Policy
 from warden.config.user_toml import Table, parse_toml
+
+_T = TypeVar("_T", bound=NamedTuple)
 
 
 def _duration(text: str) -> str:
@@ -37,33 +40,9 @@ def _sender(sender: str) -> str:
     return f"{platform.lower()}:{id}"
 
 
-Sender = Annotated[str, AfterValidator(_sender)]
 Duration = Annotated[str, AfterValidator(_duration)]
 Place = Annotated[str, AfterValidator(_place)]
-Url = Annotated[str, AfterValidator(_url)]
-
-
-class Gates(Table):
-    contract: Mode = "enforce"
-    authority: Mode = "enforce"
-    inform: Literal["log", "ask", "deny"] = "log"
-    self_change: Mode = "observe"
-    capabilities: Mode = "enforce"
-    on_failure: Literal["deny", "allow"] = "deny"
-
-
-class Contract(Table):
-    expires_after: Duration = "1d"
-    remind_every: int = Field(default=10, ge=1)
-
-
-class Alerts(Table):
-    urls: list[Url] = []
-    digest_urls: list[Url] = []
-    digest_every: Duration = "1d"
-    desktop: bool = True
-
-
+Command = Annotated[str, Field(min_length=1)]
 EffectName = Literal["read", "write", "unknown"]
 
 
@@ -80,11 +59,6 @@ class CommandEffect(Table):
     @classmethod
     def _short_form(cls, given: object) -> object:
         return {"effect": given} if isinstance(given, str) else given
-
-
-class Effects(Table):
-    commands: dict[str, CommandEffect] = {}
-    tools: dict[str, EffectName] = {}
 
 
 class Agent(Table):
@@ -118,8 +92,8 @@ class DeclaredOrder(Table):
     path: str | list[str] | None = None
     equals: JsonValue = None
     contains: JsonValue = None
-    command: str | None = Field(default=None, min_length=1)
-    heal: str | None = Field(default=None, min_length=1)
+    command: Command | None = None
+    heal: Command | None = None
     watch: list[Place] = []
     every: Duration = "10m"
     timeout: Duration = "30s"
@@ -142,80 +116,48 @@ class DeclaredOrder(Table):
         return self
 
 
-class Logs(Table):
-    keep: Duration = "30d"
-    max_mib: int = Field(default=1024, ge=1)
-    text: bool = True
+def _by_name(table: Any, **how: Any) -> Any:
+    """Tables such as [agents.NAME]. The policy holds them as plain dicts."""
+    plain = AfterValidator(lambda tables: {name: each.model_dump(**how) for name, each in tables.items()})
+    return Annotated[dict[str, table], plain]
 
 
-class Bundles(Table):
-    keep: Duration = "30d"
-    max_mib: int = Field(default=1024, ge=1)
+# What the user writes, and how it becomes the policy's value. A key with no form is written as it is held.
+FORMS: dict[str, Any] = {
+    "duration": Annotated[str, AfterValidator(parse_duration)],
+    "mebibytes": Annotated[int, Field(ge=1), AfterValidator(lambda count: count * 2**20)],
+    "count": Annotated[int, Field(ge=1)],
+    "place": Place,
+    "command": Command,
+    "urls": list[Annotated[str, AfterValidator(_url)]],
+    "senders": list[Annotated[str, AfterValidator(_sender)]],
+    "tool effects": dict[str, EffectName],
+    "command effects": _by_name(CommandEffect, exclude_defaults=True),
+    "agents": _by_name(Agent),
+    "workstreams": _by_name(Workstream),
+    "orders": _by_name(DeclaredOrder, exclude_none=True),
+}
 
 
-class Publish(Table):
-    timeout: Duration = "5m"
-    health_timeout: Duration = "30s"
+def parse_config(data: bytes, file: Path, policy: type[_T]) -> _T:
+    table, keys = _validator(policy)
+    config = parse_toml(data, file, table)
+    return policy._make(attrgetter(*keys)(config))
 
 
-class Memory(Table):
-    nightly: bool = False
-    command: str | None = Field(default=None, min_length=1)
-    timeout: Duration = "10m"
-    stale_after: Duration = "90d"
-
-
-class Config(Table):
-    coordination_dir: Place | None = None
-    logs: Logs = Logs()
-    bundles: Bundles = Bundles()
-    publish: Publish = Publish()
-    memory: Memory = Memory()
-    on_broken: Literal["restore", "alert"] = "restore"
-    owners: list[Sender] = []
-    gates: Gates = Gates()
-    contract: Contract = Contract()
-    alerts: Alerts = Alerts()
-    effects: Effects = Effects()
-    agents: dict[str, Agent] = {}
-    workstreams: dict[str, Workstream] = {}
-    orders: dict[str, DeclaredOrder] = {}
-
-
-def parse_config(data: bytes, file: Path) -> Policy:
-    config = parse_toml(data, file, Config)
-    return Policy(
-        on_failure=config.gates.on_failure,
-        on_broken=config.on_broken,
-        coordination_dir=config.coordination_dir,
-        logs_seconds=parse_duration(config.logs.keep),
-        logs_bytes=config.logs.max_mib * 2**20,
-        logs_text=config.logs.text,
-        bundles_seconds=parse_duration(config.bundles.keep),
-        bundles_bytes=config.bundles.max_mib * 2**20,
-        step_seconds=parse_duration(config.publish.timeout),
-        health_seconds=parse_duration(config.publish.health_timeout),
-        memory_nightly=config.memory.nightly,
-        memory_command=config.memory.command,
-        memory_command_seconds=parse_duration(config.memory.timeout),
-        memory_stale_seconds=parse_duration(config.memory.stale_after),
-        alert_urls=config.alerts.urls,
-        digest_urls=config.alerts.digest_urls,
-        digest_seconds=parse_duration(config.alerts.digest_every),
-        desktop=config.alerts.desktop,
-        orders={name: order.model_dump(exclude_none=True) for name, order in config.orders.items()},
-        contract=config.gates.contract,
-        contract_seconds=parse_duration(config.contract.expires_after),
-        remind_every=config.contract.remind_every,
-        authority=config.gates.authority,
-        inform=config.gates.inform,
-        self_change=config.gates.self_change,
-        capabilities=config.gates.capabilities,
-        command_effects={
-            name: rule.model_dump(exclude_defaults=True) for name, rule in config.effects.commands.items()
-        },
-        tool_effects=dict(config.effects.tools),
-        agents={name: agent.model_dump() for name, agent in config.agents.items()},
-        workstreams={name: workstream.model_dump() for name, workstream in config.workstreams.items()},
-        owners=config.owners,
-    )
+@functools.cache
+def _validator(policy: Any) -> tuple[type[Table], list[str]]:
+    """The table of the whole file, and each field's key in it."""
+    top: dict[str, Any] = {}
+    keys = []
+    for field, hint in get_type_hints(policy, include_extras=True).items():
+        held, key, *form = get_args(hint)
+        table, _, name = key.rpartition(".")
+        fields = top.setdefault(table, {}) if table else top
+        fields[name] = (FORMS[form[0]] if form else held, policy._field_defaults[field])
+        keys.append(key)
+    for name, fields in top.items():
+        if isinstance(fields, dict):
+            inner = create_model(name, __base__=Table, **fields)
+            top[name] = (inner, inner())
+    return create_model("Config", __base__=Table, **top), keys

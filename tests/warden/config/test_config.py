@@ -1,3 +1,7 @@
+import json
+import tarfile
+from pathlib import Path
+
 import pytest
 
 from tests.support.cli import write_config
@@ -58,6 +62,18 @@ def test_the_last_valid_policy_outlives_the_process_and_an_editors_empty_file(pa
     assert load_policy(paths, store=False).policy == valid
     paths.config_file.unlink()
     assert current().policy == Policy()
+
+
+def test_the_policy_that_the_first_release_stored_holds_whole_while_the_config_is_broken(paths):
+    with tarfile.open(Path(__file__).parents[2] / "e2e/stored/format-1.tar.gz") as home:
+        (name,) = [name for name in home.getnames() if name.endswith("/policy.json")]
+        stored = home.extractfile(name).read()
+    paths.state_dir.mkdir(parents=True, exist_ok=True)
+    paths.policy_file.write_bytes(stored)
+    write_config("oops")
+    policy, problem = load_policy(paths, store=False)
+    assert "last valid version" in problem
+    assert json.loads(stored)["valid"].items() <= policy._asdict().items()
 
 
 def test_durations():

@@ -8,6 +8,7 @@ from standing_orders import inspect
 from tests.support import cli
 from tests.support.talk import Talk
 from warden.base.errors import UsageError
+from warden.config.policy import Policy
 from warden.config.schema import parse_config
 from warden.gate.capabilities.gate import hand_back, judge
 from warden.model.event import Event, Moment, Speaker, ToolCall
@@ -84,7 +85,7 @@ def test_a_confined_workstream_writes_only_in_its_paths(talk, home):
 
 def test_confine_without_paths_is_an_error(paths):
     with pytest.raises(UsageError, match="confine needs paths"):
-        parse_config(b"[workstreams.a]\nconfine = true", paths.config_file)
+        parse_config(b"[workstreams.a]\nconfine = true", paths.config_file, Policy)
 
 
 def test_observe_only_notes_a_refusal(talk):
