@@ -59,8 +59,9 @@ class Environment:
         self.add_checkout()
 
     def _add(self, source):
-        for name in PACKAGES:
-            shutil.copytree(source / name, self.packages / name, ignore=shutil.ignore_patterns("__pycache__"))
+        bytecode = shutil.ignore_patterns("__pycache__")
+        for name in PACKAGES:  # a process that is still starting may have made the folder for its bytecode
+            shutil.copytree(source / name, self.packages / name, ignore=bytecode, dirs_exist_ok=True)
         script = self.folder / "bin" / "warden"
         script.write_text(_SCRIPT.format(python=self.python))
         script.chmod(0o755)
