@@ -1,6 +1,7 @@
 """The four changes that a caller can ask for. Each is a plan and a trial, under the lock."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -29,10 +30,7 @@ def publish(
     progress: Progress | None = None,
 ) -> Report:
     """Lay a folder's files, or a patch, over the folder `into`."""
-
-    def plan() -> plans.Plan:
-        return plans.for_overlay(store, source, into, steps or Steps(), protect)
-
+    plan = functools.partial(plans.for_overlay, store, source, into, steps or Steps(), protect)
     return _change(store, f"publish into {into}", plan, confirm, progress)
 
 
@@ -47,10 +45,7 @@ def publish_release(
     progress: Progress | None = None,
 ) -> Report:
     """Copy a folder into an immutable release, and switch the `current` link of `name` to it."""
-
-    def plan() -> plans.Plan:
-        return plans.for_release(store, name, source, steps or Steps(), protect)
-
+    plan = functools.partial(plans.for_release, store, name, source, steps or Steps(), protect)
     return _change(store, f"publish {name}", plan, confirm, progress)
 
 
@@ -63,10 +58,7 @@ def remove_release(
     progress: Progress | None = None,
 ) -> Report:
     """Remove the `current` link of `name`. The release stays while a bundle can switch back to it."""
-
-    def plan() -> plans.Plan:
-        return plans.for_removal(store, name, steps or Steps())
-
+    plan = functools.partial(plans.for_removal, store, name, steps or Steps())
     return _change(store, f"remove {name}", plan, confirm, progress)
 
 

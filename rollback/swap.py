@@ -6,7 +6,6 @@ came out is compared with what the caller had read.
 
 import ctypes
 import errno
-import functools
 import os
 import sys
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from rollback import durable
 
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD = -100
 _EXCHANGE = 2  # RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
 _UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP}
@@ -111,16 +111,11 @@ def _exchange(first: Path, second: Path) -> None:
 def _exchange_atomically(first: bytes, second: bytes) -> None:
     try:
         if sys.platform == "darwin":
-            failed = _libc().renamex_np(first, second, _EXCHANGE)
+            failed = _LIBC.renamex_np(first, second, _EXCHANGE)
         else:
-            failed = _libc().renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE)
+            failed = _LIBC.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE)
     except AttributeError as error:
         raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS)) from error
     if failed:
         number = ctypes.get_errno()
         raise OSError(number, os.strerror(number))
-
-
-@functools.cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None, use_errno=True)

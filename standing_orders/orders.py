@@ -1,11 +1,13 @@
 """An order, what it finds, and one pass over it."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 _HOLDS = "It holds."
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def inspect(order: Order) -> Outcome:
     try:
         found = [Finding(item, item) if isinstance(item, str) else item for item in order.check() or ()]
     except Exception as error:
-        _log_failure("check", order)
+        _log.debug("the check of %s raised", order.id, exc_info=True)
         found = [Finding("unchecked", f"Could not check: {error}", healable=False)]
     return Outcome(order, tuple(found))
 
@@ -126,7 +128,7 @@ def mend(checked: Outcome, allowed: bool) -> Outcome:
     except NotYet as pause:
         return Outcome(order, checked.findings, wait=max(pause.seconds, 0.001))
     except Exception as error:
-        _log_failure("heal", order)
+        _log.debug("the heal of %s raised", order.id, exc_info=True)
         return Outcome(order, checked.findings, error=str(error) or type(error).__name__)
     after = inspect(order).findings
     return Outcome(order, after, healed=due, wait=max((finding.wait for finding in after), default=0.0))
@@ -140,9 +142,3 @@ def remembered(outcome: Outcome) -> Outcome:
     except Exception as error:
         news = (Finding("unrecorded", f"Could not record the present state: {error}", warning=True),)
     return Outcome(outcome.order, outcome.findings, outcome.healed, news=news)
-
-
-def _log_failure(step: str, order: Order) -> None:
-    import logging  # slow to import, and a short-lived program may never get here
-
-    logging.getLogger(__name__).debug("the %s of %s raised", step, order.id, exc_info=True)

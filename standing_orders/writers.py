@@ -4,11 +4,11 @@ import contextlib
 import fcntl
 import os
 import signal
-import subprocess
 import sys
 import threading
 from pathlib import Path
 
+from rollback import process_runner
 from standing_orders.files import Signature, signature
 
 # These refuse a lease whenever the server has not granted one, so there a refusal proves nothing.
@@ -57,15 +57,11 @@ class WriterSearch:
         return True
 
     def _search(self, version: Signature) -> None:
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            listing = subprocess.run(
-                ["lsof", "-w", "-n", "-P", "-F", "a", "--", self._path],
-                env=os.environ | {"PATH": f"{os.environ.get('PATH', os.defpath)}:/usr/sbin"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_LSOF_SECONDS,
-            )
-            if {b"aw", b"au"} & set(listing.stdout.split()):  # access: write, or read and write
+        command = ["lsof", "-w", "-n", "-P", "-F", "a", "--", str(self._path)]
+        environment = os.environ | {"PATH": f"{os.environ.get('PATH', os.defpath)}:/usr/sbin"}
+        with contextlib.suppress(OSError):
+            listing = process_runner.run(command, environment, _LSOF_SECONDS)
+            if {b"aw", b"au"} & set(listing.output.split()):  # access: write, or read and write
                 return
         self._closed = version
 

@@ -1,5 +1,6 @@
 """warden's own standing orders. Each module has `orders(situation)`, and a line in MODULES."""
 
+import contextlib
 import dataclasses
 import importlib
 import os
@@ -123,12 +124,8 @@ def while_current(order: Order, situation: Situation, current: Callable[[], Situ
         watched = order.isolated_paths() if isinstance(order, IsolatedOrder) else order.watch
         if any(map(store_of(situation.paths).on_trial, watched)):
             raise NotYet(_TRIAL_LOOK_SECONDS)
-        if order.slow:
-            if current() is not situation:
-                raise NotYet(0.01)
-            heal()
-            return
-        with wiring_lock(situation.paths, _LOCK_PATIENCE_SECONDS):
+        # A slow heal would keep the lock from the others for too long.
+        with contextlib.nullcontext() if order.slow else wiring_lock(situation.paths, _LOCK_PATIENCE_SECONDS):
             if current() is not situation:
                 raise NotYet(0.01)
             heal()

@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterable
 
+from rollback.errors import listing
 from standing_orders import Finding, Outcome
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
 from warden.orders import file_alerts
@@ -72,8 +73,7 @@ class Reporter:
         else:
             details.append("Healed.")
         if file and (lost := file.lost()):
-            more = f" and {len(lost) - _MOST_NAMES} more" if len(lost) > _MOST_NAMES else ""
-            details.append(f"Also lost: {', '.join(lost[:_MOST_NAMES])}{more}.")
+            details.append(f"Also lost: {listing(lost, _MOST_NAMES)}.")
             remedies.insert(0, "`warden restore` gives that back.")
         return _join(details), _join([*remedies, *file_alerts.advice(outcome.healed)])
 

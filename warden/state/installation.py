@@ -70,13 +70,11 @@ class Installation(NamedTuple):
     def load(cls, paths: Paths) -> "Installation | None":
         """From the record, or from its spare copy if the record is missing or damaged."""
         file = paths.installation_file
-        with contextlib.suppress(DamagedRecord, OSError):
-            if installation := cls._read(file):
-                return installation
-        with contextlib.suppress(DamagedRecord, OSError):
-            if installation := cls._read(spare_of(file)):
-                return installation
-        return cls._read(file)
+        for each in (file, spare_of(file)):
+            with contextlib.suppress(DamagedRecord, OSError):
+                if installation := cls._read(each):
+                    return installation
+        return cls._read(file)  # raises what is wrong with it
 
     @classmethod
     def is_recorded(cls, paths: Paths) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from pathlib import Path
 
 from rollback import durable
@@ -13,7 +14,7 @@ _LEAST_FREE_BYTES = 64 * 1024
 
 def set_aside(paths: Paths) -> None:
     with contextlib.suppress(OSError):
-        if not _size(paths) and _free(paths.state_dir) > 4 * _BYTES:
+        if not _size(paths) and shutil.disk_usage(paths.state_dir).free > 4 * _BYTES:
             durable.write(_file(paths), os.urandom(_BYTES))  # zeros take no room where files are compressed
 
 
@@ -26,20 +27,14 @@ def spend(paths: Paths) -> None:
 
 def spend_if_full(paths: Paths) -> None:
     with contextlib.suppress(OSError):
-        if _free(paths.state_dir) < _LEAST_FREE_BYTES:
+        if shutil.disk_usage(paths.state_dir).free < _LEAST_FREE_BYTES:
             spend(paths)
 
 
 def disk_is_full(paths: Paths, folder: Path) -> bool:
     """The room that came from the reserve does not count as free."""
     spent = _BYTES if _size(paths) == 0 else 0
-    return _free(folder) < _LEAST_FREE_BYTES + spent
-
-
-def _free(folder: Path) -> int:
-    """Not through shutil, which is slow to import for a hook call."""
-    disk = os.statvfs(folder)
-    return disk.f_bavail * disk.f_frsize
+    return shutil.disk_usage(folder).free < _LEAST_FREE_BYTES + spent
 
 
 def _file(paths: Paths) -> Path:

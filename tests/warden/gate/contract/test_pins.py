@@ -24,9 +24,9 @@ def values(pins):
 
 def test_a_pin_holds_the_words_that_fired_and_whether_they_named_it(ledger):
     pins = extract_pins("Great. Get the contract over to them as a PDF, then ping me on Slack.", ledger)
-    assert pins.tool == Pin(Slot.TOOL, "pandadoc", "Get the contract", explicit=False)
-    assert pins.format == Pin(Slot.FORMAT, "pdf", "Get the contract over to them as a PDF")
-    assert pins.channel == Pin(Slot.CHANNEL, "slack", "ping me on Slack")
+    assert pins.pinned(Slot.TOOL) == Pin(Slot.TOOL, "pandadoc", "Get the contract", explicit=False)
+    assert pins.pinned(Slot.FORMAT) == Pin(Slot.FORMAT, "pdf", "Get the contract over to them as a PDF")
+    assert pins.pinned(Slot.CHANNEL) == Pin(Slot.CHANNEL, "slack", "ping me on Slack")
 
 
 def test_no_noun_pins_until_the_user_says_so():
@@ -59,7 +59,7 @@ def test_alternatives_and_exclusions_are_all_reported(ledger, text, acceptable, 
     "text", ["send it through Acme Sign", "use café ink for this", "acme-sign it", "draft two offer letters"]
 )
 def test_a_tool_that_the_user_added_is_pinned_like_any_other(ledger, text):
-    assert extract_pins(text, ledger).tool.value == "acme-sign"
+    assert extract_pins(text, ledger).pinned(Slot.TOOL).value == "acme-sign"
 
 
 def test_a_file_name_shows_its_format():

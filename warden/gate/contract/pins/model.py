@@ -23,18 +23,6 @@ class Pins(NamedTuple):
     acceptable: tuple[Pin, ...] = ()  # all that were asked for or allowed: both of "PandaDoc or DocuSign"
     ruled_out: tuple[Pin, ...] = ()
 
-    @property
-    def tool(self) -> Pin | None:
-        return self.pinned(Slot.TOOL)
-
-    @property
-    def format(self) -> Pin | None:
-        return self.pinned(Slot.FORMAT)
-
-    @property
-    def channel(self) -> Pin | None:
-        return self.pinned(Slot.CHANNEL)
-
     def pinned(self, slot: Slot) -> Pin | None:
         """The first that was named outright, or else the first that was implied."""
         pins = (pin for pin in self.acceptable if pin.slot is slot)
