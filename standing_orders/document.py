@@ -15,6 +15,11 @@ class ParseError(ValueError):
     """Names the line, the column and the cause, and never quotes the file: settings hold tokens."""
 
 
+class TooDeep(ParseError):
+    def __str__(self) -> str:
+        return f"nested deeper than the limit of {MAX_DEPTH} levels"
+
+
 class ShapeError(ValueError):
     """An edit would have to replace a value of another type that lies on its path."""
 
@@ -88,3 +93,16 @@ class Document(ABC):
     @abstractmethod
     def remove(self, path: JsonPath) -> Self:
         """Take out the value at a path, if there is one. This undoes `set` or `append` to the byte."""
+
+    def _unless_too_deep(self) -> Self:
+        if deeper_than(self.value, MAX_DEPTH):
+            raise TooDeep
+        return self
+
+    @staticmethod
+    def _utf8(data: bytes) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise ParseError(f"line {line}: the file is not UTF-8") from None

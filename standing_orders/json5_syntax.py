@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from standing_orders.document import MAX_DEPTH, ParseError
+from standing_orders.document import MAX_DEPTH, ParseError, TooDeep
 from standing_orders.json_document import Syntax
 
 _BLOCK_COMMENT = r"/\*[^*]*+\*++(?>[^/*][^*]*+\*++)*+/"
@@ -73,7 +73,7 @@ class JsoncSyntax(Syntax):
 
     def _container(self, text: str, at: int, depth: int) -> tuple[Any, int]:
         if depth > MAX_DEPTH:
-            raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise TooDeep
         closing = "}" if text[at] == "{" else "]"
         members: dict[str, Any] = {}
         items: list[Any] = []

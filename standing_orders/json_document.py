@@ -4,16 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple, Self
 
-from standing_orders.document import (
-    MAX_DEPTH,
-    Document,
-    JsonPath,
-    ParseError,
-    ShapeError,
-    deeper_than,
-    same,
-    show_path,
-)
+from standing_orders.document import Document, JsonPath, ParseError, ShapeError, TooDeep, same, show_path
 
 _BOM = "\ufeff"
 _BLANK = re.compile(r"[ \t\r\n]*")
@@ -58,10 +49,7 @@ class JsonDocument(Document):
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        document = cls(data.decode("utf-8", "surrogateescape"))
-        if deeper_than(document.value, MAX_DEPTH):
-            raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels")
-        return document
+        return cls(data.decode("utf-8", "surrogateescape"))._unless_too_deep()
 
     @property
     def data(self) -> bytes:
@@ -100,7 +88,7 @@ class JsonDocument(Document):
         container = self._container(path[:-1])
         index = max(index for index, member in enumerate(container.members) if member.key == path[-1])
         edited = self._cut(container, index)
-        # With the last of two equal keys gone, the first would count again.
+        # A key may appear twice. Remove the earlier one too, or its value would take effect.
         return edited.remove(path) if isinstance(path[-1], str) else edited
 
     def _cut(self, container: Container, index: int) -> Self:
@@ -206,7 +194,7 @@ def _decode(text: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         raise ParseError(f"line {error.lineno}, column {error.colno}: {_cause(error)}") from None
     except RecursionError:
-        raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
+        raise TooDeep from None
     except ValueError as error:
         raise ParseError(str(error)) from None
     if not isinstance(value, dict):

@@ -8,17 +8,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from standing_orders import toml_syntax
-from standing_orders.document import (
-    MAX_DEPTH,
-    Document,
-    JsonPath,
-    ParseError,
-    ShapeError,
-    deeper_than,
-    lookup,
-    same,
-    show_path,
-)
+from standing_orders.document import Document, JsonPath, ParseError, ShapeError, lookup, same, show_path
 from standing_orders.toml_syntax import Line, Member, Steps, spell, spell_key
 
 _BOM = "\ufeff"
@@ -33,20 +23,13 @@ class TomlDocument(Document):
         body = text.removeprefix(_BOM)
         self.value = toml_syntax.decode(body)
         self._newline = "\r\n" if "\r\n" in body else "\n"
-        # Edits see whole lines only. What is added or taken here is undone after each.
+        # Edits work on whole lines, so a missing last line end is added here and removed after each edit.
         self._unfinished = bool(body) and not body.endswith("\n")
         self._text = body + self._newline * self._unfinished
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        try:
-            document = cls(data.decode())
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise ParseError(f"line {line}: the file is not UTF-8") from None
-        if deeper_than(document.value, MAX_DEPTH):
-            raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels")
-        return document
+        return cls(cls._utf8(data))._unless_too_deep()
 
     @property
     def data(self) -> bytes:

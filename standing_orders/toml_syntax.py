@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from standing_orders.document import MAX_DEPTH, JsonPath, ParseError, ShapeError
+from standing_orders.document import JsonPath, ParseError, ShapeError, TooDeep
 
 Steps = tuple[str | int, ...]
 
@@ -50,7 +50,7 @@ def decode(text: str) -> dict[str, Any]:
         except tomllib.TOMLDecodeError:
             return tomllib.loads(_as_version_1_0(text))
     except RecursionError:
-        raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
+        raise TooDeep from None
     except ValueError as error:
         # The library's message may quote the file.
         cause = re.split(r"""[('"]""", str(error))[0].strip().lower()

@@ -36,11 +36,7 @@ class YamlDocument(Document):
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise ParseError(f"line {line}: the file is not UTF-8") from None
+        text = cls._utf8(data)
         if not text.strip():  # valid, but more likely a file that is being written
             raise ParseError("line 1, column 1: the file is empty")
         return cls(text)

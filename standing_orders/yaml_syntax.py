@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from standing_orders.document import MAX_DEPTH, ParseError
+from standing_orders.document import MAX_DEPTH, ParseError, TooDeep
 
 MAX_NODES = 500_000  # with aliases written out, since a few lines of them can stand for billions
 
@@ -86,15 +86,12 @@ def _tree(text: str) -> Node | None:
         elif isinstance(event, yaml.AliasEvent):
             if node.anchor not in anchored:
                 raise ParseError(f"{_at(event.start_mark)}: an alias has no finished anchor before it")
-            node.size, node.height, node.anchor = (
-                anchored[node.anchor].size,
-                anchored[node.anchor].height,
-                None,
-            )
+            original = anchored[node.anchor]
+            node.size, node.height, node.anchor = original.size, original.height, None
         else:
             continue
         if len(opened) + node.height > MAX_DEPTH + 1:
-            raise ParseError(f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise TooDeep
         if node is not opened[-1]:
             _attach(node, opened[-1])
             if node.anchor:
