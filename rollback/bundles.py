@@ -13,9 +13,9 @@ from typing import Any
 from rollback import durable
 from rollback.entries import inspect
 from rollback.errors import Damaged, Refused, listing
+from rollback.layout import Layout
 from rollback.links import real_path
 from rollback.manifest import Manifest
-from rollback.store import Store
 
 MANIFEST, DIFF, SCRIPT, SUMS, OUTCOME = "manifest.json", "change.diff", "recover.sh", "SHA256SUMS", "outcome"
 OUTCOMES = {True: b"committed\n", False: b"uncommitted\n"}
@@ -95,13 +95,13 @@ class Bundle:
             raise Damaged(f"The bundle {self.path} is damaged ({listing(damaged)}), so none of it was used.")
 
 
-def list_bundles(store: Store) -> list[Bundle]:
+def list_bundles(store: Layout) -> list[Bundle]:
     """Newest first."""
     names = os.listdir(store.bundles) if store.bundles.is_dir() else []
     return [Bundle(store.bundles / name) for name in sorted(filter(_ID.fullmatch, names), reverse=True)]
 
 
-def find_bundle(store: Store, name: str) -> Bundle:
+def find_bundle(store: Layout, name: str) -> Bundle:
     """By its id or its path."""
     for bundle in list_bundles(store):
         if name == bundle.id or real_path(name) == real_path(bundle.path):
@@ -109,7 +109,7 @@ def find_bundle(store: Store, name: str) -> Bundle:
     raise Refused(f"There is no bundle {name} in {store.bundles}. Nothing was changed.")
 
 
-def last_publish(store: Store) -> Bundle | None:
+def last_publish(store: Layout) -> Bundle | None:
     """The newest publish or removal that went live and has not been rolled back."""
     undone = set()
     for bundle in list_bundles(store):

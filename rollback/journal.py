@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rollback import durable, records
 from rollback.errors import Damaged
+from rollback.layout import Layout
 from rollback.links import real_path
-from rollback.store import Store
 
 TRIES = 3
 
@@ -30,7 +30,7 @@ class Journal(NamedTuple):
         return not names.isdisjoint(self.paths) or not (names | folders).isdisjoint(self.protected)
 
 
-def read(store: Store) -> Journal | None:
+def read(store: Layout) -> Journal | None:
     try:
         with records.reading(store.journal) as fields:
             return Journal(**fields)
@@ -40,5 +40,5 @@ def read(store: Store) -> Journal | None:
         raise
 
 
-def write(store: Store, journal: Journal) -> None:
+def write(store: Layout, journal: Journal) -> None:
     durable.write(store.journal, records.encode(journal._asdict()))

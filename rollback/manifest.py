@@ -6,8 +6,8 @@ from typing import Literal
 
 from rollback import records
 from rollback.entries import Change, Entries, Entry, from_record, inside, to_record
+from rollback.layout import CURRENT
 from rollback.steps import Steps
-from rollback.store import CURRENT
 
 _RECORDED_STEPS = ("restart", "health", "timeout", "health_timeout", "search_path")
 

@@ -2,7 +2,7 @@
 
 releases/NAME/ID/         the files that run          pristine/NAME/ID/{manifest.json,files/}
 releases/NAME/current     the link that callers read  pristine/NAME/current   where that link should point
-roster/NAME               shows that a release was live if both copies are deleted, and holds its keepsake
+roster/NAME               shows that a release was live if both copies are deleted, and backs up one file
 lost/NAME                 shows that it is still lost, though a publish has staged files under its name
 """
 
@@ -27,8 +27,9 @@ from rollback.entries import (
     verified_chunks,
 )
 from rollback.errors import Busy, Damaged, Refused
+from rollback.layout import CURRENT
 from rollback.links import read_link
-from rollback.store import CURRENT, Store
+from rollback.store import Store
 from rollback.switching import keep_displaced, survey, switch
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
@@ -139,7 +140,7 @@ def install(store: Store, name: str, entries: Entries, source: Source) -> None:
 
 
 def expect_switch(store: Store, name: str, changes: dict[str, Change]) -> None:
-    """Before a trial takes the links away, drop the keepsake, or the release would count as lost."""
+    """Before a trial takes the links away, empty the roster's backup, or the release would count as lost."""
     before, after = switched(changes, name)
     if before and not after and store.keepsake:
         durable.write(store.roster / name, b"")
@@ -153,12 +154,12 @@ def update_roster(store: Store, name: str) -> None:
             store.forget_release(name)
         return
     durable.remove(store.lost / name)
-    entry, keepsake = read_entries(store, name, live.id).get(store.keepsake), b""
+    entry, backup = read_entries(store, name, live.id).get(store.keepsake), b""
     if entry and entry.kind == "file":
         copy = store.pristine / name / live.id / "files" / store.keepsake
-        keepsake = b"".join(verified_chunks(str(copy), entry.sha256))
-    if inspect(store.roster / name) != Entry("file", 0o600, digest([keepsake])):
-        durable.write(store.roster / name, keepsake)
+        backup = b"".join(verified_chunks(str(copy), entry.sha256))
+    if inspect(store.roster / name) != Entry("file", 0o600, digest([backup])):
+        durable.write(store.roster / name, backup)
 
 
 def mend(store: Store, name: str, release_id: str) -> list[str]:

@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 from rollback import durable, journal, releases
 from rollback.bundles import Bundle, last_publish, list_bundles
 from rollback.errors import Damaged
+from rollback.layout import CURRENT
 from rollback.links import read_link
-from rollback.store import CURRENT, Store
+from rollback.store import Store
 
 
 def prune(store: Store, max_age: timedelta = timedelta(days=30), max_bytes: int = 1 << 30) -> list[str]:

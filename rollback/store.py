@@ -1,6 +1,6 @@
 """The folder that holds bundles, releases, the journal and the lock.
 
-Hooks and healers import this module, so whatever is slow to import is imported where it is needed.
+Hooks and healers import this module, so recovery and filelock are imported only when needed.
 """
 
 import contextlib
@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rollback import durable
+from rollback import durable, journal, records
 from rollback.errors import Busy, Damaged
-from rollback.links import read_link, real_path
+from rollback.layout import CURRENT, Layout
+from rollback.links import read_link
 
 if TYPE_CHECKING:
     from rollback.report import Progress, Report
 
-CURRENT = "current"
 LOCK_TIMEOUT = 30.0
 
 
@@ -26,19 +26,11 @@ class Release(NamedTuple):
     folder: Path
 
 
-class Store:
+class Store(Layout):
     def __init__(self, folder: Path, *, lock_timeout: float = LOCK_TIMEOUT, keepsake: str = "") -> None:
-        """`keepsake` names a file of each live release that the roster keeps, should the release be lost."""
+        """The roster keeps a backup of the file `keepsake` of each live release, in case that is lost."""
         self.keepsake = keepsake
-        self.folder = Path(real_path(folder))
-        self.bundles = self.folder / "bundles"
-        self.releases = self.folder / "releases"
-        self.pristine = self.folder / "pristine"
-        self.roster = self.folder / "roster"
-        self.lost = self.folder / "lost"
-        self.journal = self.folder / "trial.json"
-        self.lock_file = self.folder / "trial.lock"
-        self.work = self.folder / "trial-work"
+        super().__init__(folder)
         self._lock_timeout = lock_timeout
         self._stuck: tuple[bytes, Report] | None = None
 
@@ -65,7 +57,7 @@ class Store:
     def _is_lost(self, name: str) -> bool:
         if self._is_linked(name):
             return False
-        # A keepsake is on the roster only while the release is meant to be live.
+        # The backup is on the roster only while the release is meant to be live.
         if _has_content(self.roster / name):
             return not self._is_linked(name)  # a publish may have ended meanwhile
         is_gone = not _names_in(self.pristine / name) or os.path.lexists(self.lost / name)
@@ -82,10 +74,6 @@ class Store:
 
     def on_trial(self, path: Path) -> bool:
         """Whether an unfinished trial changes or protects this path. If so, leave it alone for now."""
-        if not os.path.lexists(self.journal):
-            return False
-        from rollback import journal
-
         try:
             trial = journal.read(self)
         except Damaged:
@@ -122,8 +110,6 @@ class Store:
         """Hold the mutation lock, or raise Busy naming who does. It is not reentrant."""
         import filelock
 
-        from rollback import records
-
         durable.make_folder(self.folder)
         path, holder = self.lock_file, self.folder / "trial.holder"
         lock = filelock.FileLock(path, mode=0o600, fallback_to_soft=False)
@@ -144,13 +130,6 @@ class Store:
             yield
         finally:
             lock.release()
-
-    def clear_work(self) -> None:
-        """Empty the scratch folder. Only for the holder of the lock."""
-        with contextlib.suppress(OSError):
-            durable.remove_tree(self.work)
-            for litter in self.folder.glob(f".{self.journal.name}.*{durable.TEMPORARY_SUFFIX}"):
-                durable.discard(litter)
 
 
 def _has_content(file: Path) -> bool:

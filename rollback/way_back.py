@@ -9,15 +9,15 @@ from rollback.bundles import Bundle, set_committed
 from rollback.entries import Entries, differences, inside
 from rollback.errors import Damaged, RollbackError, listing
 from rollback.journal import Journal
+from rollback.layout import Layout
 from rollback.report import Failure, Outcome, Progress, Report
 from rollback.steps import Runner, StepFailed
-from rollback.store import Store
 from rollback.switching import keep_displaced, remove_temporaries, survey, switch
 
 _DIED = Failure("trial", "its process ended before the trial did.")
 
 
-def recover(store: Store, retry: bool, progress: Progress | None) -> Report | None:
+def recover(store: Layout, retry: bool, progress: Progress | None) -> Report | None:
     """For the holder of the lock, who thereby knows that the trial's owner is gone."""
     try:
         trial = journal.read(store)
@@ -34,7 +34,7 @@ def recover(store: Store, retry: bool, progress: Progress | None) -> Report | No
     return go_back(store, trial, report, progress)
 
 
-def go_back(store: Store, trial: Journal, report: Report, progress: Progress | None) -> Report:
+def go_back(store: Layout, trial: Journal, report: Report, progress: Progress | None) -> Report:
     bundle = Bundle(store.bundles / trial.bundle)
     store.clear_work()  # On a full disk, this is the room that restoring needs.
     try:
@@ -93,7 +93,7 @@ def _restore_from(copies: Path, owner: Path, root: Path, originals: Entries, pub
     return notes + [f"{root / name} stays, because it holds other files." for name in occupied]
 
 
-def _revive(store: Store, trial: Journal, bundle: Bundle, runner: Runner) -> Failure | None:
+def _revive(store: Layout, trial: Journal, bundle: Bundle, runner: Runner) -> Failure | None:
     steps = bundle.manifest.steps
     if not (steps.restart or steps.health):
         return None
@@ -108,7 +108,7 @@ def _revive(store: Store, trial: Journal, bundle: Bundle, runner: Runner) -> Fai
     return None
 
 
-def _note(store: Store, trial: Journal) -> None:
+def _note(store: Layout, trial: Journal) -> None:
     """The counts are only a brake. A disk too full to hold them must not block the way back."""
     with contextlib.suppress(OSError):
         journal.write(store, trial)

@@ -2,16 +2,14 @@
 
 import contextlib
 import hashlib
-import json
 import os
 import time
 from pathlib import Path
 from typing import Any
 
-from rollback import durable
+from rollback import durable, records
 from standing_orders.files import read_bytes
 
-FORMAT = 1
 KEEP_SECONDS = 30 * 86400
 KEEP_BYTES = 64 * 2**20
 KEEP_VERSIONS = 2000
@@ -37,16 +35,15 @@ class History:
 
     def notes(self) -> dict[str, Any]:
         try:
-            notes = dict(json.loads(self.copy("notes.json") or b"{}"))
-        except (ValueError, TypeError):
+            return records.decode(self.copy("notes.json") or b"")
+        except ValueError:
             return {}  # damaged notes must not stand in the way of a heal
-        if notes.get("version", FORMAT) != FORMAT:
-            raise ValueError(f"{self.folder} was written by a newer version. Upgrade to read it.")
-        return notes
+        except records.Newer:
+            raise ValueError(f"{self.folder} was written by a newer version. Upgrade to read it.") from None
 
     def note(self, **changes: Any) -> None:
-        notes = {**self.notes(), "version": FORMAT, "path": str(self._path), **changes}
-        self.save_copy("notes.json", json.dumps(notes, indent=2).encode())
+        notes = {**self.notes(), "path": str(self._path), **changes}
+        self.save_copy("notes.json", records.encode(notes, indent=2))
 
     def keep(self, displaced: Path) -> None:
         """Take in a file that was replaced. If that fails it stays where it is, and so is not lost."""

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.problems import unproven_urls
+from warden.alerts.sender import deliver
 from warden.alerts.store import Alerts, record_names
 from warden.alerts.targets import targets_of
 from warden.base.errors import WardenError
@@ -35,9 +36,7 @@ class DeliveryThread:
     """The supervisor's thread for alerts. It runs one sender at a time."""
 
     def __init__(self, paths: Paths, policy: Callable[[], Policy]) -> None:
-        from warden.alerts.sender import deliver  # now, while the package is there
-
-        self._paths, self._policy, self._deliver = paths, policy, deliver
+        self._paths, self._policy = paths, policy
         self._outbox = Alerts(paths.alerts_dir).outbox
         self._urls: list[str] = []
         self._woken, self._stopped = threading.Event(), threading.Event()
@@ -81,7 +80,7 @@ class DeliveryThread:
     def _send(self, policy: Policy) -> None:
         if not Runtime.current().is_intact():
             # No sender can start, which is just what the user must hear. The desktop needs no import.
-            self._deliver(self._paths, policy, self._stopped)
+            deliver(self._paths, policy, self._stopped)
             return
         sender = _start_sender(self._paths, policy)
         try:

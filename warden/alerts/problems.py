@@ -7,6 +7,7 @@ import contextlib
 import time
 from pathlib import Path
 
+from warden.alerts.channels import apprise_services
 from warden.alerts.outbox import Outbox
 from warden.alerts.targets import Target, targets_of
 from warden.base.errors import WardenError
@@ -56,8 +57,6 @@ def record_accepted(paths: Paths, policy: Policy) -> None:
 
 
 def _is_accepted(target: Target) -> bool:
-    from warden.alerts.channels import apprise_services
-
     return bool(apprise_services(target.address))
 
 

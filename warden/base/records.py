@@ -1,11 +1,10 @@
-"""warden's stored JSON records. Each carries the version of its format, and a newer one is refused."""
+"""Reads and writes `rollback.records`, with warden's own errors, and keeps spare copies."""
 
 import contextlib
-import json
 from pathlib import Path
 from typing import Any
 
-from rollback import durable
+from rollback import durable, records
 from standing_orders.files import read_bytes
 from warden.base.errors import WardenError
 
@@ -18,34 +17,33 @@ class DamagedRecord(WardenError):
 
 
 class NewerRecord(WardenError):
-    pass
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} was written by a newer warden, and was left as it is. Upgrade warden.")
 
 
-def read_record(path: Path, version: int = 1) -> dict[str, Any] | None:
+def read_record(path: Path) -> dict[str, Any] | None:
     """The record's fields, or None if there is no such file."""
     try:
-        return decode_record(path.read_bytes(), path, version)
+        return decode_record(path.read_bytes(), path)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
 
-def decode_record(data: bytes, path: Path, version: int = 1) -> dict[str, Any]:
+def decode_record(data: bytes, path: Path) -> dict[str, Any]:
     try:
-        fields = json.loads(data)
-        newer = fields.pop("version") > version
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        return records.decode(data)
+    except ValueError as error:
         raise DamagedRecord(path) from error
-    if newer:
-        raise NewerRecord(f"{path} was written by a newer warden, and was left as it is. Upgrade warden.")
-    return dict(fields)
+    except records.Newer:
+        raise NewerRecord(path) from None
 
 
-def encode_record(fields: dict[str, Any], version: int = 1) -> bytes:
-    return json.dumps({"version": version, **fields}, indent=2).encode() + b"\n"
+def encode_record(fields: dict[str, Any]) -> bytes:
+    return records.encode(fields, indent=2)
 
 
-def write_record(path: Path, fields: dict[str, Any], version: int = 1) -> None:
-    durable.write(path, encode_record(fields, version))
+def write_record(path: Path, fields: dict[str, Any]) -> None:
+    durable.write(path, encode_record(fields))
 
 
 def spare_of(path: Path) -> Path:

@@ -1,6 +1,7 @@
 """Which workstream an event belongs to: by its channel or its folder, never by what the model says."""
 
 import contextlib
+import glob
 import os
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -59,8 +60,6 @@ def places_of(path: str, paths: Paths) -> list[str]:
         return [real_path(place)]
     if "**" in str(place):  # each call would have to walk the whole tree
         return []
-    import glob
-
     # Only what the user wrote is a pattern, and not the home folder's name.
     root = Path("/") if os.path.isabs(path) else paths.home
     pattern = os.path.relpath(place, root)

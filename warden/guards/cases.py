@@ -17,6 +17,7 @@ from warden.guards.payloads import Call, encoded
 from warden.guards.runner import consult, search_path, side_by_side
 from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import InvalidPayload
+from warden.harnesses.hook_check import HookCheck
 from warden.launcher.script import bare_environment, wired_command
 from warden.model.event import Moment
 from warden.state.situation import Situation
@@ -88,8 +89,6 @@ def _project() -> Iterator[str]:
 
 
 def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str]:
-    from warden.harnesses.hook_check import HookCheck  # the orders import this module
-
     program, *arguments = guard.words_in(folder)
     if " " in program and "/" not in program.split()[0]:
         yield f"`{program}` is taken for one program's name. Write: command = {json.dumps(program.split())}"

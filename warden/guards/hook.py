@@ -7,8 +7,6 @@ from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.state.situation import Situation
 
-SECONDS = 5.0  # for all the guards of one call: the client waits six for the supervisor
-
 _PROOF_PREFIX = "warden-proof-"
 
 

@@ -1,11 +1,11 @@
 """Puts one event to the live guards, side by side."""
 
-import contextlib
 import json
 from collections.abc import Sequence
 
 from rollback.store import Release
-from warden.alerts.store import Alerts, Kind
+from warden.alerts.raising import raise_alert
+from warden.alerts.store import Kind
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
@@ -33,11 +33,11 @@ def judge(
         if opinion.trouble:
             # It stands until the cases next pass. The guard's own words may quote secrets, and stay out.
             message, remedy = f"guard broken: {release.name} {opinion.trouble}.", way_out(release.name)
-            _alert(situation, f"guard.{release.name}.cases", "broken", message, remedy)
+            raise_alert(situation, Kind.UNWIRED, f"guard.{release.name}.cases", "broken", message, remedy)
             verdicts.append(_failure(guards[release], event, opinion, remedy))
     for name in lost:
         message, remedy = deleted(name)
-        _alert(situation, f"guard.{name}.files", "deleted", message, remedy)
+        raise_alert(situation, Kind.UNWIRED, f"guard.{name}.files", "deleted", message, remedy)
         if call.payloads_for(guard := live.remembered(store, name)):
             verdicts.append(_failure(guard, event, Opinion(trouble="was deleted"), remedy))
     return stops.bounded(combine(verdicts), event, situation.paths)
@@ -85,11 +85,3 @@ def _failure(guard: Guard, event: Event, opinion: Opinion, remedy: str) -> Verdi
         return Verdict(Decision.DENY, f"guard {guard.name}", reason)
     notice = f"{broken}, so this went ahead unjudged."
     return Verdict(notice=notice, observed=(f"{notice}{said}",))
-
-
-def _alert(situation: Situation, order: str, cause: str, message: str, remedy: str) -> None:
-    with contextlib.suppress(OSError):
-        if Alerts(situation.paths.alerts_dir).opened(Kind.UNWIRED, order, cause, message, remedy):
-            from warden.alerts.delivery import send_detached
-
-            send_detached(situation.paths, situation.policy)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from warden.base.text import parse_duration
 from warden.gate.tool_patterns import matches
-from warden.guards.hook import SECONDS
+from warden.guards.store import SECONDS
 from warden.model.event import Moment
 
 _OWN_FOLDER = re.compile(r"\A\$(CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})(?=/)")

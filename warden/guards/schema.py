@@ -9,9 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from warden.base.errors import UsageError
 from warden.config.user_toml import Table, parse_toml
-from warden.guards.hook import SECONDS
 from warden.guards.manifest import Expectation, Guard, seconds_in, words_of
-from warden.guards.store import MANIFEST_NAME
+from warden.guards.store import MANIFEST_NAME, SECONDS
 from warden.model.event import Moment
 
 _MOST_CASES = 100

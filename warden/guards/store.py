@@ -1,4 +1,4 @@
-"""The store of guards' releases, bundles and trials."""
+"""The store of guards' releases, bundles and trials, and what a hook call needs with none published."""
 
 import functools
 
@@ -6,6 +6,7 @@ from rollback.store import Store
 from warden.base.paths import Paths
 
 MANIFEST_NAME = "guard.toml"
+SECONDS = 5.0  # for all the guards of one call: the client waits six for the supervisor
 
 
 @functools.cache

@@ -19,6 +19,7 @@ from warden.gate.failures import broken, contained, failure
 from warden.gate.gates import hand_back, judge
 from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.guards import hook as guards
+from warden.guards.store import SECONDS
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.hook.own_file_alerts import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
@@ -42,7 +43,7 @@ def answer(
     *,
     answered_by: str = _SUPERVISOR,
     on_real_call: Callable[[], None] = lambda: None,
-    seconds: float = guards.SECONDS,
+    seconds: float = SECONDS,
 ) -> bytes:
     deadline = time.monotonic() + seconds
     dialect, moment = harnesses.dialect(harness), Moment(moment_name)

@@ -1,12 +1,12 @@
 """When the supervisor is dead or slow, the client answers by itself, with the same gates and state."""
 
 import _signal  # type: ignore[import-not-found]  # the client has loaded it, and `signal` is slow to load
-import contextlib
 from pathlib import Path
 
-from warden.alerts.store import Alerts, Kind
+from warden.alerts.raising import raise_alert
+from warden.alerts.store import Kind
 from warden.base.paths import Paths
-from warden.guards.hook import SECONDS
+from warden.guards.store import SECONDS
 from warden.hook.answer import answer
 from warden.hook.restart import is_restarting
 from warden.state.situation import CurrentSituation, Situation
@@ -42,10 +42,4 @@ def _report_outage(situation: Situation, trouble: str) -> None:
         return
     message = f"warden's supervisor is down: it {trouble}. Calls are still judged, but nothing is healed."
     remedy = "Run `warden install` to restart it." if installation.service else "Start it with `warden run`."
-    with contextlib.suppress(OSError):
-        if Alerts(situation.paths.alerts_dir).opened(
-            Kind.SUPERVISOR_DOWN, "supervisor", "down", message, remedy
-        ):
-            from warden.alerts.delivery import send_detached
-
-            send_detached(situation.paths, situation.policy)
+    raise_alert(situation, Kind.SUPERVISOR_DOWN, "supervisor", "down", message, remedy)

@@ -2,6 +2,7 @@
 
 import os
 
+from warden.alerts.raising import raise_alert
 from warden.alerts.store import Alerts, Kind
 from warden.base.records import keep_spare, spare_of
 from warden.config import validated
@@ -25,12 +26,7 @@ def report_own_files(situation: Situation, moment: Moment) -> None:
     is_due = moment in (Moment.SESSION_START, Moment.PROMPT) or situation.policy_problem
     if is_due or validated.was_removed(paths.config_file, paths.policy_file):
         troubles["config"] = list(own_records.config_troubles(situation))
-    alerts, opened = Alerts(paths.alerts_dir), False
     for order, found in troubles.items():
         for trouble in found:
-            opened |= alerts.opened(Kind.UNWIRED, order, *trouble)
-        alerts.resolve(order, keep=[trouble.cause for trouble in found])
-    if opened:
-        from warden.alerts.delivery import send_detached
-
-        send_detached(paths, situation.policy)
+            raise_alert(situation, Kind.UNWIRED, order, *trouble)
+        Alerts(paths.alerts_dir).resolve(order, keep=[trouble.cause for trouble in found])

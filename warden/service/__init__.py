@@ -4,14 +4,12 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from warden.base.errors import WardenError
 from warden.base.paths import Paths
+from warden.service.launchd import PLIST, Launchd
+from warden.service.systemd import UNIT, Systemd
+from warden.service.units import NoManager, template
 
 __all__ = ["Manager", "NoManager", "find_manager", "manager_named", "preload"]
-
-
-class NoManager(WardenError):
-    """No service manager can be used here. The message says why, and how to get one."""
 
 
 class Manager(Protocol):
@@ -44,17 +42,12 @@ def find_manager(paths: Paths) -> Manager:
 
 def preload() -> None:
     """For a process that may outlive its package, and still has to write a unit."""
-    from warden.service import launchd, systemd, units
-
-    for name in (launchd.PLIST, systemd.UNIT):
-        units.template(name)
+    template(PLIST)
+    template(UNIT)
 
 
 def manager_named(name: str, paths: Paths) -> Manager:
     """The manager that an installation recorded, whether or not it answers now."""
-    from warden.service.launchd import Launchd
-    from warden.service.systemd import Systemd
-
     if name == Systemd.name:
         return Systemd(paths)
     if name == Launchd.name:

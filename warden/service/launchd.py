@@ -9,8 +9,8 @@ from collections.abc import Callable
 from rollback import durable
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.service import NoManager, units
-from warden.service.units import FOREGROUND, Reply, call
+from warden.service import units
+from warden.service.units import FOREGROUND, NoManager, Reply, call
 
 LABEL = "local.warden.supervisor"
 PLIST = f"{LABEL}.plist"

@@ -7,8 +7,8 @@ import shutil
 from rollback import durable
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.service import NoManager, units
-from warden.service.units import FOREGROUND, Reply, call
+from warden.service import units
+from warden.service.units import FOREGROUND, NoManager, Reply, call
 
 UNIT = "warden.service"
 _NOT_LOADED = 5

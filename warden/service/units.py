@@ -3,8 +3,8 @@
 import functools
 import shlex
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
@@ -17,8 +17,11 @@ _SYSTEM_PATH = (
 )
 
 
-@dataclass(frozen=True)
-class Reply:
+class NoManager(WardenError):
+    """No service manager can be used here. The message says why, and how to get one."""
+
+
+class Reply(NamedTuple):
     command: str
     status: int | None  # None if the program could not be run, or did not finish
     output: str
