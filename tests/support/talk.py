@@ -5,8 +5,21 @@ import itertools
 from tests.support import cli
 from warden.coordination.workstreams import bound_workstream
 from warden.gate.context import Context
+from warden.gate.gates import GATES
 from warden.model.event import Event, FileWrite, Moment, ToolCall
 from warden.state.situation import Situation
+
+
+def judge_of(name):
+    """One gate, in the mode that the config gives it. Its failure does not pass for a verdict."""
+    (gate,) = [gate for gate in GATES if gate.name == name]
+
+    def judge(event, context):
+        verdict = gate.verdict(event, context)
+        assert "warden is broken" not in str(verdict)
+        return verdict
+
+    return judge
 
 
 class Talk:

@@ -1,33 +1,59 @@
-"""The gates, in the order in which they speak."""
+"""The registry of gates, and the verdict that they reach together."""
 
 import contextlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from warden.gate import orientation, self_protection
+from warden.coordination.state import RecordKind
 from warden.gate.authority import gate as authority
+from warden.gate.authority.state import AUTHORITY
+from warden.gate.capabilities import dispatch
 from warden.gate.capabilities import gate as capabilities
-from warden.gate.context import Context, Gate
+from warden.gate.context import Context
 from warden.gate.contract import gate as contract
+from warden.gate.contract.halts import HALTS
+from warden.gate.contract.store import CONTRACTS
 from warden.gate.failures import contained
+from warden.gate.orientation import gate as orientation
 from warden.gate.probe import is_probe
+from warden.gate.self_protection import gate as self_protection
 from warden.model.event import Event
-from warden.model.verdict import Verdict, combine
+from warden.model.verdict import ABSTAIN, Verdict, combine
 
-# Self-protection is not among these: it also holds during a pause, or an agent could make one last.
-GATES: tuple[Gate, ...] = (authority.judge, contract.judge, orientation.judge, capabilities.judge)
+
+class Gate(NamedTuple):
+    name: str  # also that of its mode in Policy, and of its file in the selftest's corpus
+    judge: Callable[[Event, Context], Verdict]  # as if it enforced
+    hand_back: Callable[[Event, Path], None] | None = None  # what a call spent, if it is denied after all
+    stores: tuple[RecordKind, ...] = ()
+    pauses: bool = True
+
+    def verdict(self, event: Event, context: Context) -> Verdict:
+        mode = context.policy.mode_of(self.name)
+        if mode == "off":
+            return ABSTAIN
+        verdict = contained(partial(self.judge, event, context), event.moment, context.policy)
+        return verdict if mode == "enforce" else verdict.as_observed()
+
+
+# In the order of their injected text. Self-protection holds during a pause, or an agent could make one last.
+GATES = (
+    Gate(self_protection.NAME, self_protection.judge, pauses=False),
+    Gate(authority.NAME, authority.judge, stores=(AUTHORITY,)),
+    Gate(contract.NAME, contract.judge, contract.hand_back, (CONTRACTS, HALTS)),
+    Gate(orientation.NAME, orientation.judge),
+    Gate(capabilities.NAME, capabilities.judge, dispatch.hand_back, (dispatch.DISPATCHES,)),
+)
 
 
 def judge(event: Event, context: Context) -> Verdict:
-    gates = () if context.paused or is_probe(event) else GATES
-    return combine(
-        contained(partial(gate, event, context), event.moment, context.policy)
-        for gate in (self_protection.judge, *gates)
-    )
+    is_paused = context.paused or is_probe(event)
+    return combine(gate.verdict(event, context) for gate in GATES if not (is_paused and gate.pauses))
 
 
 def hand_back(event: Event, coordination_dir: Path) -> None:
-    """For a call that is denied after all: return the approval or the dispatch that it spent."""
-    for gate in (contract, capabilities):
+    for each in filter(None, (gate.hand_back for gate in GATES)):
         with contextlib.suppress(Exception):  # at worst the owner has to approve again
-            gate.hand_back(event, coordination_dir)
+            each(event, coordination_dir)

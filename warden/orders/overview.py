@@ -13,7 +13,7 @@ from warden.coordination.runs import RunLogs
 from warden.gate.contract import store
 from warden.state.situation import Situation
 
-CONTRACTS_VIEW = f"{store.KIND}/{store.VIEW_NAME}"
+CONTRACTS_VIEW = f"{store.CONTRACTS.folder}/{store.VIEW_NAME}"
 
 
 def refresh(situation: Situation, *, rebuild: bool = False) -> None:
@@ -29,7 +29,7 @@ def refresh_if_possible(situation: Situation) -> None:
 
 def sources(root: Path) -> int:
     """Changes when a view might. With time alone, runs stop being active and items go stale."""
-    contracts = (Path(each.path) for each in directory.listing(root, store.KIND))
+    contracts = (Path(each.path) for each in directory.listing(root, store.CONTRACTS.folder))
     files = (*items.files(root), *contracts)
     return hash((*RunLogs(root).all(), *map(signature, files), time.time() // 3600))
 

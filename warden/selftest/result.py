@@ -28,7 +28,7 @@ class Miss:
 
     def is_by_choice(self, policy: Policy) -> bool:
         """Whether the user's config keeps this gate from enforcing."""
-        return getattr(policy, self.gate, "enforce") != "enforce"
+        return policy.mode_of(self.gate) != "enforce"
 
 
 @dataclass

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warden.config.policy import Policy
+from warden.gate.gates import GATES
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.state.situation import Situation
 
@@ -37,15 +38,15 @@ def staged(situation: Situation, payload: dict[str, Any]) -> Situation:
     folder = situation.paths.selftest_dir / name
     if not (name.isalnum() and folder.is_dir()):
         raise InvalidPayload("belongs to no selftest that is running")
-    real = situation.policy
-    kept = {"contract": real.contract, "authority": real.authority, "coordination_dir": str(folder / "coord")}
+    modes = {gate.name: situation.policy.mode_of(gate.name) for gate in GATES if gate.name in Policy._fields}
+    kept = modes | {"coordination_dir": str(folder / "coord")}
     return Stage(situation.paths, situation.installation, Policy(**settings | kept), "", situation.pause)
 
 
 @functools.cache
 def _corpus_ledger() -> "Ledger":
     """The catalogue, which has every undo off, with the corpus's house defaults."""
-    import tomllib
+    import tomllib  # like the ledger, not for a real call to load
 
     from warden.analysis.ledger import Ledger, catalogue
 

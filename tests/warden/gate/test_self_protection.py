@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import warden
 from warden.config.policy import Policy
 from warden.gate.context import Context
-from warden.gate.self_protection import judge
+from warden.gate.self_protection.gate import judge
 from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
 from warden.model.off_switches import OffSwitches, SwitchFile
 from warden.model.verdict import ABSTAIN, Decision

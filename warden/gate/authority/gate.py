@@ -2,8 +2,9 @@
 
 import os
 
-from warden.gate.authority import self_change
-from warden.gate.authority.state import Standing, present_authority, record_of
+from warden.gate.authority import self_change, wording
+from warden.gate.authority.state import AUTHORITY, Standing, present_authority
+from warden.gate.authority.tree import changed_since
 from warden.gate.context import Context
 from warden.gate.effects import CallEffect, Effect, effect_of
 from warden.model.event import Event, Moment, Speaker, ToolCall
@@ -13,17 +14,12 @@ NAME = "authority"
 
 
 def judge(event: Event, context: Context) -> Verdict:
-    mode = context.policy.authority
-    if mode == "off" or event.moment is Moment.AFTER_TOOL:
+    if event.moment is Moment.AFTER_TOOL:
         return ABSTAIN
     standing = present_authority(context.coordination_dir, event.conversation_key)
-    if event.tool:
-        verdict = combine(
-            [_by_effect(standing, event, context), _self_change(standing, event.tool, event, context)]
-        )
-    else:
-        verdict = _between_calls(standing, event, context)
-    return verdict if mode == "enforce" else verdict.as_observed()
+    if not event.tool:
+        return _between_calls(standing, event, context)
+    return combine([_by_effect(standing, event, context), _self_change(standing, event.tool, event, context)])
 
 
 def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
@@ -37,8 +33,6 @@ def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
         found = CallEffect(Effect.UNKNOWN, event.tool.name, "starts a sub-agent, which could make them")
     if found.effect is Effect.READ:
         return ABSTAIN
-    from warden.gate.authority import wording
-
     writes, answer = found.effect is Effect.WRITE, "deny" if is_banned else context.policy.inform
     if is_banned:
         reason = wording.banned(standing, found)
@@ -58,8 +52,6 @@ def _self_change(standing: Standing, call: ToolCall, event: Event, context: Cont
     what = self_change.changed_by(call, event, context)
     if what is None:
         return ABSTAIN
-    from warden.gate.authority import wording
-
     verdict = Verdict(Decision.DENY, "self-change", wording.self_change(what))
     return verdict if mode == "enforce" else verdict.as_observed()
 
@@ -67,7 +59,7 @@ def _self_change(standing: Standing, call: ToolCall, event: Event, context: Cont
 def _between_calls(standing: Standing, event: Event, context: Context) -> Verdict:
     is_owner = event.speaker is Speaker.OWNER and not event.agent_id
     if is_owner and (event.moment is Moment.PROMPT or event.start_reason == "clear"):
-        from warden.gate.authority import prompts
+        from warden.gate.authority import prompts  # the English readers, which no tool call needs
 
         if event.moment is Moment.PROMPT:
             return prompts.on_prompt(standing, event, context)
@@ -75,18 +67,14 @@ def _between_calls(standing: Standing, event: Event, context: Context) -> Verdic
         return ABSTAIN
     if standing.authority == "execute":
         return ABSTAIN
-    from warden.gate.authority import wording
-
     is_banned = standing.authority == "forbid"
     is_forgotten = event.moment is Moment.PROMPT and not event.keeps_context
     is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
     if event.moment is Moment.SESSION_START or (is_untold and is_banned):
         return Verdict(context=wording.note(standing))
     if event.moment is Moment.STOP and is_owner and standing.turn and os.path.isabs(event.folder):
-        from warden.gate.authority.tree import changed_since
-
         # The record was written as the turn began, by the clock that stamps the other files too.
-        began = record_of(context.coordination_dir, event.conversation_key).file.stat().st_mtime_ns
+        began = AUTHORITY.of(context.coordination_dir, event.conversation_key).file.stat().st_mtime_ns
         if files := changed_since(event.folder, began, context.coordination_dir):
             notice = wording.changed_anyway(files)
             return Verdict(notice=notice, observed=(notice,))

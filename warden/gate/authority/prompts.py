@@ -7,7 +7,7 @@ from warden.coordination import directory
 from warden.coordination.redaction import redact
 from warden.gate.authority import self_change, wording
 from warden.gate.authority.reading import Authority, Reading, read_authority
-from warden.gate.authority.state import BAN_SUFFIX, Standing, record_of
+from warden.gate.authority.state import AUTHORITY, Standing
 from warden.gate.context import Context
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Verdict
@@ -40,13 +40,10 @@ def store(before: Standing, after: Standing, event: Event, context: Context) -> 
     if after == before:
         return
     root, is_banned = context.coordination_dir, after.authority == "forbid"
-    record = record_of(root, event.conversation_key)
+    record = AUTHORITY.of(root, event.conversation_key)
     directory.prepare(root)
-    marker = record.file.with_suffix(BAN_SUFFIX)
-    if is_banned:
-        directory.create(root, marker)
-    elif before.authority == "forbid":
-        durable.remove(marker)
+    if is_banned or before.authority == "forbid":
+        record.mark(is_banned)
     if before.damaged:
         durable.remove(record.file)
     try:

@@ -1,15 +1,12 @@
 """What the owner has last allowed in a conversation."""
 
-import os
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from warden.base.records import DamagedRecord
-from warden.coordination import directory
-from warden.coordination.state import StateRecord
+from warden.coordination.state import RecordKind
 
-# During a ban an empty file lies beside the record. It needs no room on the disk, and outlasts a lost record.
-BAN_SUFFIX = ".banned"
+AUTHORITY = RecordKind("authority", marker=".banned")
 
 
 class Standing(NamedTuple):
@@ -31,18 +28,14 @@ class Standing(NamedTuple):
         return given | ({"self_prompts": list(self.self_prompts)} if self.self_prompts else {})
 
 
-def record_of(coordination_dir: Path, conversation_key: str) -> StateRecord:
-    return StateRecord(coordination_dir, "authority", conversation_key)
-
-
 def present_authority(coordination_dir: Path, conversation_key: str) -> Standing:
     """Writes nothing. A damaged record counts as a ban, since it may have held one."""
+    record = AUTHORITY.of(coordination_dir, conversation_key)
     try:
-        fields = record_of(coordination_dir, conversation_key).read()
+        fields = record.read()
     except DamagedRecord:
         return Standing("forbid", damaged=True)
     standing = Standing.of(fields) if fields else Standing()
-    marker = directory.path_of(coordination_dir, "authority", directory.escape(conversation_key) + BAN_SUFFIX)
-    if standing.authority != "forbid" and os.access(marker, os.F_OK):
+    if standing.authority != "forbid" and record.is_marked:
         return Standing("forbid", self_prompts=standing.self_prompts)
     return standing

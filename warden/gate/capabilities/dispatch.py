@@ -9,11 +9,13 @@ from typing import Any
 
 from rollback import durable
 from warden.base.records import DamagedRecord
-from warden.coordination.state import StateRecord
+from warden.coordination.state import RecordKind, StateRecord
 from warden.gate.capabilities.limits import Limits, limits_on
 from warden.gate.context import Context
 from warden.gate.tool_names import DISPATCHING, names_of
 from warden.model.event import Event, Moment, Speaker, ToolCall
+
+DISPATCHES = RecordKind("dispatch")
 
 _STARTS_A_TREE = (Speaker.OWNER, Speaker.GUEST, Speaker.SCHEDULE)
 _MOST_DEPTHS = 500
@@ -24,7 +26,7 @@ Tree = dict[str, Any]
 
 def follow(event: Event, context: Context) -> str | None:
     """Keep the count, and say why if this dispatch would pass a cap."""
-    call, record = event.tool, _record(event, context.coordination_dir)
+    call, record = event.tool, DISPATCHES.of(context.coordination_dir, event.conversation_key)
     if event.moment is Moment.PROMPT and event.speaker in _STARTS_A_TREE and not event.agent_id:
         _start_again(record, event)
     elif event.moment is Moment.SUBAGENT_START and record.read():
@@ -40,11 +42,7 @@ def follow(event: Event, context: Context) -> str | None:
 
 def hand_back(event: Event, coordination_dir: Path) -> None:
     if event.tool and names_of(event.tool) & DISPATCHING:
-        _refund(_record(event, coordination_dir), "invocation", event.invocation)
-
-
-def _record(event: Event, coordination_dir: Path) -> StateRecord:
-    return StateRecord(coordination_dir, "dispatch", event.conversation_key)
+        _refund(DISPATCHES.of(coordination_dir, event.conversation_key), "invocation", event.invocation)
 
 
 def _start_again(record: StateRecord, event: Event) -> None:
@@ -54,7 +52,7 @@ def _start_again(record: StateRecord, event: Event) -> None:
     except DamagedRecord:
         durable.remove(record.file)
         return
-    from warden.analysis.language.prose import own_prose
+    from warden.analysis.language.prose import own_prose  # the English readers, which no tool call needs
 
     if own_prose(event.prompt or "").strip():  # a sub-agent's report can come as a prompt, in tags
         with record.changing() as tree:

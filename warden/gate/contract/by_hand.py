@@ -34,7 +34,7 @@ def pins_named(tools: list[str], formats: list[str], ledger: Ledger) -> Pins:
 
 def pin(situation: Situation, conversation: str | None, workstream: str, pins: Pins) -> Contract:
     lifetime = situation.policy.contract_seconds
-    new = store.new_contract(conversation or "", workstream, lifetime)
+    new = Contract.new(conversation or "", workstream, lifetime)
     new.conversation = conversation or f"task-{new.id}"
     with store.changing(situation.coordination_dir, new.conversation) as held:
         contract = held.contract = held.contract if held.contract and held.contract.is_open else new

@@ -5,7 +5,7 @@ import json
 from typing import NamedTuple
 
 from warden.gate.context import Context
-from warden.gate.contract import NAME, store, wording
+from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import Delivery, deliveries_of
 from warden.gate.contract.model import Approval, Contract, Substitute, seconds_at
 from warden.gate.effects import Effect, effect_of
@@ -36,8 +36,6 @@ def before(
 
 
 def after(contract: Contract, event: Event, call: ToolCall, context: Context) -> None:
-    from warden.gate.contract import handover, outcomes
-
     deliveries = deliveries_of(event, call, context)
     if deliveries and call.id and call.command:  # a hook may not be told a command's exit status
         call = next(
@@ -64,8 +62,6 @@ def ran(contract: Contract, event: Event, context: Context) -> list[ToolCall]:
 
 def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], folder: str) -> None:
     """Enter a finished call, whether a hook reported it or the transcript."""
-    from warden.gate.contract import outcomes, undo
-
     identity = _identity(call)
     # With its tools, since some models number every call alike.
     entered = " ".join([identity, *sorted({each.tool.id for each in deliveries})])

@@ -1,27 +1,25 @@
-"""The contract gate. A conversation with no contract and no halt loads nothing more than this."""
+"""The contract gate. Most calls meet no contract, so the fallback imports the rest only when it must."""
 
 from pathlib import Path
 
 from warden.base.records import DamagedRecord
 from warden.gate.context import Context
-from warden.gate.contract import NAME, halts, store
+from warden.gate.contract import NAME as NAME
+from warden.gate.contract import halts, store
+from warden.gate.effects import Effect, effect_of
 from warden.model.event import Event, Moment, ToolCall
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
 def judge(event: Event, context: Context) -> Verdict:
-    if context.policy.contract == "off":
-        return ABSTAIN
-    enforces = context.policy.contract == "enforce"
     try:
-        verdict = _judge(event, context)
+        return _judge(event, context)
     except Exception as error:
-        if enforces and event.moment is Moment.BEFORE_TOOL:
+        if event.moment is Moment.BEFORE_TOOL:
             raise  # `on_failure` decides
         trouble = f"{type(error).__name__}: {error}"
         notice = f"warden's contract gate failed, and may have missed a pin or a delivery. {trouble}"
-        verdict = Verdict(notice=notice, observed=(f"{NAME} failed: {trouble}",))
-    return verdict if enforces else verdict.as_observed()
+        return Verdict(notice=notice, observed=(f"{NAME} failed: {trouble}",))
 
 
 def hand_back(event: Event, root: Path) -> None:
@@ -38,7 +36,7 @@ def hand_back(event: Event, root: Path) -> None:
 
 def _judge(event: Event, context: Context) -> Verdict:
     if event.moment is Moment.PROMPT:
-        from warden.gate.contract import prompts
+        from warden.gate.contract import prompts  # the English readers
 
         return prompts.on_prompt(event, context)
     if event.moment is Moment.BEFORE_TOOL and event.tool:
@@ -46,7 +44,7 @@ def _judge(event: Event, context: Context) -> Verdict:
     contract = store.contract_of(context.coordination_dir, event.conversation_key)
     if not (contract and (contract.is_open or contract.substitutes)):
         return ABSTAIN
-    from warden.gate.contract import calls, prompts, turn_end
+    from warden.gate.contract import calls, prompts, turn_end  # the English readers
 
     if event.moment is Moment.STOP:
         return ABSTAIN if event.agent_id else turn_end.on_stop(contract, event, context)
@@ -58,21 +56,23 @@ def _judge(event: Event, context: Context) -> Verdict:
 
 def _before_tool(event: Event, call: ToolCall, context: Context) -> Verdict:
     root, key = context.coordination_dir, event.conversation_key
-    if reason := halts.reason_for(root, key):
-        from warden.gate.contract import wording
-
-        if not _passes_a_halt(event, call, context):
-            return Verdict(Decision.DENY, NAME, wording.halted(reason))
-    if not store.may_be_open(root, key):
+    halt = halts.reason_for(root, key)
+    if not (halt or store.may_be_open(root, key)):
         return ABSTAIN
-    from warden.gate.contract import deliveries, forgery
+    from warden.gate.contract import deliveries, forgery, messages  # the ledger
 
-    found = deliveries.deliveries_of(event, call, context)
-    forges = forgery.forges_a_reply(event, call, context)
-    if not (found or forges):
+    if halt:  # a read passes, and so does an answer in this conversation
+        message = messages.sent_by_call(call.arguments) if call.name in deliveries.MESSENGER_TOOLS else None
+        is_read = effect_of(event, context).effect is Effect.READ
+        halt = None if is_read or (message and message.is_reply(event, context.ledger)) else halt
+    found = [] if halt else deliveries.deliveries_of(event, call, context)
+    forges = not halt and forgery.forges_a_reply(event, call, context)
+    if not (halt or found or forges):
         return ABSTAIN
-    from warden.gate.contract import calls, wording
+    from warden.gate.contract import calls, wording  # dataclasses and the English readers
 
+    if halt:
+        return Verdict(Decision.DENY, NAME, wording.halted(halt))
     try:
         contract = store.contract_of(root, key)
     except DamagedRecord as error:
@@ -83,14 +83,3 @@ def _before_tool(event: Event, call: ToolCall, context: Context) -> Verdict:
     if forges:
         return Verdict(Decision.DENY, NAME, wording.forgery())
     return calls.before(contract, found, event, call, context)
-
-
-def _passes_a_halt(event: Event, call: ToolCall, context: Context) -> bool:
-    """A read does, and so does an answer in this conversation."""
-    from warden.gate.contract import deliveries, messages
-    from warden.gate.effects import Effect, effect_of
-
-    if effect_of(event, context).effect is Effect.READ:
-        return True
-    message = messages.sent_by_call(call.arguments) if call.name in deliveries.MESSENGER_TOOLS else None
-    return bool(message and message.is_reply(event, context.ledger))

@@ -1,6 +1,7 @@
 """A conversation's contract, as it is stored. docs/contract.md describes each field."""
 
 import dataclasses
+import os
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -88,6 +89,11 @@ class Contract:
     injected: str = ""  # the hash of the last directive
     injected_by: str = ""  # the run of the hook that sent it
     prompts_since: int = 0
+
+    @classmethod
+    def new(cls, conversation: str, workstream: str, seconds: float) -> "Contract":
+        id = f"wc-{os.urandom(6).hex()}"
+        return cls(id, conversation, workstream, iso_time_in(0), iso_time_in(seconds))
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Contract":

@@ -96,7 +96,7 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
     contract, lifetime = held.contract, context.policy.contract_seconds
     if pins.acceptable and not (contract and contract.is_open):
         unanswered = contract.substitutes if contract else []
-        contract = held.contract = store.new_contract(event.conversation_key, context.workstream, lifetime)
+        contract = held.contract = Contract.new(event.conversation_key, context.workstream, lifetime)
         contract.substitutes = unanswered
     if contract:
         if contract.is_open and any(pins):

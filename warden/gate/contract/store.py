@@ -1,10 +1,6 @@
-"""Contracts in the coordination directory: `contracts/<conversation>.json`.
-
-Every tool call looks here, so the model is imported only for one that the contract has a say in.
-"""
+"""Contracts in the coordination directory: `contracts/<conversation>.json`."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,16 +8,13 @@ from typing import TYPE_CHECKING, Any
 from rollback import durable
 from warden.base.records import DamagedRecord, read_record
 from warden.coordination import directory
-from warden.coordination.state import StateRecord
+from warden.coordination.state import RecordKind
 
 if TYPE_CHECKING:
     from warden.gate.contract.model import Contract
 
-KIND = "contracts"
+CONTRACTS = RecordKind("contracts", marker=".open")
 VIEW_NAME = "active.json"
-
-# An empty file lies beside an open contract, so that a lost record does not pass for none.
-_OPEN_SUFFIX = ".open"
 
 
 class Held:
@@ -33,44 +26,39 @@ class Held:
 
 def contract_of(root: Path, conversation: str) -> "Contract | None":
     """The conversation's latest contract, open or not. Raises DamagedRecord or NewerRecord."""
-    record = StateRecord(root, KIND, conversation)
+    record = CONTRACTS.of(root, conversation)
     fields = record.read()
-    if not fields and _was_open(root, conversation):
+    if not fields and record.is_marked:
         fields = record.read()  # it may have been opened meanwhile
         if not fields:
             raise DamagedRecord(record.file)
-    return _contract(fields, record)
+    return _contract(fields, record.file) if fields else None
 
 
 def may_be_open(root: Path, conversation: str) -> bool:
     """True also of a contract that has expired since it was stored, and of a damaged record."""
+    record = CONTRACTS.of(root, conversation)
     try:
-        fields = StateRecord(root, KIND, conversation).read()
+        fields = record.read()
     except DamagedRecord:
         return True
-    return fields.get("status", "open") == "open" if fields else _was_open(root, conversation)
+    return fields.get("status", "open") == "open" if fields else record.is_marked
 
 
 def discard(root: Path, conversation: str) -> None:
     """For a record that is damaged or lost."""
-    file = StateRecord(root, KIND, conversation).file
-    durable.remove(file.with_suffix(_OPEN_SUFFIX))
-    durable.remove(file)
-
-
-def _was_open(root: Path, conversation: str) -> bool:
-    return os.access(directory.path_of(root, KIND, directory.escape(conversation) + _OPEN_SUFFIX), os.F_OK)
+    record = CONTRACTS.of(root, conversation)
+    record.mark(False)
+    durable.remove(record.file)
 
 
 def all_contracts(root: Path) -> list["Contract"]:
     """Oldest first. A damaged record is left out: its own conversation is told of it."""
-    from warden.gate.contract.model import Contract
-
     found = []
-    for file in directory.listing(root, KIND):
-        with contextlib.suppress(DamagedRecord, KeyError, TypeError, ValueError):
+    for file in directory.listing(root, CONTRACTS.folder):
+        with contextlib.suppress(DamagedRecord):
             if file.name.endswith(".json") and file.name != VIEW_NAME and (fields := read_record(Path(file))):
-                found.append(Contract.of(fields))
+                found.append(_contract(fields, Path(file)))
     return sorted(found, key=lambda contract: contract.opened)
 
 
@@ -81,32 +69,20 @@ def open_contracts(root: Path) -> list["Contract"]:
 @contextlib.contextmanager
 def changing(root: Path, conversation: str) -> Iterator[Held]:
     """Durable when the block ends, and written only if it has changed."""
-    record = StateRecord(root, KIND, conversation)
+    record = CONTRACTS.of(root, conversation)
     with record.changing() as fields:
-        held = Held(_contract(fields, record))
+        held = Held(_contract(fields, record.file) if fields else None)
         yield held
         if held.contract:
             fields.update(held.contract.as_json())
-    if held.contract and held.contract.is_open:
-        directory.create(root, record.file.with_suffix(_OPEN_SUFFIX))
-    elif held.contract:
-        durable.remove(record.file.with_suffix(_OPEN_SUFFIX))
+    if held.contract:
+        record.mark(held.contract.is_open)
 
 
-def new_contract(conversation: str, workstream: str, lifetime: float) -> "Contract":
-    from warden.gate.contract.model import Contract, iso_time_in
-
-    return Contract(
-        f"wc-{os.urandom(6).hex()}", conversation, workstream, iso_time_in(0), iso_time_in(lifetime)
-    )
-
-
-def _contract(fields: dict[str, Any], record: StateRecord) -> "Contract | None":
-    if not fields:
-        return None
-    from warden.gate.contract.model import Contract
+def _contract(fields: dict[str, Any], file: Path) -> "Contract":
+    from warden.gate.contract.model import Contract  # dataclasses, which most tool calls do not need
 
     try:
         return Contract.of(fields)
     except (KeyError, TypeError, ValueError) as error:
-        raise DamagedRecord(record.file) from error
+        raise DamagedRecord(file) from error

@@ -8,12 +8,13 @@ import contextlib
 import re
 import time
 
+from warden.alerts.delivery import send_detached
 from warden.alerts.store import Alerts
 from warden.analysis.language import own_prose
 from warden.gate.context import Context
 from warden.gate.contract import NAME, calls, halts, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import deliveries_of
-from warden.gate.contract.model import Contract
+from warden.gate.contract.model import Contract, iso_time_in
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
@@ -43,7 +44,8 @@ def conclude(contract: Contract, context: Context) -> Verdict:
     """The agent has had its chance. Even if it has met the pin since, the substitute is out there."""
     message = wording.halt_notice(contract)
     if context.policy.contract == "enforce":
-        halts.halt(context.coordination_dir, contract, wording.substitution(contract))
+        reason = wording.substitution(contract)
+        halts.halt(context.coordination_dir, contract.conversation, contract.id, reason, iso_time_in(0))
         if not context.rehearsal:
             _alert(f"In {contract.conversation}, {message}", context)
     note = f"{NAME}{'' if context.policy.contract == 'enforce' else ' would say'}: {message}"
@@ -96,8 +98,6 @@ def _asks(event: Event) -> bool:
 
 
 def _alert(message: str, context: Context) -> None:
-    from warden.alerts.delivery import send_detached
-
     with contextlib.suppress(OSError):  # the user still gets the notice
         Alerts(context.paths.alerts_dir).notice(NAME, "halt", message)
         send_detached(context.paths, context.policy)

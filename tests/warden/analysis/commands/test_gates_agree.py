@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.talk import Talk
 from warden.analysis.commands.table import Table, shipped_sections
-from warden.gate import self_protection
 from warden.gate.authority import gate as authority
 from warden.gate.capabilities import gate as capabilities
 from warden.gate.effects import Effect, effect_of
+from warden.gate.self_protection import gate as self_protection
 from warden.model.verdict import Decision
 
 TABLE = Table(**shipped_sections())

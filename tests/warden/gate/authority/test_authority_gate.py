@@ -9,10 +9,9 @@ import sys
 import pytest
 
 from tests.support import cli
-from tests.support.talk import Talk
+from tests.support.talk import Talk, judge_of
 from warden.gate import gates
-from warden.gate.authority.gate import judge
-from warden.gate.authority.state import present_authority, record_of
+from warden.gate.authority.state import AUTHORITY, present_authority
 from warden.model.event import FileWrite, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
 
@@ -22,7 +21,7 @@ CHILD = {"speaker": Speaker.SUBAGENT, "agent_id": "child"}
 
 @pytest.fixture
 def talk(paths):
-    return Talk(judge, paths)
+    return Talk(judge_of("authority"), paths)
 
 
 @pytest.fixture
@@ -32,7 +31,7 @@ def banned(talk):
 
 
 def record(talk):
-    return record_of(talk.situation.coordination_dir, "claude-talk")
+    return AUTHORITY.of(talk.situation.coordination_dir, "claude-talk")
 
 
 def test_a_denied_edit_cannot_be_made_by_another_route(banned):

@@ -6,11 +6,11 @@ import pytest
 
 from standing_orders import inspect
 from tests.support import cli
-from tests.support.talk import Talk
+from tests.support.talk import Talk, judge_of
 from warden.base.errors import UsageError
 from warden.config.policy import Policy
 from warden.config.schema import parse_config
-from warden.gate.capabilities.gate import hand_back, judge
+from warden.gate.gates import hand_back
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
 from warden.orders import tool_names
@@ -20,7 +20,7 @@ PROJECT = '[workstreams.books]\npaths = ["~/project"]\nchannels = ["discord:book
 
 @pytest.fixture
 def talk(paths):
-    return Talk(judge, paths)
+    return Talk(judge_of("capabilities"), paths)
 
 
 def passes(verdict):

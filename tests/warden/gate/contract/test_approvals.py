@@ -7,6 +7,7 @@ import pytest
 from tests.support import cli
 from tests.support.conversation import Conversation
 from warden.analysis.ledger import catalogue
+from warden.gate import gates
 from warden.gate.contract import wording
 from warden.gate.contract.model import Substitute
 from warden.gate.contract.pins import extract_pins
@@ -133,7 +134,9 @@ def test_an_approval_of_an_unknown_tool_says_so(talk):
 
 def test_a_failure_to_hand_one_thing_back_does_not_keep_the_other(talk, monkeypatch):
     handed = []
-    monkeypatch.setattr("warden.gate.contract.gate.hand_back", lambda *_: 1 / 0)
-    monkeypatch.setattr("warden.gate.capabilities.gate.hand_back", lambda event, _: handed.append(event))
+    backs = {"contract": lambda *_: 1 / 0, "capabilities": lambda event, _: handed.append(event)}
+    monkeypatch.setattr(
+        gates, "GATES", [each._replace(hand_back=backs.get(each.name)) for each in gates.GATES]
+    )
     assert talk.denies("vercel deploy")
     assert [event.tool.command for event in handed] == ["vercel deploy"]
