@@ -1,11 +1,12 @@
 """What both managers need: the template, the service's environment, and a way to call the manager."""
 
 import functools
+import os
 import shlex
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from rollback import process_runner
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 
@@ -23,7 +24,7 @@ class NoManager(WardenError):
 
 class Reply(NamedTuple):
     command: str
-    status: int | None  # None if the program could not be run, or did not finish
+    status: int | None  # None if the program did not finish
     output: str
 
     @property
@@ -35,20 +36,11 @@ class Reply(NamedTuple):
 
 
 def call(*command: str) -> Reply:
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-            timeout=CALL_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return Reply(shlex.join(command), None, f"no answer within {CALL_SECONDS} s")
-    except OSError as error:
-        return Reply(shlex.join(command), None, str(error))
-    return Reply(shlex.join(command), done.returncode, " ".join(done.stdout.split()))
+    status, output, errors = process_runner.run(command, os.environ, CALL_SECONDS)
+    said = " ".join((output + errors).decode(errors="replace").split())
+    return Reply(
+        shlex.join(command), status, f"no answer within {CALL_SECONDS} s" if status is None else said
+    )
 
 
 @functools.cache
