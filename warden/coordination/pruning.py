@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from rollback import durable
@@ -15,15 +16,14 @@ from warden.coordination.log import Log
 from warden.coordination.memory import items
 from warden.coordination.memory.receipts import CITED, cited_file
 from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Run, RunLogs
+from warden.coordination.state import RecordKind
 
 # Every other folder holds records that are named for a conversation.
 _NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER)
 _ABANDONED_SECONDS = 3600
-# Beside a record, these say that it held a ban or an open contract. They go before it does.
-_MARKERS = (".banned", ".open")
 
 
-def prune(root: Path, keep_seconds: float, most_bytes: int) -> None:
+def prune(root: Path, keep_seconds: float, most_bytes: int, kinds: Iterable[RecordKind]) -> None:
     if not directory.check_format(root):
         return
     logs, removed = RunLogs(root), set()
@@ -34,7 +34,8 @@ def prune(root: Path, keep_seconds: float, most_bytes: int) -> None:
             for file in directory.listing(root, CITED):
                 if file.name.removesuffix(".json") not in mentioned:
                     durable.remove(Path(file.path))
-    _remove_records(root, logs.all(), removed, max(keep_seconds, ACTIVE_SECONDS))
+    markers = [kind.marker for kind in kinds if kind.marker]
+    _remove_records(root, logs.all(), removed, max(keep_seconds, ACTIVE_SECONDS), markers)
     _remove_temporary_files(root)
 
 
@@ -76,7 +77,7 @@ def _remove(root: Path, run: Run, mentioned: set[str]) -> bool:
     return False
 
 
-def _remove_records(root: Path, runs: list[Run], removed: set[str], keep_seconds: float) -> None:
+def _remove_records(root: Path, runs: list[Run], removed: set[str], age: float, markers: list[str]) -> None:
     """Those of conversations whose last log has just gone, and old ones of conversations that have none."""
     logged = {main_run(run.id) for run in runs}
     ended = {main_run(run) for run in removed} - logged
@@ -86,17 +87,17 @@ def _remove_records(root: Path, runs: list[Run], removed: set[str], keep_seconds
             return True
         if main_run(file.stem) in logged or file.stem == "active":
             return False
-        return _age(file.stat().st_mtime) > (ACTIVE_SECONDS if main_run(file.stem) in ended else keep_seconds)
+        return _age(file.stat().st_mtime) > (ACTIVE_SECONDS if main_run(file.stem) in ended else age)
 
     for folder in directory.listing(root):
         if folder.name in _NOT_BY_CONVERSATION or not _holds_records(Path(folder.path)):
             continue
         for file in (Path(each.path) for each in directory.listing(root, folder.name)):
             with contextlib.suppress(FileNotFoundError, directory.Busy):
-                if file.suffix in (".json", *_MARKERS) and is_due(file):
+                if file.suffix in (".json", *markers) and is_due(file):
                     with directory.locked(root, folder.name, 1.0):
                         if is_due(file):
-                            for suffix in (*_MARKERS, file.suffix):
+                            for suffix in (*markers, file.suffix):  # a marker alone would count as a record
                                 durable.remove(file.with_suffix(suffix))
 
 

@@ -85,8 +85,11 @@ def _pruning(situation: Situation) -> Order:
             yield Finding("size", detail, "Raise logs.max_mib, or end those runs.", warning=True)
 
     def prune() -> None:
+        from warden.gate.gates import GATES  # `warden status` never prunes, and loads no gate
+
         if is_usable(root) and not situation.paused:
-            pruning.prune(root, policy.logs_seconds, policy.logs_bytes)
+            kinds = [kind for gate in GATES for kind in gate.stores]
+            pruning.prune(root, policy.logs_seconds, policy.logs_bytes, kinds)
 
     return order(
         "coordination.pruning",

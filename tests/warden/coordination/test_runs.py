@@ -204,7 +204,7 @@ def use_everything(root, words):
         record[words] = True
     consolidate(root, None)
     views.refresh(root, lambda: view_texts.all_views(root, 60), rebuild=False)
-    pruning.prune(root, 86400, 2**30)
+    pruning.prune(root, 86400, 2**30, [])
 
 
 def modes(root):

@@ -129,7 +129,7 @@ def test_old_runs_go_with_their_records_but_not_while_a_sub_agent_is_active(root
         run_of_age(session, days)
     call("ls", "parent", agent_id="helper")
     logs().find("claude-lost").unlink()
-    pruning.prune(root, MONTH, GIB)
+    pruning.prune(root, MONTH, GIB, [])
     assert sessions_in(root, "runs") == sessions_in(root, "origins") == ["parent", "parent.helper", "recent"]
     assert sessions_in(root, "halt") == sessions_in(root, "anything") == ["parent", "recent"]
 
@@ -137,9 +137,9 @@ def test_old_runs_go_with_their_records_but_not_while_a_sub_agent_is_active(root
 def test_past_the_size_limit_the_oldest_go_first_and_an_active_run_never(root):
     for session, days in (("a", 9), ("b", 5), ("c", 0)):
         run_of_age(session, days)
-    pruning.prune(root, MONTH, sum(run.size for run in logs().all()) - 1)
+    pruning.prune(root, MONTH, sum(run.size for run in logs().all()) - 1, [])
     assert sessions_in(root, "runs") == sessions_in(root, "halt") == ["b", "c"]
-    pruning.prune(root, 1, 1)
+    pruning.prune(root, 1, 1, [])
     assert sessions_in(root, "runs") == ["c"]
     assert pruning.bytes_past_limit(root, 1) == logs().all()[0].size - 1
 
@@ -151,7 +151,7 @@ def test_a_cited_entry_outlives_its_log_even_while_the_item_is_damaged(root):
     intact = file.read_text()
     file.write_text(f"<<<<<<< ours\n{intact}")
     age(logs().find("claude-a"), days=31)
-    pruning.prune(root, MONTH, GIB)
+    pruning.prune(root, MONTH, GIB, [])
     file.write_text(intact)
     assert logs().all() == []
     assert [each.stem for each in (root / "cited").iterdir()] == [receipt.entry]
@@ -164,5 +164,16 @@ def test_abandoned_temporary_files_go_and_other_peoples_files_stay(root):
     durable.write(foreign := root / "notes/mine.json", b"{}")
     age(abandoned, days=1)
     age(foreign, days=99)
-    pruning.prune(root, MONTH, GIB)
+    pruning.prune(root, MONTH, GIB, [])
     assert [file.exists() for file in (abandoned, in_use, foreign)] == [False, True, True]
+
+
+def test_the_markers_of_a_ban_and_a_contract_go_with_their_records(root):
+    say("Send the contract through PandaDoc.")
+    say("Don't change anything yet.")
+    files = list(root.rglob("claude-*"))
+    assert {".banned", ".open"} <= {file.suffix for file in files}
+    for file in files:
+        age(file, days=31)
+    reconcile(list(coordination.orders(situation()))[1])
+    assert list(root.rglob("claude-*")) == []

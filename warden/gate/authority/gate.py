@@ -3,8 +3,8 @@
 import os
 
 from warden.gate.authority import self_change, wording
+from warden.gate.authority.changed_files import changed_since
 from warden.gate.authority.state import AUTHORITY, Standing, present_authority
-from warden.gate.authority.tree import changed_since
 from warden.gate.context import Context
 from warden.gate.effects import CallEffect, Effect, effect_of
 from warden.model.event import Event, Moment, Speaker, ToolCall

@@ -7,7 +7,7 @@ from itertools import takewhile
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command, split_arguments
 from warden.gate.context import Context
-from warden.gate.self_protection import repointing, service
+from warden.gate.self_protection import folder_variables, service
 from warden.gate.self_protection.refusal import Refusal
 from warden.model.off_switches import OffSwitches
 
@@ -82,7 +82,7 @@ def _loosening(command: Command, context: Context) -> Refusal | None:
                 return Refusal(
                     f"`warden {' '.join(subcommand)}`: it {effect}, which is not an agent's decision"
                 )
-    return repointing.refusal(command, context)
+    return folder_variables.refusal(command, context)
 
 
 def _uninstalls(command: Command) -> bool:

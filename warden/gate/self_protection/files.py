@@ -11,7 +11,7 @@ from warden.analysis.commands.model import Access, Action
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN
 from warden.gate.context import Context
-from warden.gate.self_protection.places import Place, places, start_up_files
+from warden.gate.self_protection.protected_paths import Place, places, start_up_files
 from warden.gate.self_protection.refusal import Refusal
 from warden.model.event import Replacement
 
