@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
-from warden.analysis.commands.table import Table, stored_sections
+from warden.analysis.commands.table import Table, shipped_sections
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.config.policy import Policy, load_policy
@@ -50,7 +50,7 @@ class Situation(_Facts):
 
     @functools.cached_property
     def commands(self) -> Table:
-        return Table(self.policy.command_effects, **stored_sections(self.paths, store=self.store))
+        return Table(self.policy.command_effects, **shipped_sections())
 
     @property
     def config_problem(self) -> str:
