@@ -14,6 +14,7 @@ from warden.alerts.targets import Target, targets_of
 from warden.base.flock import try_lock
 from warden.base.paths import Paths
 from warden.config.policy import Policy
+from warden.state.installation import order_label
 
 LINGER_SECONDS = 5  # Stay for a retry this near: there may be no supervisor to start another sender.
 TURN_SECONDS = 0.05
@@ -44,10 +45,10 @@ def deliver(paths: Paths, policy: Policy, stop: threading.Event | None = None) -
     # A sender that keeps the lock for longer than this wait will see our alerts itself.
     with try_lock(paths.alerts_dir / LOCK_NAME, patience=2) as held:
         if held:
-            _drain(Outbox(paths.alerts_dir, targets_of(policy)), stop or threading.Event())
+            _drain(Outbox(paths.alerts_dir, targets_of(policy)), paths, stop or threading.Event())
 
 
-def _drain(outbox: Outbox, stop: threading.Event) -> None:
+def _drain(outbox: Outbox, paths: Paths, stop: threading.Event) -> None:
     attempts: dict[Target, _Attempt] = {}
     while not stop.is_set():
         for attempt in [attempt for attempt in attempts.values() if attempt.is_over]:
@@ -58,7 +59,10 @@ def _drain(outbox: Outbox, stop: threading.Event) -> None:
         for target in outbox.targets:
             if target not in attempts and outbox.due_at(target) <= time.time():
                 names = outbox.begin(target)
-                attempts[target] = _Attempt(target, names, outbox.alerts(names))
+                alerts = [
+                    each._replace(order=order_label(each.order, paths)) for each in outbox.alerts(names)
+                ]
+                attempts[target] = _Attempt(target, names, alerts)
                 attempts[target].start()
         if not attempts and outbox.seconds_until_due() > LINGER_SECONDS:
             return

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from standing_orders import Finding, SettingsFile
 from standing_orders.rules import FROM_GIT
-from standing_orders.work_in_progress import BRIEF_CAUSES
 
 COMMIT_THEM = (
     "Commit warden's entries. To work on a version without them, run `warden pause --healing` first."
@@ -15,14 +14,13 @@ BETWEEN_SAVES_SECONDS = 3.0
 
 
 def while_waiting(file: SettingsFile, findings: Sequence[Finding]) -> Finding:
+    """One wait is one alert, though what is wrong changes with each step of git or of another program."""
     work = next((each for each in findings if each.wait), None)
     if work is None:
-        # What is wrong changes with each of the other program's writes. It is one problem all the same.
         detail = f"{file.path} is being changed, so warden has not healed it yet."
         return Finding("busy", detail, "warden keeps trying. `warden status` shows what is wrong.")
     detail = " ".join(each.detail for each in findings)
-    cause = "busy" if work.cause in BRIEF_CAUSES else work.cause
-    return Finding(cause, detail, " ".join([work.remedy, *advice(findings)]))
+    return Finding("busy", detail, " ".join([work.remedy, *advice(findings)]))
 
 
 def advice(findings: Sequence[Finding]) -> Iterator[str]:

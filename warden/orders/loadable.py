@@ -92,7 +92,7 @@ class _Survey:
 
     def _weighed(self, finding: Finding) -> Finding:
         """A call that came after the file's last change speaks for a version that warden cannot read."""
-        if finding.cause != UNTESTED or finding.warning:
+        if not finding.cause.startswith(UNTESTED) or finding.warning:
             return finding
         calls = seen.sightings(self._wiring.paths, self._wiring.site.harness)
         changed = last_change(self._wiring.files()[0].file.path)

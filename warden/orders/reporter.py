@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from rollback.errors import listing
 from standing_orders import Finding, Outcome
+from standing_orders.rules import FROM_GIT
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
+from warden.harnesses.versions import UNTESTED
 from warden.orders import file_alerts
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
@@ -15,6 +17,7 @@ from warden.state.situation import Situation
 
 _MOST_NAMES = 12
 _NO_INCIDENTS = (CONFIG_CHANGED, OUTDATED)
+_WHILE_PAUSED = "Healing is paused. `warden resume` ends the pause."
 
 
 class Reporter:
@@ -35,7 +38,8 @@ class Reporter:
 
     def _store(self, outcome: Outcome) -> bool:
         order = outcome.order
-        standing = [finding for finding in outcome.findings if not finding.warning]
+        # A doubt is only a note in status. But a harness that does reject the file gives no sign of it.
+        standing = [each for each in outcome.findings if not each.warning or each.cause.startswith(UNTESTED)]
         if outcome.wait and order.id in self._files:
             standing = [file_alerts.while_waiting(self._files[order.id], standing)]
         healed = [each for each in outcome.healed if each.cause not in _NO_INCIDENTS and each not in standing]
@@ -47,14 +51,18 @@ class Reporter:
         if self._situation.stood_down:
             return bool(healed or outcome.news)  # the user is at work, and has asked for quiet
         causes = {
-            finding.cause: [each for each in standing if each.cause == finding.cause] for finding in standing
+            finding.cause: [each for each in standing if each.cause in (finding.cause, FROM_GIT)]
+            for finding in standing
+            if finding.cause != FROM_GIT  # it only says where the others came from
         }
         kind = Kind.CANNOT_HEAL if order.heal and order.auto_heal else Kind.UNWIRED
+        otherwise = _WHILE_PAUSED if order.heal and self._situation.paused else "Run `warden status`."
         opened = False
         for cause, findings in causes.items():
             message = _join([*(finding.detail for finding in findings), outcome.error])
-            remedy = _join(finding.remedy for finding in findings) or "Run `warden status`."
-            opened |= self._alerts.opened(kind, order.id, cause, message, remedy)
+            remedy = _join(finding.remedy for finding in findings) or otherwise
+            its_kind = Kind.NOTICE if cause.startswith(UNTESTED) else kind
+            opened |= self._alerts.opened(its_kind, order.id, cause, message, remedy)
         self._alerts.resolve(order.id, keep=causes)
         return bool(healed or outcome.news or opened)
 

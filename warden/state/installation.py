@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import warden
+from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.base.records import DamagedRecord, read_record, spare_of, write_with_spare
 
@@ -19,6 +20,14 @@ class Site(NamedTuple):
     harness: str
     home: str
     program: str | None = None
+
+    def label(self, user_home: Path) -> str:
+        """An id such as claude-2 tells a person nothing, so an unusual home is shown by its path."""
+        place = Path(self.home)
+        if place == user_home / f".{self.harness}":
+            return self.harness
+        shown = Path("~", place.relative_to(user_home)) if place.is_relative_to(user_home) else place
+        return f"{self.harness} {shown}"
 
 
 class AdoptedHook(NamedTuple):
@@ -102,3 +111,14 @@ class Installation(NamedTuple):
         for key in ("sites", "adopted", "leftovers"):
             record[key] = [each._asdict() for each in record[key]]
         write_with_spare(paths.installation_file, record)
+
+
+def order_label(id: str, paths: Paths) -> str:
+    """An order's id as a person reads it: `claude-2.present` is `claude ~/.claude-work: present`."""
+    name, dot, rest = id.partition(".")
+    with contextlib.suppress(WardenError, OSError):  # an alert about the record must still go out
+        installation = Installation.load(paths) if dot else None
+        for site in installation.sites if installation else ():
+            if site.id == name and " " in (label := site.label(paths.home)):
+                return f"{label}: {rest}"
+    return id

@@ -204,6 +204,15 @@ def test_a_config_whose_folder_moved_stays_in_force_and_is_reported(lived_in, ho
         assert machine.passing("new") == set() and machine.status() == ""
 
 
+def test_a_moved_config_folder_is_not_said_to_lose_a_ledger_that_it_never_had(paths, home):
+    cli.write_config(CONFIG)
+    Situation.load(paths, store=True)
+    shutil.rmtree(paths.config_dir)
+    paths.config_dir.symlink_to(home / "gone")
+    problem = Situation.load(paths).config_problem
+    assert "last valid version stays" in problem and "only the defaults" not in problem
+
+
 def test_a_typo_says_truly_what_is_in_force(lived_in):
     machine = Machine(lived_in, supervised=False)
     cli.write_config(CONFIG + "oops")

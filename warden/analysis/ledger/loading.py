@@ -1,6 +1,7 @@
 """The shipped catalogue, with the user's ledger.toml laid over it."""
 
 import functools
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,9 +26,12 @@ def load_ledger(paths: Paths, *, store: bool) -> LoadedLedger:
         return parse_ledger(data, paths.ledger_file, _shipped_tables())
 
     files, shipped = (paths.ledger_file, paths.ledger_record), CATALOGUE_FILE.read_bytes()
-    return LoadedLedger(
-        *load_validated(*files, validate, Ledger.as_json, Ledger.of, store=store, defaults=shipped)
+    ledger, problem = load_validated(
+        *files, validate, Ledger.as_json, Ledger.of, store=store, defaults=shipped
     )
+    if problem and not os.path.exists(paths.config_dir) and ledger.as_json() == catalogue().as_json():
+        problem = ""  # warden.toml's report covers the folder, and no ledger.toml is known to have been in it
+    return LoadedLedger(ledger, problem)
 
 
 @functools.cache
