@@ -13,12 +13,12 @@ from tests.support.in_process import Installed
 from tests.support.machines import Machine
 from tests.support.waiting import wait_for
 from warden import harnesses, orders
-from warden.cli.terminal import installed_paths
 from warden.harnesses.claude.entries import EVENTS
 from warden.health.heal import _reconcile_patiently
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
 from warden.setup import uninstall
+from warden.state.current import installed_paths
 from warden.state.situation import Situation
 
 HARNESSES = tuple(harnesses.TITLES)

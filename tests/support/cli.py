@@ -11,10 +11,10 @@ from pathlib import Path
 from tests.support.waiting import wait_for
 from warden.alerts.store import Alerts
 from warden.base.paths import Paths
-from warden.cli.terminal import installed_paths
 from warden.harnesses.claude import entries
 from warden.health.status import take_status
 from warden.setup import install as setup
+from warden.state.current import installed_paths
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 

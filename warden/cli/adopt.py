@@ -2,20 +2,26 @@
 
 import contextlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from standing_orders import ParseError, inspect, reconcile
 from warden.base.errors import UsageError, WardenError
-from warden.cli import completion, terminal
+from warden.cli.registry import examples
 from warden.cli.rows import print_rows
-from warden.cli.terminal import AsJson, Yes, say
+from warden.cli.terminal import AsJson, Yes, interactive, print_json, require_consent, say, styled
+from warden.harnesses.installed import wirings
+from warden.health.status import row_of
+from warden.orders import adopted, present
+from warden.state.current import current_situation, installed_paths
+from warden.state.installation import AdoptedHook, Installation
+from warden.state.locks import wiring_lock
+from warden.state.situation import Situation
+from warden.supervisor.protocol import ask_status
 
-if TYPE_CHECKING:
-    from warden.state.installation import AdoptedHook
-    from warden.state.situation import Situation
 
-
+@examples("warden adopt  # offers each of your hooks", "warden adopt --all --yes")
 def adopt(
     ids: Annotated[
         list[str] | None, typer.Argument(help="Hooks to adopt, as this command lists them.")
@@ -26,7 +32,7 @@ def adopt(
 ) -> None:
     """Keep your own hooks wired too, and check that they can run. With no arguments, list or offer them."""
 
-    situation = terminal.situation()
+    situation = current_situation()
     adopted, offered = situation.require_installation().adopted, _candidates(situation)
     if unknown := set(ids or ()) - {hook.id for hook in (*adopted, *offered)}:
         raise UsageError(f"There is no hook {', '.join(sorted(unknown))}. `warden adopt` lists them.")
@@ -34,8 +40,8 @@ def adopt(
         chosen = [hook for hook in offered if not ids or hook.id in ids]
         if chosen and not ids and not yes:
             _list(chosen, "")
-            terminal.require_consent(f"Adopt these {len(chosen)}?", yes)
-    elif terminal.interactive() and not as_json:
+            require_consent(f"Adopt these {len(chosen)}?", yes)
+    elif interactive() and not as_json:
         chosen = [hook for hook in offered if typer.confirm(f"Adopt {_describe(hook)}?", default=True)]
     else:
         chosen = []
@@ -43,26 +49,30 @@ def adopt(
     rest = [hook for hook in offered if hook not in chosen]
     if as_json:
         listed = [(hook, hook not in rest) for hook in (*adopted, *offered)]
-        terminal.print_json(
-            [{"id": h.id, "event": h.event, "harness": h.site, "adopted": a} for h, a in listed]
-        )
+        print_json([{"id": h.id, "event": h.event, "harness": h.site, "adopted": a} for h, a in listed])
     elif not chosen:
         _list(adopted, "adopted")
         _list(rest, "not adopted")
         say("`warden adopt --all --yes` adopts them." if rest else "There is no other hook to adopt.")
 
 
+def _adopted_ids() -> list[str]:
+    with contextlib.suppress(WardenError, OSError):
+        if installation := Installation.load(installed_paths()):
+            return [hook.id for hook in installation.adopted]
+    return []
+
+
+@examples("warden disown ID  # `warden adopt` lists the ids")
 def disown(
     id: Annotated[
         str,
-        typer.Argument(
-            help="An adopted hook, as `warden status` shows it.", autocompletion=completion.adopted_ids
-        ),
+        typer.Argument(help="An adopted hook, as `warden status` shows it.", autocompletion=_adopted_ids),
     ],
 ) -> None:
     """Stop keeping an adopted hook. It stays in the settings, for you to edit or remove."""
 
-    situation = terminal.situation()
+    situation = current_situation()
     adopted = situation.require_installation().adopted
     if id not in (hook.id for hook in adopted):
         known = ", ".join(hook.id for hook in adopted) or "none"
@@ -71,7 +81,7 @@ def disown(
     say(f"warden no longer keeps {id}. The hook itself was left in place.")
 
 
-def offer_adoption(situation: "Situation", *, ask: bool) -> None:
+def offer_adoption(situation: Situation, *, ask: bool) -> None:
     with contextlib.suppress(WardenError):
         offered = _candidates(situation)
         if not offered:
@@ -85,10 +95,7 @@ def offer_adoption(situation: "Situation", *, ask: bool) -> None:
             say("`warden adopt` does that.")
 
 
-def _candidates(situation: "Situation") -> "list[AdoptedHook]":
-    from standing_orders import ParseError
-    from warden.harnesses.installed import wirings
-
+def _candidates(situation: Situation) -> list[AdoptedHook]:
     adopted = {hook.id for hook in situation.require_installation().adopted}
     try:
         hooks = [hook for wiring in wirings(situation.installation) for hook in wiring.adoptable()]
@@ -97,11 +104,7 @@ def _candidates(situation: "Situation") -> "list[AdoptedHook]":
     return [hook for hook in hooks if hook.id not in adopted]
 
 
-def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool = False) -> None:
-    from standing_orders import inspect, reconcile
-    from warden.health.status import row_of
-    from warden.orders import adopted, present
-
+def _take(situation: Situation, hooks: list[AdoptedHook], *, quietly: bool = False) -> None:
     if not hooks:
         return
     situation = _save(situation, drop={hook.id for hook in hooks}, add=hooks)
@@ -113,12 +116,8 @@ def _take(situation: "Situation", hooks: "list[AdoptedHook]", *, quietly: bool =
         say(f"Adopted {len(hooks)}. Before you change or remove one, run `warden disown ID`.")
 
 
-def _save(situation: "Situation", *, drop: set[str], add: "Sequence[AdoptedHook]" = ()) -> "Situation":
+def _save(situation: Situation, *, drop: set[str], add: Sequence[AdoptedHook] = ()) -> Situation:
     """Reads the record again: another command may have changed it while this one was asking."""
-    from warden.state.installation import Installation
-    from warden.state.locks import wiring_lock
-    from warden.supervisor.protocol import ask_status
-
     with wiring_lock(situation.paths):
         situation = situation._replace(installation=Installation.load(situation.paths))
         installation = situation.require_installation()
@@ -129,11 +128,11 @@ def _save(situation: "Situation", *, drop: set[str], add: "Sequence[AdoptedHook]
     return situation._replace(installation=installation)
 
 
-def _list(hooks: "Sequence[AdoptedHook]", state: str) -> None:
+def _list(hooks: Sequence[AdoptedHook], state: str) -> None:
     for hook in hooks:
         say(f"  {_describe(hook)}  {state}".rstrip())
 
 
-def _describe(hook: "AdoptedHook") -> str:
+def _describe(hook: AdoptedHook) -> str:
     matcher = f" {hook.matcher}" if hook.matcher else ""
-    return terminal.styled(f"{hook.id} ({hook.site}, {hook.event}{matcher})")
+    return styled(f"{hook.id} ({hook.site}, {hook.event}{matcher})")

@@ -1,15 +1,19 @@
 """The parser, and the one error boundary."""
 
+import sys
 import traceback
 from typing import Annotated
 
 import typer
-from typer._click import exceptions as parser
 
+from rollback.durable import WriteError
+from rollback.errors import RollbackError
+from warden import __version__
 from warden.base.errors import WardenError
+from warden.base.paths import Paths
 from warden.cli import terminal
-from warden.cli.commands import Commands
-from warden.cli.contents import VERSION
+from warden.cli.registry import Commands
+from warden.guards.store import store_of
 
 _BUG = 3
 
@@ -24,52 +28,55 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(VERSION)
+        print(f"warden {__version__}")
         raise typer.Exit
 
 
 @app.callback()
 def _warden(
     context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
 ) -> None:
+    """A guard that you installed is guarding, or you know within a second that it is not.
+    Start with `warden install`, then `warden status`. Each command's own --help has examples.
+    """
     # `rollback` and the supervisor see to an unfinished trial themselves, and the demo has its own home.
-    if context.invoked_subcommand not in ("rollback", "run", "demo"):
-        from warden.cli import trials
+    recovers = context.invoked_subcommand not in ("rollback", "run", "demo")
+    if recovers and store_of(Paths.from_environment()).journal.exists():
+        from warden.cli import trials  # slow to import, and rarely needed
 
         trials.recover_first(retry=context.invoked_subcommand == "heal")
 
 
-def run(arguments: list[str]) -> int:
-    """The exit status."""
-    terminal.begin(arguments)
+def main() -> None:
+    terminal.begin(sys.argv[1:])
     try:
-        status = app(arguments, prog_name="warden", standalone_mode=False) or 0
-    except parser.NoArgsIsHelpError as error:
-        typer.echo(error.message)
-        status = error.exit_code
+        status = app(prog_name="warden", standalone_mode=False) or 0
     except Exception as error:
         message, status = _explain(error)
-        terminal.refuse(message)
-    return status
+        # Where no command is given, typer raises the help page as an error.
+        (typer.echo if message.startswith("Usage: ") else terminal.refuse)(message)
+    sys.exit(status)
 
 
 def _explain(error: Exception) -> tuple[str, int]:
     """What to tell the user, and the exit status."""
-    from rollback.durable import WriteError
-    from rollback.errors import RollbackError
-    from warden.cli import trials
-
     match error:
         case WardenError():
             return str(error), error.exit_status
-        case parser.UsageError():
-            command = error.ctx.command_path if error.ctx else "warden"
-            return f"{error.format_message()}\nSee `{command} --help`.", error.exit_code
+        case typer.TyperException():
+            message, context = error.format_message(), getattr(error, "ctx", None)
+            if not message.startswith("Usage: "):
+                message += f"\nSee `{context.command_path if context else 'warden'} --help`."
+            return message, error.exit_code
         case typer.Abort():
             typer.echo(err=True)
             message = "Stopped at that question, which counts as a no."
         case RollbackError():
+            from warden.cli import trials  # as above
+
             message = trials.explain(error)
         case WriteError():
             message = str(error)

@@ -1,15 +1,19 @@
 """contract."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from warden.cli import terminal
-from warden.cli.terminal import AsJson, say
-
-if TYPE_CHECKING:
-    from warden.gate.contract.model import Contract
+from warden.base.errors import UsageError
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, local_time, print_json, say
+from warden.coordination.workstreams import workstream_at
+from warden.gate.contract import by_hand, halts, store
+from warden.gate.contract.model import Contract
+from warden.gate.contract.wording import TASK_LABEL
+from warden.harnesses import TITLES
+from warden.state.current import current_situation
 
 app = typer.Typer()
 
@@ -18,6 +22,7 @@ _CONVERSATION = "As HARNESS-SESSION, such as `claude-1d17a4ad-...`."
 
 
 @app.callback(invoke_without_command=True)
+@examples("warden contract  # the open ones, and the halts")
 def contract(context: typer.Context, as_json: AsJson = False) -> None:
     """Show, pin, hand over and close contracts. Alone, it lists the open ones and the halts."""
     if context.invoked_subcommand is None:
@@ -25,21 +30,20 @@ def contract(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @app.command()
+@examples("warden contract show ID")
 def show(
     which: Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: all open ones.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a contract, with the words that it came from."""
-    from warden.gate.contract import by_hand, halts, store
-
-    root = terminal.situation().coordination_dir
+    root = current_situation().coordination_dir
     halted = halts.halted(root)
     if which:
         shown = by_hand.matching(root, which)
     else:
         shown = [each for each in store.all_contracts(root) if each.is_open or each.conversation in halted]
     if as_json:
-        terminal.print_json([each.as_json() | {"halted": each.conversation in halted} for each in shown])
+        print_json([each.as_json() | {"halted": each.conversation in halted} for each in shown])
         return
     for each in shown:
         _print(each)
@@ -50,6 +54,7 @@ def show(
 
 
 @app.command()
+@examples("warden contract pin --tool pandadoc --format pdf")
 def pin(
     tool: Annotated[list[str] | None, typer.Option(help="A tool that `warden ledger` lists.")] = None,
     format: Annotated[list[str] | None, typer.Option(help="A format, such as pdf.")] = None,
@@ -58,16 +63,12 @@ def pin(
     as_json: AsJson = False,
 ) -> None:
     """Pin by hand: in a conversation, or for a task that you are about to start."""
-    from warden.coordination.workstreams import workstream_at
-    from warden.gate.contract import by_hand
-    from warden.gate.contract.wording import TASK_LABEL
-
-    situation = terminal.situation()
+    situation = current_situation()
     pins = by_hand.pins_named([*(tool or ()), *(channel or ())], format or [], situation.ledger)
     workstream = workstream_at(str(Path.cwd()), situation.policy, situation.paths)
     pinned = by_hand.pin(situation, conversation and _checked(conversation), workstream, pins)
     if as_json:
-        terminal.print_json(pinned.as_json())
+        print_json(pinned.as_json())
         return
     _print(pinned)
     if not conversation:
@@ -75,26 +76,21 @@ def pin(
 
 
 @app.command("hand-over")
+@examples("warden contract hand-over ID claude-SESSION")
 def hand_over(which: Which, conversation: Annotated[str, typer.Argument(help=_CONVERSATION)]) -> None:
     """Move a contract to another conversation. The one that had it is no longer bound."""
-    from warden.gate.contract import by_hand
-
-    _print(by_hand.hand_over(terminal.situation().coordination_dir, which, _checked(conversation)))
+    _print(by_hand.hand_over(current_situation().coordination_dir, which, _checked(conversation)))
 
 
 @app.command()
+@examples("warden contract close ID")
 def close(which: Which) -> None:
     """Close a contract. By its id, it closes in every task that took it over."""
-    from warden.gate.contract import by_hand
-
-    for each in by_hand.close(terminal.situation().coordination_dir, which):
+    for each in by_hand.close(current_situation().coordination_dir, which):
         say(f"Closed {each.id} in {each.conversation}.")
 
 
 def _checked(conversation: str) -> str:
-    from warden.base.errors import UsageError
-    from warden.harnesses import TITLES
-
     harness, _, session = conversation.partition("-")
     if not (session and harness in TITLES):
         raise UsageError(
@@ -104,7 +100,7 @@ def _checked(conversation: str) -> str:
     return conversation
 
 
-def _print(shown: "Contract") -> None:
+def _print(shown: Contract) -> None:
     say(f"{shown.id}  {shown.status}  {shown.summary}", bold=True)
     say(f"  in {shown.conversation}" + (f", taken over from {shown.taken_from}" if shown.taken_from else ""))
     for term in shown.terms:
@@ -112,4 +108,4 @@ def _print(shown: "Contract") -> None:
     for approval in shown.approvals:
         say(f"  one call with {approval.value}: {'spent' if approval.call else 'approved'}")
     if shown.is_open:
-        say(f"  expires {terminal.local_time(shown.expires)}")
+        say(f"  expires {local_time(shown.expires)}")

@@ -4,17 +4,22 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from warden.analysis.commands.reader import read_shell
+from warden.analysis.commands.table import Table, shipped_sections
+from warden.analysis.ledger import load_ledger
+from warden.analysis.quoting import backticked
 from warden.base.errors import UsageError
-from warden.cli import terminal
-from warden.cli.terminal import AsJson, say
-
-if TYPE_CHECKING:
-    from warden.gate.authority.reading import Reading
-    from warden.gate.contract.pins import Pins
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, print_json, say
+from warden.config.policy import load_policy
+from warden.gate.authority.reading import Reading, read_authority
+from warden.gate.contract.pins import Pins, Slot, extract_pins
+from warden.gate.tool_names import AGENT_PROGRAMS
+from warden.state.current import installed_paths
 
 app = typer.Typer(no_args_is_help=True, help="Show what the gates make of something, and why.")
 
@@ -22,17 +27,14 @@ Text = Annotated[str, typer.Argument(help="The text, or `-` to read one JSON str
 
 
 @app.command()
+@examples('warden explain prompt "Send it via PandaDoc, as a PDF"')
 def prompt(text: Text, as_json: AsJson = False) -> None:
     """Show a prompt's pins and authority, with the words that fired."""
-    from warden.analysis.ledger import load_ledger
-    from warden.gate.authority.reading import read_authority
-    from warden.gate.contract.pins import extract_pins
-
-    ledger, problem = load_ledger(terminal.installed_paths(), store=False)
+    ledger, problem = load_ledger(installed_paths(), store=False)
     for number, each in enumerate(_texts(text)):
         pins, reading = extract_pins(each, ledger), read_authority(each)
         if as_json:
-            terminal.print_json({**pins.values(), "authority": reading.authority}, one_line=True)
+            print_json({**pins.values(), "authority": reading.authority}, one_line=True)
             continue
         if number:
             say()
@@ -43,21 +45,16 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
 
 
 @app.command()
+@examples('warden explain command "git stash && make"')
 def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which part of it decides. It is not run."""
-    from warden.analysis.commands.reader import read_shell
-    from warden.analysis.commands.table import Table, shipped_sections
-    from warden.analysis.quoting import backticked
-    from warden.config.policy import load_policy
-    from warden.gate.tool_names import AGENT_PROGRAMS
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     policy, problem = load_policy(paths, store=False)
     table = Table(policy.command_effects, **shipped_sections())
     for each in _texts(text):
         found = read_shell(each, os.getcwd(), paths, table, AGENT_PROGRAMS)
         if as_json:
-            terminal.print_json({"effect": found.effect}, one_line=True)
+            print_json({"effect": found.effect}, one_line=True)
             continue
         say(f"{found.effect:8} {backticked(found.part)} {found.why}")
         for verb, names in (("reads", found.reads), ("changes", found.paths), ("reaches", found.hosts)):
@@ -83,9 +80,7 @@ def _texts(argument: str) -> Iterator[str]:
         yield text
 
 
-def _rows(pins: "Pins", reading: "Reading") -> Iterator[tuple[str, str, str]]:
-    from warden.gate.contract.pins import Slot
-
+def _rows(pins: Pins, reading: Reading) -> Iterator[tuple[str, str, str]]:
     pinned = [pins.pinned(slot) for slot in Slot]
     others = [("also fine", pin) for pin in pins.acceptable if pin not in pinned]
     others += [("ruled out", pin) for pin in pins.ruled_out]

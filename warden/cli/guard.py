@@ -1,27 +1,33 @@
 """guard new, guard list and guard remove."""
 
+import contextlib
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import rollback
+from warden.alerts.store import Alerts
 from warden.base.errors import UsageError, WardenError
-from warden.cli import completion, terminal, trials
-from warden.cli.terminal import AsJson, Yes, say
-
-if TYPE_CHECKING:
-    from warden.guards.manifest import Guard
+from warden.cli import trials
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, Yes, print_json, require_consent, say
+from warden.guards import live
+from warden.guards.manifest import Guard
+from warden.guards.schema import valid_name
+from warden.guards.starter import write_starter
+from warden.guards.store import store_of
+from warden.orders import guards
+from warden.state.current import current_situation, installed_paths
 
 app = typer.Typer(no_args_is_help=True, help="Write, list and remove your own guards.")
 
 
 @app.command()
+@examples("warden guard new no-force-push  # then: warden publish no-force-push")
 def new(name: Annotated[Path, typer.Argument(help="The guard's name, and the folder to make.")]) -> None:
     """Write a working guard to start from."""
-    from warden.guards.schema import valid_name
-    from warden.guards.starter import write_starter
-
     try:
         valid_name(name.name)
     except ValueError as error:
@@ -32,17 +38,14 @@ def new(name: Annotated[Path, typer.Argument(help="The guard's name, and the fol
 
 
 @app.command("list")
+@examples("warden guard list")
 def list_guards(as_json: AsJson = False) -> None:
     """List the live guards."""
-    from warden.guards import live
-    from warden.guards.store import store_of
-    from warden.orders import guards
-
-    situation = terminal.situation()
+    situation = current_situation()
     store = store_of(situation.paths)
     found = [(each, live.guard_of(store, each), live.damage(store, each)) for each in store.live_releases()]
     if as_json:
-        terminal.print_json(
+        print_json(
             [
                 {"name": release.name, "release": release.id, "path": str(release.folder), "ok": not damage}
                 | {"events": guard.events, "tools": guard.tools, "cases": len(guard.cases)}
@@ -63,23 +66,24 @@ def list_guards(as_json: AsJson = False) -> None:
             say(f"{gone.detail} {gone.remedy}", "red")
 
 
+def _live_names() -> list[str]:
+    with contextlib.suppress(WardenError, OSError):
+        return [release.name for release in store_of(installed_paths()).live_releases()]
+    return []
+
+
 @app.command()
+@examples("warden guard remove no-force-push")
 def remove(
-    name: Annotated[
-        str, typer.Argument(help="A name from `warden guard list`.", autocompletion=completion.guard_names)
-    ],
+    name: Annotated[str, typer.Argument(help="A name from `warden guard list`.", autocompletion=_live_names)],
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Take a guard out. `warden rollback` puts it back."""
-    import rollback
-    from warden.alerts.store import Alerts
-    from warden.guards.store import store_of
-
-    situation = terminal.situation()
+    situation = current_situation()
     store = store_of(situation.paths)
     if name in store.lost_releases():
-        terminal.require_consent(f"The files of {name} are gone already. Forget it?", yes)
+        require_consent(f"The files of {name} are gone already. Forget it?", yes)
         store.forget_release(name)
         Alerts(situation.paths.alerts_dir).resolve(f"guard.{name}.files")
         trials.conclude(situation, rollback.Report(rollback.Outcome.COMMITTED, f"remove {name}"), as_json)
@@ -90,7 +94,7 @@ def remove(
     trials.conclude(situation, report, as_json)
 
 
-def describe(guard: "Guard") -> str:
+def describe(guard: Guard) -> str:
     tools = "" if guard.tools == ("*",) else f", for {', '.join(guard.tools)}"
     failing = "closed" if any(map(guard.fails_closed, guard.events)) else "open"
     return f"Runs {shlex.join(guard.command)} at {', '.join(guard.events)}{tools}; fails {failing}."

@@ -1,27 +1,41 @@
 """install, uninstall and snippet."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from warden.cli import completion, terminal
+from standing_orders import inspect, rules
+from warden import orders
+from warden.base.errors import WardenError
+from warden.base.paths import Paths
+from warden.cli.adopt import offer_adoption
+from warden.cli.registry import examples
 from warden.cli.rows import print_ladder
-from warden.cli.terminal import DryRun, Yes, say
+from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
+from warden.harnesses import TITLES
+from warden.harnesses.installed import wirings
+from warden.health.status import row_of
+from warden.setup import uninstall as removal
+from warden.setup.changes import Change
+from warden.setup.install import InstallPlan, plan_install, renewed_files, start_service, wire
+from warden.state.current import current_folders, current_situation, installed_paths
+from warden.state.situation import Situation
+from warden.supervisor.protocol import ask_status
 
-if TYPE_CHECKING:
-    from warden.setup.changes import Change
-    from warden.setup.install import InstallPlan
-    from warden.state.situation import Situation
 
-
+@examples(
+    "warden install  # asks before it changes anything",
+    "warden install --dry-run  # only print the diff",
+    "warden install --harness claude --no-service --yes",
+)
 def install(
     harness: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
             help="Wire this harness, found or not. Can be repeated.",
-            autocompletion=completion.harness_names,
+            autocompletion=lambda: list(TITLES),
         ),
     ] = None,
     no_service: Annotated[
@@ -31,19 +45,14 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Wire warden into every agent that is found, and start the supervisor."""
-    from warden.base.paths import Paths
-    from warden.cli.adopt import offer_adoption
-    from warden.harnesses.installed import wirings
-    from warden.setup.install import plan_install, wire
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     if "XDG_CONFIG_HOME" in os.environ:
         paths = paths._replace(config_home=Paths.from_environment().config_home)
     plan = plan_install(paths, os.environ, harness or [], with_service=not no_service)
     planned = [*plan.settings, *plan.own_files]
     if dry_run:
         for change in planned:
-            terminal.print_diff(change.diff())
+            print_diff(change.diff())
         say("This was a dry run: nothing was written." if planned else "There is nothing to change.")
         return
     if planned:
@@ -56,23 +65,20 @@ def install(
         for note in (note for wiring in wirings(plan.installation) for note in wiring.consent_notes()):
             say(note)
         say("`warden install --dry-run` prints the diff. `warden uninstall` takes it all out again.")
-        terminal.require_consent("Go ahead?", yes)
+        require_consent("Go ahead?", yes)
     situation = wire(plan)
     for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
         say(note, "yellow")
     guarding = _prove(situation)
     _start(plan)
-    offer_adoption(situation, ask=not yes and terminal.interactive())
+    offer_adoption(situation, ask=not yes and interactive())
     raise typer.Exit(0 if guarding else 1)
 
 
+@examples("warden uninstall --dry-run", "warden uninstall")
 def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
     """Take out the hooks, the service and the launcher. Logs, alerts and copies stay."""
-    from warden.base.errors import WardenError
-    from warden.setup import uninstall as removal
-    from warden.supervisor.protocol import ask_status
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     installation = removal.what_is_installed(paths, os.environ)
     if installation is None:
         say("warden is not installed.")
@@ -80,13 +86,13 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
     planned = removal.plan_uninstall(installation)
     if dry_run:
         for change in planned:
-            terminal.print_diff(change.diff())
+            print_diff(change.diff())
         say("This was a dry run: nothing was written.")
         return
     _summarise(planned)
     for note in removal.unrestored(installation):
         say(note, "yellow")
-    terminal.require_consent("Uninstall warden?", yes)
+    require_consent("Uninstall warden?", yes)
     if problems := removal.uninstall(installation):
         raise WardenError(
             f"warden no longer guards or blocks anything, but some of it is left. {' '.join(problems)}"
@@ -96,33 +102,26 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
         say(f"The supervisor that you started (process {running['pid']}) is idle now. You can end it.")
 
 
+@examples("warden snippet")
 def snippet() -> None:
     """Print warden's entries, for a tool that generates an agent's settings."""
-    from standing_orders.rules import snippet
-    from warden.setup.install import renewed_files
-
-    installation = terminal.situation().require_installation()
+    installation = current_situation().require_installation()
     for target in renewed_files(installation):
-        typer.echo(terminal.styled(f"For {target.file.path}:"), err=True)
-        say(snippet(target.file, target.rules))
+        typer.echo(styled(f"For {target.file.path}:"), err=True)
+        say(rules.snippet(target.file, target.rules))
 
 
-def _summarise(planned: "list[Change]") -> None:
+def _summarise(planned: list[Change]) -> None:
     for change in planned:
         verb = "create" if change.before is None else "remove" if change.after is None else "edit"
         marks = [line[:1] for line in change.diff().split("\n")[2:]]
         say(f"  {verb:6}  {change.path}  (+{marks.count('+')} -{marks.count('-')} lines)")
 
 
-def _prove(situation: "Situation") -> bool:
+def _prove(situation: Situation) -> bool:
     """Climb the ladder. Trouble in one project or one running agent is shown, but fails no install."""
-    from standing_orders import inspect
-    from warden import orders
-    from warden.harnesses.installed import wirings
-    from warden.health.status import row_of
-
     sites = tuple(f"{site.id}." for site in situation.sites)
-    everything = orders.everything(situation, terminal.current_folders())
+    everything = orders.everything(situation, current_folders())
     rows = [row_of(inspect(each)) for each in everything if each.id.startswith(sites)]
     say()
     print_ladder(situation, rows)
@@ -132,10 +131,7 @@ def _prove(situation: "Situation") -> bool:
     return wired and all(finding.warning for finding in everywhere)
 
 
-def _start(plan: "InstallPlan") -> None:
-    from warden.setup.install import start_service
-    from warden.supervisor.protocol import ask_status
-
+def _start(plan: InstallPlan) -> None:
     if plan.manager:
         pid, hints = start_service(plan.manager, plan.installation)
         say(f"The supervisor is running under {plan.manager.name} (process {pid}).")

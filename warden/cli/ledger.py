@@ -1,24 +1,20 @@
 """ledger."""
 
-from typing import TYPE_CHECKING
-
+from warden.analysis.ledger import Tool, load_ledger
 from warden.base.errors import UsageError
-from warden.cli import terminal
-from warden.cli.terminal import AsJson, say
-
-if TYPE_CHECKING:
-    from warden.analysis.ledger import Tool
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, print_json, say
+from warden.state.current import installed_paths
 
 
+@examples("warden ledger", "warden ledger --json  # with how each tool delivers")
 def ledger(as_json: AsJson = False) -> None:
     """Show the tools that warden knows: its catalogue, with your ledger.toml laid over it."""
-    from warden.analysis.ledger import load_ledger
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     loaded = load_ledger(paths, store=False)
     tools = sorted(loaded.ledger.tools.values(), key=lambda tool: (tool.kind, tool.id))
     if as_json:
-        terminal.print_json({"tools": {tool.id: tool.as_json() for tool in tools}})
+        print_json({"tools": {tool.id: tool.as_json() for tool in tools}})
     else:
         width = max((len(tool.id) for tool in tools), default=0)
         for tool in tools:
@@ -28,7 +24,7 @@ def ledger(as_json: AsJson = False) -> None:
         raise UsageError(loaded.problem)
 
 
-def _summary(tool: "Tool") -> str:
+def _summary(tool: Tool) -> str:
     notes = {
         f"default for: {', '.join(tool.nouns)}": tool.nouns,
         f"also: {', '.join(tool.aliases)}": tool.aliases,

@@ -1,31 +1,38 @@
 """heal, pause and resume."""
 
+import dataclasses
 import time
 from typing import Annotated
 
 import typer
 
+from rollback import durable
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import parse_duration, show_duration
-from warden.cli import terminal
+from warden.cli.registry import examples
 from warden.cli.rows import print_rows
-from warden.cli.terminal import AsJson, say
+from warden.cli.terminal import AsJson, print_json, say
+from warden.config.policy import load_policy
+from warden.gate.contract import halts
+from warden.guards.store import guard_names
+from warden.health.heal import heal_everything
+from warden.state import pause as pauses
+from warden.state.current import current_folders, current_situation, installed_paths
+from warden.state.situation import Situation
+from warden.supervisor.protocol import ask_status
 
 _PARTIAL_PAUSE = "1h"
 
 
+@examples("warden heal")
 def heal(as_json: AsJson = False) -> None:
     """Make one pass over every order by hand, and mend what can be mended."""
-    import dataclasses
-
-    from warden.health.heal import heal_everything
-
-    situation = terminal.situation(store=True)
-    rows, healed = heal_everything(situation, terminal.current_folders())
+    situation = current_situation(store=True)
+    rows, healed = heal_everything(situation, current_folders())
     ok = all(row.ok for row in rows)
     if as_json:
         orders = [dataclasses.asdict(row) | {"healed": row.id in healed} for row in rows]
-        terminal.print_json({"ok": ok, "orders": orders})
+        print_json({"ok": ok, "orders": orders})
     else:
         print_rows([row for row in rows if row.id in healed or not row.ok])
         if ok and not healed:
@@ -33,6 +40,11 @@ def heal(as_json: AsJson = False) -> None:
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if ok else 1)
 
 
+@examples(
+    "warden pause 15m",
+    "warden pause --healing 1h30m  # calls are still judged",
+    "warden pause --guard no-force-push  # only this guard, for an hour",
+)
 def pause(
     duration: Annotated[
         str | None,
@@ -48,10 +60,6 @@ def pause(
     ] = None,
 ) -> None:
     """Stand down for a time: gates and guards are off, nothing is healed, and self-protection stays on."""
-    from warden.guards.store import guard_names
-    from warden.state import pause as pauses
-    from warden.supervisor.protocol import ask_status
-
     if duration is None and not (healing or guard):
         raise UsageError("warden is not paused: say for how long, as in `warden pause 15m`.")
     try:
@@ -62,7 +70,7 @@ def pause(
         raise UsageError(
             f"A pause lasts at most {show_duration(pauses.LONGEST_SECONDS)}. For longer, uninstall."
         )
-    situation = terminal.situation()
+    situation = current_situation()
     situation.require_installation()
     paths = situation.paths
     for name in guard or ():
@@ -77,18 +85,12 @@ def pause(
     say(f"Paused until {until}. `warden resume` ends it sooner.")
 
 
+@examples("warden resume", "warden resume claude-SESSION  # end only this halt")
 def resume(
     conversation: Annotated[str | None, typer.Argument(help="End only this conversation's halt.")] = None,
 ) -> None:
     """End every pause, and every halt."""
-    from rollback import durable
-    from warden.config.policy import load_policy
-    from warden.gate.contract import halts
-    from warden.state import pause as pauses
-    from warden.state.situation import Situation
-    from warden.supervisor.protocol import ask_status
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     root = Situation(paths, None, load_policy(paths, store=False).policy).coordination_dir
     halted = {name: file for name, file in halts.halted(root).items() if conversation in (None, name)}
     for name, file in halted.items():

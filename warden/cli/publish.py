@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import rollback as library
+from rollback import Change, Store, releases
 from warden.base.errors import UsageError
-from warden.cli import completion, terminal, trials
-from warden.cli.terminal import AsJson, Yes, say
-
-if TYPE_CHECKING:
-    from rollback import Store
-    from warden.guards.manifest import Guard
+from warden.cli import trials
+from warden.cli.bundles import bundle_ids
+from warden.cli.guard import describe
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, Yes, print_json, require_consent, say
+from warden.guards.manifest import Guard
+from warden.guards.publishing import publish_guard, require_publishable
+from warden.guards.schema import read_guard
+from warden.guards.store import store_of
+from warden.orders import trial
+from warden.state.current import current_situation
 
 
 def _step(help: str) -> typer.models.OptionInfo:
@@ -20,6 +27,11 @@ def _step(help: str) -> typer.models.OptionInfo:
     return option
 
 
+@examples(
+    "warden publish no-force-push",
+    'warden publish fix.patch --into ~/agent --check "make test"',
+    "warden publish update --into ~/agent --restart ./restart.sh",
+)
 def publish(
     source: Annotated[Path, typer.Argument(help="A guard's folder. With --into, a folder or a patch file.")],
     into: Annotated[Path | None, typer.Option(metavar="DIR", help="Lay SOURCE's files over DIR.")] = None,
@@ -35,10 +47,7 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Put a guard, or changed files, live on trial. If any step fails, the old files come back."""
-    import rollback as library
-    from warden.guards.store import store_of
-
-    situation = terminal.situation()
+    situation = current_situation()
     if situation.policy_problem:
         raise UsageError(f"Nothing was published. {situation.policy_problem}")
     store, policy, progress = store_of(situation.paths), situation.policy, trials.show_progress
@@ -49,9 +58,6 @@ def publish(
             store, source, into, steps, protect=protect or (), confirm=confirm, progress=progress
         )
     else:
-        from warden.guards.publishing import publish_guard, require_publishable
-        from warden.guards.schema import read_guard
-
         guard = read_guard(source)
         require_publishable(source)
         confirm = trials.asking(yes, list(_about(guard, source, store)))
@@ -61,12 +67,13 @@ def publish(
     trials.conclude(situation, report, as_json)
 
 
+@examples("warden rollback  # undo the last publish", "warden rollback BUNDLE --force")
 def rollback(
     bundle: Annotated[
         str | None,
         typer.Argument(
             help="An id from `warden bundles list`. The default is the last publish.",
-            autocompletion=completion.bundle_ids,
+            autocompletion=bundle_ids,
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Go on over files that have changed since.")] = False,
@@ -77,11 +84,7 @@ def rollback(
     as_json: AsJson = False,
 ) -> None:
     """Undo a publish. The rollback has a bundle of its own, so it can be undone too."""
-    import rollback as library
-    from warden.guards.store import store_of
-    from warden.orders import trial
-
-    situation = terminal.situation()
+    situation = current_situation()
     store = store_of(situation.paths)
     if abandon:
         if bundle or force:
@@ -99,23 +102,20 @@ def rollback(
     trials.conclude(situation, report, as_json, undoable=not unfinished)
 
 
-def _abandon(store: "Store", yes: bool, as_json: bool) -> None:
+def _abandon(store: Store, yes: bool, as_json: bool) -> None:
     unfinished = store.journal.exists()
     if unfinished:
-        terminal.require_consent("Its files may be partly old and partly new. Forget the trial?", yes)
+        require_consent("Its files may be partly old and partly new. Forget the trial?", yes)
         store.abandon()
     if as_json:
-        terminal.print_json({"ok": True, "abandoned": unfinished})
+        print_json({"ok": True, "abandoned": unfinished})
     elif unfinished:
         say("The trial is forgotten. Its files are as they were, and its bundle is in `warden bundles list`.")
     else:
         say("No trial is unfinished.")
 
 
-def _about(guard: "Guard", source: Path, store: "Store") -> Iterator[str]:
-    from rollback import Change, releases
-    from warden.cli.guard import describe
-
+def _about(guard: Guard, source: Path, store: Store) -> Iterator[str]:
     yield f"  {describe(guard)}"
     live = next((each.id for each in store.live_releases() if each.name == guard.name), None)
     old, new = releases.sound_entries(store, guard.name, live) or {}, releases.read_source(source)

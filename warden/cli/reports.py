@@ -4,29 +4,33 @@ from typing import Annotated, Any
 
 import typer
 
-from warden.cli import terminal
+from warden.alerts.store import Alerts
+from warden.cli.registry import examples
 from warden.cli.rows import wrapped
-from warden.cli.terminal import AsJson, say, styled
+from warden.cli.terminal import AsJson, local_time, print_json, say, styled
+from warden.coordination.entries import TEXT_NOT_KEPT
+from warden.coordination.runs import RunLogs
+from warden.state.current import current_situation, installed_paths
 
 Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
 
 
+@examples("warden alerts -n 5")
 def alerts(as_json: AsJson = False, limit: Count = 500) -> None:
     """Show what went wrong, and what warden did about it."""
-    from warden.alerts.store import Alerts
-
-    stored = Alerts(terminal.installed_paths().alerts_dir).all()[-limit:]
+    stored = Alerts(installed_paths().alerts_dir).all()[-limit:]
     if as_json:
-        terminal.print_json([alert.as_json() for alert in stored])
+        print_json([alert.as_json() for alert in stored])
         return
     for alert in stored:
         kind = styled(f"{alert.kind}{' (open)' * alert.open}", "red" if alert.open else "yellow", bold=True)
-        typer.echo(f"{terminal.local_time(alert.time)}  {kind}  {styled(alert.order)}")
+        typer.echo(f"{local_time(alert.time)}  {kind}  {styled(alert.order)}")
         say("\n".join(f"  {line}" for line in wrapped(alert.text, 2)))
     if not stored:
         say("No alerts.")
 
 
+@examples("warden log --denied -n 20")
 def log(
     as_json: AsJson = False,
     denied: Annotated[
@@ -35,13 +39,10 @@ def log(
     limit: Count = 200,
 ) -> None:
     """Show what the gates decided."""
-    from warden.coordination.entries import TEXT_NOT_KEPT
-    from warden.coordination.runs import RunLogs
-
-    logs = RunLogs(terminal.situation().coordination_dir)
+    logs = RunLogs(current_situation().coordination_dir)
     entries = logs.latest(limit, lambda entry: not denied or _is_objection(entry))
     if as_json:
-        terminal.print_json(entries)
+        print_json(entries)
         return
     for entry in entries:
         _print_entry(entry)
@@ -61,7 +62,7 @@ def _print_entry(entry: dict[str, Any]) -> None:
     decision = styled(f"{entry['decision'] if stopped else 'pass':4}", "red" if stopped else None)
     run = f"{entry['harness']} {entry['source'].get('conversation', '')[:8]:8}"
     what = " ".join(" ".join(filter(None, [entry["moment"], entry["tool"], entry["subject"]])).split())
-    typer.echo(f"{terminal.local_time(entry['time'])}  {styled(run)}  {decision}  {styled(what[:200])}")
+    typer.echo(f"{local_time(entry['time'])}  {styled(run)}  {decision}  {styled(what[:200])}")
     if stopped:
         gate, reason = (
             entry["gate"],

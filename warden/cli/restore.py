@@ -1,21 +1,30 @@
 """restore."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rollback.links import real_path
+from standing_orders import SettingsFile
 from warden.base.errors import UsageError
-from warden.cli import terminal
-from warden.cli.terminal import DryRun, say
+from warden.base.paths import Paths
+from warden.cli.registry import examples
+from warden.cli.terminal import DryRun, print_diff, say
+from warden.orders.declared import settings_files
+from warden.setup import losses
+from warden.setup.losses import unanswered
+from warden.setup.restore import restore_broken_save, restore_file
+from warden.state.current import current_situation
+from warden.state.locks import wiring_lock
+from warden.state.situation import Situation
 
-if TYPE_CHECKING:
-    from standing_orders import SettingsFile
-    from warden.base.paths import Paths
-    from warden.state.situation import Situation
 
-
+@examples(
+    "warden restore --dry-run",
+    "warden restore ~/.claude/settings.json",
+    "warden restore --dismiss  # it was meant to go",
+)
 def restore(
     file: Annotated[
         Path | None, typer.Argument(help="One settings file. The default is all of them.")
@@ -27,11 +36,9 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
 ) -> None:
     """Give back what a wipe took from a settings file, or a save that did not parse. Later changes stay."""
-    from warden.orders.declared import settings_files
-
     if dismiss and dry_run:
         raise UsageError("Give --dismiss or --dry-run, not both. Nothing was changed.")
-    situation = terminal.situation()
+    situation = current_situation()
     situation.require_installation()
     kept = {real_path(each.path): each for each in settings_files(situation).values()}
     if file and real_path(file) not in kept:
@@ -48,10 +55,7 @@ def restore(
                 pending.append(included)
 
 
-def _restore(situation: "Situation", file: "SettingsFile", dry_run: bool) -> None:
-    from warden.setup.losses import unanswered
-    from warden.setup.restore import restore_broken_save, restore_file
-
+def _restore(situation: Situation, file: SettingsFile, dry_run: bool) -> None:
     # Nothing can be added to a text that does not parse, so a wipe's losses come first.
     if not unanswered(file) and (change := restore_broken_save(situation, file, write=not dry_run)):
         left_over = None
@@ -63,7 +67,7 @@ def _restore(situation: "Situation", file: "SettingsFile", dry_run: bool) -> Non
         change, lost = restore_file(situation, file, write=not dry_run)
         left_over, gave = file.broken_save.text(), ", ".join(lost) or "the last good version"
     if change and dry_run:
-        terminal.print_diff(change.diff())
+        print_diff(change.diff())
     elif change:
         say(f"{file.path}: gave back {gave}.")
     elif not left_over:
@@ -73,10 +77,7 @@ def _restore(situation: "Situation", file: "SettingsFile", dry_run: bool) -> Non
         say(f"{file.path} has changed since your save that did not parse. That text is in {copy}.")
 
 
-def _dismiss(paths: "Paths", files: "list[SettingsFile]") -> None:
-    from warden.setup import losses
-    from warden.state.locks import wiring_lock
-
+def _dismiss(paths: Paths, files: list[SettingsFile]) -> None:
     with wiring_lock(paths):
         dismissed = {file.path: lost for file in files if (lost := losses.dismiss(file))}
     for path, lost in dismissed.items():

@@ -7,17 +7,14 @@ import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
 from warden.base.text import printable
 from warden.cli.terminal import say, styled
-
-if TYPE_CHECKING:
-    from warden.health.status import Row
-    from warden.state.installation import Site
-    from warden.state.situation import Situation
+from warden.health.status import Row
+from warden.state.installation import Site
+from warden.state.situation import Situation
 
 # A harness's orders by the rung that they stand on. Any other of its orders concerns running agents.
 _RUNGS = {
@@ -33,9 +30,7 @@ _MARK_WIDTH = len("FAIL  ")
 _LEAST_ROOM = 40  # for text beside an order's id
 
 
-def print_ladder(
-    situation: "Situation", rows: Sequence["Row"], seen: Mapping[str, str] | None = None
-) -> None:
+def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, str] | None = None) -> None:
     """A line for each home of each harness, and below them whatever needs a word."""
     sites = {site.id: _label(site, situation.paths.home) for site in situation.sites}
     width = max(map(len, sites.values()), default=0) + 2
@@ -60,7 +55,7 @@ def print_ladder(
     print_rows([_labelled(row, sites) for row in notable])
 
 
-def _label(site: "Site", home: Path) -> str:
+def _label(site: Site, home: Path) -> str:
     """An id such as claude-2 tells a person nothing, so any home but the usual one is shown by its path."""
     place = Path(site.home)
     if place == home / f".{site.harness}":
@@ -68,13 +63,13 @@ def _label(site: "Site", home: Path) -> str:
     return f"{site.harness} {Path('~', place.relative_to(home)) if place.is_relative_to(home) else place}"
 
 
-def _labelled(row: "Row", labels: Mapping[str, str]) -> "Row":
+def _labelled(row: Row, labels: Mapping[str, str]) -> Row:
     site, dot, rest = row.id.partition(".")
     label = labels.get(site, site) if dot else site
     return dataclasses.replace(row, id=f"{label}: {rest}" if " " in label else label + dot + rest)
 
 
-def print_rows(rows: Sequence["Row"]) -> None:
+def print_rows(rows: Sequence[Row]) -> None:
     width = max((len(row.id) for row in rows), default=0)
     beside = _columns() - _MARK_WIDTH - width - 2 >= _LEAST_ROOM
     margin = " " * (_MARK_WIDTH + width + 2 if beside else 2)
@@ -94,7 +89,7 @@ def wrapped(text: str, margin: int) -> list[str]:
     return [line.replace("\0", " ") for line in lines]
 
 
-def _mark(rows: Sequence["Row"], width: int) -> str:
+def _mark(rows: Sequence[Row], width: int) -> str:
     """The worst of these rows in a word, which reads the same without its colour."""
     word, colour = "ok", "green"
     if not all(row.ok for row in rows):

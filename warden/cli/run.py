@@ -1,19 +1,20 @@
 """run."""
 
+import logging
+import os
+
+from warden.analysis.ledger import load_ledger
 from warden.base.errors import UsageError
-from warden.cli import terminal
+from warden.cli.registry import examples
+from warden.config.policy import load_policy
+from warden.state.current import installed_paths
+from warden.supervisor.supervisor import Supervisor
 
 
+@examples("warden run")
 def run() -> None:
     """Run the supervisor in the foreground."""
-    import logging
-    import os
-
-    from warden.analysis.ledger import load_ledger
-    from warden.config.policy import load_policy
-    from warden.supervisor.supervisor import Supervisor
-
-    paths = terminal.installed_paths()
+    paths = installed_paths()
     for last_valid, load in ((paths.policy_file, load_policy), (paths.ledger_record, load_ledger)):
         if not last_valid.exists() and (problem := load(paths, store=False).problem):
             raise UsageError(f"{problem} There is no earlier valid config to go on with.")

@@ -6,9 +6,14 @@ from typing import Annotated
 
 import typer
 
+from warden.analysis.ledger import load_ledger
 from warden.base.errors import UsageError
-from warden.cli import terminal
-from warden.cli.terminal import AsJson, say
+from warden.cli.registry import examples
+from warden.cli.terminal import AsJson, print_json, say
+from warden.gate.contract.pins.scoring import score_corpus
+from warden.orders.selftest import finding_for
+from warden.selftest.replaying import run_selftest
+from warden.state.current import current_situation, installed_paths
 
 _LEAST_RECALL = 0.8
 _SHOWN_CHARACTERS = 200
@@ -19,6 +24,7 @@ Corpus = Annotated[
 ]
 
 
+@examples("warden selftest", "warden selftest --corpus prompts.jsonl")
 def selftest(corpus: Corpus = None, as_json: AsJson = False) -> None:
     """Replay whole conversations through each wired harness's own command. No real state is touched."""
     ok = _score(corpus, as_json) if corpus else _replay(as_json)
@@ -26,15 +32,12 @@ def selftest(corpus: Corpus = None, as_json: AsJson = False) -> None:
 
 
 def _replay(as_json: bool) -> bool:
-    from warden.orders.selftest import finding_for
-    from warden.selftest.replaying import run_selftest
-
-    situation = terminal.situation()
+    situation = current_situation()
     result = run_selftest(situation)
     result.save(situation.paths)
     if as_json:
         misses = [dataclasses.asdict(miss) for miss in result.misses]
-        terminal.print_json({"ok": not misses, "conversations": result.conversations, "misses": misses})
+        print_json({"ok": not misses, "conversations": result.conversations, "misses": misses})
         return not misses
     for miss in result.misses:
         say(f"MISS  {miss}", "red")
@@ -46,17 +49,14 @@ def _replay(as_json: bool) -> bool:
 
 
 def _score(file: Path, as_json: bool) -> bool:
-    from warden.analysis.ledger import load_ledger
-    from warden.gate.contract.pins.scoring import score_corpus
-
-    ledger, problem = load_ledger(terminal.installed_paths(), store=False)
+    ledger, problem = load_ledger(installed_paths(), store=False)
     if problem:
         raise UsageError(f"Nothing was scored. {problem}")
     score = score_corpus(file, ledger)
     ok = score.recall is None or score.recall >= _LEAST_RECALL
     if as_json:
         rates = {"ok": ok, "recall": score.recall, "false_pin_rate": score.false_pin_rate}
-        terminal.print_json(rates | score._asdict() | {"misses": [miss._asdict() for miss in score.misses]})
+        print_json(rates | score._asdict() | {"misses": [miss._asdict() for miss in score.misses]})
         return ok
     for miss in score.misses:
         expected, found = (", ".join(filter(None, pins.values())) or "no pin" for pins in miss[2:])

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from warden.base.errors import UsageError
 from warden.base.text import show_duration
-from warden.cli import terminal
+from warden.cli.registry import examples
 from warden.cli.rows import print_ladder, print_rows
-from warden.cli.terminal import AsJson
+from warden.cli.terminal import AsJson, print_json
+from warden.health.status import Row, take_status
+from warden.state.current import current_folders, current_situation
+from warden.state.situation import Situation
 
-if TYPE_CHECKING:
-    from warden.health.status import Row
-    from warden.state.situation import Situation
 
-
+@examples("warden status", "warden status --all", "warden status --json")
 def status(
     as_json: AsJson = False,
     everything: Annotated[
@@ -24,12 +24,10 @@ def status(
     ] = False,
 ) -> None:
     """Check that each hook is present, is loaded and answers. Exit status 1 if one is not."""
-    from warden.health.status import take_status
-
-    situation = terminal.situation()
-    report = take_status(situation, terminal.current_folders())
+    situation = current_situation()
+    report = take_status(situation, current_folders())
     if as_json:
-        terminal.print_json(report.as_json())
+        print_json(report.as_json())
     elif everything:
         print_rows(report.rows)
     else:
@@ -38,10 +36,8 @@ def status(
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 
 
-def _the_users_own(situation: "Situation", rows: "list[Row]") -> "Iterator[Row]":
+def _the_users_own(situation: Situation, rows: list[Row]) -> Iterator[Row]:
     """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
-    from warden.health.status import Row
-
     guards: dict[str, bool] = {}
     for row in rows:
         if row.id.startswith("guard."):

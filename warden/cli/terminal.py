@@ -6,17 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import printable
-
-if TYPE_CHECKING:
-    from warden.base.paths import Paths
-    from warden.state.situation import Situation
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
@@ -32,33 +27,6 @@ class _Owed:
 def begin(arguments: Sequence[str]) -> None:
     """Goes by the bare arguments, since they may not even parse."""
     _Owed.json = "--json" in itertools.takewhile(lambda word: word != "--", arguments)
-
-
-def installed_paths() -> "Paths":
-    """The config and the state stay where they were at install, whatever this shell's XDG variables say."""
-    from warden.base.paths import Paths
-    from warden.state import state_link
-    from warden.state.installation import Installation
-
-    paths = state_link.followed(Paths.from_environment())
-    installation = Installation.load(paths)
-    if installation and installation.paths.home == paths.home:
-        return paths._replace(config_home=installation.paths.config_home)
-    return paths
-
-
-def situation(*, store: bool = False) -> "Situation":
-    from warden.state.situation import Situation
-
-    return Situation.load(installed_paths(), store=store)
-
-
-def current_folders() -> list[Path]:
-    """The working folder, or none if it was deleted."""
-    try:
-        return [Path.cwd()]
-    except FileNotFoundError:
-        return []
 
 
 def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:

@@ -4,17 +4,19 @@ import contextlib
 import dataclasses
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import typer
 
+from rollback import Change, Manifest, Outcome, Report, releases
 from rollback.errors import Busy, ChangedSince, Damaged, RollbackError
 from warden.base.errors import WardenError
-from warden.cli import terminal
-
-if TYPE_CHECKING:
-    from rollback import Change, Manifest, Report
-    from warden.state.situation import Situation
+from warden.base.paths import Paths
+from warden.cli.terminal import complain, print_json, require_consent, say
+from warden.guards.store import store_of
+from warden.orders import bundles, trial
+from warden.state.current import installed_paths
+from warden.state.situation import Situation
 
 _MOST_LISTED = 40
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
@@ -26,37 +28,25 @@ _NEXT_COMMANDS = {
 
 
 def explain(error: RollbackError) -> str:
-    from warden.base.paths import Paths
-    from warden.guards.store import store_of
-
     advice = _NEXT_COMMANDS.get(type(error), "")
     if not advice and store_of(Paths.from_environment()).journal.exists():
-        from warden.orders.trial import WAY_OUT
-
-        advice = WAY_OUT
+        advice = trial.WAY_OUT
     return f"{error} {advice}".strip()
 
 
 def recover_first(*, retry: bool = False) -> None:
-    """Roll back a trial whose process died. With none, this is a single look at the disk."""
-    from warden.base.paths import Paths
-    from warden.guards.store import store_of
-
-    if not store_of(Paths.from_environment()).journal.exists():
-        return
-    from warden.orders import trial
-
-    paths = terminal.installed_paths()
+    """Roll back a trial whose process died."""
+    paths = installed_paths()
     if report := store_of(paths).recover(retry=retry, progress=show_progress):
-        terminal.complain(trial.describe(report))
+        complain(trial.describe(report))
         trial.alert(paths, report)
 
 
-def asking(yes: bool, about: Sequence[str] = ()) -> Callable[["Manifest"], bool]:
-    def confirm(manifest: "Manifest") -> bool:
+def asking(yes: bool, about: Sequence[str] = ()) -> Callable[[Manifest], bool]:
+    def confirm(manifest: Manifest) -> bool:
         for line in (f"{manifest.label}:", *about, *_preview(manifest)):
-            terminal.say(line, _COLOURS.get(line[2:3]))
-        terminal.require_consent("Go ahead?", yes)
+            say(line, _COLOURS.get(line[2:3]))
+        require_consent("Go ahead?", yes)
         return True
 
     return confirm
@@ -70,10 +60,7 @@ def show_progress(step: str, seconds: float) -> None:
         typer.echo(f"{seconds:6.0f} s{end}", err=True, nl=False)
 
 
-def conclude(situation: "Situation", report: "Report", as_json: bool, *, undoable: bool = True) -> NoReturn:
-    from rollback import Outcome
-    from warden.orders import bundles, trial
-
+def conclude(situation: Situation, report: Report, as_json: bool, *, undoable: bool = True) -> NoReturn:
     if report.needs_person:
         trial.alert(situation.paths, report)
     elif report.bundle and not situation.policy_problem:
@@ -81,7 +68,7 @@ def conclude(situation: "Situation", report: "Report", as_json: bool, *, undoabl
             bundles.apply_retention(situation)
     if as_json:
         failures = {"failure": report.failure, "way_back_failure": report.way_back_failure}
-        terminal.print_json(
+        print_json(
             dataclasses.asdict(report)
             | {"ok": report.ok, "needs_person": report.needs_person}
             | {"bundle": report.bundle and report.bundle.name, "path": report.bundle and str(report.bundle)}
@@ -89,15 +76,13 @@ def conclude(situation: "Situation", report: "Report", as_json: bool, *, undoabl
             | {"stale_processes": [each._asdict() for each in report.stale_processes]}
         )
     else:
-        terminal.say(trial.describe(report), None if report.ok else "red")
+        say(trial.describe(report), None if report.ok else "red")
         if report.outcome is Outcome.COMMITTED and report.bundle and undoable:
-            terminal.say(f"To undo this: warden rollback {report.bundle.name}")
+            say(f"To undo this: warden rollback {report.bundle.name}")
     raise typer.Exit(0 if report.ok else WardenError.exit_status)
 
 
-def _preview(manifest: "Manifest") -> Iterator[str]:
-    from rollback import releases
-
+def _preview(manifest: Manifest) -> Iterator[str]:
     if manifest.release is None:
         yield from listed(manifest.changes)
     elif manifest.changes:
@@ -110,7 +95,7 @@ def _preview(manifest: "Manifest") -> Iterator[str]:
             yield f"  {step}: {command}"
 
 
-def listed(changes: "dict[str, Change]") -> Iterator[str]:
+def listed(changes: dict[str, Change]) -> Iterator[str]:
     for name, (before, after) in sorted(changes.items())[:_MOST_LISTED]:
         yield f"  {'~' if before and after else '+' if after else '-'} {name}"
     if len(changes) > _MOST_LISTED:

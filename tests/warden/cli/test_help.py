@@ -10,7 +10,6 @@ from tests.support import cli
 from tests.support.commands import warden, warden_json
 from warden import __version__
 from warden.cli.app import app
-from warden.cli.examples import examples_of
 
 ROOT = get_command(app)
 
@@ -19,7 +18,7 @@ def commands(group=ROOT, words=()):
     """Every command and subcommand, by the words that call it."""
     context = group.context_class(group)
     for name in group.list_commands(context):
-        command = group.get_command(context, name)
+        command = group.resolve_command(context, [name])[1]
         yield (*words, name), command
         if isinstance(command, TyperGroup):
             yield from commands(command, (*words, name))
@@ -37,13 +36,19 @@ def test_the_first_page_lists_every_command_and_option_however_it_is_asked_for()
     assert max(map(len, page.splitlines())) < 80
 
 
+@pytest.mark.parametrize("group", ["bundles", "explain", "guard", "memory"])
+def test_a_group_without_a_subcommand_prints_its_help(group):
+    assert warden(group, expect=2).said == warden(group, "--help").stdout
+
+
 def test_the_version_is_printed():
     assert warden("--version").stdout == warden("--version", "status").stdout == f"warden {__version__}\n"
 
 
 @pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
 def test_each_help_has_examples_that_parse(words):
-    examples, page = examples_of(" ".join(words)), warden(*words, "--help").stdout
+    examples = [line.strip() for line in COMMANDS[words].epilog.partition("Examples:\n")[2].splitlines()]
+    page = warden(*words, "--help").stdout
     assert examples
     assert max(map(len, page.splitlines())) < 80
     for example in examples:

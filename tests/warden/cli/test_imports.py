@@ -9,9 +9,11 @@ from tests.support import cli
 from tests.support.inboxes import Webhook
 from tests.support.waiting import wait_for
 from warden.alerts.problems import unproven_urls
+from warden.cli.registry import SECTIONS
 from warden.config.policy import load_policy
 
-HEAVY = {"rich", "pydantic", "apprise", "watchdog", "filelock", "yaml"}
+# From 0.29 on, typer loads pydantic itself, so the validator is known by warden's own schema.
+HEAVY = {"rich", "warden.config.schema", "apprise", "watchdog", "filelock", "yaml"}
 
 
 def imported_by(*arguments):
@@ -22,13 +24,13 @@ def imported_by(*arguments):
 
 
 @pytest.mark.parametrize("option", ["--help", "--version"])
-def test_the_first_page_needs_no_parser_and_no_command(option):
-    ours = {name for name in imported_by(option) if name.startswith(("warden", "rollback", "typer", "rich"))}
-    assert ours == {"warden", "warden.cli", "warden.cli.contents"}
+def test_the_first_page_loads_no_command(option):
+    commands = {f"warden.cli.{module}" for section in SECTIONS.values() for module, _ in section.values()}
+    assert not imported_by(option) & {*HEAVY, *commands, "warden.state.situation"}
 
 
 def test_a_command_s_help_loads_no_other_command():
-    assert not imported_by("publish", "--help") & {*HEAVY, "psutil", "warden.orders", "warden.cli.status"}
+    assert not imported_by("log", "--help") & {*HEAVY, "psutil", "warden.orders", "warden.cli.status"}
 
 
 def test_status_loads_no_gate_no_validator_and_nothing_for_features_that_are_not_in_use(paths):

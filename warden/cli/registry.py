@@ -1,0 +1,108 @@
+"""The list of commands. Only the one that is run is imported: all together take over half a second."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
+
+# Each command's module in this package, and its line in `warden --help`. The module has a function of the
+# command's name, or an `app` with subcommands.
+SECTIONS = {
+    "Set up": {
+        "install": ("install", "Wire warden into your agents, and start the supervisor."),
+        "uninstall": ("install", "Take it all out again."),
+        "adopt": ("adopt", "Keep your own hooks wired too."),
+        "disown": ("adopt", "Stop keeping an adopted hook."),
+        "run": ("run", "Run the supervisor in the foreground."),
+        "snippet": ("install", "Print warden's entries, for a tool that generates settings."),
+        "demo": ("demo", "Watch warden heal real breakage, in a throw-away home."),
+    },
+    "Look": {
+        "status": ("status", "Check that each hook is present, is loaded and answers."),
+        "alerts": ("reports", "Show what went wrong, and what warden did about it."),
+        "log": ("reports", "Show what the gates decided."),
+        "explain": ("explain", "Show what the gates make of a prompt or a command."),
+        "contract": ("contract", "Show, pin, hand over and close contracts."),
+        "ledger": ("ledger", "Show the tools that warden knows."),
+        "selftest": ("selftest", "Replay whole conversations through the wired hooks."),
+    },
+    "Mend": {
+        "heal": ("mend", "Mend what can be mended, now."),
+        "restore": ("restore", "Give back what a wipe took from a settings file."),
+        "pause": ("mend", "Stand down for a time."),
+        "resume": ("mend", "End a pause, and every halt."),
+    },
+    "Publish": {
+        "guard": ("guard", "Write, list and remove your own guards."),
+        "publish": ("publish", "Put a guard, or changed files, live on trial."),
+        "rollback": ("publish", "Undo a publish."),
+        "bundles": ("bundles", "List, verify and prune the ways back."),
+    },
+    "Coordinate": {
+        "orient": ("orient", "Show a run its own workstream, contract and last state."),
+        "note": ("note", "Record a decision, a preference, a state or a hand-off."),
+        "memory": ("memory", "Keep claims, each with its receipts."),
+    },
+}
+_ENTRIES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+_Function = TypeVar("_Function", bound=Callable[..., None])
+
+
+def examples(*lines: str) -> Callable[[_Function], _Function]:
+    """Command lines for the end of a command's help. Each may end in `  # a comment`."""
+
+    def attach(function: _Function) -> _Function:
+        vars(function)["examples"] = lines
+        return function
+
+    return attach
+
+
+class Commands(TyperGroup):
+    """Holds a placeholder for each command, until the command is called."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in _ENTRIES.items():
+            self.add_command(TyperCommand(name, short_help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in _ENTRIES:
+            self.add_command(_load(args[0]))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:9}", summary) for name, (_, summary) in section.items()])
+
+
+def _load(name: str) -> Any:
+    module = importlib.import_module(f"warden.cli.{_ENTRIES[name][0]}")
+    app = typer.Typer(rich_markup_mode=None)
+    if hasattr(module, "app"):
+        app.add_typer(module.app, name=name)
+    else:
+        app.command(name)(getattr(module, name))
+    command = get_group(app).commands[name]
+    _complete_help(command)
+    return command
+
+
+def _complete_help(command: Any) -> list[str]:
+    """Returns the examples. A group shows those of its subcommands too."""
+    lines = [*getattr(command.callback, "examples", ())]
+    for subcommand in getattr(command, "commands", {}).values():
+        lines += _complete_help(subcommand)
+    parts = (line.partition("  # ") for line in lines)
+    aligned = "".join(f"\n  {words:36} # {why}" if why else f"\n  {words}" for words, _, why in parts)
+    command.epilog = f"\b\nExamples:{aligned}"  # \b: these lines are not to be wrapped
+    command.short_help = command.help.partition(". ")[0].removesuffix(".") + "."
+    for parameter in command.params:
+        if parameter.metavar is None and not getattr(parameter, "is_flag", False):
+            parameter.metavar = parameter.name.upper()
+    return lines
