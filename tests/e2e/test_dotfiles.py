@@ -17,7 +17,7 @@ from warden import harnesses, orders
 from warden.base.errors import WardenError
 from warden.orders import plugins
 from warden.orders.reporter import Reporter
-from warden.setup import losses
+from warden.setup import lost_settings
 from warden.setup.restore import restore_broken_save, restore_file
 
 # For each harness, a file that needs warden's entries, and how a person writes one setting in it.
@@ -112,7 +112,7 @@ class Kept:
         return not any(each.open for each in cli.stored_alerts())
 
     def notes(self):
-        return {note.cause: f"{note.detail} {note.remedy}" for note in losses.notes(self.situation)}
+        return {note.cause: f"{note.detail} {note.remedy}" for note in lost_settings.notes(self.situation)}
 
     def _report(self, outcomes):
         for outcome in outcomes:
@@ -403,7 +403,7 @@ def test_restore_hands_back_a_broken_save_but_never_over_a_later_change(home):
     assert str(kept.file.broken_save.copy) in cli.warden("restore").stdout
     assert kept.file.broken_save.copy.read_text() == typo
     assert "third" in kept.path.read_text()
-    assert losses.dismiss(kept.file)
+    assert lost_settings.dismiss(kept.file)
     assert "broken-save" not in kept.notes()
 
 

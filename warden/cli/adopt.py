@@ -6,19 +6,17 @@ from typing import Annotated
 
 import typer
 
-from standing_orders import ParseError, inspect, reconcile
+from standing_orders import inspect
 from warden.base.errors import UsageError, WardenError
 from warden.cli.registry import examples
-from warden.cli.rows import print_rows
+from warden.cli.status_table import print_rows
 from warden.cli.terminal import AsJson, Yes, interactive, print_json, require_consent, say, styled
-from warden.harnesses.installed import wirings
 from warden.health.status import row_of
-from warden.orders import adopted, present
+from warden.orders import adopted
+from warden.setup.adopt import adopt_hooks, candidates, change_adopted
 from warden.state.current import current_situation, installed_paths
 from warden.state.installation import AdoptedHook, Installation
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
-from warden.supervisor.protocol import ask_status
 
 
 @examples("warden adopt  # offers each of your hooks", "warden adopt --all --yes")
@@ -31,9 +29,8 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Keep your own hooks wired too, and check that they can run. With no arguments, list or offer them."""
-
     situation = current_situation()
-    adopted, offered = situation.require_installation().adopted, _candidates(situation)
+    adopted, offered = situation.require_installation().adopted, candidates(situation)
     if unknown := set(ids or ()) - {hook.id for hook in (*adopted, *offered)}:
         raise UsageError(f"There is no hook {', '.join(sorted(unknown))}. `warden adopt` lists them.")
     if ids or every or yes:
@@ -71,19 +68,18 @@ def disown(
     ],
 ) -> None:
     """Stop keeping an adopted hook. It stays in the settings, for you to edit or remove."""
-
     situation = current_situation()
     adopted = situation.require_installation().adopted
     if id not in (hook.id for hook in adopted):
         known = ", ".join(hook.id for hook in adopted) or "none"
         raise UsageError(f"No adopted hook is called {id}. Adopted: {known}.")
-    _save(situation, drop={id})
+    change_adopted(situation, drop={id})
     say(f"warden no longer keeps {id}. The hook itself was left in place.")
 
 
 def offer_adoption(situation: Situation, *, ask: bool) -> None:
     with contextlib.suppress(WardenError):
-        offered = _candidates(situation)
+        offered = candidates(situation)
         if not offered:
             return
         say(f"warden can keep your own hooks wired too ({len(offered)} found).")
@@ -95,37 +91,14 @@ def offer_adoption(situation: Situation, *, ask: bool) -> None:
             say("`warden adopt` does that.")
 
 
-def _candidates(situation: Situation) -> list[AdoptedHook]:
-    adopted = {hook.id for hook in situation.require_installation().adopted}
-    try:
-        hooks = [hook for wiring in wirings(situation.installation) for hook in wiring.adoptable()]
-    except ParseError as error:
-        raise WardenError(f"A settings file does not parse ({error}). Run `warden heal` first.") from error
-    return [hook for hook in hooks if hook.id not in adopted]
-
-
 def _take(situation: Situation, hooks: list[AdoptedHook], *, quietly: bool = False) -> None:
     if not hooks:
         return
-    situation = _save(situation, drop={hook.id for hook in hooks}, add=hooks)
-    for order in present.orders(situation):
-        reconcile(order, heal=False)  # records the last good version
+    situation = adopt_hooks(situation, hooks)
     if not quietly:
         ids = {hook.id for hook in hooks}
         print_rows([row_of(inspect(order)) for order in adopted.orders(situation) if order.id in ids])
         say(f"Adopted {len(hooks)}. Before you change or remove one, run `warden disown ID`.")
-
-
-def _save(situation: Situation, *, drop: set[str], add: Sequence[AdoptedHook] = ()) -> Situation:
-    """Reads the record again: another command may have changed it while this one was asking."""
-    with wiring_lock(situation.paths):
-        situation = situation._replace(installation=Installation.load(situation.paths))
-        installation = situation.require_installation()
-        kept = [hook for hook in installation.adopted if hook.id not in drop]
-        installation = installation._replace(adopted=[*kept, *add])
-        installation.save(situation.paths)
-    ask_status(situation.paths, 0.5)
-    return situation._replace(installation=installation)
 
 
 def _list(hooks: Sequence[AdoptedHook], state: str) -> None:

@@ -45,9 +45,9 @@ def _warden(
     # `rollback` and the supervisor see to an unfinished trial themselves, and the demo has its own home.
     recovers = context.invoked_subcommand not in ("rollback", "run", "demo")
     if recovers and store_of(Paths.from_environment()).journal.exists():
-        from warden.cli import trials  # slow to import, and rarely needed
+        from warden.cli import trial_output  # slow to import, and rarely needed
 
-        trials.recover_first(retry=context.invoked_subcommand == "heal")
+        trial_output.recover_first(retry=context.invoked_subcommand == "heal")
 
 
 def main() -> None:
@@ -56,8 +56,8 @@ def main() -> None:
         status = app(prog_name="warden", standalone_mode=False) or 0
     except Exception as error:
         message, status = _explain(error)
-        # Where no command is given, typer raises the help page as an error.
-        (typer.echo if message.startswith("Usage: ") else terminal.refuse)(message)
+        if message:
+            terminal.refuse(message)
     sys.exit(status)
 
 
@@ -66,18 +66,19 @@ def _explain(error: Exception) -> tuple[str, int]:
     match error:
         case WardenError():
             return str(error), error.exit_status
+        case typer.TyperException() if error.message.startswith("Usage: "):
+            typer.echo(error.message)  # where no command is given, typer raises the help page
+            return "", error.exit_code
         case typer.TyperException():
-            message, context = error.format_message(), getattr(error, "ctx", None)
-            if not message.startswith("Usage: "):
-                message += f"\nSee `{context.command_path if context else 'warden'} --help`."
-            return message, error.exit_code
+            command = context.command_path if (context := getattr(error, "ctx", None)) else "warden"
+            return f"{error.format_message()}\nSee `{command} --help`.", error.exit_code
         case typer.Abort():
             typer.echo(err=True)
             message = "Stopped at that question, which counts as a no."
         case RollbackError():
-            from warden.cli import trials  # as above
+            from warden.cli import trial_output  # as above
 
-            message = trials.explain(error)
+            message = trial_output.explain(error)
         case WriteError():
             message = str(error)
         case OSError():

@@ -1,5 +1,3 @@
-"""contract."""
-
 from pathlib import Path
 from typing import Annotated
 

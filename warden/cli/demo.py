@@ -1,5 +1,3 @@
-"""demo."""
-
 import typer
 
 from warden.cli.registry import examples

@@ -1,5 +1,3 @@
-"""explain."""
-
 import json
 import os
 import sys

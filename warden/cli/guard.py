@@ -10,7 +10,7 @@ import typer
 import rollback
 from warden.alerts.store import Alerts
 from warden.base.errors import UsageError, WardenError
-from warden.cli import trials
+from warden.cli import trial_output
 from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, Yes, print_json, require_consent, say
 from warden.guards import live
@@ -86,12 +86,14 @@ def remove(
         require_consent(f"The files of {name} are gone already. Forget it?", yes)
         store.forget_release(name)
         Alerts(situation.paths.alerts_dir).resolve(f"guard.{name}.files")
-        trials.conclude(situation, rollback.Report(rollback.Outcome.COMMITTED, f"remove {name}"), as_json)
+        trial_output.conclude(
+            situation, rollback.Report(rollback.Outcome.COMMITTED, f"remove {name}"), as_json
+        )
     if name not in (release.name for release in store.live_releases()):
         raise WardenError(f"There is no guard {name}. Nothing was changed. `warden guard list` names them.")
-    confirm = trials.asking(yes)
-    report = rollback.remove_release(store, name, confirm=confirm, progress=trials.show_progress)
-    trials.conclude(situation, report, as_json)
+    confirm = trial_output.asking(yes)
+    report = rollback.remove_release(store, name, confirm=confirm, progress=trial_output.show_progress)
+    trial_output.conclude(situation, report, as_json)
 
 
 def describe(guard: Guard) -> str:

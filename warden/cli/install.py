@@ -5,22 +5,20 @@ from typing import Annotated
 
 import typer
 
-from standing_orders import inspect, rules
-from warden import orders
+from standing_orders import rules
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli.adopt import offer_adoption
 from warden.cli.registry import examples
-from warden.cli.rows import print_ladder
+from warden.cli.status_table import print_ladder
 from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
 from warden.harnesses import TITLES
 from warden.harnesses.installed import wirings
-from warden.health.status import row_of
+from warden.health.status import check_install
 from warden.setup import uninstall as removal
-from warden.setup.changes import Change
+from warden.setup.file_edits import FileEdit
 from warden.setup.install import InstallPlan, plan_install, renewed_files, start_service, wire
 from warden.state.current import current_folders, current_situation, installed_paths
-from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 
@@ -69,7 +67,10 @@ def install(
     situation = wire(plan)
     for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
         say(note, "yellow")
-    guarding = _prove(situation)
+    rows, guarding = check_install(situation, current_folders())
+    say()
+    print_ladder(situation, rows)
+    say()
     _start(plan)
     offer_adoption(situation, ask=not yes and interactive())
     raise typer.Exit(0 if guarding else 1)
@@ -111,24 +112,11 @@ def snippet() -> None:
         say(rules.snippet(target.file, target.rules))
 
 
-def _summarise(planned: list[Change]) -> None:
+def _summarise(planned: list[FileEdit]) -> None:
     for change in planned:
         verb = "create" if change.before is None else "remove" if change.after is None else "edit"
         marks = [line[:1] for line in change.diff().split("\n")[2:]]
         say(f"  {verb:6}  {change.path}  (+{marks.count('+')} -{marks.count('-')} lines)")
-
-
-def _prove(situation: Situation) -> bool:
-    """Climb the ladder. Trouble in one project or one running agent is shown, but fails no install."""
-    sites = tuple(f"{site.id}." for site in situation.sites)
-    everything = orders.everything(situation, current_folders())
-    rows = [row_of(inspect(each)) for each in everything if each.id.startswith(sites)]
-    say()
-    print_ladder(situation, rows)
-    say()
-    wired = all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
-    everywhere = [finding for wiring in wirings(situation.installation) for finding in wiring.obstacles([])]
-    return wired and all(finding.warning for finding in everywhere)
 
 
 def _start(plan: InstallPlan) -> None:

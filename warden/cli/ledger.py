@@ -1,5 +1,3 @@
-"""ledger."""
-
 from warden.analysis.ledger import Tool, load_ledger
 from warden.base.errors import UsageError
 from warden.cli.registry import examples

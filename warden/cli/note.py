@@ -1,5 +1,3 @@
-"""note."""
-
 from enum import StrEnum
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""orient."""
-
 from typing import Annotated
 
 import typer

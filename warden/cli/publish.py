@@ -9,7 +9,7 @@ import typer
 import rollback as library
 from rollback import Change, Store, releases
 from warden.base.errors import UsageError
-from warden.cli import trials
+from warden.cli import trial_output
 from warden.cli.bundles import bundle_ids
 from warden.cli.guard import describe
 from warden.cli.registry import examples
@@ -50,21 +50,21 @@ def publish(
     situation = current_situation()
     if situation.policy_problem:
         raise UsageError(f"Nothing was published. {situation.policy_problem}")
-    store, policy, progress = store_of(situation.paths), situation.policy, trials.show_progress
+    store, policy, progress = store_of(situation.paths), situation.policy, trial_output.show_progress
     steps = library.Steps(check, restart, health, prove, policy.step_seconds, policy.health_seconds)
     if into:
-        confirm = trials.asking(yes)
+        confirm = trial_output.asking(yes)
         report = library.publish(
             store, source, into, steps, protect=protect or (), confirm=confirm, progress=progress
         )
     else:
         guard = read_guard(source)
         require_publishable(source)
-        confirm = trials.asking(yes, list(_about(guard, source, store)))
+        confirm = trial_output.asking(yes, list(_about(guard, source, store)))
         report = publish_guard(
             situation, guard, source, steps, protect=protect or (), confirm=confirm, progress=progress
         )
-    trials.conclude(situation, report, as_json)
+    trial_output.conclude(situation, report, as_json)
 
 
 @examples("warden rollback  # undo the last publish", "warden rollback BUNDLE --force")
@@ -93,13 +93,15 @@ def rollback(
         trial.close_alerts(situation.paths)
         return
     if bundle:
-        trials.recover_first(retry=True)
+        trial_output.recover_first(retry=True)
     unfinished = trial.is_orphaned(store)
-    confirm = trials.asking(yes)
-    report = library.roll_back(store, bundle, force=force, confirm=confirm, progress=trials.show_progress)
+    confirm = trial_output.asking(yes)
+    report = library.roll_back(
+        store, bundle, force=force, confirm=confirm, progress=trial_output.show_progress
+    )
     if unfinished and report.ok:
         trial.alert(situation.paths, report)
-    trials.conclude(situation, report, as_json, undoable=not unfinished)
+    trial_output.conclude(situation, report, as_json, undoable=not unfinished)
 
 
 def _abandon(store: Store, yes: bool, as_json: bool) -> None:
@@ -120,4 +122,4 @@ def _about(guard: Guard, source: Path, store: Store) -> Iterator[str]:
     live = next((each.id for each in store.live_releases() if each.name == guard.name), None)
     old, new = releases.sound_entries(store, guard.name, live) or {}, releases.read_source(source)
     changed = (name for name in {*old, *new} if old.get(name) != new.get(name))
-    yield from trials.listed({name: Change(old.get(name), new.get(name)) for name in changed})
+    yield from trial_output.listed({name: Change(old.get(name), new.get(name)) for name in changed})

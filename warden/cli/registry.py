@@ -22,18 +22,18 @@ SECTIONS = {
     },
     "Look": {
         "status": ("status", "Check that each hook is present, is loaded and answers."),
-        "alerts": ("reports", "Show what went wrong, and what warden did about it."),
-        "log": ("reports", "Show what the gates decided."),
+        "alerts": ("alerts", "Show what went wrong, and what warden did about it."),
+        "log": ("log", "Show what the gates decided."),
         "explain": ("explain", "Show what the gates make of a prompt or a command."),
         "contract": ("contract", "Show, pin, hand over and close contracts."),
         "ledger": ("ledger", "Show the tools that warden knows."),
         "selftest": ("selftest", "Replay whole conversations through the wired hooks."),
     },
     "Mend": {
-        "heal": ("mend", "Mend what can be mended, now."),
+        "heal": ("heal", "Mend what can be mended, now."),
         "restore": ("restore", "Give back what a wipe took from a settings file."),
-        "pause": ("mend", "Stand down for a time."),
-        "resume": ("mend", "End a pause, and every halt."),
+        "pause": ("pause", "Stand down for a time."),
+        "resume": ("pause", "End a pause, and every halt."),
     },
     "Publish": {
         "guard": ("guard", "Write, list and remove your own guards."),

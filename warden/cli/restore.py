@@ -1,5 +1,3 @@
-"""restore."""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +10,8 @@ from warden.base.paths import Paths
 from warden.cli.registry import examples
 from warden.cli.terminal import DryRun, print_diff, say
 from warden.orders.declared import settings_files
-from warden.setup import losses
-from warden.setup.losses import unanswered
+from warden.setup import lost_settings
+from warden.setup.lost_settings import unanswered
 from warden.setup.restore import restore_broken_save, restore_file
 from warden.state.current import current_situation
 from warden.state.locks import wiring_lock
@@ -79,7 +77,7 @@ def _restore(situation: Situation, file: SettingsFile, dry_run: bool) -> None:
 
 def _dismiss(paths: Paths, files: list[SettingsFile]) -> None:
     with wiring_lock(paths):
-        dismissed = {file.path: lost for file in files if (lost := losses.dismiss(file))}
+        dismissed = {file.path: lost for file in files if (lost := lost_settings.dismiss(file))}
     for path, lost in dismissed.items():
         say(f"{path}: left without {', '.join(lost)}. `warden restore` can still give that back.")
     if not dismissed:

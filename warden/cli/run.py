@@ -1,5 +1,3 @@
-"""run."""
-
 import logging
 import os
 

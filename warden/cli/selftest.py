@@ -1,5 +1,3 @@
-"""selftest."""
-
 import dataclasses
 from pathlib import Path
 from typing import Annotated

@@ -1,6 +1,3 @@
-"""status."""
-
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -9,11 +6,10 @@ import typer
 from warden.base.errors import UsageError
 from warden.base.text import show_duration
 from warden.cli.registry import examples
-from warden.cli.rows import print_ladder, print_rows
+from warden.cli.status_table import print_ladder, print_rows
 from warden.cli.terminal import AsJson, print_json
-from warden.health.status import Row, take_status
+from warden.health.status import take_status, users_own_rows
 from warden.state.current import current_folders, current_situation
-from warden.state.situation import Situation
 
 
 @examples("warden status", "warden status --all", "warden status --json")
@@ -32,21 +28,8 @@ def status(
         print_rows(report.rows)
     else:
         seen = {site: _ago(last) for site, last in report.last_seen.items()}
-        print_ladder(situation, [*_the_users_own(situation, report.rows), *report.rows], seen)
+        print_ladder(situation, [*users_own_rows(situation, report.rows), *report.rows], seen)
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
-
-
-def _the_users_own(situation: Situation, rows: list[Row]) -> Iterator[Row]:
-    """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
-    guards: dict[str, bool] = {}
-    for row in rows:
-        if row.id.startswith("guard."):
-            name = row.id.removeprefix("guard.").rpartition(".")[0]
-            guards[name] = guards.get(name, True) and row.ok and not situation.guard_is_off(name)
-    hooks = {hook.id for hook in situation.installation.adopted} if situation.installation else set()
-    for id, found in (("guards", guards), ("adopted", {row.id: row.ok for row in rows if row.id in hooks})):
-        if sound := [name for name, ok in found.items() if ok]:
-            yield Row(id, True, ", ".join(sound))
 
 
 def _ago(iso: str | None) -> str:

@@ -3,7 +3,10 @@
 import itertools
 import json
 import os
+import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
@@ -16,6 +19,7 @@ from warden.base.text import printable
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
+Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -77,3 +81,18 @@ def require_consent(question: str, yes: bool) -> None:
         raise UsageError("There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.")
     if not typer.confirm(question, default=True):
         raise WardenError("Nothing was changed.")
+
+
+def wrapped(text: str, margin: int) -> list[str]:
+    """A path or a `command` stays in one piece, to be copied."""
+    lines = printable(text).split("\n")
+    if len(lines) > 1:
+        return lines
+    glued = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), lines[0])
+    lines = textwrap.wrap(glued, max(columns() - margin, 1), break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
+def columns() -> int:
+    """Only a terminal gets wrapped lines: a pipe is for grep."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

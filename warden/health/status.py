@@ -14,9 +14,10 @@ from standing_orders.orders import healable
 from warden import orders, service
 from warden.alerts.problems import delivery_problems
 from warden.base.text import show_duration
+from warden.harnesses.installed import wirings
 from warden.orders import selftest
 from warden.selftest.result import fingerprint, last_result
-from warden.setup import losses
+from warden.setup import lost_settings
 from warden.state import seen
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status, is_listening
@@ -88,6 +89,29 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     )
 
 
+def check_install(situation: Situation, folders: Sequence[Path]) -> tuple[list[Row], bool]:
+    """The harnesses' rows, and whether they guard. Trouble in one project or one agent fails no install."""
+    sites = tuple(f"{site.id}." for site in situation.sites)
+    everything = orders.everything(situation, folders)
+    rows = [row_of(inspect(each)) for each in everything if each.id.startswith(sites)]
+    wired = all(row.ok for row in rows if row.id.split(".")[1] in ("plugin", "present", "answers"))
+    everywhere = [finding for wiring in wirings(situation.installation) for finding in wiring.obstacles([])]
+    return rows, wired and all(finding.warning for finding in everywhere)
+
+
+def users_own_rows(situation: Situation, rows: list[Row]) -> Iterator[Row]:
+    """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
+    guards: dict[str, bool] = {}
+    for row in rows:
+        if row.id.startswith("guard."):
+            name = row.id.removeprefix("guard.").rpartition(".")[0]
+            guards[name] = guards.get(name, True) and row.ok and not situation.guard_is_off(name)
+    hooks = {hook.id for hook in situation.installation.adopted} if situation.installation else set()
+    for id, found in (("guards", guards), ("adopted", {row.id: row.ok for row in rows if row.id in hooks})):
+        if sound := [name for name, ok in found.items() if ok]:
+            yield Row(id, True, ", ".join(sound))
+
+
 def _guards_off(situation: Situation, rows: Sequence[Row]) -> list[str]:
     ids = (row.id.removeprefix("guard.") for row in rows if row.id.startswith("guard."))
     return sorted(filter(situation.guard_is_off, {id.rpartition(".")[0] for id in ids}))
@@ -132,7 +156,7 @@ def _selftest_row(situation: Situation) -> Row:
 def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator[Row]:
     if situation.sites:
         yield _selftest_row(situation)
-        for note in losses.notes(situation):
+        for note in lost_settings.notes(situation):
             yield Row(note.cause, True, note.detail, note.remedy, warning=True)
     if problems := delivery_problems(situation.paths, situation.policy):
         yield Row("alerts", True, " ".join(problems), warning=True)

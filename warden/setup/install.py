@@ -21,8 +21,8 @@ from warden.harnesses.former_entries import stop_keeping
 from warden.harnesses.installed import wired_files, wirings
 from warden.orders import launcher, present
 from warden.orders.plugins import behind_links
-from warden.setup import changes
-from warden.setup.changes import Change
+from warden.setup import file_edits
+from warden.setup.file_edits import FileEdit
 from warden.state import own_files, own_records, reserve, state_link
 from warden.state.installation import Installation, Runtime, Site
 from warden.state.locks import wiring_lock
@@ -36,8 +36,8 @@ _HEARTBEAT_SECONDS = 15.0
 @dataclass(frozen=True)
 class InstallPlan:
     installation: Installation
-    settings: list[Change]  # to the harnesses' files
-    own_files: list[Change]
+    settings: list[FileEdit]  # to the harnesses' files
+    own_files: list[FileEdit]
     manager: service.Manager | None
     no_service_because: str
     renewed: list[Path]  # files whose entries work, but have the form of release 0.1.0
@@ -68,17 +68,19 @@ def plan_install(
     )
     settings, working = [], _working_files(installation)
     for target in renewed_files(installation):
-        with changes.explained(target, "install") as data:
-            if (after := changes.wired(target, data)) != data and not target.file.read_only():
+        with file_edits.explained(target, "install") as data:
+            if (after := file_edits.wired(target, data)) != data and not target.file.read_only():
                 if not target.file.removed_link():
                     target.file.wait_until_free()
-                settings.append(Change(target.file.path, data, after))
+                settings.append(FileEdit(target.file.path, data, after))
     wanted = {
         file.path: file.data for file in (*launcher.launcher_files(installation), *_plugins(installation))
     }
     if manager:
         wanted[manager.unit_file] = manager.render(installation.runtime.command("run"))
-    own = [Change(path, read_bytes(path), data) for path, data in wanted.items() if read_bytes(path) != data]
+    own = [
+        FileEdit(path, read_bytes(path), data) for path, data in wanted.items() if read_bytes(path) != data
+    ]
     renewed = [change.path for change in settings if change.path in working]
     return InstallPlan(installation, settings, own, manager, reason, renewed)
 
@@ -143,8 +145,8 @@ def _working_files(installation: Installation) -> set[Path]:
     """Those that a heal would leave as they are."""
     working = set()
     for target in wired_files(installation).values():
-        with changes.explained(target, "install") as data:
-            if changes.wired(target, data) == data:
+        with file_edits.explained(target, "install") as data:
+            if file_edits.wired(target, data) == data:
                 working.add(target.file.path)
     return working
 
@@ -152,7 +154,7 @@ def _working_files(installation: Installation) -> set[Path]:
 def _put_link_back(target: WiredFile) -> None:
     """This comes before any folder is made, which could stand where the link belongs."""
     file = target.file
-    with changes.explained(target, "install"):
+    with file_edits.explained(target, "install"):
         if link := file.removed_link():
             if file.history.notes().get("installed") and not link.dead_end(file.path):
                 file.put_link_back()
@@ -161,17 +163,17 @@ def _put_link_back(target: WiredFile) -> None:
 
 
 def _wire_file(target: WiredFile, *, was_working: bool) -> None:
-    with changes.explained(target, "install") as data:
+    with file_edits.explained(target, "install") as data:
         was_installed = target.file.history.notes().get("installed")
-        if was_installed and data == changes.wired(target, data):
+        if was_installed and data == file_edits.wired(target, data):
             return
         if was_installed:
-            target.file.record_loss(changes.parse(target, data))  # installing again after a wipe
+            target.file.record_loss(file_edits.parse(target, data))  # installing again after a wipe
         else:
             target.file.forget()
-        changes.keep_original(target, data)
+        file_edits.keep_original(target, data)
         since = last_change(target.file.path, *target.also_watch) if was_installed else 0.0
-        target.file.rewrite(functools.partial(changes.wired, target))
+        target.file.rewrite(functools.partial(file_edits.wired, target))
         if read_bytes(target.file.path) != data and not was_working:
             target.file.record_lapse(since)
 

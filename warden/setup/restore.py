@@ -11,12 +11,14 @@ from warden import orders
 from warden.base.errors import WardenError
 from warden.harnesses.installed import wired_files
 from warden.orders.declared import settings_files
-from warden.setup.changes import Change
+from warden.setup.file_edits import FileEdit
 from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 
 
-def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tuple[Change | None, list[str]]:
+def restore_file(
+    situation: Situation, file: SettingsFile, *, write: bool
+) -> tuple[FileEdit | None, list[str]]:
     """The change that gives back what was lost, or None if nothing was, and the names of what was."""
     overwritten = _is_overwritten(situation, file)
     lost = file.lost(overwritten=overwritten)
@@ -38,10 +40,10 @@ def restore_file(situation: Situation, file: SettingsFile, *, write: bool) -> tu
     if write and after != before:
         for order in _orders_on(situation, file):
             reconcile(order, heal=False)  # takes the loss off the record, also where no supervisor runs
-    return None if after == before else Change(file.path, before, after), lost
+    return None if after == before else FileEdit(file.path, before, after), lost
 
 
-def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool) -> Change | None:
+def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool) -> FileEdit | None:
     """Undo the heal that replaced a save that did not parse. None if the file has changed since."""
     before, text = read_bytes(file.path), file.broken_save.text()
     if not (text and file.broken_save.is_latest(before)):
@@ -50,7 +52,7 @@ def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool
         file.wait_until_free()
         with wiring_lock(situation.paths) if write else contextlib.nullcontext():
             given = not write or file.give_back_broken_save()
-    return Change(file.path, before, text) if given else None
+    return FileEdit(file.path, before, text) if given else None
 
 
 @contextlib.contextmanager

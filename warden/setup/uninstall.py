@@ -15,8 +15,8 @@ from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files, wirings
 from warden.orders.launcher import launcher_files
-from warden.setup import changes
-from warden.setup.changes import Change
+from warden.setup import file_edits
+from warden.setup.file_edits import FileEdit
 from warden.state import own_files, pause, state_link
 from warden.state.installation import Installation, Runtime, Site
 from warden.state.locks import wiring_lock
@@ -46,12 +46,12 @@ def unrestored(installation: Installation) -> Iterator[str]:
             )
 
 
-def plan_uninstall(installation: Installation) -> list[Change]:
+def plan_uninstall(installation: Installation) -> list[FileEdit]:
     planned = []
     for target in _targets(installation):
-        with contextlib.suppress(WardenError, OSError), changes.explained(target, "uninstall") as data:
-            if (after := changes.unwired(target, data)) != data:
-                planned.append(Change(target.file.path, data, after))
+        with contextlib.suppress(WardenError, OSError), file_edits.explained(target, "uninstall") as data:
+            if (after := file_edits.unwired(target, data)) != data:
+                planned.append(FileEdit(target.file.path, data, after))
     return planned
 
 
@@ -107,13 +107,13 @@ def _targets(installation: Installation) -> list[WiredFile]:
 
 def _unwire(target: WiredFile) -> str | None:
     try:
-        with changes.explained(target, "uninstall") as data:
-            if changes.unwired(target, data) != data:
+        with file_edits.explained(target, "uninstall") as data:
+            if file_edits.unwired(target, data) != data:
                 target.file.wait_until_free()
-            target.file.rewrite(functools.partial(changes.unwired, target))
+            target.file.rewrite(functools.partial(file_edits.unwired, target))
     except CannotHeal as error:
         return f"{error} Take warden's entries out of whatever generates it."
     except (WardenError, OSError) as error:
         return str(error)
-    changes.forget_original(target)
+    file_edits.forget_original(target)
     return None

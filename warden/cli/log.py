@@ -1,33 +1,12 @@
-"""alerts and log."""
-
 from typing import Annotated, Any
 
 import typer
 
-from warden.alerts.store import Alerts
 from warden.cli.registry import examples
-from warden.cli.rows import wrapped
-from warden.cli.terminal import AsJson, local_time, print_json, say, styled
+from warden.cli.terminal import AsJson, Count, local_time, print_json, say, styled
 from warden.coordination.entries import TEXT_NOT_KEPT
 from warden.coordination.runs import RunLogs
-from warden.state.current import current_situation, installed_paths
-
-Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
-
-
-@examples("warden alerts -n 5")
-def alerts(as_json: AsJson = False, limit: Count = 500) -> None:
-    """Show what went wrong, and what warden did about it."""
-    stored = Alerts(installed_paths().alerts_dir).all()[-limit:]
-    if as_json:
-        print_json([alert.as_json() for alert in stored])
-        return
-    for alert in stored:
-        kind = styled(f"{alert.kind}{' (open)' * alert.open}", "red" if alert.open else "yellow", bold=True)
-        typer.echo(f"{local_time(alert.time)}  {kind}  {styled(alert.order)}")
-        say("\n".join(f"  {line}" for line in wrapped(alert.text, 2)))
-    if not stored:
-        say("No alerts.")
+from warden.state.current import current_situation
 
 
 @examples("warden log --denied -n 20")

@@ -20,7 +20,7 @@ _ORIGINAL = "before-install"
 
 
 @dataclass(frozen=True)
-class Change:
+class FileEdit:
     path: Path
     before: bytes | None
     after: bytes | None

@@ -1,17 +1,13 @@
 """How orders stand, laid out to be read at a glance: with or without colour, at any width."""
 
 import dataclasses
-import re
-import shutil
-import sys
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import typer
 
 from warden.base.text import printable
-from warden.cli.terminal import say, styled
+from warden.cli.terminal import columns, say, styled, wrapped
 from warden.health.status import Row
 from warden.state.installation import Site
 from warden.state.situation import Situation
@@ -35,7 +31,7 @@ def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, s
     sites = {site.id: _label(site, situation.paths.home) for site in situation.sites}
     width = max(map(len, sites.values()), default=0) + 2
     heading = " " * width + "  ".join(_COLUMNS)
-    if seen and len(f"{heading}  ") + max(map(len, seen.values())) > _columns():
+    if seen and len(f"{heading}  ") + max(map(len, seen.values())) > columns():
         seen = None
     if sites:
         say(f"{heading}  seen" if seen else heading, bold=True)
@@ -71,22 +67,12 @@ def _labelled(row: Row, labels: Mapping[str, str]) -> Row:
 
 def print_rows(rows: Sequence[Row]) -> None:
     width = max((len(row.id) for row in rows), default=0)
-    beside = _columns() - _MARK_WIDTH - width - 2 >= _LEAST_ROOM
+    beside = columns() - _MARK_WIDTH - width - 2 >= _LEAST_ROOM
     margin = " " * (_MARK_WIDTH + width + 2 if beside else 2)
     for row in rows:
         lines = [line for text in (row.detail, row.remedy) if text for line in wrapped(text, len(margin))]
         name = f"{printable(row.id):{width}}  " if beside else f"{printable(row.id)}\n{margin}"
         typer.echo(_mark([row], _MARK_WIDTH) + name + f"\n{margin}".join(lines))
-
-
-def wrapped(text: str, margin: int) -> list[str]:
-    """A path or a `command` stays in one piece, to be copied."""
-    lines = printable(text).split("\n")
-    if len(lines) > 1:
-        return lines
-    glued = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), lines[0])
-    lines = textwrap.wrap(glued, max(_columns() - margin, 1), break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
 
 
 def _mark(rows: Sequence[Row], width: int) -> str:
@@ -97,8 +83,3 @@ def _mark(rows: Sequence[Row], width: int) -> str:
     elif any(row.warning for row in rows):
         word, colour = "note", "yellow"
     return styled(word, colour, bold=True) + " " * (width - len(word))
-
-
-def _columns() -> int:
-    """Only a terminal gets wrapped lines: a pipe is for grep."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

@@ -1,6 +1,5 @@
-"""heal, pause and resume."""
+"""pause and resume."""
 
-import dataclasses
 import time
 from typing import Annotated
 
@@ -10,34 +9,16 @@ from rollback import durable
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import parse_duration, show_duration
 from warden.cli.registry import examples
-from warden.cli.rows import print_rows
-from warden.cli.terminal import AsJson, print_json, say
+from warden.cli.terminal import say
 from warden.config.policy import load_policy
 from warden.gate.contract import halts
 from warden.guards.store import guard_names
-from warden.health.heal import heal_everything
 from warden.state import pause as pauses
-from warden.state.current import current_folders, current_situation, installed_paths
+from warden.state.current import current_situation, installed_paths
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 _PARTIAL_PAUSE = "1h"
-
-
-@examples("warden heal")
-def heal(as_json: AsJson = False) -> None:
-    """Make one pass over every order by hand, and mend what can be mended."""
-    situation = current_situation(store=True)
-    rows, healed = heal_everything(situation, current_folders())
-    ok = all(row.ok for row in rows)
-    if as_json:
-        orders = [dataclasses.asdict(row) | {"healed": row.id in healed} for row in rows]
-        print_json({"ok": ok, "orders": orders})
-    else:
-        print_rows([row for row in rows if row.id in healed or not row.ok])
-        if ok and not healed:
-            say("Nothing needed healing.")
-    raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if ok else 1)
 
 
 @examples(
