@@ -30,7 +30,7 @@ def contract(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command()
 @examples("warden contract show ID")
 def show(
-    which: Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: all open ones.")] = None,
+    which: Annotated[str | None, typer.Argument(metavar="ID", help="Default: all open ones.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a contract, with the words that it came from."""
