@@ -11,7 +11,7 @@ from tests.support import cli
 from tests.support.commands import warden, warden_json
 from tests.support.waiting import wait_for
 from warden import harnesses
-from warden.selftest import replaying, stage
+from warden.selftest import runner, stage
 from warden.selftest.conversations import load_corpus
 from warden.selftest.result import WEEK_SECONDS, is_due, last_result
 from warden.state.situation import Situation
@@ -26,7 +26,7 @@ def test_every_wired_command_passes_the_whole_corpus_and_no_real_state_is_touche
     cli.write_settings("[tools.pandadoc]\nenabled = false\n", paths.ledger_file)
     cli.wire(*harnesses.TITLES)
     with cli.supervisor():
-        result = replaying.run_selftest(Situation.load(paths))
+        result = runner.run_selftest(Situation.load(paths))
     assert result.misses == []
     assert min(result.conversations[name] for name in harnesses.TITLES) > len(load_corpus()) / 2
     assert not (paths.state_dir / "coord").exists()
@@ -46,14 +46,14 @@ def test_the_fallback_gives_the_same_verdicts_on_the_whole_corpus(paths):
 def test_a_command_that_lets_everything_pass_misses_every_conversation(paths):
     cli.wire()
     paths.launcher.write_text("exit 0\n")
-    result = replaying.run_selftest(Situation.load(paths))
+    result = runner.run_selftest(Situation.load(paths))
     assert len(result.misses) == result.conversations["claude"]
 
 
 def test_a_low_priority_run_is_nice_and_takes_fewer_calls_than_it_has_conversations(paths, home):
     cli.wire()
     paths.launcher.write_text(f"ps -o nice= -p $$ >> {home}/calls; exit 0\n")
-    result = replaying.run_selftest(Situation.load(paths), low_priority=True)
+    result = runner.run_selftest(Situation.load(paths), low_priority=True)
     calls = (home / "calls").read_text().split()
     assert len(calls) < result.conversations["claude"]
     assert {int(each) for each in calls} == {min(os.nice(0) + 10, 19)}

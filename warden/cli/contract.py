@@ -7,7 +7,7 @@ from warden.base.errors import UsageError
 from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, local_time, print_json, say
 from warden.coordination.workstreams import workstream_at
-from warden.gate.contract import by_hand, halts, store
+from warden.gate.contract import halts, store, subcommands
 from warden.gate.contract.model import Contract
 from warden.gate.contract.wording import TASK_LABEL
 from warden.harnesses import TITLES
@@ -37,7 +37,7 @@ def show(
     root = current_situation().coordination_dir
     halted = halts.halted(root)
     if which:
-        shown = by_hand.matching(root, which)
+        shown = subcommands.matching(root, which)
     else:
         shown = [each for each in store.all_contracts(root) if each.is_open or each.conversation in halted]
     if as_json:
@@ -62,9 +62,9 @@ def pin(
 ) -> None:
     """Pin by hand: in a conversation, or for a task that you are about to start."""
     situation = current_situation()
-    pins = by_hand.pins_named([*(tool or ()), *(channel or ())], format or [], situation.ledger)
+    pins = subcommands.pins_named([*(tool or ()), *(channel or ())], format or [], situation.ledger)
     workstream = workstream_at(str(Path.cwd()), situation.policy, situation.paths)
-    pinned = by_hand.pin(situation, conversation and _checked(conversation), workstream, pins)
+    pinned = subcommands.pin(situation, conversation and _checked(conversation), workstream, pins)
     if as_json:
         print_json(pinned.as_json())
         return
@@ -77,14 +77,14 @@ def pin(
 @examples("warden contract hand-over ID claude-SESSION")
 def hand_over(which: Which, conversation: Annotated[str, typer.Argument(help=_CONVERSATION)]) -> None:
     """Move a contract to another conversation. The one that had it is no longer bound."""
-    _print(by_hand.hand_over(current_situation().coordination_dir, which, _checked(conversation)))
+    _print(subcommands.hand_over(current_situation().coordination_dir, which, _checked(conversation)))
 
 
 @app.command()
 @examples("warden contract close ID")
 def close(which: Which) -> None:
     """Close a contract. By its id, it closes in every task that took it over."""
-    for each in by_hand.close(current_situation().coordination_dir, which):
+    for each in subcommands.close(current_situation().coordination_dir, which):
         say(f"Closed {each.id} in {each.conversation}.")
 
 

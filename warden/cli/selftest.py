@@ -10,7 +10,7 @@ from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, print_json, say
 from warden.gate.contract.pins.scoring import score_corpus
 from warden.orders.selftest import finding_for
-from warden.selftest.replaying import run_selftest
+from warden.selftest.runner import run_selftest
 from warden.state.current import current_situation, installed_paths
 
 _LEAST_RECALL = 0.8

@@ -32,7 +32,7 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
             # Another order reports a lost hook, and a miss recorded for it would outlast the heal.
             if not all(wiring.wired_command() for wiring in wirings(situation.installation)):
                 return
-            from warden.selftest.replaying import run_selftest
+            from warden.selftest.runner import run_selftest
 
             result = run_selftest(situation, is_current, low_priority=True)
             if not (is_current() and result.fingerprint == fingerprint(paths)):

@@ -1,4 +1,4 @@
-"""What `warden contract` does."""
+"""What the subcommands of `warden contract` do: pin, hand-over and close."""
 
 from pathlib import Path
 
