@@ -1,4 +1,4 @@
-"""The one door to the disk: after a crash or a full disk, each file is wholly old or wholly new.
+"""Safe writes to the disk. After a crash or a full disk, each file is wholly old or wholly new.
 
 New files are 0600 and new folders 0700 unless a mode is given. Links are not followed: a write to a
 link's own path replaces the link.
@@ -74,7 +74,7 @@ def stage(path: Path, data: bytes, mode: int = 0o600) -> Path:
     try:
         _write_all(descriptor, data)
         os.fchmod(descriptor, mode)
-        _sync(descriptor)
+        sync_file(descriptor)
     except BaseException:
         discard(staged)
         raise
@@ -91,13 +91,9 @@ def append_at(descriptor: int, end: int, data: bytes) -> None:
     _write_all(descriptor, data)
 
 
-def sync_file(descriptor: int) -> None:
-    _sync(descriptor)
-
-
 def create(path: Path, mode: int) -> None:
     """Make an empty file unless there is one. Nobody sees it with another mode. It is not synced."""
-    if mode == 0o600:  # no umask in use takes from that, so one step will do
+    if mode == 0o600:  # no usual umask clears these bits, so no chmod is needed
         with writing(path), contextlib.suppress(FileExistsError):
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode))
         return
@@ -160,7 +156,7 @@ def sync_folder(path: Path) -> None:
     """Make a folder's names durable. Syncing a file does not do that for its name."""
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        _sync(descriptor)
+        sync_file(descriptor)
     finally:
         os.close(descriptor)
 
@@ -267,7 +263,7 @@ class Batch:
         if sys.platform == "darwin":
             # One flush of a drive's cache covers every fsync before it.
             for path in _one_for_each_device(folders):
-                _flush(path, _sync)
+                _flush(path, sync_file)
         self._files, self._folders = [], set()
 
     def _make_parent(self, path: str) -> None:
@@ -318,9 +314,9 @@ def _write_all(descriptor: int, data: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
-def _sync(descriptor: int) -> None:
+def sync_file(descriptor: int) -> None:
     if sys.platform == "darwin":
-        # There fsync stops at the drive's cache. Not every file system has the stronger call.
+        # On macOS, fsync does not flush the drive's cache. Not every file system has the stronger call.
         with contextlib.suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return

@@ -61,7 +61,7 @@ class Disk:
     def installed(self):
         with (
             mock.patch.object(durable, "os", self),
-            mock.patch.object(durable, "_sync", self.fsync),
+            mock.patch.object(durable, "sync_file", self.fsync),
             mock.patch.object(durable, "_sync_file_system", self._sync_file_system),
         ):
             yield self

@@ -13,8 +13,7 @@ from warden.cli.terminal import AsJson, print_json, say, styled
 from warden.coordination.entries import text_of
 from warden.coordination.memory import changes, consolidation, items, standing
 from warden.coordination.memory.consolidation import recently_left_out
-from warden.coordination.memory.items import Receipt
-from warden.coordination.memory.kinds import Kind
+from warden.coordination.memory.items import Kind, Receipt
 from warden.coordination.memory.standing import Standing
 from warden.coordination.workstreams import workstream_at
 from warden.orders import overview

@@ -135,7 +135,7 @@ def test_a_note_is_synced_before_it_is_acknowledged_and_a_tool_call_is_not(monke
     call("pwd")  # the first command stores the parsed table
     synced = []
     monkeypatch.setattr(
-        "rollback.durable._sync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)
+        "rollback.durable.sync_file", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)
     )
     call("ls")
     assert synced == []

@@ -116,7 +116,7 @@ def quick(standing):
 @pytest.fixture
 def lived_in(paths, monkeypatch):
     monkeypatch.setattr(delivery, "send_detached", lambda *_: None)
-    monkeypatch.setattr(durable, "_sync", lambda _: None)
+    monkeypatch.setattr(durable, "sync_file", lambda _: None)
     monkeypatch.setattr(config, "_SAVING_SECONDS", 0)
     monkeypatch.setattr("warden.state.situation._SAVING_SECONDS", 0)
     monkeypatch.setattr("standing_orders.stillness.Stillness.wait_for", lambda *_, **__: None)

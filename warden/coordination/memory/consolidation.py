@@ -17,8 +17,7 @@ from warden.coordination.entries import LONGEST_TEXT, timestamp
 from warden.coordination.log import Entry
 from warden.coordination.memory import items
 from warden.coordination.memory.extraction import Proposal, Proposer, from_notes
-from warden.coordination.memory.items import Item, Receipt
-from warden.coordination.memory.kinds import Kind
+from warden.coordination.memory.items import Item, Kind, Receipt
 from warden.coordination.memory.receipts import Objection, Sources, is_citable, objection, receipt_for
 from warden.coordination.notes import checked_name, checked_text
 from warden.coordination.redaction import redact

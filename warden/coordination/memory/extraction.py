@@ -10,7 +10,7 @@ from warden.base.errors import WardenError
 from warden.base.text import show_duration
 from warden.coordination.entries import text_of
 from warden.coordination.log import Entry
-from warden.coordination.memory.kinds import Kind
+from warden.coordination.memory.items import Kind
 
 Proposal = dict[str, Any]
 

@@ -6,16 +6,27 @@ import hashlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 
 from warden.base.errors import WardenError
 from warden.coordination import directory
-from warden.coordination.memory.kinds import Kind
 
 FOLDER = "memory"
 
 _VERSION = 1
 _PATIENCE_SECONDS = 20.0
+
+
+class Kind(StrEnum):
+    """Each kind has a folder of its name."""
+
+    DECISION = "decision"
+    PREFERENCE = "preference"
+    OPEN_LOOP = "open-loop"
+    CONFIG = "config"
+    FACT = "fact"
+    LESSON = "lesson"
 
 
 @dataclass(frozen=True)
