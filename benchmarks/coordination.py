@@ -15,7 +15,7 @@ from warden.coordination.log import Log
 from warden.coordination.runs import RunLogs
 from warden.demo.sandbox import Sandbox, sandbox
 from warden.gate.orientation import packet
-from warden.harnesses.claude import dialect
+from warden.harnesses.claude.dialect import dialect
 from warden.hook.answer import answer
 from warden.model.event import Event, Moment, ToolCall
 from warden.model.verdict import ABSTAIN

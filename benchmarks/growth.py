@@ -9,7 +9,8 @@ from functools import partial
 from benchmarks.figures import figure, percentile
 from standing_orders import JsonDocument
 from warden.demo.sandbox import sandbox
-from warden.harnesses.claude import dialect, entries
+from warden.harnesses.claude import entries
+from warden.harnesses.claude.dialect import dialect
 from warden.hook.answer import answer
 from warden.hook.payload import MAX_PAYLOAD_BYTES
 from warden.state.situation import CurrentSituation

@@ -11,7 +11,7 @@ from benchmarks import peers
 from benchmarks.figures import figure, percentile, times
 from warden import harnesses
 from warden.demo.sandbox import Sandbox, sandbox
-from warden.harnesses.claude import dialect
+from warden.harnesses.claude.dialect import dialect
 from warden.hook.answer import answer
 from warden.state.situation import CurrentSituation
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.harnesses.claude import dialect, entries
+from warden.harnesses.claude import entries
+from warden.harnesses.claude.dialect import dialect
 from warden.state.installation import Runtime
 from warden.supervisor.protocol import ask_status
 

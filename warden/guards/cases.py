@@ -15,8 +15,8 @@ from warden.guards.hook import proof_conversation
 from warden.guards.manifest import Case, Guard
 from warden.guards.payloads import Call, encoded
 from warden.guards.runner import consult, search_path, side_by_side
-from warden.harnesses import hook_protocol
 from warden.harnesses.base_dialect import InvalidPayload
+from warden.harnesses.claude.dialect import dialect as claude
 from warden.harnesses.hook_check import HookCheck
 from warden.launcher.script import bare_environment, wired_command
 from warden.model.event import Moment
@@ -25,7 +25,7 @@ from warden.state.situation import Situation
 _AT_ONCE = 4
 _WIRED_SECONDS = 15
 _TRANSCRIPT = ".claude/transcript.jsonl"
-_MOMENTS = {name: moment for moment, name in hook_protocol.EVENT_NAMES.items()}
+_MOMENTS = {name: moment for moment, name in claude.harness.events.items()}
 _DID = {"deny": "denied it", "ask": "asked about it", "context": "added context", "notice": "gave a notice"}
 
 
@@ -36,7 +36,7 @@ def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
         with _project() as project:
             try:
                 moment, fields = _payload(guard, case, folder, project)
-                event = harnesses.dialect("claude").parse(moment, fields)
+                event = claude.parse(moment, fields)
             except InvalidPayload as error:
                 return f"In {case}, the payload {error}."
             call = Call(event, encoded(fields))
@@ -103,11 +103,11 @@ def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Mome
     fields: dict[str, Any] = {"transcript_path": f"{project}/{_TRANSCRIPT}", "cwd": project}
     fields["permission_mode"] = "default"
     if case.command:
-        fields |= hook_protocol.shell_call(case.command, conversation, project)
+        fields |= claude.shell_call(case.command, conversation, project)
     elif case.prompt:
-        fields |= {"hook_event_name": hook_protocol.EVENT_NAMES[Moment.PROMPT], "prompt": case.prompt}
+        fields |= {"hook_event_name": claude.harness.events[Moment.PROMPT], "prompt": case.prompt}
     else:
-        fields |= {"hook_event_name": hook_protocol.EVENT_NAMES[guard.events[0]]}
+        fields |= {"hook_event_name": claude.harness.events[guard.events[0]]}
         try:
             fields |= json.loads((folder / str(case.payload)).read_bytes()).items()
         except OSError as error:

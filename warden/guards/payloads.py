@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.guards.manifest import Guard
-from warden.harnesses.hook_protocol import EVENT_NAMES
+from warden.harnesses.claude.descriptor import HARNESS as CLAUDE
 from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
 
 _ToolUse = tuple[str, dict[str, Any]]
@@ -46,7 +46,7 @@ class Call:
     @functools.cached_property
     def _payloads(self) -> list[_Payload]:
         event, tool = self.event, self.event.tool
-        if event.harness == "claude" and not event.borrower:
+        if event.harness == CLAUDE.name and not event.borrower:
             return [_Payload(self._original, (tool.name,) if tool else ())]
         fields = _common_fields(event)
         if tool is None:
@@ -73,7 +73,7 @@ def _common_fields(event: Event) -> dict[str, Any]:
         "transcript_path": event.transcript or os.devnull,
         "cwd": event.folder,
         "permission_mode": "default",
-        "hook_event_name": EVENT_NAMES[event.moment],
+        "hook_event_name": CLAUDE.events[event.moment],
         **{key: value for key, value in agent.items() if value},
     }
 

@@ -7,10 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from rollback.links import real_path
 from standing_orders import Document, Finding, Order, Rule, SettingsFile, SettingsFormat
 from warden.base.paths import Paths
+from warden.model.harness import Harness
 from warden.state.installation import AdoptedHook, Installation, Site
 from warden.state.own_files import OwnFile
 
@@ -38,8 +40,8 @@ class Place:
         return self.program is not None or self.home.exists()
 
 
-def program_on_path(name: str, environment: Mapping[str, str]) -> Path | None:
-    found = shutil.which(name, path=environment.get("PATH", ""))
+def program_on_path(harness: Harness, environment: Mapping[str, str]) -> Path | None:
+    found = shutil.which(harness.programs[0], path=environment.get("PATH", ""))
     return Path(found).absolute() if found else None
 
 
@@ -49,11 +51,8 @@ def homes_like(usual: Path, *signs: str) -> list[Path]:
     return [home for home in found if any(os.path.exists(home / sign) for sign in signs)]
 
 
-def assignment(variable: str, value: Path) -> str:
-    return f"{variable}={shlex.quote(str(value))} "
-
-
 class Wiring(ABC):
+    harness: ClassVar[Harness]
     # True if the harness has profiles of its own, which `places` lists. Otherwise they are guessed by name.
     lists_its_profiles = False
 
@@ -63,9 +62,11 @@ class Wiring(ABC):
         self.program = Path(site.program) if site.program else None
 
     @classmethod
-    @abstractmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
         """Where the harness is or would be, its profiles included. The main one comes first."""
+        moved = environment.get(cls.harness.home_variable)
+        home = paths.expand(moved).absolute() if moved else paths.home / cls.harness.home
+        return [Place(home, program_on_path(cls.harness, environment))]
 
     @abstractmethod
     def files(self) -> list[WiredFile]:
@@ -106,11 +107,11 @@ class Wiring(ABC):
 
     def profiles(self) -> list[Path]:
         """The homes that the harness has used, wired or not, as far as they can be found."""
-        return []
+        return homes_like(self.paths.home / self.harness.home, *self.harness.profile_signs)
 
     def selecting(self, home: Path) -> str:
         """What to put before `warden install` for it to find that home, such as `NAME=VALUE `."""
-        return ""
+        return f"{self.harness.home_variable}={shlex.quote(str(home))} "
 
     def settings_file(self, path: Path, format: SettingsFormat) -> SettingsFile:
         return SettingsFile(path, history=self.paths.history_dir, format=format)

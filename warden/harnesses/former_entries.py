@@ -4,14 +4,16 @@ On that machine they stay until `warden install` replaces them. On any other the
 replaces them with the entries that work everywhere, and the two machines agree from then on.
 """
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from standing_orders import Document, Finding, Rule
 from warden.harnesses.hook_table import command_words, entries, runs_launcher
-from warden.harnesses.own_entries import OwnEntriesRule
+from warden.harnesses.own_entries import OwnEntriesRule, shell_entries
 from warden.model.event import Moment
+from warden.model.harness import Harness
 
 if TYPE_CHECKING:
     from standing_orders import SettingsFile
@@ -27,6 +29,10 @@ _FAILING_OPEN = '[ -r "$0" ] && (. "$0"); exit 0'
 def former_command(launcher: Path, harness: str, moment: Moment) -> list[str]:
     script = _FAILING_CLOSED if moment is Moment.BEFORE_TOOL else _FAILING_OPEN
     return ["/bin/sh", "-c", script, str(launcher), harness, moment.value]
+
+
+def former_shell_entries(harness: Harness, launcher: Path) -> OwnEntriesRule:
+    return shell_entries(harness, lambda moment: shlex.join(former_command(launcher, harness.name, moment)))
 
 
 class KeepsFormer:

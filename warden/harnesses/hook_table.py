@@ -57,6 +57,12 @@ def runs_launcher(handler: Handler) -> bool:
     return any(map(mentions_launcher, command_words(handler)))
 
 
+def own_entries(
+    settings: dict[str, Any], is_ours: Callable[[Handler], bool]
+) -> list[tuple[str, Any, Handler]]:
+    return [(each.event, each.matcher, each.handler) for each in entries(settings) if is_ours(each.handler)]
+
+
 def remove_entries(document: Document, unwanted: Callable[[Entry], bool]) -> Document:
     """Take out handlers, and the groups that they leave empty."""
     for entry in reversed([entry for entry in entries(document.value) if unwanted(entry)]):

@@ -1,11 +1,15 @@
 """warden's entries in a `hooks` table: one handler for each event, matching every tool."""
 
-from collections.abc import Iterator, Mapping
+import shlex
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from standing_orders import Document, Finding, ParseError
 from standing_orders.document import same
 from warden.harnesses.hook_table import Entry, Handler, command_words, entries, remove_entries, runs_launcher
+from warden.launcher.script import wired_command
+from warden.model.event import Moment
+from warden.model.harness import Harness
 
 if TYPE_CHECKING:
     from standing_orders import SettingsFile
@@ -101,3 +105,11 @@ class OwnEntriesRule:
             if self.is_ours(entry.handler):
                 ours.setdefault(entry.event, []).append(entry)
         return ours
+
+
+def shell_entries(harness: Harness, command: Callable[[Moment], str] | None = None) -> OwnEntriesRule:
+    """For a harness that gives a handler's command to a shell. By default that is the wired command."""
+    text = command or (lambda moment: shlex.join(wired_command(harness.name, moment)))
+    return OwnEntriesRule(
+        {name: {**harness.handler, "command": text(at)} for name, at in harness.moments.items()}
+    )

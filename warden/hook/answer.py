@@ -92,7 +92,7 @@ def answer(
                 report_own_files(situation, moment)
         with contextlib.suppress(Exception):
             on_real_call()
-            if moment in dialect.SHOWS_NOTICES:
+            if moment in dialect.answers.notices_at:
                 verdict = _with_untold_alerts(verdict, event, situation.paths)
     return _encoded(dialect.render(event, verdict))
 
@@ -126,7 +126,9 @@ def _context(situation: Situation, workstream: str) -> Context:
         situation.paths,
         situation.policy,
         situation.coordination_dir,
-        frozenset(name for site in situation.sites for name in harnesses.programs(site.harness)),
+        frozenset(
+            name for site in situation.sites for name in harnesses.KNOWN.by_name[site.harness].programs
+        ),
         situation.stood_down,
         workstream,
         get_off_switches=lambda: [_off_switches(situation.paths, site) for site in situation.sites],

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from warden.model.harness import Harness
+
 
 class SwitchFile(NamedTuple):
     """A harness's file in which an edit can turn hooks off."""
@@ -27,3 +29,9 @@ class OffSwitches(NamedTuple):
     disarming_argument: Callable[[list[str]], str | None] = lambda arguments: None
     # Environment variables that start one of those programs without the hooks.
     variables: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, harness: Harness, disarming: Callable[[list[str]], str | None], *files: SwitchFile
+    ) -> "OffSwitches":
+        return cls(files, harness.switch_keys, harness.programs, disarming, harness.variables)

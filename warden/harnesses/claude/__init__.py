@@ -1,3 +1,0 @@
-"""Claude Code."""
-
-PROGRAMS = ("claude", "claude-code")

@@ -4,6 +4,7 @@ import contextlib
 import json
 from typing import Any
 
+from warden.harnesses.base_dialect import Json
 from warden.model.event import Moment
 from warden.model.verdict import Decision, Verdict
 
@@ -47,7 +48,7 @@ TWINS = {
 }
 
 
-def sender_of(payload: dict[str, Any]) -> str | None:
+def sender_of(payload: Json) -> str | None:
     """None for Claude Code itself, which sends none of these fields."""
     if "cursor_version" in payload or "workspace_roots" in payload:
         return CURSOR
@@ -55,7 +56,7 @@ def sender_of(payload: dict[str, Any]) -> str | None:
     return COPILOT if stamped or "sessionId" in payload or "toolName" in payload else None
 
 
-def translated(payload: dict[str, Any]) -> dict[str, Any]:
+def translated(payload: Json) -> dict[str, Any]:
     """The payload with Claude Code's fields added."""
     fields = _with_aliases(payload, _FIELDS)
     arguments = fields["tool_input"] = _with_aliases(_as_object(fields.get("tool_input")), _ARGUMENTS)
@@ -65,6 +66,8 @@ def translated(payload: dict[str, Any]) -> dict[str, Any]:
     fields["cwd"] = next((each for each in folders if isinstance(each, str) and each.startswith("/")), "")
     if payload.get("loop_count"):
         fields["stop_hook_active"] = True
+    if payload.get("hook_event_name") == "postToolUseFailure":
+        fields["hook_event_name"] = "PostToolUseFailure"
     return fields
 
 
@@ -90,8 +93,8 @@ def own_fields(borrower: str, moment: Moment, verdict: Verdict) -> dict[str, Any
     return fields | refusals.get(moment, {})
 
 
-def _with_aliases(fields: dict[str, Any], aliases: dict[str, str]) -> dict[str, Any]:
-    return {ours: fields[theirs] for theirs, ours in aliases.items() if theirs in fields} | fields
+def _with_aliases(fields: Json, aliases: dict[str, str]) -> dict[str, Any]:
+    return {ours: fields[theirs] for theirs, ours in aliases.items() if theirs in fields} | dict(fields)
 
 
 def _as_object(arguments: Any) -> dict[str, Any]:

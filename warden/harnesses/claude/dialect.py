@@ -1,89 +1,57 @@
-"""Claude Code's hook payloads and answers."""
+"""What is peculiar in Claude Code's payloads, and in those of the programs that borrow its hooks."""
 
 from typing import Any
 
-from warden.harnesses import hook_protocol, patches
-from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
+from warden.harnesses import patches
+from warden.harnesses.base_dialect import Dialect, Json, optional_text
 from warden.harnesses.claude import borrowers
-from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
+from warden.harnesses.claude.descriptor import HARNESS
+from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall
 from warden.model.verdict import Verdict
 
-EVENT_NAMES = hook_protocol.EVENT_NAMES
-FAILED_TOOL_EVENT = "PostToolUseFailure"
 
-SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
+class _OwnTwins(Dialect):
+    def twin(self, name: str, payload: Json) -> str | None:
+        return self.twins.get(name, name)
 
-shell_call = hook_protocol.shell_call
-denial = hook_protocol.denial
-
-_SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
-_READING_TOOLS = ("Read", "Grep", "Glob")
-_FILE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Delete")
+    def mcp_names(self, name: str, payload: Json) -> tuple[str | None, str | None]:
+        # Cursor names no server.
+        return (None, name[4:]) if name.startswith("MCP:") else super().mcp_names(name, payload)
 
 
-def parse(moment: Moment, payload: dict[str, Any]) -> Event:
-    borrower = borrowers.sender_of(payload)
-    if borrower:
-        payload = borrowers.translated(payload)
-    tool = _tool_call(payload, borrower) if moment in hook_protocol.TOOL_MOMENTS else None
-    event = hook_protocol.event_from("claude", moment, payload, tool)
-    if borrower:
-        return hook_protocol.with_echo_noticed(event._replace(borrower=borrower))
-    # A background task's report comes back as a prompt. It must approve nothing.
-    is_report = (event.prompt or "").lstrip().startswith("<task-notification>")
-    return event._replace(speaker=Speaker.HARNESS) if is_report else event
+class ClaudeDialect(_OwnTwins):
+    def parse(self, moment: Moment, payload: Json) -> Event:
+        if borrower := borrowers.sender_of(payload):
+            return (
+                _Borrowed(borrower).parse(moment, borrowers.translated(payload))._replace(borrower=borrower)
+            )
+        event = super().parse(moment, payload)
+        # A background task's report comes back as a prompt. It must approve nothing.
+        is_report = (event.prompt or "").lstrip().startswith("<task-notification>")
+        return event._replace(speaker=Speaker.HARNESS) if is_report else event
+
+    def render(self, event: Event, verdict: Verdict) -> dict[str, Any]:
+        if event.borrower is None:
+            return super().render(event, verdict)
+        borrowed = _Borrowed(event.borrower)
+        own = borrowers.own_fields(event.borrower, event.moment, borrowed.sayable(event, verdict))
+        return borrowed.render(event, verdict) | own
 
 
-def render(event: Event, verdict: Verdict) -> dict[str, Any]:
-    name = FAILED_TOOL_EVENT if event.tool and event.tool.failed else EVENT_NAMES[event.moment]
-    if event.borrower is None:
-        return hook_protocol.answer_for(event.moment, name, verdict)
-    if event.borrower == borrowers.CURSOR and event.moment is Moment.BEFORE_TOOL:
-        verdict = hook_protocol.without_asking(verdict, event.borrower)
-    verdict = hook_protocol.marked_for_echo(event.moment, verdict)
-    answer = hook_protocol.answer_for(event.moment, name, verdict)
-    return answer | borrowers.own_fields(event.borrower, event.moment, verdict)
+class _Borrowed(_OwnTwins):
+    """warden was not installed for that program, so an unknown shape must not stop every call there."""
+
+    def __init__(self, title: str) -> None:
+        answers = HARNESS.answers._replace(ask={}) if title == borrowers.CURSOR else HARNESS.answers
+        super().__init__(HARNESS._replace(title=title, answers=answers, echoes_stop=True))
+        self.twins = borrowers.TWINS
+
+    def command(self, call: ToolCall) -> str | None:
+        return super().command(call) if optional_text(call.arguments, "command") else None
+
+    def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:
+        patch = optional_text(call.arguments, "input", "patch") or ""
+        return super().writes(call, path) if path else patches.writes(patch)
 
 
-def _tool_call(payload: dict[str, Any], borrower: str | None) -> ToolCall:
-    name, arguments = required_text(payload, "tool_name"), hook_protocol.tool_input(payload)
-    kind = borrowers.TWINS.get(name, name) if borrower or name == "Shell" else name
-    command = optional_text(arguments, "command") if kind in _SHELL_TOOLS else None
-    read = optional_text(arguments, "file_path", "path")
-    server, tool = hook_protocol.mcp_names(name)
-    if kind == "Bash" and not borrower:
-        command = required_text(arguments, "command")
-    return ToolCall(
-        name=name,
-        arguments=arguments,
-        id=optional_text(payload, "tool_use_id"),
-        kind=kind,
-        reads=(read,) if kind in _READING_TOOLS and read else (),
-        command=command,
-        writes=_writes(kind, arguments, borrower) if kind in _FILE_TOOLS else (),
-        mcp_server=server,
-        mcp_tool=name.removeprefix("MCP:") if name.startswith("MCP:") else tool,  # Cursor names no server
-        result=payload.get("tool_response", payload.get("error")),
-        failed=payload.get("hook_event_name") in (FAILED_TOOL_EVENT, "postToolUseFailure"),
-    )
-
-
-def _writes(name: str, arguments: dict[str, Any], borrower: str | None) -> tuple[FileWrite, ...]:
-    path = optional_text(arguments, "file_path", "notebook_path", "path")
-    if path is None and borrower:
-        # warden was not installed for that program, so an unknown shape must not stop every edit there.
-        return patches.writes(optional_text(arguments, "input", "patch") or "")
-    if path is None:
-        raise InvalidPayload("names no file in tool_input")
-    content = arguments.get("content")
-    if name == "Write" and isinstance(content, str):
-        return (FileWrite(path, content=content),)
-    edits = arguments.get("edits", [arguments])
-    if not (isinstance(edits, list) and all(map(_is_replacement, edits))):
-        return (FileWrite(path),)
-    replacements = (Replacement(e["old_string"], e["new_string"], bool(e.get("replace_all"))) for e in edits)
-    return (FileWrite(path, replacements=tuple(replacements)),)
-
-
-def _is_replacement(edit: Any) -> bool:
-    return isinstance(edit, dict) and all(isinstance(edit.get(k), str) for k in ("old_string", "new_string"))
+dialect = ClaudeDialect(HARNESS)

@@ -12,14 +12,16 @@ from standing_orders.document import show_path
 from standing_orders.files import read_bytes
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.harnesses import versions
+from warden.harnesses import settings_text, versions
 from warden.harnesses.claude import managed as managed_settings
 from warden.harnesses.claude import switches
+from warden.harnesses.claude.descriptor import CONFIG_DIR, HARNESS, SHELL_PREFIX
 from warden.harnesses.claude.entries import own_entries
 from warden.harnesses.claude.managed import ASK_ADMINISTRATOR
-from warden.harnesses.claude.switches import DISABLE_ALL, SHELL_PREFIX, Settings
+from warden.harnesses.claude.switches import DISABLE_ALL
 from warden.harnesses.claude.validation import MAX_BYTES, TESTED, rejections
 from warden.harnesses.moved_home import HOME
+from warden.harnesses.settings_text import Settings
 from warden.harnesses.versions import Version
 from warden.state.installation import Installation
 
@@ -43,7 +45,7 @@ def findings(
 ) -> list[Finding]:
     """Leaves out what is healed: the user file's syntax, its switches, and warden's entries in it."""
     user_file, state_file = claude_home / "settings.json", switches.state_file(paths, claude_home)
-    user = switches.read(user_file)
+    user = settings_text.read(user_file)
     managed, found = managed_settings.layers(paths)
     everywhere = {state_file: _state(state_file), user_file: user, **managed}
     found += _rejected(user_file, _rejections(user_file, user, version), version)
@@ -53,7 +55,7 @@ def findings(
     # A managed value has the last word, whichever it is.
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
     for project in projects:
-        every = {file: switches.read(file) for file in _project_files(paths, claude_home, project)}
+        every = {file: settings_text.read(file) for file in _project_files(paths, claude_home, project)}
         faults = {file: _rejections(file, settings, version) for file, settings in every.items()}
         # Where the version leaves it open whether a file is loaded, both cases count.
         surely = {file: every[file] for file in every if not faults[file]}
@@ -139,11 +141,9 @@ def _variables(layers: _Layers, user_file: Path, managed: _Layers, home: Path) -
                 yield Finding(cause, f"{show_path(path)} in {file} turns off the user's hooks", remedy)
         if switches.moves_home(settings, home) and set_by[HOME] == file:
             yield _home_moved(file, remedy)
-        if switches.moves_config(settings, user_file.parent) and set_by[switches.CONFIG_DIR] == file:
-            detail = (
-                f"env.{switches.CONFIG_DIR} in {file} leads Claude Code away from the hooks in {user_file}"
-            )
-            instead = f"Or set {switches.CONFIG_DIR} in your shell, and run `warden install` there."
+        if switches.moves_config(settings, user_file.parent) and set_by[CONFIG_DIR] == file:
+            detail = f"env.{CONFIG_DIR} in {file} leads Claude Code away from the hooks in {user_file}"
+            instead = f"Or set {CONFIG_DIR} in your shell, and run `warden install` there."
             yield Finding("config-moved", detail, f"{remedy} {instead}")
 
 
@@ -153,8 +153,8 @@ def _state(file: Path) -> Settings:
         data = read_bytes(file) or b""
     except OSError:
         return {}
-    names = (*switches.VARIABLES, f'"{HOME}"', '"PATH"')
-    return switches.read(file) if any(name.encode() in data for name in names) else {}
+    names = (*HARNESS.variables, f'"{HOME}"', '"PATH"')
+    return settings_text.read(file) if any(name.encode() in data for name in names) else {}
 
 
 def _project_switch(layers: _Layers) -> Iterator[Finding]:

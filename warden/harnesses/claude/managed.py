@@ -9,7 +9,7 @@ from standing_orders import Finding, JsonDocument, ParseError
 from standing_orders.files import read_bytes
 from warden.base.paths import Paths
 from warden.harnesses.claude import switches
-from warden.harnesses.claude.switches import Settings
+from warden.harnesses.settings_text import Settings
 
 ASK_ADMINISTRATOR = "Ask whoever manages this machine: warden never edits managed settings."
 

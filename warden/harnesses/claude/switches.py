@@ -5,37 +5,32 @@ import functools
 import itertools
 import os
 import pwd
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from rollback.links import real_path
-from standing_orders import JsonDocument, ParseError
 from standing_orders.document import show_path
-from standing_orders.files import read_bytes
 from warden.base.paths import Paths
-from warden.harnesses.claude import PROGRAMS
+from warden.harnesses.claude.descriptor import CONFIG_DIR, HARNESS, MODE_VARIABLES, POLICY_KEYS, SHELL_PREFIX
+from warden.harnesses.claude.go_between import is_ours
+from warden.harnesses.claude.validation import MAX_BYTES, certain_rejections, rejections
+from warden.harnesses.command_line import options
+from warden.harnesses.hook_table import own_entries
 from warden.harnesses.moved_home import HOME, is_elsewhere
+from warden.harnesses.settings_text import Settings, parse
 from warden.model.off_switches import OffSwitches, SwitchFile
 
-DISABLE_ALL = "disableAllHooks"
-CONFIG_DIR = "CLAUDE_CONFIG_DIR"
-SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
+DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY = POLICY_KEYS
 PROJECT_FILE = Path(".claude/settings.json")
 LOCAL_FILE = Path(".claude/settings.local.json")
 MANAGED_FILE = "managed-settings.json"
 DROP_INS = "managed-settings.d"
 
-# The last makes Claude Code read cowork_settings.json in place of settings.json.
-_MODE_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_USE_COWORK_PLUGINS")
-VARIABLES = (*_MODE_VARIABLES, CONFIG_DIR)
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/opt/", "/nix/", "/gnu/", "/home/linuxbrew/")
-_MANAGED_ONLY = "allowManagedHooksOnly"
-_PLUGINS_ONLY = "strictPluginOnlyCustomization"
 # Claude Code looks for these before it parses its arguments, so they count as another flag's value too.
 _EARLY_FLAGS = ("--bare", "--safe-mode")
 # The next word is the value of one of these even if it looks like a flag.
-_TAKES_A_VALUE = {
+TAKES_A_VALUE = {
     *("--settings", "--setting-sources", "--system-prompt", "--append-system-prompt", "--agent", "--agents"),
     *("--system-prompt-file", "--append-system-prompt-file", "--model", "--fallback-model", "--effort"),
     *("--name", "-n", "--json-schema", "--permission-mode", "--output-format", "--input-format"),
@@ -43,8 +38,6 @@ _TAKES_A_VALUE = {
     *("--session-id", "--debug-file", "--plugin-dir", "--plugin-url", "--mcp-config", "--add-dir"),
     *("--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"),
 }
-
-Settings = dict[str, Any]
 
 
 def managed_folders(paths: Paths) -> tuple[Path, ...]:
@@ -81,8 +74,6 @@ def user_switches(settings: Settings) -> list[tuple[str, ...]]:
 
 def flag_switches(settings: Settings) -> list[tuple[str, ...]]:
     """The off switches in what `--settings` was given."""
-    from warden.harnesses.claude.validation import certain_rejections
-
     moved: list[tuple[str, ...]] = [("env", CONFIG_DIR)] if variables(settings).get(CONFIG_DIR) else []
     moved += [("env", HOME)] if moves_home(settings, Paths.from_environment().home) else []
     return [] if certain_rejections(settings) else user_switches(settings) + moved
@@ -92,7 +83,7 @@ def mode_switches(settings: Settings) -> list[tuple[str, ...]]:
     block = variables(settings)
     return [
         ("env", name)
-        for name in _MODE_VARIABLES
+        for name in MODE_VARIABLES
         if str(block.get(name)).strip().lower() in ("1", "true", "yes", "on")
     ]
 
@@ -109,7 +100,7 @@ def policy_switches(settings: Settings) -> list[tuple[str, ...]]:
         # To be safe, Claude Code takes a value of the wrong type for true.
         return not (value is None or value is False or value == "false")
 
-    return [(key,) for key in (DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY) if is_on(key)]
+    return [(key,) for key in POLICY_KEYS if is_on(key)]
 
 
 def moves_config(settings: Settings, claude_home: Path) -> bool:
@@ -132,38 +123,8 @@ def hides_system_programs(settings: Settings) -> bool:
     return first is None or not real_path(first).startswith(_SYSTEM_FOLDERS)
 
 
-def read(file: Path) -> Settings:
-    """Empty if the file is missing, unreadable or not JSON. The rung "loadable" reports an unreadable one."""
-    try:
-        return dict(JsonDocument.parse(read_bytes(file) or b"{}").value)
-    except (OSError, ParseError):
-        return {}
-
-
-def _parse(text: str) -> Settings | None:
-    try:
-        return dict(JsonDocument.parse(text.encode(errors="replace")).value)
-    except ParseError:
-        return None
-
-
-def options(arguments: list[str]) -> Iterator[tuple[str, str]]:
-    """Each flag with its value or "", and each other word as ("", word)."""
-    words = iter(arguments)
-    for word in words:
-        if word == "--":
-            yield from (("", rest) for rest in words)
-        elif word in _TAKES_A_VALUE:
-            yield word, next(words, "")
-        elif word.startswith("-"):
-            flag, _, given = word.partition("=")
-            yield flag, given
-        else:
-            yield "", word
-
-
 def disarming_argument(arguments: list[str]) -> str | None:
-    given = dict(options(arguments))  # Of a repeated flag, the last counts.
+    given = dict(options(arguments, TAKES_A_VALUE))  # Of a repeated flag, the last counts.
     for flag in _EARLY_FLAGS:
         if flag in itertools.takewhile("--".__ne__, arguments):
             return flag
@@ -171,9 +132,9 @@ def disarming_argument(arguments: list[str]) -> str | None:
         return "--restricted"
     if "user" not in map(str.strip, given.get("--setting-sources", "user").split(",")):
         return "--setting-sources without user"
-    if found := flag_switches(_parse(given.get("--settings", "")) or {}):
+    if found := flag_switches(parse(given.get("--settings", "")) or {}):
         return f"--settings with {show_path(found[0])}"
-    managed = _parse(given.get("--managed-settings", "")) or {}
+    managed = parse(given.get("--managed-settings", "")) or {}
     if found := policy_switches(managed):
         return f"--managed-settings with {show_path(found[0])}"
     return None
@@ -189,31 +150,21 @@ def off_switches(paths: Paths, claude_home: Path) -> OffSwitches:
         for folder in managed_folders(paths)
         for name in (MANAGED_FILE, f"{DROP_INS}/*.json")
     ]
-    return OffSwitches(
-        files=(
-            watched(claude_home / "settings.json", "user"),
-            watched(state_file(paths, claude_home), "state"),
-            watched(PROJECT_FILE, "project"),
-            watched(LOCAL_FILE, "project"),
-            *managed,
-            *(
-                SwitchFile(file, False, lambda *_: "it sets Claude Code's policy")
-                for file in mdm_files(paths)
-            ),
-        ),
-        keys=(DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY, *VARIABLES, SHELL_PREFIX),
-        programs=PROGRAMS,
-        disarming_argument=disarming_argument,
-        variables=VARIABLES,
+    return OffSwitches.of(
+        HARNESS,
+        disarming_argument,
+        watched(claude_home / HARNESS.hooks_file, "user"),
+        watched(state_file(paths, claude_home), "state"),
+        watched(PROJECT_FILE, "project"),
+        watched(LOCAL_FILE, "project"),
+        *managed,
+        *(SwitchFile(file, False, lambda *_: "it sets Claude Code's policy") for file in mdm_files(paths)),
     )
 
 
 def _objection(scope: str, home: Path, claude_home: Path, before: str | None, after: str) -> str | None:
-    from warden.harnesses.claude.entries import own_entries
-    from warden.harnesses.claude.validation import MAX_BYTES, certain_rejections, rejections
-
-    old = _parse(before or "{}")
-    new = _parse(after)
+    old = parse(before or "{}")
+    new = parse(after)
     # Any other file takes a guard down with it only if it holds hooks.
     guarding = old is not None and (scope in ("user", "managed") or bool(old.get("hooks")))
     if new is None:
@@ -230,7 +181,7 @@ def _objection(scope: str, home: Path, claude_home: Path, before: str | None, af
         known = rejections(old)  # a word that only a later release has must not excuse other faults
         if reasons := [reason for reason in rejections(new) if reason not in known]:
             return f"Claude Code would reject the whole file: {reasons[0]}"
-    if scope == "user" and own_entries(old) and own_entries(new) != own_entries(old):
+    if scope == "user" and (ours := own_entries(old, is_ours)) and own_entries(new, is_ours) != ours:
         return "it changes warden's own hooks"
     return None
 

@@ -4,7 +4,7 @@ import contextlib
 from typing import Any
 
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.harnesses.claude import dialect
+from warden.harnesses.claude.dialect import dialect
 from warden.harnesses.transcripts import UNEXPECTED_SHAPE, entries_since
 from warden.model.event import Moment, ToolCall
 
@@ -24,7 +24,7 @@ def calls_since(file: str, offset: int, began: float) -> list[ToolCall]:
 
 def _call(use: dict[str, Any], result: dict[str, Any]) -> ToolCall | None:
     payload = {
-        "hook_event_name": dialect.FAILED_TOOL_EVENT if result.get("is_error") else "PostToolUse",
+        "hook_event_name": dialect.event_name(Moment.AFTER_TOOL, bool(result.get("is_error"))),
         "tool_name": use["name"],
         "tool_input": use["input"],
         "tool_use_id": use["id"],

@@ -1,3 +1,0 @@
-"""Codex CLI."""
-
-PROGRAMS = ("codex",)

@@ -1,62 +1,46 @@
-"""Codex's hook payloads and answers. It runs the tool if an answer has anything that it does not expect."""
+"""What is peculiar in Codex's payloads."""
 
 import re
 from typing import Any
 
-from warden.harnesses import hook_protocol, patches
-from warden.harnesses.base_dialect import optional_text, required_text
+from warden.harnesses.base_dialect import Dialect, Json, object_in
+from warden.harnesses.base_replay import Step
+from warden.harnesses.codex.descriptor import HARNESS
 from warden.model.event import Event, Moment, ToolCall
-from warden.model.verdict import Decision, Verdict
 
-SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
-
-shell_call = hook_protocol.shell_call
-denial = hook_protocol.denial
-
-_TWINS = {"Bash": "Bash", "view_image": "Read", "web_search": "WebSearch", "spawn_agent": "Agent"}
-_IN_A_WORKDIR = ("Bash", "apply_patch")
 _FAILED_PATCH = re.compile(r"Exit code: (?!0\b)")
 
 
-def parse(moment: Moment, payload: dict[str, Any]) -> Event:
-    tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
-    event = hook_protocol.event_from("codex", moment, payload, tool)
-    # There `cwd` is the model's `workdir`, if it named one, and the payload does not say whether it did.
-    return event._replace(own_folder="") if tool and tool.name in _IN_A_WORKDIR else event
+class CodexDialect(Dialect):
+    def parse(self, moment: Moment, payload: Json) -> Event:
+        event = super().parse(moment, payload)
+        # There `cwd` is the model's `workdir`, if it named one, and the payload does not say whether it did.
+        return (
+            event._replace(own_folder="")
+            if event.tool and event.tool.kind in ("Bash", "Write", "Edit")
+            else event
+        )
+
+    def tool_call(self, payload: Json) -> ToolCall:
+        if not isinstance(given := payload.get("tool_input"), dict):  # some tools take free text
+            payload = {**payload, "tool_input": {"input": given}}
+        call = super().tool_call(payload)
+        if call.name != "apply_patch":  # a patch that is sent through the shell comes again, as this tool
+            return call._replace(failed=object_in(payload, "tool_response").get("isError") is True)
+        kind = "Write" if all(write.content is not None for write in call.writes) else "Edit"
+        return call._replace(kind=kind, failed=bool(_FAILED_PATCH.match(str(call.result))))
+
+    def payload(self, step: Step) -> dict[str, Any] | None:
+        # Codex reports no command's exit status.
+        return None if step.failed and step.tool != "mcp" else super().payload(step)
+
+    def call_for(self, step: Step) -> tuple[str, dict[str, Any]]:
+        patch = f"*** Begin Patch\n*** Add File: {step.subject}\n+\n*** End Patch"
+        return ("apply_patch", {"command": patch}) if step.tool == "write" else super().call_for(step)
+
+    def result_for(self, step: Step) -> dict[str, Any]:
+        response = {"content": [{"type": "text", "text": step.output}], "isError": step.failed}
+        return {"tool_response": response if step.tool == "mcp" else step.output}
 
 
-def render(event: Event, verdict: Verdict) -> dict[str, Any]:
-    if event.moment is Moment.BEFORE_TOOL:
-        verdict = hook_protocol.without_asking(verdict, "Codex")
-    if event.moment in (Moment.SESSION_START, Moment.SUBAGENT_START):  # these answers have no decision
-        verdict = verdict._replace(decision=Decision.ABSTAIN)
-    # A denial without a reason does not count.
-    verdict = verdict._replace(reason=verdict.reason.strip() or "warden refused this.")
-    return hook_protocol.answer_for(event.moment, hook_protocol.EVENT_NAMES[event.moment], verdict)
-
-
-def _tool_call(payload: dict[str, Any]) -> ToolCall:
-    name, given = required_text(payload, "tool_name"), payload.get("tool_input")
-    arguments = given if isinstance(given, dict) else {"input": given}  # some tools take free text
-    server, tool = hook_protocol.mcp_names(name)
-    result = payload.get("tool_response")
-    call = ToolCall(
-        name=name,
-        arguments=arguments,
-        id=optional_text(payload, "tool_use_id"),
-        kind=name if tool else _TWINS.get(name),
-        mcp_server=server,
-        mcp_tool=tool,
-        result=result,
-        failed=isinstance(result, dict) and result.get("isError") is True,
-    )
-    if name == "Bash":  # a patch that is sent through the shell comes again, as a call of its own
-        return call._replace(command=required_text(arguments, "command"))
-    if name == "apply_patch":
-        writes = patches.writes(required_text(arguments, "command"))
-        kind = "Write" if all(write.content is not None for write in writes) else "Edit"
-        failed = isinstance(result, str) and bool(_FAILED_PATCH.match(result))
-        return call._replace(kind=kind, writes=writes, failed=failed)
-    if name == "view_image" and (path := optional_text(arguments, "path")):
-        return call._replace(reads=(path,))
-    return call
+dialect = CodexDialect(HARNESS)

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rollback.links import real_path
-from standing_orders import Finding, ParseError
+from standing_orders import Finding
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
 from standing_orders.toml_document import TomlDocument
 from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.codex import switches
-from warden.harnesses.codex.switches import CONFIG_FILE, HOOKS_FILE, MANAGED_ONLY, Settings
+from warden.harnesses.codex.descriptor import CONFIG_FILE, HOOKS_FILE, MANAGED_ONLY
 from warden.harnesses.codex.trust import TrustStore, records_in
 from warden.harnesses.codex.validation import TESTED, rejections
+from warden.harnesses.settings_text import Settings, read
 
 Layer = tuple[Path, Settings]
 
@@ -91,10 +92,7 @@ def _rejected(file: Path, program: Path | None) -> Iterator[Finding]:
 
 def _layer(file: Path) -> Layer:
     """A broken file stops Codex from starting, so it lets no call through."""
-    try:
-        return file, TomlDocument.parse(read_bytes(file) or b"").value
-    except (OSError, ParseError):
-        return file, {}
+    return file, read(file, TomlDocument)
 
 
 def _profiles(codex_home: Path) -> list[Path]:

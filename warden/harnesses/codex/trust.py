@@ -17,11 +17,13 @@ from rollback.links import real_path
 from standing_orders import Document, Finding
 from standing_orders.document import lookup
 from warden.base.paths import Paths
-from warden.harnesses.codex.entries import former_entries, own_entries
-from warden.harnesses.codex.switches import HOOKS_FILE
+from warden.harnesses.codex.descriptor import HARNESS, HOOKS_FILE
 from warden.harnesses.codex.validation import EVENTS
+from warden.harnesses.former_entries import former_shell_entries
 from warden.harnesses.hook_table import Handler, entries, runs_launcher
 from warden.harnesses.off_switch_rule import REMEDY
+from warden.harnesses.own_entries import shell_entries
+from warden.harnesses.settings_text import Settings
 
 STATE = ("hooks", "state")
 HASH = "trusted_hash"
@@ -33,7 +35,6 @@ _WITH_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"
 _HURRIED = ("SessionEnd", "Interrupt")
 _DEFAULT_CONTEXT_LIMIT = 2500
 
-Settings = dict[str, Any]
 Records = dict[str, Any]
 
 
@@ -70,12 +71,13 @@ class TrustStore:
     """The records for one Codex home's hooks.json."""
 
     def __init__(self, paths: Paths, codex_home: Path) -> None:
-        self._rules = own_entries(), former_entries(paths.launcher)
+        # No edit to one of warden's entries is tolerated, as warden vouches for them.
+        self._rules = shell_entries(HARNESS), former_shell_entries(HARNESS, paths.launcher)
         self._own_hashes = {
             hook_hash(event, None, each) for rule in self._rules for event, each in rule.handlers.items()
         }
         self._leaving: set[str] = set()
-        self._home, self._is_default = codex_home, codex_home == paths.home / ".codex"
+        self._home, self._is_default = codex_home, codex_home == paths.home / HARNESS.home
 
     def own_records(self, config: Settings) -> Records:
         """Those that this machine keeps."""

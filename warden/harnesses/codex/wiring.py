@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,13 @@ from standing_orders.document import JsonPath
 from standing_orders.rules import mended
 from standing_orders.toml_document import TomlDocument
 from warden.base.paths import Paths
-from warden.harnesses import adoption
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, homes_like, program_on_path
+from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.codex import loadability, switches
-from warden.harnesses.codex.entries import former_entries, own_entries
+from warden.harnesses.codex.descriptor import CONFIG_FILE, HARNESS
 from warden.harnesses.codex.trust import STATE, TrustRule, TrustStore
-from warden.harnesses.former_entries import EitherForm
-from warden.harnesses.hook_table import runs_launcher
+from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.off_switch_rule import NoOffSwitch
-from warden.harnesses.table_format import HookTableFormat
 from warden.state.installation import AdoptedHook, Site
-
-# These manage Codex and start no thread.
-_SUBCOMMANDS = {
-    *("login", "logout", "mcp", "plugin", "completion", "update", "doctor", "sandbox", "debug", "archive"),
-    *("delete", "unarchive", "features", "help", "exec-server"),
-}
 
 
 class CodexConfig(SettingsFormat):
@@ -53,33 +44,21 @@ class CodexConfig(SettingsFormat):
         return super().names(path, lost)
 
 
-class CodexWiring(Wiring):
+class CodexWiring(HookTableWiring):
+    harness = HARNESS
+
     def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
         super().__init__(site, paths, adopted)
         self._store = TrustStore(paths, self.home)
-        self._hooks = self.settings_file(self.home / switches.HOOKS_FILE, HookTableFormat(runs_launcher))
-        self._config = self.settings_file(self.home / switches.CONFIG_FILE, CodexConfig(self._store))
-        self._own = EitherForm(self._hooks, own_entries(), former_entries(paths.launcher))
-        self._rules: list[Rule] = [adoption.AdoptedHooks(tuple(adopted)), self._own]
-
-    @classmethod
-    def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
-        moved = environment.get(switches.HOME_VARIABLE)
-        home = paths.expand(moved).absolute() if moved else paths.home / ".codex"
-        return [Place(home, program_on_path("codex", environment))]
-
-    def profiles(self) -> list[Path]:
-        return homes_like(self.paths.home / ".codex", switches.CONFIG_FILE, "sessions")
-
-    def selecting(self, home: Path) -> str:
-        return assignment(switches.HOME_VARIABLE, home)
+        self._config = self.settings_file(self.home / CONFIG_FILE, CodexConfig(self._store))
+        self._rules: list[Rule] = [self.adopted_rule, self.own]
 
     def files(self) -> list[WiredFile]:
         trust = TrustRule(self._store, lambda: self._read_hooks([]), self._hooks_once_healed)
         rules: list[Rule] = [NoOffSwitch(switches.feature_switches), trust]
         return [
-            WiredFile(self._hooks, self._rules, self._unwire_hooks),
-            WiredFile(self._config, rules, trust.unwire, also_watch=[self._hooks.path]),
+            WiredFile(self.hooks, self._rules, self._unwire_hooks),
+            WiredFile(self._config, rules, trust.unwire, also_watch=[self.hooks.path]),
         ]
 
     def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
@@ -88,23 +67,20 @@ class CodexWiring(Wiring):
     def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
         return dict.fromkeys(loadability.findings(self.paths, self.home, folders, self.program))
 
-    def wired_command(self) -> list[str] | None:
-        return self._own.command("PreToolUse")
-
     def is_agent(self, command_line: list[str]) -> bool:
         """The native program. The npm package's script only starts that."""
         return bool(command_line) and os.path.basename(command_line[0]) == "codex"
 
     def lacks_hooks(self, command_line: list[str], folder: Path | None, started: float) -> str | None:
         options = list(switches.options(command_line[1:]))
-        if next((word for flag, word in options if not flag), None) in _SUBCOMMANDS:
+        if next((word for flag, word in options if not flag), None) in HARNESS.subcommands.split():
             return None
         if flag := switches.disarming_argument(command_line[1:]):
             return f"it was started with {flag}"
         for name in (value for flag, value in options if flag in ("-p", "--profile")):
             if file := loadability.profile_turning_hooks_off(self.home, name):
                 return f"it was started with the profile {file}, which turns hooks off"
-        if self._hooks.had_lapsed_at(started) or self._config.had_lapsed_at(started):
+        if self.hooks.had_lapsed_at(started) or self._config.had_lapsed_at(started):
             return "it started before they were in place, and a thread keeps the hooks that it began with"
         return None
 
@@ -115,19 +91,16 @@ class CodexWiring(Wiring):
             "other hook: when one that you trusted changes position, its record moves with it."
         ]
 
-    def adoptable(self) -> list[AdoptedHook]:
-        return adoption.adoptable(self.site.id, self._hooks.read().value, runs_launcher)
-
     def _unwire_hooks(self, document: Document) -> Document:
         self._store.note_leaving(document.value)
-        return self._own.unwire(document)
+        return self.own.unwire(document)
 
     def _hooks_once_healed(self) -> dict[str, Any] | None:
-        return self._read_hooks([] if self._hooks.read_only() else self._rules)
+        return self._read_hooks([] if self.hooks.read_only() else self._rules)
 
     def _read_hooks(self, rules: Sequence[Rule]) -> dict[str, Any] | None:
         try:
-            return mended(self._hooks.read(), rules).value
+            return mended(self.hooks.read(), rules).value
         except (ParseError, ShapeError, OSError):
             return None
 

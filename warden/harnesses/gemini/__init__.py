@@ -1,3 +1,0 @@
-"""Gemini CLI."""
-
-PROGRAMS = ("gemini", "gemini-cli")

@@ -1,37 +1,13 @@
-"""Gemini CLI's hook payloads and answers. They name no turn, no call and no sub-agent."""
+"""What is peculiar in Gemini CLI's payloads."""
 
-import os
 import re
 from typing import Any
 
-from warden.harnesses import hook_protocol
-from warden.harnesses.base_dialect import optional_text, required_text
-from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
-from warden.model.verdict import Decision, Verdict
+from warden.harnesses.base_dialect import Dialect, Json, object_in, optional_text
+from warden.harnesses.base_replay import Step
+from warden.harnesses.gemini.descriptor import HARNESS
+from warden.model.event import Speaker, ToolCall
 
-EVENT_NAMES = {
-    Moment.SESSION_START: "SessionStart",
-    Moment.PROMPT: "BeforeAgent",
-    Moment.BEFORE_TOOL: "BeforeTool",
-    Moment.AFTER_TOOL: "AfterTool",
-    Moment.STOP: "AfterAgent",
-}
-
-SHOWS_NOTICES = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
-
-_SHELL = "run_shell_command"
-_TWINS = {
-    _SHELL: "Bash",
-    "write_file": "Write",
-    "replace": "Edit",
-    **dict.fromkeys(("read_file", "read_many_files"), "Read"),
-    **dict.fromkeys(("grep_search", "search_file_content"), "Grep"),
-    **dict.fromkeys(("glob", "list_directory"), "Glob"),
-    "web_fetch": "WebFetch",
-    "google_web_search": "WebSearch",
-    "invoke_agent": "Agent",
-}
-_TAKES_CONTEXT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL)
 _EXIT_CODE = re.compile(
     r"^Exit Code: -?[1-9]\d*\n(?:.*\n){0,2}Process Group PGID: \d+\s*(?:</\w+>\s*)?\Z", re.M
 )
@@ -40,81 +16,38 @@ _LEADING_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTAL
 _REFERENCED_FILES = "\n--- Content from referenced files ---"
 
 
-def parse(moment: Moment, payload: dict[str, Any]) -> Event:
-    tool = _tool_call(payload) if moment in hook_protocol.TOOL_MOMENTS else None
-    event = hook_protocol.event_from("gemini", moment, payload, tool)
-    below = optional_text(tool.arguments, "dir_path") if tool and tool.name == _SHELL else None
-    event = event._replace(
-        folder=os.path.normpath(os.path.join(event.folder, below)) if below else event.folder,
-        own_folder=event.folder,
-        prompt=event.prompt and _LEADING_CONTEXT.sub("", event.prompt).partition(_REFERENCED_FILES)[0],
-        reply=optional_text(payload, "prompt_response"),
-    )
-    return hook_protocol.with_echo_noticed(event)
+class GeminiDialect(Dialect):
+    mcp_name = "mcp_{}_{}"
+
+    def prompt(self, payload: Json) -> str | None:
+        prompt = super().prompt(payload)
+        return prompt and _LEADING_CONTEXT.sub("", prompt).partition(_REFERENCED_FILES)[0]
+
+    def mcp_names(self, name: str, payload: Json) -> tuple[str | None, str | None]:
+        mcp = object_in(payload, "mcp_context")
+        return optional_text(mcp, "server_name"), optional_text(mcp, "tool_name")
+
+    def tool_call(self, payload: Json) -> ToolCall:
+        call, response = super().tool_call(payload), object_in(payload, "tool_response")
+        if call.name == "read_many_files" and isinstance(many := call.arguments.get("include"), list):
+            call = call._replace(reads=tuple(path for path in many if isinstance(path, str)))
+        result = response.get("llmContent")
+        exited = call.kind == "Bash" and _EXIT_CODE.search(str(result)[-500:])
+        return call._replace(result=result, failed=bool(response.get("error") or exited))
+
+    def payload(self, step: Step) -> dict[str, Any] | None:
+        # Only a sub-agent's calls are reported, and they look like any other.
+        sent = None if step.speaker is Speaker.SUBAGENT and not step.tool else super().payload(step)
+        if sent and step.tool == "mcp":
+            sent["mcp_context"] = dict(zip(("server_name", "tool_name"), step.mcp, strict=True))
+        return sent
+
+    def result_for(self, step: Step) -> dict[str, Any]:
+        if step.tool == "shell":
+            status = "Exit Code: 1\n" if step.failed else ""
+            return {"tool_response": {"llmContent": f"Output: {step.output}\n{status}Process Group PGID: 48"}}
+        error = {"error": {"message": step.output}} if step.failed else {}
+        return {"tool_response": {"llmContent": step.output, **error}}
 
 
-def render(event: Event, verdict: Verdict) -> dict[str, Any]:
-    if event.moment is Moment.BEFORE_TOOL:
-        # A question ends a headless run without a word, and the payload does not say which kind this is.
-        verdict = hook_protocol.without_asking(verdict, "Gemini CLI")
-    verdict = hook_protocol.marked_for_echo(event.moment, verdict)
-    answer: dict[str, Any] = {}
-    if verdict.decision is Decision.DENY:
-        unheard = verdict.context if event.moment is Moment.BEFORE_TOOL else ""
-        answer = {"decision": "deny", "reason": f"{verdict.reason}\n\n{unheard}".strip()}
-    if verdict.context and event.moment in _TAKES_CONTEXT:
-        name = EVENT_NAMES[event.moment]
-        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
-    if verdict.notice:
-        answer["systemMessage"] = verdict.notice
-    return answer
-
-
-def shell_call(command: str, conversation: str, folder: str) -> dict[str, Any]:
-    call = hook_protocol.shell_call(command, conversation, folder)
-    return call | {"hook_event_name": EVENT_NAMES[Moment.BEFORE_TOOL], "tool_name": _SHELL}
-
-
-def denial(answer: dict[str, Any]) -> str | None:
-    return str(answer.get("reason", "")) if answer.get("decision") in ("deny", "block") else None
-
-
-def _tool_call(payload: dict[str, Any]) -> ToolCall:
-    name, arguments = required_text(payload, "tool_name"), hook_protocol.tool_input(payload)
-    mcp, response = (
-        each if isinstance(each, dict) else {} for each in map(payload.get, ("mcp_context", "tool_response"))
-    )
-    server, tool = optional_text(mcp, "server_name"), optional_text(mcp, "tool_name")
-    kind = f"mcp__{server}__{tool}" if server and tool else _TWINS.get(name)
-    result = response.get("llmContent")
-    return ToolCall(
-        name=name,
-        arguments=arguments,
-        kind=kind,
-        reads=_reads(name, arguments) if kind in ("Read", "Grep", "Glob") else (),
-        command=required_text(arguments, "command") if kind == "Bash" else None,
-        writes=(_write(kind, arguments),) if kind in ("Write", "Edit") else (),
-        mcp_server=server,
-        mcp_tool=tool,
-        result=result,
-        failed=bool(response.get("error"))
-        or (kind == "Bash" and bool(_EXIT_CODE.search(str(result)[-500:]))),
-    )
-
-
-def _reads(name: str, arguments: dict[str, Any]) -> tuple[str, ...]:
-    many = arguments.get("include") if name == "read_many_files" else None
-    given = many if isinstance(many, list) else [optional_text(arguments, "file_path", "dir_path")]
-    return tuple(path for path in given if isinstance(path, str))
-
-
-def _write(kind: str | None, arguments: dict[str, Any]) -> FileWrite:
-    path = required_text(arguments, "file_path")
-    match kind, arguments:
-        case "Write", {"content": str(content)}:
-            return FileWrite(path, content=content)
-        case "Edit", {"old_string": str(old), "new_string": str(new)}:
-            return FileWrite(
-                path, replacements=(Replacement(old, new, bool(arguments.get("allow_multiple"))),)
-            )
-    return FileWrite(path)
+dialect = GeminiDialect(HARNESS)

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from standing_orders import Finding, ParseError
+from standing_orders import Finding
 from standing_orders.document import JsonPath, lookup, show_path
-from standing_orders.files import read_bytes
 from standing_orders.json5_document import JsoncDocument
 from warden.base.paths import Paths
 from warden.harnesses.gemini import switches
-from warden.harnesses.gemini.switches import ALLOWED, ENABLED, SETTINGS_FILE, Settings
+from warden.harnesses.gemini.switches import ALLOWED, ENABLED, SETTINGS_FILE
+from warden.harnesses.settings_text import read
 
 _TRUST_FILE = "trustedFolders.json"
 _UNSET: Any = object()
@@ -49,7 +49,7 @@ def _layers(paths: Paths, gemini_home: Path, *projects: Path) -> list[Path]:
 
 
 def _switched_off(gemini_home: Path, layers: list[Path]) -> Iterator[Finding]:
-    stack = {file: _read(file) for file in layers}
+    stack = {file: read(file, JsoncDocument) for file in layers}  # with a broken one, it does not start
 
     def last_to_set(path: JsonPath) -> list[Path]:
         return [file for file in stack if lookup(stack[file], path, _UNSET) is not _UNSET][-1:]
@@ -71,14 +71,6 @@ def _anyone_may_write(file: Path) -> bool:
 
 
 def _is_distrusted(gemini_home: Path, folder: Path) -> bool:
-    rules = _read(gemini_home / _TRUST_FILE)
+    rules = read(gemini_home / _TRUST_FILE, JsoncDocument)
     nearest = next((rules[str(each)] for each in (folder, *folder.parents) if str(each) in rules), None)
     return bool(nearest == "DO_NOT_TRUST")
-
-
-def _read(file: Path) -> Settings:
-    """A broken file stops Gemini CLI from starting, so it lets no call through."""
-    try:
-        return JsoncDocument.parse(read_bytes(file) or b"{}").value
-    except (OSError, ParseError):
-        return {}

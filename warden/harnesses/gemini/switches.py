@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from rollback.links import real_path
-from standing_orders import ParseError
 from standing_orders.document import JsonPath, lookup, show_path
+from standing_orders.json5_document import JsoncDocument
 from warden.base.paths import Paths
-from warden.harnesses.gemini import PROGRAMS
+from warden.harnesses.gemini.descriptor import HARNESS, NAME
+from warden.harnesses.settings_text import Settings, parse
 from warden.model.off_switches import OffSwitches, SwitchFile
 
-NAME = "warden"  # of the extension, and of each of its hooks
-HOME_VARIABLE = "GEMINI_CLI_HOME"
 SETTINGS_FILE = "settings.json"
 PROJECT_FILE = Path(".gemini", SETTINGS_FILE)
 ORIGIN_FILE = ".gemini-extension-install.json"
@@ -26,9 +25,6 @@ ENABLED = ("hooksConfig", "enabled")
 ALLOWED = ("security", "allowedExtensions")
 
 _DISABLED = ("hooksConfig", "disabled")
-_VARIABLES = (HOME_VARIABLE, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
-
-Settings = dict[str, Any]
 
 
 def extension_folder(gemini_home: Path) -> Path:
@@ -105,27 +101,19 @@ def off_switches(paths: Paths, gemini_home: Path) -> OffSwitches:
 
     layers = [gemini_home / SETTINGS_FILE, PROJECT_FILE]
     layers += system_files(paths, SETTINGS_FILE) + system_files(paths, "system-defaults.json")
-    return OffSwitches(
-        files=(
-            SwitchFile(extension_folder(gemini_home), True, lambda *_: "it is part of warden's extension"),
-            SwitchFile(enablement_file(gemini_home), True, functools.partial(_objection, extension_disabled)),
-            *(SwitchFile(layer, False, functools.partial(_objection, in_settings)) for layer in layers),
-        ),
-        keys=(ENABLED[0], ALLOWED[1]),
-        programs=PROGRAMS,
-        disarming_argument=disarming_argument,
-        variables=_VARIABLES,
+    return OffSwitches.of(
+        HARNESS,
+        disarming_argument,
+        SwitchFile(extension_folder(gemini_home), True, lambda *_: "it is part of warden's extension"),
+        SwitchFile(enablement_file(gemini_home), True, functools.partial(_objection, extension_disabled)),
+        *(SwitchFile(layer, False, functools.partial(_objection, in_settings)) for layer in layers),
     )
 
 
 def _objection(find: Callable[[Settings], Sequence[JsonPath]], before: str | None, after: str) -> str | None:
-    from standing_orders.json5_document import JsoncDocument  # few calls get this far
-
     def switches(text: str) -> list[JsonPath]:
-        try:
-            return [path[:2] for path in find(JsoncDocument.parse(text.encode(errors="replace")).value)]
-        except ParseError:
-            return []  # Gemini CLI does not start with such settings
+        """None in broken settings, with which Gemini CLI does not start."""
+        return [path[:2] for path in find(parse(text, JsoncDocument) or {})]
 
     already = switches(before or "{}")
     added = [path for path in switches(after) if path not in already]

@@ -1,4 +1,4 @@
-"""What warden's plugin for Hermes sends, and the answers that it acts on."""
+"""What is peculiar in the payloads of warden's plugin for Hermes, and in the answers that it acts on."""
 
 import contextlib
 import hashlib
@@ -8,24 +8,13 @@ import re
 import shlex
 from typing import Any
 
-from warden.harnesses import hook_protocol, patches
-from warden.harnesses.base_dialect import InvalidPayload, optional_text, required_text
-from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
+from warden.harnesses import patches
+from warden.harnesses.base_dialect import Dialect, Json, optional_text, required_text
+from warden.harnesses.base_replay import Step
+from warden.harnesses.hermes.descriptor import HARNESS
+from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall
 from warden.model.verdict import Decision, Verdict
 
-# Hermes has no channel for notices, so the plugin adds them to the reply.
-SHOWS_NOTICES = (Moment.STOP,)
-
-_KINDS = {
-    "terminal": "Bash",
-    "read_file": "Read",
-    "write_file": "Write",
-    "patch": "Edit",
-    "search_files": "Grep",
-    "web_extract": "WebFetch",
-    "web_search": "WebSearch",
-    "delegate_task": "Agent",
-}
 # Whoever types there has the machine, or the key to Hermes's API.
 _OWN_PLATFORMS = (None, "cli", "tui", "desktop", "local", "acp", "api_server")
 _SCHEDULED_PLATFORMS = ("cron", "curator")
@@ -34,90 +23,74 @@ _HERMES_SPEAKS = re.compile(r"\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT:
 _QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
 
 
-def parse(moment: Moment, payload: dict[str, Any]) -> Event:
-    platform, chat = optional_text(payload, "platform"), optional_text(payload, "chat_id")
-    in_chat = platform not in (*_OWN_PLATFORMS, *_SCHEDULED_PLATFORMS, "subagent")
-    prompt, speaker = optional_text(payload, "prompt"), _speaker(payload)
-    opening = optional_text(payload, "opening") or ""
-    is_echo = speaker in (Speaker.OWNER, Speaker.GUEST) and _HERMES_SPEAKS.match(opening)
-    # Anyone in a chat can type those words. So they authorise nothing, but the calls are still the sender's.
-    if is_echo and (moment is Moment.PROMPT or not in_chat):
-        speaker = Speaker.HARNESS
-    return Event(
-        harness="hermes",
-        moment=moment,
-        conversation=optional_text(payload, "conversation") or "unknown",
-        folder=_folder(payload),
-        own_folder=optional_text(payload, "cwd") or "",
-        turn=optional_text(payload, "turn_id"),
-        message=optional_text(payload, "message_id"),
-        speaker=speaker,
-        sender=optional_text(payload, "sender_id"),
-        channel=f"{platform}:{chat or ''}" if in_chat else None,
-        agent_id=optional_text(payload, "agent_id"),
-        agent_name=optional_text(payload, "agent_name"),
-        prompt=prompt and _QUOTED_MESSAGE.sub("", prompt),
-        tool=_tool_call(payload) if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) else None,
-        start_reason=optional_text(payload, "start_reason"),
-        reply=optional_text(payload, "reply"),
-        stopped_before=payload.get("stopped_before") is True,
-        can_revise=payload.get("final") is not True,
-    )
+class HermesDialect(Dialect):
+    def parse(self, moment: Moment, payload: Json) -> Event:
+        platform, chat = optional_text(payload, "platform"), optional_text(payload, "chat_id")
+        in_chat = platform not in (*_OWN_PLATFORMS, *_SCHEDULED_PLATFORMS, "subagent")
+        speaker, opening = _speaker(payload), optional_text(payload, "opening") or ""
+        is_echo = speaker in (Speaker.OWNER, Speaker.GUEST) and _HERMES_SPEAKS.match(opening)
+        # Anyone in a chat can type those words. So they authorise nothing, but the calls stay the sender's.
+        if is_echo and (moment is Moment.PROMPT or not in_chat):
+            speaker = Speaker.HARNESS
+        event = super().parse(moment, payload)
+        return event._replace(
+            message=optional_text(payload, "message_id"),
+            speaker=speaker,
+            sender=optional_text(payload, "sender_id"),
+            channel=f"{platform}:{chat or ''}" if in_chat else None,
+            prompt=event.prompt and _QUOTED_MESSAGE.sub("", event.prompt),
+            can_revise=payload.get("final") is not True,
+        )
+
+    def workdir(self, call: ToolCall) -> str | None:
+        return os.path.expanduser(super().workdir(call) or "")
+
+    def tool_call(self, payload: Json) -> ToolCall:
+        call, result = super().tool_call(payload), payload.get("result")
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            result = json.loads(call.result)
+        exit_code = result.get("exit_code") if call.kind == "Bash" and isinstance(result, dict) else None
+        return call._replace(
+            kind="Glob" if call.kind == "Grep" and call.arguments.get("target") == "files" else call.kind,
+            reads=call.reads or ((".",) if call.kind in ("Read", "Grep") else ()),
+            result=result,
+            failed=payload.get("status") not in (None, "ok") or bool(exit_code),
+        )
+
+    def command(self, call: ToolCall) -> str | None:
+        if call.name == "execute_code":
+            return shlex.join(["python3", "-c", required_text(call.arguments, "code")])
+        if call.name == "process" and call.arguments.get("action") in ("write", "submit"):
+            return optional_text(call.arguments, "data")  # typed into a running program, which may be a shell
+        return super().command(call)
+
+    def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:
+        if call.name == "patch" and call.arguments.get("mode") == "patch":
+            return patches.writes(required_text(call.arguments, "patch"))
+        return super().writes(call, path)
+
+    def render(self, event: Event, verdict: Verdict) -> dict[str, Any]:
+        reason = self.sayable(event, verdict).reason
+        if event.moment is Moment.BEFORE_TOOL and verdict.decision is Decision.ASK:
+            why = "That needs the owner's approval, which Hermes cannot ask for here, so it was refused."
+            unasked = f"{reason} {why}"
+            if event.speaker is not Speaker.OWNER:
+                return super().render(event, verdict._replace(decision=Decision.DENY, reason=unasked))
+            # Without a key of its own, the user's "always" would cover the whole tool.
+            call = json.dumps([event.tool.name, event.tool.arguments] if event.tool else None, sort_keys=True)
+            key = f"warden:{hashlib.sha256(call.encode()).hexdigest()[:16]}"
+            return super().render(event, verdict) | {"rule_key": key, "otherwise": unasked}
+        if verdict.decision is Decision.DENY and event.moment not in (Moment.BEFORE_TOOL, Moment.STOP):
+            verdict = verdict._replace(context=f"{verdict.context}\n\n{reason}".strip())
+            if event.moment is Moment.PROMPT:
+                verdict = verdict._replace(notice=f"{verdict.notice}\n{reason}".strip())
+        return super().render(event, verdict)
+
+    def result_for(self, step: Step) -> dict[str, Any]:
+        return {"result": step.output, "status": "error" if step.failed else "ok"}
 
 
-def render(event: Event, verdict: Verdict) -> dict[str, Any]:
-    answer = {"context": verdict.context, "notice": verdict.notice}
-    reason = verdict.reason or "warden refused this."  # Hermes ignores a block without a message
-    if event.moment is Moment.BEFORE_TOOL:
-        answer |= _directive(event, verdict.decision, reason)
-    elif verdict.decision is Decision.DENY:
-        if event.moment in (Moment.PROMPT, Moment.STOP):
-            answer["refusal"] = reason
-        if event.moment is not Moment.STOP:
-            answer["context"] = f"{verdict.context}\n\n{reason}".strip()
-        if event.moment is Moment.PROMPT:
-            answer["notice"] = f"{verdict.notice}\n{reason}".strip()
-    return {key: text for key, text in answer.items() if text}
-
-
-def shell_call(command: str, conversation: str, folder: str) -> dict[str, Any]:
-    return {
-        "conversation": conversation,
-        "cwd": folder,
-        "tool_name": "terminal",
-        "args": {"command": command},
-    }
-
-
-def denial(answer: dict[str, Any]) -> str | None:
-    return optional_text(answer, "message") if answer.get("action") == "block" else None
-
-
-def _directive(event: Event, decision: Decision, reason: str) -> dict[str, str]:
-    if decision is Decision.ABSTAIN:
-        return {}
-    if decision is Decision.DENY:
-        return {"action": "block", "message": reason}
-    unasked = (
-        f"{reason} That needs the owner's approval, which Hermes cannot ask for here, so it was refused."
-    )
-    if event.speaker is not Speaker.OWNER:
-        return {"action": "block", "message": unasked}
-    # Hermes's "approve" asks the user. Without a key of its own, "always" would cover the whole tool.
-    call = json.dumps([event.tool.name, event.tool.arguments] if event.tool else None, sort_keys=True)
-    key = f"warden:{hashlib.sha256(call.encode()).hexdigest()[:16]}"
-    return {"action": "approve", "message": reason, "rule_key": key, "otherwise": unasked}
-
-
-def _folder(payload: dict[str, Any]) -> str:
-    folder = optional_text(payload, "cwd") or ""
-    match payload:
-        case {"tool_name": "terminal", "args": {"workdir": str(workdir)}} if workdir:
-            return os.path.normpath(os.path.join(folder, os.path.expanduser(workdir)))
-    return folder
-
-
-def _speaker(payload: dict[str, Any]) -> Speaker:
+def _speaker(payload: Json) -> Speaker:
     platform = optional_text(payload, "platform")
     if platform == "subagent" or optional_text(payload, "agent_id"):
         return Speaker.SUBAGENT
@@ -128,54 +101,4 @@ def _speaker(payload: dict[str, Any]) -> Speaker:
     return Speaker.OWNER if platform in _OWN_PLATFORMS or kind_of_chat == ["dm"] else Speaker.GUEST
 
 
-def _tool_call(payload: dict[str, Any]) -> ToolCall:
-    name, arguments = required_text(payload, "tool_name"), payload.get("args")
-    if not isinstance(arguments, dict):
-        raise InvalidPayload("has no object in args")
-    server, tool = hook_protocol.mcp_names(name)
-    by_name = name == "search_files" and arguments.get("target") == "files"
-    result = _decoded(payload.get("result"))
-    exit_code = result.get("exit_code") if name == "terminal" and isinstance(result, dict) else None
-    return ToolCall(
-        name=name,
-        arguments=arguments,
-        id=optional_text(payload, "tool_call_id"),
-        kind=name if tool else "Glob" if by_name else _KINDS.get(name),
-        reads=(optional_text(arguments, "path") or ".",) if name in ("read_file", "search_files") else (),
-        command=_command(name, arguments),
-        writes=_writes(name, arguments) if name in ("write_file", "patch") else (),
-        mcp_server=server,
-        mcp_tool=tool,
-        result=result,
-        failed=payload.get("status") not in (None, "ok") or bool(exit_code),
-    )
-
-
-def _decoded(result: Any) -> Any:
-    with contextlib.suppress(TypeError, ValueError, RecursionError):
-        return json.loads(result)
-    return result
-
-
-def _command(name: str, arguments: dict[str, Any]) -> str | None:
-    if name == "terminal":
-        return required_text(arguments, "command")
-    if name == "execute_code":
-        return shlex.join(["python3", "-c", required_text(arguments, "code")])
-    if name == "process" and arguments.get("action") in ("write", "submit"):
-        return optional_text(arguments, "data")  # typed into a running program, which may be a shell
-    return None
-
-
-def _writes(name: str, arguments: dict[str, Any]) -> tuple[FileWrite, ...]:
-    if name == "patch" and arguments.get("mode") == "patch":
-        return patches.writes(required_text(arguments, "patch"))
-    path = required_text(arguments, "path")
-    match name, arguments:
-        case "write_file", {"content": str(content)}:
-            return (FileWrite(path, content),)
-        case "patch", {"old_string": str(old), "new_string": str(new)}:
-            return (
-                FileWrite(path, replacements=(Replacement(old, new, bool(arguments.get("replace_all"))),)),
-            )
-    return (FileWrite(path),)
+dialect = HermesDialect(HARNESS)

@@ -10,6 +10,7 @@ from standing_orders.files import read_bytes
 from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.hermes import switches
+from warden.harnesses.hermes.descriptor import SAFE_MODE
 from warden.harnesses.hermes.program import PLUGIN
 
 TESTED = (0, 19, 0)
@@ -37,7 +38,7 @@ def findings(paths: Paths, home: Path, program: Path | None = None) -> Iterator[
     for file in switches.env_files(paths, home):
         if (is_on := switches.safe_mode(_text(file))) is not None:
             if is_on:
-                detail = f"{file} sets {switches.SAFE_MODE}, which turns every plugin off."
+                detail = f"{file} sets {SAFE_MODE}, which turns every plugin off."
                 yield Finding("off-switch", detail, "Remove that line, then restart Hermes.")
             break
     for file in switches.env_files(paths, home)[:2]:  # the last one overrides no variable

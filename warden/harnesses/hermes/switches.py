@@ -8,19 +8,15 @@ from typing import Any
 from standing_orders.document import ParseError, lookup
 from warden.base.paths import Paths
 from warden.harnesses import moved_home
-from warden.harnesses.hermes import PROGRAMS, program
+from warden.harnesses.hermes import program
+from warden.harnesses.hermes.descriptor import CODEX_RUNTIME, HARNESS, SAFE_MODE
 from warden.harnesses.hermes.program import PLUGIN
+from warden.harnesses.settings_text import Settings
 from warden.model.off_switches import OffSwitches, SwitchFile
 
 ENABLED = ("plugins", "enabled")
 DISABLED = ("plugins", "disabled")
-SAFE_MODE = "HERMES_SAFE_MODE"
-VARIABLES = (SAFE_MODE, "HERMES_HOME", "HERMES_MANAGED_DIR")
-
-_CODEX_RUNTIME = "codex_app_server"
 _ASSIGNMENT = re.compile(rf"""[ \t]*(?:export[ \t]+)?'?{SAFE_MODE}'?[ \t]*=[ \t]*["']?[ \t]*([^\s"'#]*)""")
-
-Settings = dict[str, Any]
 
 
 def managed_folder(paths: Paths) -> Path:
@@ -49,8 +45,8 @@ def spoilt(settings: Settings) -> list[str]:
     for index, item in enumerate(enabled if isinstance(enabled, list) else ()):
         if isinstance(item, dict | list):
             reasons.append(f"plugins.enabled[{index}] is not a name, so Hermes loads none of that list")
-    if str(lookup(settings, ("model", "openai_runtime"))).strip().lower() == _CODEX_RUNTIME:
-        reasons.append(f"model.openai_runtime is {_CODEX_RUNTIME}, whose tools call no Hermes hook")
+    if str(lookup(settings, ("model", "openai_runtime"))).strip().lower() == CODEX_RUNTIME:
+        reasons.append(f"model.openai_runtime is {CODEX_RUNTIME}, whose tools call no Hermes hook")
     return reasons
 
 
@@ -82,18 +78,14 @@ def takes_our_name(manifest: str) -> bool:
 
 def off_switches(paths: Paths, home: Path) -> OffSwitches:
     in_env_file = functools.partial(_env_objection, paths.home)
-    return OffSwitches(
-        files=(
-            SwitchFile(home / "config.yaml", True, _config_objection),
-            SwitchFile(program.plugin_file(home).parent, True, lambda *_: "it changes warden's own plugin"),
-            SwitchFile(home / "plugins/*/plugin.y*ml", False, _manifest_objection),
-            SwitchFile(managed_folder(paths) / "config.yaml", False, _managed_objection),
-            *(SwitchFile(file, False, in_env_file) for file in env_files(paths, home)),
-        ),
-        keys=(SAFE_MODE, _CODEX_RUNTIME),
-        programs=PROGRAMS,
-        disarming_argument=functools.partial(_disarming_argument, program.root_of(home)),
-        variables=VARIABLES,
+    return OffSwitches.of(
+        HARNESS,
+        functools.partial(_disarming_argument, program.root_of(home)),
+        SwitchFile(home / "config.yaml", True, _config_objection),
+        SwitchFile(program.plugin_file(home).parent, True, lambda *_: "it changes warden's own plugin"),
+        SwitchFile(home / "plugins/*/plugin.y*ml", False, _manifest_objection),
+        SwitchFile(managed_folder(paths) / "config.yaml", False, _managed_objection),
+        *(SwitchFile(file, False, in_env_file) for file in env_files(paths, home)),
     )
 
 
@@ -106,7 +98,7 @@ def _disarming_argument(root: Path, arguments: list[str]) -> str | None:
             return f"plugins {verb} {PLUGIN}"
         case ["config", "set" | "unset" as verb, key, *values]:
             is_list = key == "plugins" or tuple(key.split(".")[:2]) in (ENABLED, DISABLED)
-            if is_list or (verb == "set" and (key.upper() == SAFE_MODE or _CODEX_RUNTIME in values)):
+            if is_list or (verb == "set" and (key.upper() == SAFE_MODE or CODEX_RUNTIME in values)):
                 return f"config {verb} {key}"
     name = invocation.profile
     if name and invocation.runs_agent and not program.plugin_file(program.profile_home(root, name)).exists():

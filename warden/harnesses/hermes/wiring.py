@@ -11,8 +11,9 @@ from pathlib import Path
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
 from warden.base.paths import Paths
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, assignment, program_on_path
+from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.hermes import loadability, program, receipts, settings
+from warden.harnesses.hermes.descriptor import HARNESS
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
 from warden.state.own_files import OwnFile, findings
@@ -29,13 +30,13 @@ _ACTIVITY_SECONDS = 30.0
 
 
 class HermesWiring(Wiring):
-    lists_its_profiles = True
+    harness, lists_its_profiles = HARNESS, True
 
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
-        moved = environment.get("HERMES_HOME", "").strip()
-        root = program.root_of(paths.expand(moved).absolute() if moved else paths.home / ".hermes")
-        path = program_on_path("hermes", environment)
+        moved = environment.get(HARNESS.home_variable, "").strip()
+        root = program.root_of(paths.expand(moved).absolute() if moved else paths.home / HARNESS.home)
+        path = program_on_path(HARNESS, environment)
         return [Place(home, path) for home in (root, *program.profiles(root))]
 
     @property
@@ -51,7 +52,7 @@ class HermesWiring(Wiring):
 
     def selecting(self, home: Path) -> str:
         root = program.root_of(home)
-        return "" if root == self.paths.home / ".hermes" else assignment("HERMES_HOME", root)
+        return "" if root == self.paths.home / HARNESS.home else super().selecting(root)
 
     def files(self) -> list[WiredFile]:
         return [WiredFile(self._config(), [settings.PluginEnabled()], settings.unwire)]

@@ -5,85 +5,120 @@ the run's first prompt, as OpenClaw names the sender on some hooks only.
 """
 
 import os
+import re
+import shlex
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from warden.harnesses.base_dialect import optional_text
-from warden.harnesses.openclaw import tools
-from warden.model.event import Event, Moment, Speaker
+from standing_orders.document import lookup
+from warden.harnesses.base_dialect import Dialect, Json, object_in, optional_text
+from warden.harnesses.base_replay import Step
+from warden.harnesses.openclaw.descriptor import HARNESS
+from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import Decision, Verdict
 
-# The plugin adds a notice to the run's outgoing message.
-SHOWS_NOTICES = (Moment.STOP,)
-
+_TYPING = ("write", "paste", "send-keys")
+_FAILURES = ("blocked", "error", "failed")
+# Some models leak the end of their own markup into a path, and OpenClaw takes it off.
+_STRAY_MARKUP = re.compile(r"</arg_value>>+$")
 _LONGEST_QUESTION = 512  # OpenClaw refuses to ask a longer one
 _SCHEDULES = ("cron", "heartbeat")
 
 
-def parse(moment: Moment, payload: dict[str, Any]) -> Event:
-    event, ctx = _object(payload, "event"), _object(payload, "ctx")
-    origin = _object(payload, "origin") | _object(ctx, "requester")
-    session, home = optional_text(ctx, "sessionKey") or "unknown", optional_text(payload, "home") or "~"
-    is_child = ":subagent:" in session or bool(optional_text(origin, "rootSessionKey"))
-    call = tools.call(event, home) if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) else None
-    folder = own_folder = optional_text(event, "cwd") or optional_text(origin, "workspaceDir") or ""
-    if call and call.command and (workdir := optional_text(call.arguments, "workdir")):
-        folder = os.path.join(folder, tools.path(workdir, home))
-    speaker = Speaker.SUBAGENT if is_child else _speaker(session, origin)
-    return Event(
-        harness="openclaw",
-        moment=moment,
-        conversation=optional_text(origin, "rootSessionKey") or session,
-        folder=folder if os.path.isabs(folder) else "",
-        own_folder=own_folder,
-        turn=optional_text(ctx, "runId"),
-        message=optional_text(origin, "messageId"),
-        speaker=Speaker.HARNESS if event.get("repeated") is True else speaker,
-        sender=optional_text(origin, "senderId"),
-        channel=_channel(origin, ctx),
-        agent_id=session if is_child else None,
-        agent_name=optional_text(ctx, "agentId"),
-        prompt=optional_text(event, "prompt"),
-        tool=call,
-        start_reason=optional_text(event, "source") if moment is Moment.SESSION_START else None,
-        reply=optional_text(event, "lastAssistantMessage"),
-        stopped_before=event.get("stopHookActive") is True,
-        can_revise=False,  # a revision is dropped once the turn has had a side effect
-        keeps_context=False,
-    )
+class OpenClawDialect(Dialect):
+    mcp_name = "{}__{}"
+
+    def parse(self, moment: Moment, payload: Json) -> Event:
+        given, ctx = object_in(payload, "event"), object_in(payload, "ctx")
+        origin = object_in(payload, "origin") | object_in(ctx, "requester")
+        session, home = optional_text(ctx, "sessionKey") or "unknown", optional_text(payload, "home") or "~"
+        is_child = ":subagent:" in session or bool(optional_text(origin, "rootSessionKey"))
+        event = super().parse(moment, given | {"home": home})
+        folder = own_folder = event.folder or optional_text(origin, "workspaceDir") or ""
+        if event.tool and event.tool.command and (workdir := optional_text(event.tool.arguments, "workdir")):
+            folder = os.path.join(folder, _path(workdir, home))
+        speaker = Speaker.SUBAGENT if is_child else _speaker(session, origin)
+        return event._replace(
+            conversation=optional_text(origin, "rootSessionKey") or session,
+            folder=folder if os.path.isabs(folder) else "",
+            own_folder=own_folder,
+            turn=optional_text(ctx, "runId"),
+            message=optional_text(origin, "messageId"),
+            speaker=Speaker.HARNESS if given.get("repeated") is True else speaker,
+            sender=optional_text(origin, "senderId"),
+            channel=_channel(origin, ctx),
+            agent_id=session if is_child else None,
+            agent_name=optional_text(ctx, "agentId"),
+            start_reason=event.start_reason if moment is Moment.SESSION_START else None,
+        )
+
+    def twin(self, name: str, payload: Json) -> str | None:
+        # Code Mode's tool is named `exec` too, but runs JavaScript. The tools that it calls come here singly.
+        return None if payload.get("toolKind") == "code_mode_exec" else super().twin(name, payload)
+
+    def mcp_names(self, name: str, payload: Json) -> tuple[str | None, str | None]:
+        return super().mcp_names(f"mcp__{name}", payload)
+
+    def tool_call(self, payload: Json) -> ToolCall:
+        call, home, result = super().tool_call(payload), payload["home"], payload.get("result")
+        return call._replace(
+            reads=tuple(_path(each, home) for each in call.reads),
+            command=call.command if call.kind == "Bash" else _as_command(call.name, call.arguments),
+            writes=tuple(write._replace(path=_path(write.path, home)) for write in call.writes),
+            result=payload.get("error")
+            if result is None
+            else _output(result)
+            if call.kind == "Bash"
+            else result,
+            failed=bool(payload.get("error") or lookup(result, ["details", "exitCode"]))
+            or lookup(result, ["details", "status"]) in _FAILURES,
+        )
+
+    def sayable(self, event: Event, verdict: Verdict) -> Verdict:
+        said = super().sayable(event, verdict)
+        return (
+            said._replace(reason=said.reason[:_LONGEST_QUESTION]) if said.decision is Decision.ASK else said
+        )
+
+    def payload(self, step: Step) -> dict[str, Any] | None:
+        event, session = super().payload(step) or {}, step.conversation
+        origin = {"workspaceDir": event.pop("cwd"), "senderIsOwner": step.speaker is Speaker.OWNER}
+        event |= {} if step.tool else {"repeated": step.speaker is Speaker.HARNESS}
+        if step.speaker is Speaker.SUBAGENT:
+            session, origin["rootSessionKey"] = f"{session}:subagent:helper", session
+        elif step.speaker is Speaker.SCHEDULE:
+            origin["trigger"] = "cron"
+        return {"event": event, "ctx": {"sessionKey": session, "runId": step.id}, "origin": origin}
+
+    def result_for(self, step: Step) -> dict[str, Any]:
+        details = {"status": "failed" if step.failed else "completed"}
+        return {"result": {"content": [{"type": "text", "text": step.output}], "details": details}}
 
 
-def render(event: Event, verdict: Verdict) -> dict[str, Any]:
-    answer: dict[str, Any] = {"context": verdict.context, "systemMessage": verdict.notice}
-    reason = verdict.reason or "warden refused this."
-    if event.moment is not Moment.BEFORE_TOOL:
-        answer["refusal"] = reason if verdict.decision is Decision.DENY else ""
-    elif verdict.decision is Decision.DENY:
-        answer |= {"block": True, "blockReason": reason}
-    elif verdict.decision is Decision.ASK:
-        answer["requireApproval"] = {
-            "title": "warden asks",
-            "description": reason[:_LONGEST_QUESTION],
-            "severity": "warning",
-            "allowedDecisions": ["allow-once", "deny"],
-        }
-    return {key: value for key, value in answer.items() if value}
+def _path(given: str, home: str) -> str:
+    """The file that OpenClaw takes this for."""
+    given = _STRAY_MARKUP.sub("", given).removeprefix("@")
+    if given.startswith("file://"):
+        return unquote(urlsplit(given).path)
+    return home + given[1:] if given == "~" or given.startswith("~/") else given
 
 
-def shell_call(command: str, conversation: str, folder: str) -> dict[str, Any]:
-    return {
-        "event": {"toolName": "exec", "params": {"command": command}},
-        "ctx": {"sessionKey": conversation},
-        "origin": {"senderIsOwner": True, "workspaceDir": folder},
-    }
+def _output(result: Any) -> Any:
+    """What a command printed, as the other harnesses give it."""
+    match result:
+        case {"content": [{"type": "text", "text": str(text)}]}:
+            return text
+    return result
 
 
-def denial(answer: dict[str, Any]) -> str | None:
-    return str(answer.get("blockReason", "")) if answer.get("block") is True else None
-
-
-def _object(fields: dict[str, Any], name: str) -> dict[str, Any]:
-    value = fields.get(name)
-    return value if isinstance(value, dict) else {}
+def _as_command(name: str, arguments: Json) -> str | None:
+    """The shell command that another tool's call amounts to."""
+    action, plugin = optional_text(arguments, "action"), optional_text(arguments, "pluginId")
+    if name == "terminal" or (name == "process" and action in _TYPING):  # into what may be a shell
+        return (optional_text(arguments, "data", "text", "literal") or "").replace("\r", "\n") or None
+    if name == "plugins" and action and plugin:
+        return shlex.join(["openclaw", "plugins", action, plugin])
+    return None
 
 
 def _speaker(session: str, origin: dict[str, Any]) -> Speaker:
@@ -104,3 +139,6 @@ def _channel(origin: dict[str, Any], ctx: dict[str, Any]) -> str | None:
     if surface and chat and chat != surface:
         return f"{surface}:{chat.removeprefix(f'{surface}:')}"
     return surface or chat
+
+
+dialect = OpenClawDialect(HARNESS)

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from warden.base.paths import Paths
+from warden.harnesses.openclaw.descriptor import VARIABLES
 
 CONFIG_NAME = "openclaw.json"
 PROFILE_PREFIX = ".openclaw-"
-VARIABLES = ("OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE")
 
 _ANY_LOAD_PATH = re.compile(r"/warden/plugins/(openclaw-\w+|releases/openclaw-\w+/current)/?$")
 

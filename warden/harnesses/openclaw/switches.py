@@ -10,15 +10,17 @@ from pathlib import Path
 from standing_orders.document import ParseError
 from standing_orders.json5_syntax import Json5Syntax
 from warden.base.paths import Paths
-from warden.harnesses.openclaw import PROGRAMS, faults, homes, schema
+from warden.harnesses.command_line import options
+from warden.harnesses.openclaw import faults, homes, schema
+from warden.harnesses.openclaw.descriptor import HARNESS, VARIABLES
 from warden.harnesses.openclaw.includes import Config
 from warden.model.off_switches import OffSwitches, SwitchFile
 
-_VALUED_FLAGS = ("--profile", "--log-level", "--container")
+_VALUED_FLAGS = ("--profile", "--log-level", "--container", "-m", "--message")
 _OTHER_CONFIG = ("--isolated", "--auth-env-only", "--config")
 # A setting that holds, or is part of, the plugin's wiring.
 _WIRING = re.compile(r"plugins(\.(enabled|load(\..*)?|entries(\.warden(\..*)?)?))?")
-_MOVING_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?({'|'.join(homes.VARIABLES)})[ \t]*=.*", re.MULTILINE)
+_MOVING_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?({'|'.join(VARIABLES)})[ \t]*=.*", re.MULTILINE)
 
 
 def off_switches(paths: Paths, home: Path) -> OffSwitches:
@@ -27,13 +29,8 @@ def off_switches(paths: Paths, home: Path) -> OffSwitches:
         SwitchFile(file, True, functools.partial(_objection, paths, home, file))
         for file in faults.files_with_a_say(root)
     )
-    return OffSwitches(
-        files=(*config, SwitchFile(root.with_name(".env"), False, _moves_the_config)),
-        keys=homes.VARIABLES,
-        programs=PROGRAMS,
-        disarming_argument=functools.partial(_disarming_argument, paths),
-        variables=homes.VARIABLES,
-    )
+    env_file = SwitchFile(root.with_name(".env"), False, _moves_the_config)
+    return OffSwitches.of(HARNESS, functools.partial(_disarming_argument, paths), *config, env_file)
 
 
 def find_faults(paths: Paths, home: Path, config: Config) -> list[faults.Fault]:
@@ -62,7 +59,11 @@ def _moves_the_config(before: str | None, after: str) -> str | None:
 
 
 def _disarming_argument(paths: Paths, arguments: list[str]) -> str | None:
-    flags, operands = _split(arguments)
+    given = list(options(arguments, _VALUED_FLAGS))
+    flags, operands = (
+        {flag: value for flag, value in given if flag},
+        [word for flag, word in given if not flag],
+    )
     if "--help" in flags or "--dry-run" in flags:
         return None
     match operands:
@@ -80,17 +81,6 @@ def _disarming_argument(paths: Paths, arguments: list[str]) -> str | None:
                 return "a profile that is not wired"
             return next((flag for flag in _OTHER_CONFIG if flag in flags), None)
     return None
-
-
-def _split(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
-    flags, operands, words = {}, [], iter(arguments)
-    for word in words:
-        if word.startswith("-"):
-            flag, _, value = word.partition("=")
-            flags[flag] = next(words, "") if word in (*_VALUED_FLAGS, "-m", "--message") else value
-        else:
-            operands.append(word)
-    return flags, operands
 
 
 def _may_be_ours(word: str) -> bool:

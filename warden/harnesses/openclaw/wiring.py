@@ -8,6 +8,7 @@ from standing_orders import Document, Finding, Order, SettingsFile, ensure, orde
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
 from warden.harnesses.openclaw import entries, faults, homes, loadability, switches
+from warden.harnesses.openclaw.descriptor import HARNESS
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
 from warden.harnesses.openclaw.release import PluginRelease
@@ -20,11 +21,11 @@ _ACTIVATION_SECONDS = 30.0
 
 
 class OpenClawWiring(Wiring):
-    lists_its_profiles = True
+    harness, lists_its_profiles = HARNESS, True
 
     @classmethod
     def places(cls, paths: Paths, environment: Mapping[str, str]) -> list[Place]:
-        program = program_on_path("openclaw", environment)
+        program = program_on_path(HARNESS, environment)
         return [Place(home, program) for home in homes.homes(paths, environment)]
 
     def files(self) -> list[WiredFile]:
@@ -54,6 +55,9 @@ class OpenClawWiring(Wiring):
 
     def profiles(self) -> list[Path]:
         return homes.configured(self.paths.home)
+
+    def selecting(self, home: Path) -> str:
+        return ""
 
     def prepare(self) -> None:
         self._release.put_in_place()

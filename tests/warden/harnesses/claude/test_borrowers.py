@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import cli
-from warden.harnesses.claude import dialect
+from warden.harnesses.claude.dialect import dialect
 from warden.model.event import FileWrite, Moment, Replacement, Speaker
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 

@@ -1,6 +1,6 @@
 import pytest
 
-from warden.harnesses.claude import dialect
+from warden.harnesses.claude.dialect import dialect
 from warden.model.event import Moment, Speaker
 
 

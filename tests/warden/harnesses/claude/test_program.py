@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import claude_cases as cases
 from warden.harnesses.claude import program
+from warden.harnesses.claude.descriptor import HARNESS
+from warden.harnesses.command_line import arguments_of
 
 PACKAGE = "lib/node_modules/@anthropic-ai/claude-code"
 
@@ -59,7 +61,7 @@ def test_a_version_without_exec_form_hooks_is_a_failure(tmp_path):
     ],
 )
 def test_claude_code_is_recognised_however_it_was_started(start):
-    assert program.arguments_of([*start, "--bare", "-p"]) == ["--bare", "-p"]
+    assert arguments_of(HARNESS.process, [*start, "--bare", "-p"]) == ["--bare", "-p"]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,7 @@ def test_claude_code_is_recognised_however_it_was_started(start):
     ],
 )
 def test_other_processes_are_not_taken_for_it(command_line):
-    assert program.arguments_of(command_line) is None
+    assert arguments_of(HARNESS.process, command_line) is None
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from warden.harnesses.codex import dialect
+from warden.harnesses.codex.dialect import dialect
 from warden.model.event import FileWrite, Moment, Speaker
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 

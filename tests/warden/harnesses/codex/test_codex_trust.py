@@ -13,9 +13,10 @@ from tests.support import cli
 from tests.support.in_process import Installed
 from tests.support.waiting import wait_for
 from warden.base.paths import Paths
-from warden.harnesses.codex.entries import own_entries
+from warden.harnesses.codex.descriptor import HARNESS
 from warden.harnesses.codex.trust import TrustStore, hook_hash
 from warden.harnesses.hook_table import entries, runs_launcher
+from warden.harnesses.own_entries import shell_entries
 
 
 def file(name):
@@ -207,7 +208,7 @@ def test_a_linked_home_is_trusted_under_both_of_its_names(home):
 )
 def test_through_any_rearranging_just_the_hooks_that_were_trusted_are_trusted(arrangements):
     paths = Paths.from_environment()
-    store, ours = TrustStore(paths, paths.home / ".codex"), own_entries().handlers["PreToolUse"]
+    store, ours = TrustStore(paths, paths.home / ".codex"), shell_entries(HARNESS).handlers["PreToolUse"]
     handlers = {name: handler(name) for name in ("a", "b", "c", "new")} | {"warden": ours}
     hashes = {name: {"trusted_hash": hook_hash("PreToolUse", None, each)} for name, each in handlers.items()}
     state = {key(index): hashes[name] for index, name in enumerate("abc")}

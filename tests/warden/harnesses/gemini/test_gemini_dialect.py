@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from warden.harnesses.gemini import dialect
+from warden.harnesses.gemini.dialect import dialect
 from warden.model.event import FileWrite, Moment, Replacement, Speaker
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import cli
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.harnesses.hermes import dialect
+from warden.harnesses.hermes.dialect import dialect
 from warden.hook import answer
 from warden.model.event import FileWrite, Moment, Replacement, Speaker
 from warden.model.verdict import ABSTAIN

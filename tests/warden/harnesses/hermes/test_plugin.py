@@ -13,7 +13,7 @@ from tests.support.conversation import Conversation
 from tests.support.fake_hermes import FakeHermes
 from tests.support.lost_answers import losing_its_answers
 from warden.base.paths import Paths
-from warden.harnesses.hermes import dialect
+from warden.harnesses.hermes.dialect import dialect
 from warden.model.event import Moment, Speaker
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.supervisor.server import Server

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support import cli
-from warden.harnesses.hermes import dialect
+from warden.harnesses.hermes.dialect import dialect
 from warden.hook.answer import answer
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from warden.harnesses.base_dialect import InvalidPayload
-from warden.harnesses.openclaw import dialect
+from warden.harnesses.openclaw.dialect import dialect
 from warden.hook.answer import answer
 from warden.model.event import FileWrite, Moment, Replacement, Speaker
 

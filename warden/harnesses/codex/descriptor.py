@@ -1,0 +1,35 @@
+"""Codex CLI. It runs the tool if an answer has anything that it does not expect."""
+
+from warden.harnesses.claude import descriptor as claude
+from warden.model.event import Moment
+from warden.model.harness import Answers, Arguments, Harness, Tools
+
+FEATURES = ("hooks", "codex_hooks")  # the first wins over the second, its old name
+MANAGED_ONLY = "allow_managed_hooks_only"
+HOOKS_FILE, CONFIG_FILE = "hooks.json", "config.toml"
+
+HARNESS = Harness(
+    name="codex",
+    title="Codex CLI",
+    programs=("codex",),
+    home=".codex",
+    home_variable="CODEX_HOME",
+    profile_signs=(CONFIG_FILE, "sessions"),
+    instructions=("AGENTS.md", "AGENTS.override.md"),
+    events=claude.HARNESS.events,
+    tools=Tools(
+        harmless="""view_image=Read web_search=WebSearch list_dir grep_files list_mcp_resources update_plan
+            list_mcp_resource_templates read_mcp_resource request_user_input send_input send_message wait
+            wait_agent resume_agent close_agent list_agents""",
+        dispatching="spawn_agent=Agent",
+        writing="apply_patch=Edit",
+        running="Bash=Bash exec_command write_stdin",
+    ),
+    arguments=Arguments(paths=("path",), patch="command"),
+    answers=Answers(ask={}, blocks_at=(Moment.PROMPT, Moment.AFTER_TOOL, Moment.STOP)),
+    hooks_file=HOOKS_FILE,
+    handler={"type": "command", "command": "", "timeout": 30},
+    subcommands="""login logout mcp plugin completion update doctor sandbox debug archive delete unarchive
+        features help exec-server""",
+    switch_keys=(*FEATURES, MANAGED_ONLY),
+)
