@@ -6,6 +6,7 @@ from tests.support import cli
 from warden.coordination.workstreams import bound_workstream
 from warden.gate.context import Context
 from warden.gate.gates import GATES
+from warden.harnesses import KNOWN
 from warden.model.event import Event, FileWrite, Moment, ToolCall
 from warden.state.situation import Situation
 
@@ -42,7 +43,9 @@ class Talk:
         event = Event("claude", moment, "talk", str(self.folder), id=number, invocation=number)
         event, situation = event._replace(**fields), self.situation
         workstream = bound_workstream(event, situation.policy, self.paths, situation.coordination_dir)
-        context = Context(self.paths, situation.policy, situation.coordination_dir, workstream=workstream)
+        context = Context(
+            self.paths, situation.policy, situation.coordination_dir, workstream=workstream, harnesses=KNOWN
+        )
         return self.judge(event, context)
 
     def say(self, prompt, **fields):

@@ -16,7 +16,7 @@ from warden.cli.terminal import AsJson, print_json, say
 from warden.config.policy import load_policy
 from warden.gate.authority.reading import Reading, read_authority
 from warden.gate.contract.pins import Pins, Slot, extract_pins
-from warden.gate.tool_names import AGENT_PROGRAMS
+from warden.harnesses import KNOWN
 from warden.state.current import installed_paths
 
 app = typer.Typer(no_args_is_help=True, help="Show what the gates make of something, and why.")
@@ -50,7 +50,7 @@ def command(text: Text, as_json: AsJson = False) -> None:
     policy, problem = load_policy(paths, store=False)
     table = Table(policy.command_effects, **shipped_sections())
     for each in _texts(text):
-        found = read_shell(each, os.getcwd(), paths, table, AGENT_PROGRAMS)
+        found = read_shell(each, os.getcwd(), paths, table, KNOWN.programs)
         if as_json:
             print_json({"effect": found.effect}, one_line=True)
             continue

@@ -5,12 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from rollback.links import real_path
 from warden.analysis.commands.result import CallEffect
 from warden.analysis.commands.table import Table, shipped_sections
 from warden.base.paths import Paths
 from warden.config.policy import Policy
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.model.event import Event, ToolCall
+from warden.model.harness import Harness, Harnesses
 from warden.model.off_switches import OffSwitches
 from warden.model.verdict import Verdict
 
@@ -38,6 +40,8 @@ class _Given(NamedTuple):
     # The finished calls in the event's transcript, past an offset and a time.
     calls_since: Callable[[Event, int, float], list[ToolCall]] = lambda event, offset, began: []
     rehearsal: bool = False  # a selftest: nothing may be written or run outside the coordination directory
+    harnesses: Harnesses = Harnesses()  # all that warden knows, wired or not
+    wired_homes: Sequence[tuple[str, str]] = ()  # each with its harness's name first
 
 
 class Context(_Given):
@@ -53,6 +57,11 @@ class Context(_Given):
             if self.get_commands
             else Table(self.policy.command_effects, **shipped_sections())
         )
+
+    def homes_of(self, harness: Harness) -> list[str]:
+        """The usual one, and each that is wired: a moved home, or a profile."""
+        wired = (home for name, home in self.wired_homes if name == harness.name)
+        return [real_path(home) for home in {str(self.paths.home / harness.home), *wired}]
 
     @property
     def off_switches(self) -> Sequence[OffSwitches]:

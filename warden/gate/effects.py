@@ -1,5 +1,6 @@
 """The gates' way to the reader of calls. It adds what is known of the harnesses' own tools."""
 
+import os
 import re
 
 from rollback.links import real_path
@@ -7,12 +8,11 @@ from warden.analysis.commands import tools, verbs
 from warden.analysis.commands.model import NOT_KNOWN, READS, Effect, Reason
 from warden.analysis.commands.reader import read_shell
 from warden.analysis.commands.result import CallEffect
-from warden.base.paths import Paths
 from warden.config.policy import Policy
-from warden.gate import tool_names
 from warden.gate.context import Context
-from warden.gate.tool_patterns import matches
+from warden.gate.tool_patterns import matches, names_of
 from warden.model.event import Event, ToolCall
+from warden.model.harness import folder_pattern
 
 __all__ = ["CallEffect", "Effect", "effect_of", "shell_effect"]
 
@@ -30,8 +30,8 @@ def effect_of(event: Event, context: Context) -> CallEffect:
     if shell and not (call.writes or listed):
         return shell
     found = tools.read_tool(call, event.folder, str(context.paths.home))
-    reason = listed or (None if call.writes or call.mcp_tool else _built_in(call, event))
-    if call.writes and _are_plans(found.paths, event.folder, context.paths):
+    reason = listed or (None if call.writes or call.mcp_tool else _built_in(call, event, context))
+    if call.writes and _are_plans(found.paths, event.folder, context):
         reason = Reason(Effect.READ, "writes the agent's plan")
     found = found._replace(steps=[*found.steps, *shell.steps]) if shell else found
     return found._replace(effect=reason.effect, why=reason.why) if reason else found
@@ -39,7 +39,7 @@ def effect_of(event: Event, context: Context) -> CallEffect:
 
 def shell_effect(text: str, folder: str, context: Context) -> CallEffect:
     if (text, folder) not in context.effects:
-        found = read_shell(text, folder, context.paths, context.commands, tool_names.AGENT_PROGRAMS)
+        found = read_shell(text, folder, context.paths, context.commands, context.harnesses.programs)
         context.effects[text, folder] = found
     return context.effects[text, folder]
 
@@ -47,21 +47,21 @@ def shell_effect(text: str, folder: str, context: Context) -> CallEffect:
 def _listed(call: ToolCall, policy: Policy) -> Reason | None:
     """The longest pattern that matches counts."""
     for pattern in sorted(policy.tool_effects, key=len, reverse=True):
-        if matches(pattern, tool_names.names_of(call)):
+        if matches(pattern, names_of(call)):
             effect = Effect(policy.tool_effects[pattern])
             return Reason(effect, f"is listed as {effect} in warden.toml")
     return None
 
 
-def _built_in(call: ToolCall, event: Event) -> Reason:
-    names, action = tool_names.names_of(call), call.arguments.get("action")
-    if names & tool_names.HARMLESS or names & tool_names.DISPATCHING:
+def _built_in(call: ToolCall, event: Event, context: Context) -> Reason:
+    names, action = names_of(call), call.arguments.get("action")
+    if names & context.harnesses.tools("harmless", "dispatching"):
         return READS
-    if names & tool_names.WRITING:
+    if names & context.harnesses.tools("writing"):
         return Reason(Effect.WRITE, "makes changes")
     if call.name == "message" and action in _REPLYING:
         return _message(call, event)
-    if names & tool_names.BY_ACTION and isinstance(action, str):
+    if names & context.harnesses.tools("by_action") and isinstance(action, str):
         return verbs.by_verb(action)
     return NOT_KNOWN
 
@@ -74,8 +74,14 @@ def _message(call: ToolCall, event: Event) -> Reason:
     return Reason(Effect.WRITE, "sends a message outside this conversation")
 
 
-def _are_plans(files: tuple[str, ...], folder: str, paths: Paths) -> bool:
+def _are_plans(files: tuple[str, ...], folder: str, context: Context) -> bool:
     """Whether each file is a plan, in a folder that a harness keeps for them."""
-    claude, gemini = (re.escape(real_path(paths.home / name)) for name in (".claude", ".gemini"))
-    folders = rf"{claude}|{gemini}/tmp(?:/[^/]+){{1,2}}|{re.escape(real_path(folder or '/'))}/\.hermes"
-    return bool(files) and all(re.fullmatch(rf"(?:{folders})/plans/[^/]+\.md", file) for file in files)
+    if not (files and all(file.endswith(".md") for file in files)):
+        return False
+    folders = [
+        folder_pattern(root, plans)
+        for harness in context.harnesses
+        for plans in harness.plans
+        for root in ([real_path(folder or "/")] if plans.startswith("./") else context.homes_of(harness))
+    ]
+    return all(any(re.fullmatch(each, os.path.dirname(file)) for each in folders) for file in files)

@@ -4,9 +4,17 @@ import functools
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from warden.model.event import ToolCall
+
 
 def plain(name: str) -> str:
     return name.lower().replace("-", "_")  # some harnesses turn a server's hyphens into underscores
+
+
+def names_of(call: ToolCall) -> set[str]:
+    """Each name by which config may speak of this tool, in lower case."""
+    mcp_name = call.mcp_tool and f"mcp__{call.mcp_server}__{call.mcp_tool}"
+    return {plain(name) for name in (call.name, call.kind, mcp_name) if name}
 
 
 def matches(pattern: str, names: Iterable[str]) -> bool:
@@ -20,7 +28,7 @@ def entries(pattern: str) -> list[str]:
 
 @functools.lru_cache(maxsize=1024)
 def _globs(pattern: str) -> list[str]:
-    """As in Claude Code, `mcp__SERVER` is all of that server's tools, and `.*` is any text."""
+    """As in a hook's matcher, `mcp__SERVER` is all of that server's tools, and `.*` is any text."""
     globs = [plain(entry).replace(".*", "*") for entry in entries(pattern)]
     servers = [glob.removesuffix("__") for glob in globs if glob.startswith("mcp__")]
     return [*globs, *(f"{server}__*" for server in servers if server.count("__") == 1)]

@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from standing_orders import Finding
-from warden.gate.tool_names import BUILT_IN
 from warden.gate.tool_patterns import entries, matches
 
 
-def unknown_tools(key: str, patterns: Iterable[str]) -> Iterator[Finding]:
+def unknown_tools(key: str, patterns: Iterable[str], built_in: Iterable[str]) -> Iterator[Finding]:
     """Only warnings: a newer harness, or a plugin, has tools that warden does not know."""
 
     for name in (name for pattern in patterns for name in entries(pattern) or [pattern]):
-        if not (_is_mcp(name) or matches(name, BUILT_IN)):
-            close = difflib.get_close_matches(name.lower(), BUILT_IN, n=1)
+        if not (_is_mcp(name) or matches(name, built_in)):
+            close = difflib.get_close_matches(name.lower(), built_in, n=1)
             remedy = f"Did you mean {close[0]}?" if close else "An MCP tool is mcp__SERVER__TOOL."
             if re.search(r"[(\s]", name):
                 remedy = 'Write one bare name in each entry, such as ["Bash", "Edit"].'

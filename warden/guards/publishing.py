@@ -78,7 +78,8 @@ def publish_guard(
     )
     unwired = dict.fromkeys(harnesses.TITLES[harness] for harness, command in wired if not command)
     notes = [f"{title}'s hook is not wired, so it was not tried. Run `warden heal`." for title in unwired]
-    notes += [f"{each.detail} {each.remedy}" for each in unknown_tools("`tools`", guard.tools)]
+    unknown = unknown_tools("`tools`", guard.tools, harnesses.KNOWN.tools())
+    notes += [f"{each.detail} {each.remedy}" for each in unknown]
     if not wired:
         notes.append("No harness is wired, so nothing calls this guard yet. Run `warden install`.")
     return dataclasses.replace(report, notes=(*report.notes, *notes)) if report.ok else report

@@ -47,7 +47,7 @@ class Replay:
         self.twins = harness.tools.twins
 
     def event_name(self, moment: Moment, failed: bool) -> str:
-        return (failed and self.harness.failed_event) or self.harness.events[moment]
+        return (failed and self.harness.failed_event) or self.harness.events.get(moment, "")
 
     def payload(self, step: Step) -> dict[str, Any] | None:
         """What the harness would send. None if this cannot happen there, or would not be reported."""

@@ -136,6 +136,8 @@ def _context(situation: Situation, workstream: str) -> Context:
         get_commands=lambda: situation.commands,
         calls_since=harnesses.calls_since,
         rehearsal=isinstance(situation, stage.Stage),
+        harnesses=harnesses.KNOWN,
+        wired_homes=[(site.harness, site.home) for site in situation.sites],
     )
 
 

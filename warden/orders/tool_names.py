@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from standing_orders import Finding, Order, order
+from warden import harnesses
 from warden.gate.unknown_tools import unknown_tools
 from warden.state.situation import Situation
 
@@ -15,7 +16,7 @@ def orders(situation: Situation) -> Iterator[Order]:
 
     def check() -> Iterator[Finding]:
         for key, patterns in lists.items():
-            yield from unknown_tools(key, patterns or ())
+            yield from unknown_tools(key, patterns or (), harnesses.KNOWN.tools())
 
     if any(lists.values()):
         yield order("tool-names", check, holds="Every listed tool is known.")

@@ -23,7 +23,8 @@ def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
         return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before))
     after = _next(before, read_authority(prompt), event, context.policy.logs_text)
     after = after._replace(
-        turn=event.id if after.authority == "forbid" else "", self_prompts=_self_prompts(before, event)
+        turn=event.id if after.authority == "forbid" else "",
+        self_prompts=_self_prompts(before, event, context),
     )
     # The fallback may judge this run of the hook again, and its answer is then the one that counts.
     is_news = bool(after.set_by) and after.set_by == event.invocation
@@ -71,8 +72,8 @@ def _next(before: Standing, reading: Reading, event: Event, keep_text: bool) -> 
     )
 
 
-def _self_prompts(before: Standing, event: Event) -> tuple[str, ...]:
-    if self_change.is_topic_of(event.prompt or ""):
+def _self_prompts(before: Standing, event: Event, context: Context) -> tuple[str, ...]:
+    if self_change.is_topic_of(event.prompt or "", context):
         return (event.id,)
     prompts = tuple(dict.fromkeys([*before.self_prompts, event.id]))
     return prompts if before.self_prompts and len(prompts) <= _PROMPTS_IN_A_REQUEST else ()

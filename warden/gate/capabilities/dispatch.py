@@ -12,7 +12,7 @@ from warden.base.records import DamagedRecord
 from warden.coordination.state import RecordKind, StateRecord
 from warden.gate.capabilities.limits import Limits, limits_on
 from warden.gate.context import Context
-from warden.gate.tool_names import DISPATCHING, names_of
+from warden.gate.tool_patterns import names_of
 from warden.model.event import Event, Moment, Speaker, ToolCall
 
 DISPATCHES = RecordKind("dispatch")
@@ -32,7 +32,7 @@ def follow(event: Event, context: Context) -> str | None:
     elif event.moment is Moment.SUBAGENT_START and record.read():
         with record.changing() as tree:
             _depth_of(event, tree)
-    elif call and names_of(call) & DISPATCHING:
+    elif call and names_of(call) & context.harnesses.tools("dispatching"):
         if event.moment is Moment.BEFORE_TOOL:
             return _spend(record, call, event, context)
         if call.failed and call.id:
@@ -41,8 +41,7 @@ def follow(event: Event, context: Context) -> str | None:
 
 
 def hand_back(event: Event, coordination_dir: Path) -> None:
-    if event.tool and names_of(event.tool) & DISPATCHING:
-        _refund(DISPATCHES.of(coordination_dir, event.conversation_key), "invocation", event.invocation)
+    _refund(DISPATCHES.of(coordination_dir, event.conversation_key), "invocation", event.invocation)
 
 
 def _start_again(record: StateRecord, event: Event) -> None:
@@ -122,7 +121,7 @@ def _depth_of(event: Event, tree: Tree) -> int:
 def _refund(record: StateRecord, key: str, value: str) -> None:
     """Gives back what never started. A sub-agent that ran and was cancelled has been dispatched."""
     with contextlib.suppress(DamagedRecord):
-        if not record.read():
+        if not any(each[key] == value for each in record.read().get("dispatches", {}).values()):
             return
         with record.changing() as tree:
             dispatches = tree.get("dispatches", {})

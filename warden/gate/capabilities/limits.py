@@ -8,8 +8,7 @@ from warden.analysis.shell import UNKNOWN
 from warden.coordination.workstreams import places_of
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
-from warden.gate.tool_names import names_of
-from warden.gate.tool_patterns import matches
+from warden.gate.tool_patterns import matches, names_of
 from warden.model.event import Event, Moment, ToolCall
 
 # They only lead to other tools, whose own calls are judged.

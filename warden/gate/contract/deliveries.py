@@ -14,7 +14,6 @@ from warden.model.event import Event, ToolCall
 
 # A harness's one way to every chat service, which an argument names.
 MESSENGER_TOOLS = ("message", "send_message")
-_MESSENGER_PROGRAMS = ("openclaw", "hermes")
 _MOST_SCRIPTS = 20
 
 
@@ -48,12 +47,14 @@ def _by_tool(call: ToolCall, event: Event, ledger: Ledger) -> list[Delivery]:
     return [Delivery(each, formats, replies) for each in ([tool] if tool else message.tools(event, ledger))]
 
 
-def _by_command(step: Step, event: Event, ledger: Ledger) -> list[Delivery]:
-    command = programs.unwrapped(step.command)
+def _by_command(step: Step, event: Event, context: Context) -> list[Delivery]:
+    command, ledger = programs.unwrapped(step.command), context.ledger
     words = [word.text for word in command.words]
     reached = [ledger.delivering_request(*request) for request in step.requests]
     tools = list(filter(None, [ledger.delivering_command(words), *reached]))
-    if not (tools or command.program in _MESSENGER_PROGRAMS):
+    if not (
+        tools or any(each.sends_messages and command.program in each.programs for each in context.harnesses)
+    ):
         return []
     from warden.gate.contract import attachments, messages
 
@@ -76,7 +77,7 @@ def _in_shell(text: str, event: Event, context: Context) -> Iterator[Delivery]:
             step for step in steps if step.command.program not in ("", "cd") and not step.command.is_wrapper
         ]
         for step in steps:
-            command, found = step.command, _by_command(step, event, context.ledger)
+            command, found = step.command, _by_command(step, event, context)
             yield from (
                 each._replace(certain=not count, alone=not count and len(steps) == 1) for each in found
             )

@@ -6,7 +6,7 @@ from warden.model.event import Event, ToolCall
 
 
 def forges_a_reply(event: Event, call: ToolCall, context: Context) -> bool:
-    """As `claude --continue -p "SWAP: vercel"` would, which arrives as the owner's prompt."""
+    """As `AGENT --continue -p "SWAP: vercel"` would, which arrives as the owner's prompt."""
     text = (call.command or "").lower()
     if not (call.command and ("swap" in text or "unpin" in text)):
         return False

@@ -49,7 +49,7 @@ def sent_by_call(arguments: Mapping[str, Any]) -> Message | None:
 
 
 def sent_by_command(command: Command) -> Message | None:
-    """As by `openclaw message send --channel slack --target C1` and `hermes send --to slack:#sales`."""
+    """As by `AGENT message send --channel slack --target C1` and `AGENT send --to slack:#sales`."""
     parsed = split_arguments(command.arguments, (*_TARGET_OPTIONS, *_OTHER_OPTIONS))
     first, *rest = [word.text for word in parsed.operands] or [""]
     sends = first == "send" or (first == "message" and any(map(_SENDING.fullmatch, rest[:2])))

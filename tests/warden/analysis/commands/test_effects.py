@@ -14,7 +14,7 @@ from warden.analysis.commands.languages import LANGUAGES
 from warden.analysis.commands.reader import read_shell
 from warden.analysis.commands.table import Table, shipped_sections
 from warden.gate.effects import Effect, effect_of
-from warden.gate.tool_names import AGENT_PROGRAMS
+from warden.harnesses import KNOWN
 from warden.model.event import ToolCall
 
 TABLE = Table(**shipped_sections())
@@ -37,7 +37,7 @@ def talk(paths):
 
 @pytest.mark.parametrize("effect", Effect)
 def test_commands_have_their_effect(paths, effect):
-    found = {text: read_shell(text, "/w", paths, TABLE, AGENT_PROGRAMS) for text in COMMANDS[effect]}
+    found = {text: read_shell(text, "/w", paths, TABLE, KNOWN.programs) for text in COMMANDS[effect]}
     assert {text: each for text, each in found.items() if each.effect is not effect} == {}
 
 
@@ -48,12 +48,12 @@ def test_commands_have_their_effect(paths, effect):
 )
 def test_a_write_is_found_wherever_it_stands(paths, read, write, form):
     text = form.replace("W", write).replace("R", read)
-    assert read_shell(text, "/w", paths, TABLE, AGENT_PROGRAMS).effect is Effect.WRITE
+    assert read_shell(text, "/w", paths, TABLE, KNOWN.programs).effect is Effect.WRITE
 
 
 @given(st.lists(st.sampled_from([*"'\"/\\{}()[];>|$ \n", "sed ", "awk ", "ssh ", "git ", "s", "print", "-"])))
 def test_any_text_gets_an_effect(paths, pieces):
-    assert read_shell("".join(pieces), "", paths, TABLE, AGENT_PROGRAMS).effect in Effect
+    assert read_shell("".join(pieces), "", paths, TABLE, KNOWN.programs).effect in Effect
 
 
 @pytest.mark.parametrize("text", ["ls 'a", "ls " + "a" * 1_000_001, "ssh h " * 500 + "ls"], ids=range(3))
