@@ -14,14 +14,13 @@ from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.model.event import Event, ToolCall
 from warden.model.harness import Harness, Harnesses
 from warden.model.off_switches import OffSwitches
-from warden.model.verdict import Verdict
 
 if TYPE_CHECKING:
     from warden.analysis.ledger import Ledger
 
 
 def _catalogue() -> "Ledger":
-    from warden.analysis.ledger import catalogue
+    from warden.analysis.ledger import catalogue  # most calls need no ledger
 
     return catalogue()
 
@@ -70,6 +69,3 @@ class Context(_Given):
     @property
     def ledger(self) -> "Ledger":
         return self.get_ledger()
-
-
-Gate = Callable[[Event, Context], Verdict]

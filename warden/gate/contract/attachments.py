@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from warden.gate.contract.pins import format_of
 from warden.model.event import texts_in
 
 _ATTACHING_KEY = re.compile(r"attach|file|path|media|document", re.IGNORECASE)
@@ -21,6 +20,8 @@ def formats_in_arguments(arguments: Mapping[str, Any]) -> frozenset[str]:
 
 
 def _formats(names: Iterable[str]) -> frozenset[str]:
+    from warden.gate.contract.pins import format_of  # the English readers, which only a delivery needs
+
     return frozenset(filter(None, map(format_of, names)))
 
 

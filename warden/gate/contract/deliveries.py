@@ -1,4 +1,4 @@
-"""Which deliveries a tool call makes, by the ledger. Most make none, and load no more than this needs."""
+"""Which deliveries a tool call makes, by the ledger."""
 
 import json
 from collections.abc import Iterator
@@ -9,11 +9,12 @@ from warden.analysis.commands.inline import Code
 from warden.analysis.commands.result import Step
 from warden.analysis.ledger import Ledger, Tool
 from warden.gate.context import Context
-from warden.gate.effects import shell_effect
+from warden.gate.contract import attachments, messages
+from warden.gate.effects import Effect, effect_of, shell_effect
 from warden.model.event import Event, ToolCall
 
 # A harness's one way to every chat service, which an argument names.
-MESSENGER_TOOLS = ("message", "send_message")
+_MESSENGER_TOOLS = ("message", "send_message")
 _MOST_SCRIPTS = 20
 
 
@@ -31,15 +32,21 @@ def deliveries_of(event: Event, call: ToolCall, context: Context) -> list[Delive
     return [] if call.writes or call.reads else _by_tool(call, event, context.ledger)
 
 
+def passes_a_halt(event: Event, call: ToolCall, context: Context) -> bool:
+    """A read does, and so does an answer in this conversation."""
+    if effect_of(event, context).effect is Effect.READ:
+        return True
+    message = messages.sent_by_call(call.arguments) if call.name in _MESSENGER_TOOLS else None
+    return bool(message and message.is_reply(event, context.ledger))
+
+
 def _by_tool(call: ToolCall, event: Event, ledger: Ledger) -> list[Delivery]:
     arguments, url = call.arguments, call.arguments.get("url")
     tool = ledger.delivering_call(call.name)
     if tool is None and isinstance(url, str):
         tool = ledger.delivering_request(str(arguments.get("method", "GET")), url, json.dumps(arguments))
-    if tool is None and call.name not in MESSENGER_TOOLS:
+    if tool is None and call.name not in _MESSENGER_TOOLS:
         return []
-    from warden.gate.contract import attachments, messages
-
     message = messages.to_targets_in(arguments, tool.id) if tool else messages.sent_by_call(arguments)
     if message is None:
         return []
@@ -56,8 +63,6 @@ def _by_command(step: Step, event: Event, context: Context) -> list[Delivery]:
         tools or any(each.sends_messages and command.program in each.programs for each in context.harnesses)
     ):
         return []
-    from warden.gate.contract import attachments, messages
-
     formats = attachments.formats_in_command(words)
     if not tools and (message := messages.sent_by_command(command)):
         replies = message.is_reply(event, ledger)

@@ -10,7 +10,7 @@ def forges_a_reply(event: Event, call: ToolCall, context: Context) -> bool:
     text = (call.command or "").lower()
     if not (call.command and ("swap" in text or "unpin" in text)):
         return False
-    from warden.gate.contract.replies import read_replies
+    from warden.gate.contract.replies import read_replies  # the English readers
 
     return any(
         (replies := read_replies(prompt, context.ledger)).swaps or replies.unpin

@@ -6,7 +6,6 @@ from warden.base.records import DamagedRecord
 from warden.gate.context import Context
 from warden.gate.contract import NAME as NAME
 from warden.gate.contract import halts, store
-from warden.gate.effects import Effect, effect_of
 from warden.model.event import Event, Moment, ToolCall
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
@@ -59,12 +58,10 @@ def _before_tool(event: Event, call: ToolCall, context: Context) -> Verdict:
     halt = halts.reason_for(root, key)
     if not (halt or store.may_be_open(root, key)):
         return ABSTAIN
-    from warden.gate.contract import deliveries, forgery, messages  # the ledger
+    from warden.gate.contract import deliveries, forgery  # the ledger
 
-    if halt:  # a read passes, and so does an answer in this conversation
-        message = messages.sent_by_call(call.arguments) if call.name in deliveries.MESSENGER_TOOLS else None
-        is_read = effect_of(event, context).effect is Effect.READ
-        halt = None if is_read or (message and message.is_reply(event, context.ledger)) else halt
+    if halt and deliveries.passes_a_halt(event, call, context):
+        halt = None
     found = [] if halt else deliveries.deliveries_of(event, call, context)
     forges = not halt and forgery.forges_a_reply(event, call, context)
     if not (halt or found or forges):
