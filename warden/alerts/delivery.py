@@ -14,7 +14,7 @@ from warden.alerts.sender import deliver
 from warden.alerts.store import Alerts, record_names
 from warden.alerts.targets import targets_of
 from warden.base.errors import WardenError
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 from warden.base.paths import Paths
 from warden.config.policy import Policy
 from warden.state.installation import Runtime

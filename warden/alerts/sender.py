@@ -11,7 +11,7 @@ from warden.alerts import channels, problems
 from warden.alerts.alert import Alert
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.targets import Target, targets_of
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 from warden.base.paths import Paths
 from warden.config.policy import Policy
 from warden.state.installation import order_label

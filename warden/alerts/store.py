@@ -19,7 +19,7 @@ from pathlib import Path
 
 from rollback import durable
 from warden.alerts.alert import Alert, Kind, harmless, load, save
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 
 __all__ = ["Alert", "Alerts", "Kind"]
 

@@ -6,6 +6,7 @@ import typer
 from rollback.links import real_path
 from standing_orders import SettingsFile
 from warden.base.errors import UsageError
+from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.cli.registry import examples
 from warden.cli.terminal import DryRun, print_diff, say
@@ -14,7 +15,6 @@ from warden.setup import lost_settings
 from warden.setup.lost_settings import unanswered
 from warden.setup.restore import restore_broken_save, restore_file
 from warden.state.current import current_situation
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 
 

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from rollback import durable
 from warden.base.errors import WardenError
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 
 FORMAT = 1
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rollback import durable
-from warden.base.flock import try_lock_open
+from warden.base.locks import try_lock_open
 from warden.coordination.directory import Busy
 
 Entry = dict[str, Any]

@@ -9,10 +9,10 @@ from standing_orders import Order, Outcome, reconcile
 from standing_orders.work_in_progress import BRIEF_CAUSES
 from warden import orders, service
 from warden.alerts.delivery import send_detached
+from warden.base.locks import wiring_lock
 from warden.health.status import Row, row_of
 from warden.orders.reporter import Reporter
 from warden.state.installation import Runtime
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from standing_orders import Finding, NotYet, Order
 from standing_orders.deadlines import IsolatedOrder
 from standing_orders.stillness import Stillness
+from warden.base.locks import wiring_lock
 from warden.guards.store import store_of
 from warden.harnesses.installed import wirings
 from warden.orders import loadable, profiles
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.

@@ -9,7 +9,7 @@ from rollback.errors import Damaged
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from warden.alerts.delivery import send_detached
 from warden.alerts.store import Alerts, Kind
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 from warden.base.paths import Paths
 from warden.config.policy import load_policy
 from warden.guards.store import store_of

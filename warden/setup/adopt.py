@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from standing_orders import ParseError, reconcile
 from warden.base.errors import WardenError
+from warden.base.locks import wiring_lock
 from warden.harnesses.installed import wirings
 from warden.orders import present
 from warden.state.installation import AdoptedHook, Installation
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 

@@ -14,6 +14,7 @@ from standing_orders.files import last_change, read_bytes
 from warden import harnesses, service
 from warden.analysis.ledger import load_ledger
 from warden.base.errors import UsageError, WardenError
+from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.config.policy import load_policy
 from warden.harnesses.base_wiring import WiredFile
@@ -25,7 +26,6 @@ from warden.setup import file_edits
 from warden.setup.file_edits import FileEdit
 from warden.state import own_files, own_records, reserve, state_link
 from warden.state.installation import Installation, Runtime, Site
-from warden.state.locks import wiring_lock
 from warden.state.own_files import OwnFile
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status

@@ -9,10 +9,10 @@ from standing_orders.rules import mended
 from standing_orders.settings_file import LeftAlone
 from warden import orders
 from warden.base.errors import WardenError
+from warden.base.locks import wiring_lock
 from warden.harnesses.installed import wired_files
 from warden.orders.declared import settings_files
 from warden.setup.file_edits import FileEdit
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 
 

@@ -11,6 +11,7 @@ from standing_orders import CannotHeal, ParseError, ShapeError
 from standing_orders.files import read_bytes
 from warden import harnesses, service
 from warden.base.errors import WardenError
+from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files, wirings
@@ -19,7 +20,6 @@ from warden.setup import file_edits
 from warden.setup.file_edits import FileEdit
 from warden.state import own_files, pause, state_link
 from warden.state.installation import Installation, Runtime, Site
-from warden.state.locks import wiring_lock
 
 
 def what_is_installed(paths: Paths, environment: Mapping[str, str]) -> Installation | None:

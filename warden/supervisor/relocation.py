@@ -14,10 +14,10 @@ from standing_orders.stillness import Stillness
 from warden import service
 from warden.alerts.store import Alerts
 from warden.base.errors import WardenError
+from warden.base.locks import wiring_lock
 from warden.base.records import read_record, write_record
 from warden.orders import launcher
 from warden.state.installation import Installation, Runtime
-from warden.state.locks import wiring_lock
 from warden.state.situation import Situation
 from warden.supervisor.upgrade import SETTLE_SECONDS, started_runtime
 

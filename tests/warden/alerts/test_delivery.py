@@ -9,7 +9,7 @@ from tests.support.waiting import wait_for
 from warden.alerts import delivery
 from warden.alerts.delivery import DeliveryThread, send_detached
 from warden.alerts.outbox import LOCK_NAME
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 from warden.config.policy import Policy
 
 

@@ -11,7 +11,7 @@ from rollback import durable
 from warden.alerts import store
 from warden.alerts.alert import LONGEST_TEXT, harmless
 from warden.alerts.store import Alerts, Kind
-from warden.base.flock import try_lock
+from warden.base.locks import try_lock
 
 
 def files(folder):

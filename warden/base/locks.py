@@ -1,4 +1,4 @@
-"""A lock between threads and processes that nobody waits on for long. The hook path cannot load filelock."""
+"""Locks between threads and processes, which nobody waits on for long. The hook path cannot load filelock."""
 
 import contextlib
 import fcntl
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rollback import durable
+from warden.base.paths import Paths
 
 
 @contextlib.contextmanager
@@ -33,6 +34,20 @@ def try_lock_open(descriptor: int, patience: float) -> Iterator[bool]:
     finally:
         # A child between fork and exec shares the descriptor, so closing it might not release the lock.
         fcntl.flock(descriptor, fcntl.LOCK_UN)
+
+
+@contextlib.contextmanager
+def wiring_lock(paths: Paths, patience: float = 5.0) -> Iterator[None]:
+    """Keeps install, uninstall and heals from undoing one another.
+
+    It is held only while files are written, never while waiting for a person or a program.
+    So a holder that outlasts `patience` is stopped, and the work goes on without the lock. That can repeat
+    a heal, but loses nothing: each settings file is compared again as it is replaced.
+    """
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError):
+            held.enter_context(try_lock(paths.run_dir / "wiring.lock", patience))
+        yield
 
 
 def _acquire(descriptor: int) -> bool:
