@@ -31,14 +31,14 @@ class Conversation:
 
     def step(self, invocation="", id="", **line):
         """As a step of the selftest's corpus. Returns what the harness hears of the first hook call."""
-        replay = harnesses.replay(self.harness)
+        replay = harnesses.dialect(self.harness)
         steps = Line(**line).steps(self.name, str(self.paths.home), id or str(next(_NUMBERS)))
         return next(iter([self.send(each.moment, replay.payload(each), invocation) for each in steps]))
 
     def send(self, moment, payload, invocation=""):
         data = json.dumps(payload | self.fields).encode()
         reply = answer(self._situation(), self.harness, moment, data, invocation)
-        heard = harnesses.replay(self.harness).heard(moment, json.loads(reply or b"{}"))
+        heard = harnesses.dialect(self.harness).heard(moment, json.loads(reply or b"{}"))
         assert "warden is broken" not in heard.reason
         return heard
 

@@ -34,9 +34,6 @@ def dialect(name: str) -> "Dialect":
     return cast("Dialect", _module(name, "dialect").dialect)
 
 
-replay = dialect
-
-
 def off_switches(name: str, paths: "Paths", home: Path) -> "OffSwitches":
     return cast("OffSwitches", _module(name, "switches").off_switches(paths, home))
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from warden.harnesses import patches
+from warden.harnesses import apply_patch
 from warden.harnesses.base_replay import Replay
 from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
 from warden.model.harness import EVENT, TEXT
@@ -96,7 +96,7 @@ class Dialect(Replay):
     def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:
         keys, arguments = self.harness.arguments, call.arguments
         if call.name == "apply_patch" and keys.patch:
-            return patches.writes(required_text(arguments, keys.patch))
+            return apply_patch.writes(required_text(arguments, keys.patch))
         if path is None:
             raise InvalidPayload(f"names no file in {self.fields.arguments}")
         if call.kind == "Write":

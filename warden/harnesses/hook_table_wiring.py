@@ -6,12 +6,12 @@ from pathlib import Path
 from standing_orders import Rule
 from warden import harnesses
 from warden.base.paths import Paths
-from warden.harnesses import adoption
+from warden.harnesses import adopted_hooks
 from warden.harnesses.base_wiring import WiredFile, Wiring
 from warden.harnesses.command_line import arguments_of
 from warden.harnesses.former_entries import EitherForm, former_shell_entries
+from warden.harnesses.hook_table_format import HookTableFormat
 from warden.harnesses.own_entries import OwnEntriesRule, shell_entries
-from warden.harnesses.table_format import HookTableFormat
 from warden.model.event import Moment
 from warden.state.installation import AdoptedHook, Site
 
@@ -27,7 +27,7 @@ class HookTableWiring(Wiring):
         self.users_hooks = self.hooks  # where the hooks are that the user can have adopted
         self.own, self.adopted_rule = (
             EitherForm(self.hooks, current, former),
-            adoption.AdoptedHooks(tuple(adopted)),
+            adopted_hooks.AdoptedHooks(tuple(adopted)),
         )
 
     def entry_rules(self) -> tuple[OwnEntriesRule, OwnEntriesRule]:
@@ -57,4 +57,4 @@ class HookTableWiring(Wiring):
         return None
 
     def adoptable(self) -> list[AdoptedHook]:
-        return adoption.adoptable(self.site.id, self.users_hooks.read().value, self._is_ours)
+        return adopted_hooks.adoptable(self.site.id, self.users_hooks.read().value, self._is_ours)

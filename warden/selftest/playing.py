@@ -27,12 +27,12 @@ class NoAnswer(Exception):
 
 def can_play(conversation: Conversation, harness: str) -> bool:
     steps = (step for line in conversation.lines for step in line.steps("", "/", ""))
-    return all(harnesses.replay(harness).payload(step) is not None for step in steps)
+    return all(harnesses.dialect(harness).payload(step) is not None for step in steps)
 
 
 def play(conversation: Conversation, harness: str, stage_name: str, hook: Hook) -> Trouble | None:
     """It ends at its first miss, as the steps after that would mean nothing."""
-    replay, mark = harnesses.replay(harness), stage.mark(stage_name, conversation.policy)
+    replay, mark = harnesses.dialect(harness), stage.mark(stage_name, conversation.policy)
     # A new name each time, since the fallback starts over where a slow supervisor has got half way.
     name, denial = os.urandom(8).hex(), ""
     for number, line in enumerate(conversation.lines, 1):

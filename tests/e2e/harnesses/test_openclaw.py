@@ -12,7 +12,7 @@ from tests.support.mock_telegram import MockTelegram
 from tests.support.real_openclaw import real_openclaw
 from tests.support.waiting import wait_for
 from warden.base.paths import Paths
-from warden.harnesses.openclaw.release import PROOF_PREFIX, ROUTE
+from warden.harnesses.openclaw.plugin_release import PROOF_PREFIX, ROUTE
 
 pytestmark = [pytest.mark.harness, pytest.mark.slow_harness, pytest.mark.timeout(1200)]
 
@@ -88,7 +88,7 @@ def test_a_gateway_is_guarded_again_after_an_unwiring_and_free_after_an_uninstal
     supervisor.terminate()
     supervisor.wait()
     old = openclaw.get(ROUTE)
-    upgrade = "from warden.harnesses.openclaw import release; release.PROOF_PREFIX += 'new '"
+    upgrade = "from warden.harnesses.openclaw import plugin_release as r; r.PROOF_PREFIX += 'new '"
     script = f"import warden.harnesses.openclaw.gateway; {upgrade}; from warden.cli import main; main()"
     upgraded = openclaw.run(cli.WARDEN[0], "-c", script, *INSTALL)
     assert "has reloaded the plugin" in upgraded.stdout, upgraded.stdout + upgraded.stderr

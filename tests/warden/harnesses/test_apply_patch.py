@@ -1,6 +1,6 @@
 import pytest
 
-from warden.harnesses.patches import writes
+from warden.harnesses.apply_patch import writes
 from warden.model.event import FileWrite, Replacement
 
 

@@ -71,7 +71,7 @@ class Machine:
         self.current()
 
     def step(self, conversation, **line):
-        replay = harnesses.replay("claude")
+        replay = harnesses.dialect("claude")
         [step] = Line(**line).steps(conversation, str(self.paths.home), str(time.time_ns()))
         call = "claude", step.moment, json.dumps(replay.payload(step)).encode(), ""
         if self.supervised:

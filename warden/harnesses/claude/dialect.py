@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warden.harnesses import patches
+from warden.harnesses import apply_patch
 from warden.harnesses.base_dialect import Dialect, Json, optional_text
 from warden.harnesses.claude import borrowers
 from warden.harnesses.claude.descriptor import HARNESS
@@ -51,7 +51,7 @@ class _Borrowed(_OwnTwins):
 
     def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:
         patch = optional_text(call.arguments, "input", "patch") or ""
-        return super().writes(call, path) if path else patches.writes(patch)
+        return super().writes(call, path) if path else apply_patch.writes(patch)
 
 
 dialect = ClaudeDialect(HARNESS)

@@ -13,11 +13,10 @@ from standing_orders.files import read_bytes
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.harnesses import settings_text, versions
-from warden.harnesses.claude import managed as managed_settings
-from warden.harnesses.claude import switches
+from warden.harnesses.claude import managed_settings, switches
 from warden.harnesses.claude.descriptor import CONFIG_DIR, HARNESS, SHELL_PREFIX
 from warden.harnesses.claude.entries import own_entries
-from warden.harnesses.claude.managed import ASK_ADMINISTRATOR
+from warden.harnesses.claude.managed_settings import ASK_ADMINISTRATOR
 from warden.harnesses.claude.switches import DISABLE_ALL
 from warden.harnesses.claude.validation import MAX_BYTES, TESTED, rejections
 from warden.harnesses.moved_home import HOME

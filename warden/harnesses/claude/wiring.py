@@ -12,10 +12,10 @@ from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.claude import entries, loadability, program, switches
 from warden.harnesses.claude.descriptor import HARNESS
 from warden.harnesses.command_line import arguments_of
+from warden.harnesses.hook_table_format import HookTableFormat
 from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.own_entries import OwnEntriesRule
-from warden.harnesses.table_format import HookTableFormat
 
 _LOCK_WAIT_SECONDS = 0.2
 

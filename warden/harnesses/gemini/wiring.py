@@ -16,10 +16,10 @@ from warden.harnesses.former_entries import former_command
 from warden.harnesses.gemini import loadability, switches
 from warden.harnesses.gemini.descriptor import HARNESS, NAME
 from warden.harnesses.hook_table import runs_launcher
+from warden.harnesses.hook_table_format import HookTableFormat
 from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.own_entries import OwnEntriesRule, shell_entries
-from warden.harnesses.table_format import HookTableFormat
 from warden.model.event import Moment
 from warden.state.installation import AdoptedHook, Site
 from warden.state.own_files import OwnFile

@@ -8,7 +8,7 @@ import re
 import shlex
 from typing import Any
 
-from warden.harnesses import patches
+from warden.harnesses import apply_patch
 from warden.harnesses.base_dialect import Dialect, Json, optional_text, required_text
 from warden.harnesses.base_replay import Step
 from warden.harnesses.hermes.descriptor import HARNESS
@@ -66,7 +66,7 @@ class HermesDialect(Dialect):
 
     def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:
         if call.name == "patch" and call.arguments.get("mode") == "patch":
-            return patches.writes(required_text(call.arguments, "patch"))
+            return apply_patch.writes(required_text(call.arguments, "patch"))
         return super().writes(call, path)
 
     def render(self, event: Event, verdict: Verdict) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
-from warden.harnesses.hermes import loadability, program, receipts, settings
+from warden.harnesses.hermes import entries, loadability, program, receipts
 from warden.harnesses.hermes.descriptor import HARNESS
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
@@ -55,7 +55,7 @@ class HermesWiring(Wiring):
         return "" if root == self.paths.home / HARNESS.home else super().selecting(root)
 
     def files(self) -> list[WiredFile]:
-        return [WiredFile(self._config(), [settings.PluginEnabled()], settings.unwire)]
+        return [WiredFile(self._config(), [entries.PluginEnabled()], entries.unwire)]
 
     def own_files(self) -> list[OwnFile]:
         paths = self.paths
@@ -85,7 +85,7 @@ class HermesWiring(Wiring):
 
     def wired_command(self) -> list[str] | None:
         try:
-            if any(settings.PluginEnabled().check(self._config().read())) or any(findings(self.own_files())):
+            if any(entries.PluginEnabled().check(self._config().read())) or any(findings(self.own_files())):
                 return None
         except (ParseError, OSError):
             return None
@@ -130,7 +130,7 @@ class HermesWiring(Wiring):
         ]
 
     def _config(self) -> SettingsFile:
-        return self.settings_file(self.home / "config.yaml", settings.HermesSettings())
+        return self.settings_file(self.home / "config.yaml", entries.HermesSettings())
 
     @property
     def _receipts(self) -> Path:

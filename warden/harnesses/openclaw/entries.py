@@ -8,8 +8,8 @@ from standing_orders import Document, Finding
 from standing_orders.document import JsonPath
 from warden.base.paths import Paths
 from warden.harnesses.former_entries import KeepsFormer
-from warden.harnesses.openclaw import faults, homes
-from warden.harnesses.openclaw.faults import ENTRY_KEYS, LOAD_KEYS, Fault, list_items, names_the_plugin
+from warden.harnesses.openclaw import config_faults, homes
+from warden.harnesses.openclaw.config_faults import ENTRY_KEYS, LOAD_KEYS, Fault, list_items, names_the_plugin
 from warden.harnesses.openclaw.homes import is_load_path
 from warden.harnesses.openclaw.includes import Config
 
@@ -69,5 +69,5 @@ class OwnEntries(KeepsFormer):
         return homes.load_path(self.paths, self.home, listed if self.keeps_former else ())
 
     def _faults(self, document: Document, load_path: str) -> Iterator[Fault]:
-        found = faults.find(self._config(document), load_path)
+        found = config_faults.find(self._config(document), load_path)
         return (fault for fault in found if fault.file == self.file and fault.path)

@@ -17,9 +17,9 @@ from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
 from warden.base.paths import Paths
-from warden.harnesses.openclaw.faults import PLUGIN_ID
+from warden.harnesses.openclaw.config_faults import PLUGIN_ID
 from warden.harnesses.openclaw.includes import Config
-from warden.harnesses.openclaw.release import PROOF_PREFIX, ROUTE, PluginRelease
+from warden.harnesses.openclaw.plugin_release import PROOF_PREFIX, ROUTE, PluginRelease
 from warden.state.installation import Installation
 
 _EVERY_SECONDS = 5.0

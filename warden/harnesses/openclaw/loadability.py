@@ -7,9 +7,9 @@ from pathlib import Path
 from standing_orders import Finding
 from standing_orders.document import lookup, show_path
 from warden.harnesses import versions
-from warden.harnesses.openclaw import schema
+from warden.harnesses.openclaw import validation
 from warden.harnesses.openclaw.includes import Config
-from warden.harnesses.openclaw.schema import TESTED
+from warden.harnesses.openclaw.validation import TESTED
 
 _BUILT_IN = ("openclaw", "pi", "auto")
 _COVERAGE = {
@@ -29,22 +29,22 @@ def findings(root: Path, program: Path | None) -> Iterator[Finding]:
     for file, problem in config.problems.items():
         if file != root or problem.startswith(("has", "includes")):  # the first rung reports the rest
             yield Finding("include", f"{file}, a part of OpenClaw's config, {problem}.", _REJECTED)
-    for reason in schema.wrong_types(config):
+    for reason in validation.wrong_types(config):
         if versions.certain([reason], version, TESTED):
             yield Finding("rejected", f"OpenClaw rejects its config: {reason}", _REJECTED)
         else:
             yield versions.doubt("OpenClaw", version, TESTED, "its config", reason)
-    for reason in schema.unknown_keys(config):
+    for reason in validation.unknown_keys(config):
         remedy = "`openclaw config validate` checks it, and `openclaw doctor --fix` moves old keys."
         if version and version <= TESTED:  # an older one has other keys
-            detail = f"OpenClaw {schema.VERSION} rejects this config: {reason}"
+            detail = f"OpenClaw {validation.VERSION} rejects this config: {reason}"
             yield Finding("unknown-key", detail, remedy, warning=version != TESTED)
         else:
             detail = versions.doubt("OpenClaw", version, TESTED, "its config", reason).detail
             yield Finding("unknown-key", detail, remedy, warning=True)
     if version and version < TESTED:
         shown = versions.dotted(version)
-        detail = f"OpenClaw {shown} is older than {schema.VERSION}, for which the plugin is made."
+        detail = f"OpenClaw {shown} is older than {validation.VERSION}, for which the plugin is made."
         yield Finding("old-version", detail, "Run `openclaw config validate`, or update it.", warning=True)
     if config.get(("gateway", "reload", "mode")) == "off":
         detail = f"{root}: gateway.reload.mode is off, so a heal takes effect only after a plugin reload."

@@ -11,7 +11,7 @@ from standing_orders.document import ParseError
 from standing_orders.json5_syntax import Json5Syntax
 from warden.base.paths import Paths
 from warden.harnesses.command_line import options
-from warden.harnesses.openclaw import faults, homes, schema
+from warden.harnesses.openclaw import config_faults, homes, validation
 from warden.harnesses.openclaw.descriptor import HARNESS, VARIABLES
 from warden.harnesses.openclaw.includes import Config
 from warden.model.off_switches import OffSwitches, SwitchFile
@@ -27,15 +27,15 @@ def off_switches(paths: Paths, home: Path) -> OffSwitches:
     root = homes.config_file(home)
     config = (
         SwitchFile(file, True, functools.partial(_objection, paths, home, file))
-        for file in faults.files_with_a_say(root)
+        for file in config_faults.files_with_a_say(root)
     )
     env_file = SwitchFile(root.with_name(".env"), False, _moves_the_config)
     return OffSwitches.of(HARNESS, functools.partial(_disarming_argument, paths), *config, env_file)
 
 
-def find_faults(paths: Paths, home: Path, config: Config) -> list[faults.Fault]:
-    listed = (item for *_, item in faults.list_items(config, faults.LOAD_KEYS))
-    return list(faults.find(config, homes.load_path(paths, home, listed)))
+def find_faults(paths: Paths, home: Path, config: Config) -> list[config_faults.Fault]:
+    listed = (item for *_, item in config_faults.list_items(config, config_faults.LOAD_KEYS))
+    return list(config_faults.find(config, homes.load_path(paths, home, listed)))
 
 
 def _objection(paths: Paths, home: Path, file: Path, before: str | None, after: str) -> str | None:
@@ -45,7 +45,7 @@ def _objection(paths: Paths, home: Path, file: Path, before: str | None, after: 
         except ParseError:
             return ["The file would not be valid JSON5."]
         found = [fault.detail for fault in find_faults(paths, home, config)]
-        return found + [f"OpenClaw would reject it: {each}" for each in schema.wrong_types(config)]
+        return found + [f"OpenClaw would reject it: {each}" for each in validation.wrong_types(config)]
 
     already = troubles(before or "{}")
     new = next((each for each in troubles(after) if each not in already), None)
@@ -84,7 +84,7 @@ def _disarming_argument(paths: Paths, arguments: list[str]) -> str | None:
 
 
 def _may_be_ours(word: str) -> bool:
-    return faults.names_the_plugin(word) or "*" in word  # the gate writes `*` for what it cannot know
+    return config_faults.names_the_plugin(word) or "*" in word  # the gate writes `*` for what it cannot know
 
 
 def _edits_wiring(verb: str, operands: list[str], flags: dict[str, str]) -> bool:
@@ -93,7 +93,7 @@ def _edits_wiring(verb: str, operands: list[str], flags: dict[str, str]) -> bool
     key = ".".join(re.findall(r"[\w*-]+", operands[0])) if operands else ""
     values = operands[1:]
     if key.startswith("plugins.deny"):
-        return any(faults.PLUGIN_ID in value.lower() for value in values)
+        return any(config_faults.PLUGIN_ID in value.lower() for value in values)
     if key == "plugins.enabled":
         return verb == "set" and values != ["true"]
     # A new list of load paths is harmless if warden's is still in it.

@@ -7,11 +7,11 @@ from pathlib import Path
 from standing_orders import Document, Finding, Order, SettingsFile, ensure, order, reconcile
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
-from warden.harnesses.openclaw import entries, faults, homes, loadability, switches
+from warden.harnesses.openclaw import config_faults, entries, homes, loadability, switches
 from warden.harnesses.openclaw.descriptor import HARNESS
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
-from warden.harnesses.openclaw.release import PluginRelease
+from warden.harnesses.openclaw.plugin_release import PluginRelease
 from warden.harnesses.openclaw.settings_format import OpenClawSettings
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
@@ -29,7 +29,7 @@ class OpenClawWiring(Wiring):
         return [Place(home, program) for home in homes.homes(paths, environment)]
 
     def files(self) -> list[WiredFile]:
-        bearing = faults.files_with_a_say(self._root)
+        bearing = config_faults.files_with_a_say(self._root)
         return [self._wired_file(file, [each for each in bearing if each != file]) for file in bearing]
 
     def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
@@ -108,10 +108,10 @@ class OpenClawWiring(Wiring):
 
     def _later_includes(self) -> Order:
         """Keeps the files that the config has come to include since the orders for the others were made."""
-        known, kept = faults.files_with_a_say(self._root), dict[Path, Order]()
+        known, kept = config_faults.files_with_a_say(self._root), dict[Path, Order]()
 
         def current() -> Iterator[Order]:
-            for file in faults.files_with_a_say(self._root):
+            for file in config_faults.files_with_a_say(self._root):
                 if file not in known:
                     wired = self._wired_file(file)
                     yield kept.setdefault(

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from standing_orders import JsonDocument
-from warden.harnesses import adoption, hook_table
+from warden.harnesses import adopted_hooks, hook_table
 from warden.harnesses.claude import entries
 
 RULE = entries.OwnEntries()
@@ -88,7 +88,9 @@ def test_an_adopted_hook_gets_its_options_back_and_keeps_a_new_timeout():
     def settings(**options):
         return {"hooks": {"Stop": [{"hooks": [THEIRS | options]}]}}
 
-    rule = adoption.AdoptedHooks(tuple(adoption.adoptable("claude", settings(once=False), entries.is_ours)))
+    rule = adopted_hooks.AdoptedHooks(
+        tuple(adopted_hooks.adoptable("claude", settings(once=False), entries.is_ours))
+    )
     assert list(rule.check(JsonDocument(json.dumps(settings(once=False, timeout=5))))) == []
     stripped = JsonDocument(json.dumps(settings(timeout=5)))
     assert rule.mend(stripped).value == settings(once=False, timeout=5)

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from standing_orders import inspect, reconcile
-from warden.harnesses.openclaw.release import PROOF_PREFIX, PluginRelease
+from warden.harnesses.openclaw.plugin_release import PROOF_PREFIX, PluginRelease
 
 # Like OpenClaw, it answers any path with 200.
 SERVER = """

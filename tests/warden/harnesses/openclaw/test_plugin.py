@@ -15,7 +15,7 @@ from tests.support.lost_answers import losing_its_answers
 from tests.support.real_openclaw import machine_node
 from warden.base.paths import Paths
 from warden.harnesses.openclaw.dialect import dialect
-from warden.harnesses.openclaw.release import ROUTE, PluginRelease
+from warden.harnesses.openclaw.plugin_release import ROUTE, PluginRelease
 from warden.model.event import Moment, Speaker
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.setup import install

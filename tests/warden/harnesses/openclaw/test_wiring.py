@@ -12,8 +12,8 @@ from tests.support import cli
 from tests.support.in_process import only_reads_files
 from warden import orders
 from warden.base.errors import WardenError
-from warden.harnesses.openclaw import homes, includes, release
-from warden.harnesses.openclaw.faults import ENTRY, ENTRY_KEYS, LOAD_KEYS
+from warden.harnesses.openclaw import homes, includes, plugin_release
+from warden.harnesses.openclaw.config_faults import ENTRY, ENTRY_KEYS, LOAD_KEYS
 from warden.harnesses.openclaw.includes import Config
 from warden.health.heal import _reconcile_patiently
 from warden.setup.uninstall import uninstall
@@ -190,7 +190,7 @@ def tamper_with_both_copies(link):
 )
 def test_a_damaged_release_is_restored(config, wire, paths, damage):
     situation, _ = wire()
-    link = release.PluginRelease(paths, config.parent).link
+    link = plugin_release.PluginRelease(paths, config.parent).link
     original = contents(link)
     damage(link)
     assert list(troubles(situation)) == ["openclaw.plugin"]
@@ -200,9 +200,11 @@ def test_a_damaged_release_is_restored(config, wire, paths, damage):
 
 def test_new_code_is_a_new_release_and_the_config_stays(config, wire, paths, tmp_path, monkeypatch):
     situation, _ = wire()
-    plugin = release.PluginRelease(paths, config.parent)
+    plugin = plugin_release.PluginRelease(paths, config.parent)
     old, proof, settings = plugin.link.resolve(), plugin.proof(), config.read_bytes()
-    monkeypatch.setattr(release, "_SOURCE", shutil.copytree(release._SOURCE, tmp_path / "newer"))
+    monkeypatch.setattr(
+        plugin_release, "_SOURCE", shutil.copytree(plugin_release._SOURCE, tmp_path / "newer")
+    )
     (tmp_path / "newer/ask.js").write_text("// newer")
     heal(situation)
     assert (plugin.link / "ask.js").read_text() == "// newer" != (old / "ask.js").read_text()

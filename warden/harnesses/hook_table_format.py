@@ -6,7 +6,7 @@ from typing import Any
 from standing_orders import Document, SettingsFormat
 from standing_orders.document import JsonPath, same, show_path
 from standing_orders.losses import missing
-from warden.harnesses.adoption import identity
+from warden.harnesses.adopted_hooks import identity
 from warden.harnesses.hook_table import Entry, Handler, entries, label
 
 
