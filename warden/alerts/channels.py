@@ -1,12 +1,13 @@
 """Turning alerts into one message, and handing it to the desktop or to apprise."""
 
 import html
+import os
 import socket
-import subprocess
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from rollback import process_runner
 from warden.alerts.alert import Alert, Kind
 from warden.alerts.targets import Target
 
@@ -76,11 +77,7 @@ def _pop_up(notifier: str, subject: str, body: str) -> str:
     else:
         # notify-send expands backslash escapes in the body, and the desktop reads it as markup.
         arguments = ["--app-name=warden", "--", title, html.escape(body, quote=False).replace("\\", "\\\\")]
-    status = subprocess.run(
-        [notifier, *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        timeout=SEND_SECONDS,
-    ).returncode
+    status = process_runner.run([notifier, *arguments], os.environ, SEND_SECONDS).status
+    if status is None:
+        return f"no answer within {SEND_SECONDS} s"
     return f"{name} exited with status {status}" if status else ""
