@@ -2,11 +2,12 @@
 
 import time
 
-from benchmarks.figures import times
+from benchmarks.figures import figure, percentile
 from warden import harnesses
 from warden.demo.sandbox import sandbox
 
 ROUNDS = 20
+TARGET_SECONDS = {"--version": 0.2, "--help": 0.2, "status": 0.5}
 
 
 def main() -> None:
@@ -14,7 +15,7 @@ def main() -> None:
     for names in (["claude"], list(harnesses.TITLES)):
         with sandbox() as box:
             box.warden("install", *(f"--harness={name}" for name in names), "--no-service", "--yes")
-            samples: dict[str, list[float]] = {"--version": [], "--help": [], "status": []}
+            samples: dict[str, list[float]] = {command: [] for command in TARGET_SECONDS}
             with box.supervised():
                 for _ in range(ROUNDS):
                     for command, seconds in samples.items():
@@ -22,4 +23,5 @@ def main() -> None:
                         box.warden(command)
                         seconds.append(time.perf_counter() - start)
         for command, seconds in samples.items():
-            times(f"warden {command}, {len(names)} wired", seconds)
+            name = f"warden {command}, {len(names)} wired, p50"
+            figure(name, percentile(seconds, 50), "s", at_most=TARGET_SECONDS[command])

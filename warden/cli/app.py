@@ -12,7 +12,7 @@ from warden import __version__
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli import terminal
-from warden.cli.registry import Commands
+from warden.cli.registry import FLAG_DEFAULTS, Commands
 from warden.guards.store import store_of
 
 _BUG = 3
@@ -22,7 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # rich would more than double the time that help takes
-    context_settings={"help_option_names": ["--help", "-h"]},
+    context_settings={"help_option_names": ["--help", "-h"], "default_map": FLAG_DEFAULTS},
 )
 
 

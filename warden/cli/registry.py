@@ -49,6 +49,9 @@ SECTIONS = {
 }
 _ENTRIES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
+# typer's own flags default to None, and for any value but a bool typer 0.30 loads pydantic: 0.1 s and 9 MiB.
+FLAG_DEFAULTS = {"help": False, "install_completion": False, "show_completion": False}
+
 _Function = TypeVar("_Function", bound=Callable[..., None])
 
 
@@ -87,7 +90,7 @@ def _load(name: str) -> Any:
     if hasattr(module, "app"):
         app.add_typer(module.app, name=name)
     else:
-        app.command(name)(getattr(module, name))
+        app.command(name, context_settings={"default_map": FLAG_DEFAULTS})(getattr(module, name))
     command = get_group(app).commands[name]
     _complete_help(command)
     return command

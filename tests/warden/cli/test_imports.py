@@ -12,8 +12,7 @@ from warden.alerts.problems import unproven_urls
 from warden.cli.registry import SECTIONS
 from warden.config.policy import load_policy
 
-# From 0.29 on, typer loads pydantic itself, so the validator is known by warden's own schema.
-HEAVY = {"rich", "warden.config.schema", "apprise", "watchdog", "filelock", "yaml"}
+HEAVY = {"rich", "pydantic", "apprise", "watchdog", "filelock", "yaml"}
 
 
 def imported_by(*arguments):
