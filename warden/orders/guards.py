@@ -11,6 +11,7 @@ from standing_orders import Finding, NotYet, Order, order
 from standing_orders.files import read_bytes, signature
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
+from warden import harnesses
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
 from warden.guards.judging import deleted, way_out
@@ -43,7 +44,9 @@ def orders(situation: Situation) -> Iterator[Order]:
             f"guard.{name}.cases", check, watch=files, slow=True, holds="It gets all its cases right."
         )
         if (tools := live.guard_of(store, release).tools) != ("*",):
-            unknown = functools.partial(unknown_tools, f"The guard {name}'s `tools`", tools)
+            unknown = functools.partial(
+                unknown_tools, f"The guard {name}'s `tools`", tools, harnesses.KNOWN.tools()
+            )
             yield order(f"guard.{name}.tools", unknown, holds="Every listed tool is known.")
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
