@@ -1,19 +1,16 @@
-"""Files that may keep a reader waiting for ever: on a dead network share, or behind a dialog of macOS."""
+"""Orders on files that may block for ever: on a dead network share, or behind a dialog of macOS."""
 
 import dataclasses
-import math
-import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from standing_orders.orders import Finding, Order
+from standing_orders.time_limit import Stalled, within
 
-BRIEF_PATIENCE_SECONDS = 0.5  # for a caller that has heals waiting
 PATIENCE_SECONDS = 2.0
 LONG_PATIENCE_SECONDS = 10.0  # for work that writes, or that reads a great deal
 
-_SLICE_SECONDS = 0.1
 _T = TypeVar("_T")
 
 
@@ -23,10 +20,6 @@ class IsolatedOrder(Order):
 
     # Asked again after each pass, so that a check can find more to watch. It must not use the disk.
     isolated_paths: Callable[[], Iterable[Path]] = tuple
-
-
-class Stalled(TimeoutError):
-    """The work has not ended. It goes on in its own thread."""
 
 
 def isolated(order: Order, paths: Callable[[], Iterable[Path]] | None = None) -> IsolatedOrder:
@@ -63,53 +56,3 @@ def stalled(what: Path | str) -> Finding:
         "On macOS, answer the dialog that asks for access. If it is on a network drive, reconnect that.",
         healable=False,
     )
-
-
-def within(seconds: float, key: Hashable, work: Callable[[], _T]) -> _T:
-    """What `work` returns or raises, or Stalled. There is one thread at most for each key."""
-    call = _Call(key, work)
-    while (earlier := _CALLS.setdefault(key, call)) is not call:
-        earlier.wait(seconds)
-    call.start()
-    call.wait(seconds)
-    if call.error:
-        raise call.error
-    return call.result
-
-
-class _Call(Generic[_T]):
-    result: _T
-
-    def __init__(self, key: Hashable, work: Callable[[], _T]) -> None:
-        self._key, self._work = key, work
-        self._ended, self._overdue = threading.Event(), 0.0
-        self.error: Exception | None = None
-
-    def start(self) -> None:
-        try:
-            threading.Thread(target=self._run, name="deadline", daemon=True).start()
-        except RuntimeError as error:  # no thread is to be had
-            self.error = error
-            self._end()
-
-    def wait(self, seconds: float) -> None:
-        """Slices are counted and the clock is not, so that a process that was suspended sees no stall."""
-        slices = math.ceil((seconds - self._overdue) / _SLICE_SECONDS)
-        if not (any(self._ended.wait(_SLICE_SECONDS) for _ in range(slices)) or self._ended.is_set()):
-            self._overdue = max(self._overdue, seconds)
-            raise Stalled("A read or a write does not return.")
-
-    def _run(self) -> None:
-        try:
-            self.result = self._work()
-        except Exception as error:
-            self.error = error
-        finally:
-            self._end()
-
-    def _end(self) -> None:
-        del _CALLS[self._key]
-        self._ended.set()
-
-
-_CALLS: dict[Hashable, "_Call[Any]"] = {}

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from rollback import durable
 from rollback.links import read_link
 from standing_orders.files import read_bytes
+from standing_orders.time_limit import through_links
 from warden import __version__
 from warden.base.errors import UsageError, WardenError
 from warden.base.records import read_record, spare_of, write_with_spare
@@ -39,12 +40,10 @@ def load_validated(
     """
     kept, record = _kept(record_file, revive)
     try:
-        data, problem = read_bytes(file), ""
+        data, problem = through_links(_read, file)
     except OSError as error:
-        data, problem = None, f"{file} cannot be read: {error.strerror}."
-    if data is None and not problem:
-        problem = _dangling_link(file)
-    data, has_own = data or b"", _has_own(record)
+        data, problem = b"", f"{file} cannot be read: {error.strerror}."
+    has_own = _has_own(record)
     if record.get("own") and not (problem or data.strip()):
         return validate(b""), ""  # the record stays as it is, for `was_removed` to go by
     source = f"{_BUILD} {problem or hashlib.sha256(defaults + data).hexdigest()}"
@@ -68,7 +67,8 @@ def load_validated(
 def was_removed(file: Path, record_file: Path) -> bool:
     """Whether the file is missing or empty, though it held settings when it was last valid."""
     with contextlib.suppress(OSError):
-        if not ((read_bytes(file) or b"").strip() or _dangling_link(file)):
+        data, problem = through_links(_read, file)
+        if not (data.strip() or problem):
             return bool(_kept(record_file, dict)[1].get("own"))
     return False
 
@@ -91,6 +91,11 @@ def _kept(record_file: Path, revive: Callable[..., _T]) -> tuple[_T | None, dict
 def _has_own(record: dict[str, Any]) -> bool:
     """Whether the last valid result has more than the defaults. A record from 0.1.0 does not say."""
     return bool(record.get("own", record.get("valid")))
+
+
+def _read(file: Path) -> tuple[bytes, str]:
+    data = read_bytes(file)
+    return (b"", _dangling_link(file)) if data is None else (data, "")
 
 
 def _dangling_link(file: Path) -> str:

@@ -9,14 +9,8 @@ from typing import Any
 from rollback import process_runner
 from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
-from standing_orders.deadlines import (
-    BRIEF_PATIENCE_SECONDS,
-    PATIENCE_SECONDS,
-    Stalled,
-    isolated,
-    with_deadline,
-    within,
-)
+from standing_orders.deadlines import PATIENCE_SECONDS, isolated, with_deadline
+from standing_orders.time_limit import BRIEF_PATIENCE_SECONDS, Stalled, within
 from warden.base.text import parse_duration
 from warden.harnesses.installed import wired_files
 from warden.orders.present import careful_of_links, is_at_home
@@ -36,7 +30,7 @@ def orders(situation: Situation) -> Iterator[Order]:
             id, files[id], declared["path"], auto_heal=declared["auto_heal"], on_broken=on_broken, **value
         )
         if is_at_home(files[id].path, situation):
-            yield careful_of_links(kept, situation)
+            yield careful_of_links(kept)
         else:
             yield isolated(with_deadline(kept, files[id].path))
 

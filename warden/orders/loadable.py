@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from standing_orders import Finding, Order, order
-from standing_orders.deadlines import PATIENCE_SECONDS, Stalled, isolated, stalled, within
+from standing_orders.deadlines import PATIENCE_SECONDS, isolated, stalled
 from standing_orders.files import MAX_BYTES, last_change
+from standing_orders.time_limit import Stalled, within
 from warden import harnesses
 from warden.harnesses.base_wiring import Wiring
 from warden.harnesses.installed import wirings

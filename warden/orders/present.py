@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rollback.links import real_path
 from standing_orders import Finding, Order, ensure
 from standing_orders.deadlines import with_deadline
+from standing_orders.time_limit import is_behind_link
 from warden.harnesses.installed import wired_files
 from warden.state.situation import Situation
 
@@ -16,7 +16,7 @@ def orders(situation: Situation) -> Iterator[Order]:
         kept = ensure(
             id, wired.file, *wired.rules, on_broken=situation.policy.on_broken, also_watch=wired.also_watch
         )
-        yield careful_of_links(kept, situation)
+        yield careful_of_links(kept)
 
 
 def is_at_home(path: Path, situation: Situation) -> bool:
@@ -25,12 +25,11 @@ def is_at_home(path: Path, situation: Situation) -> bool:
     return any(path.is_relative_to(str(home)) for home in homes)
 
 
-def careful_of_links(kept: Order, situation: Situation) -> Order:
-    """It stays on the loop's thread, for a quick heal. Only a check that leads elsewhere gets a deadline."""
+def careful_of_links(kept: Order) -> Order:
+    """A deadline costs a thread, so only a check that a link may lead elsewhere gets one."""
     limited = with_deadline(kept, kept.watch[0])
 
     def check() -> Iterable[Finding | str] | None:
-        at_home = all(is_at_home(Path(real_path(path)), situation) for path in kept.watch)
-        return (kept if at_home else limited).check()
+        return (limited if any(map(is_behind_link, kept.watch)) else kept).check()
 
     return dataclasses.replace(kept, check=check)

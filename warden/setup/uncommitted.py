@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from rollback import process_runner
 from standing_orders import Finding, ParseError, ShapeError
-from standing_orders.deadlines import PATIENCE_SECONDS, within
+from standing_orders.deadlines import PATIENCE_SECONDS
 from standing_orders.repository import repositories
+from standing_orders.time_limit import within
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files
 from warden.orders.file_alerts import COMMIT_THEM

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
+from standing_orders.time_limit import signature_through_links, through_links
 from warden.analysis.commands.table import Table, shipped_sections
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
@@ -83,9 +84,20 @@ class Situation(_Facts):
         moved = self.policy.coordination_dir
         return self.paths.expand(moved) if moved else self.paths.state_dir / "coord"
 
+    def has_siblings(self, site: Site) -> bool:
+        """Whether its harness has other profiles. A call does not say which of them it comes from."""
+        return any(each.harness == site.harness and each != site for each in self.sites)
+
+    @property
+    def absence(self) -> str:
+        """Why there are no sites. Entries that came from another machine may be in the files all the same."""
+        if self.paths.state_link.is_symlink() and not self.paths.launcher.exists():
+            return f"warden's files in {self.paths.state_dir} are gone, so its hooks cannot judge calls."
+        return "warden is not installed here, so nothing is guarding."
+
     def require_installation(self) -> Installation:
         if not (self.installation and self.installation.sites):
-            raise WardenError("warden is not installed, so nothing was done. Run `warden install`.")
+            raise WardenError(f"{self.absence} Nothing was done. Run `warden install`.")
         return self.installation
 
 
@@ -94,14 +106,15 @@ class CurrentSituation:
 
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
-        self._files = (paths.installation_file, paths.config_file, paths.ledger_file, paths.pause_file)
+        self._records = paths.installation_file, paths.pause_file
+        self._configs = paths.config_file, paths.ledger_file
         self._lock = threading.Lock()
         self._signatures: list[Signature] = []
         self._situation = Situation(paths, None, Policy())
 
     def __call__(self) -> Situation:
         with self._lock:
-            signatures = [signature(file) for file in self._files]
+            signatures = [*map(signature, self._records), *map(signature_through_links, self._configs)]
             if signatures != self._signatures and not (self._signatures and self._config_is_being_saved()):
                 self._situation, self._signatures = self._load(), signatures
             return self._situation
@@ -116,9 +129,9 @@ class CurrentSituation:
 
     def _config_is_being_saved(self) -> bool:
         """An editor empties the file first, and an empty config is valid: it must not be taken for one."""
-        for file in (self._paths.config_file, self._paths.ledger_file):
+        for file in self._configs:
             with contextlib.suppress(OSError):
-                status = file.stat()
+                status = through_links(Path.stat, file)
                 if status.st_size == 0 and 0 <= time.time() - status.st_mtime < _SAVING_SECONDS:
                     return True
         return False

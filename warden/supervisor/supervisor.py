@@ -26,6 +26,7 @@ from warden.state.installation import Runtime
 from warden.state.situation import CurrentSituation, Situation
 from warden.supervisor import memory, protocol
 from warden.supervisor.instance import Instance
+from warden.supervisor.linked_files import LinkedFiles
 from warden.supervisor.published import Published
 from warden.supervisor.relocation import Relocation
 from warden.supervisor.server import Server
@@ -44,6 +45,9 @@ class Supervisor:
         self._notifier = Notifier()
         self._delivery = DeliveryThread(paths, lambda: self._current().policy)
         self._loop = Loop(report=self._report, tick=self._tick)
+        self._linked = LinkedFiles(self._report, self._loop.wake)
+        self._kept_here: list[Order] = []
+        self._may_have_new_link = False
         self._server: Server | None = None
         self._socket_gone = Stillness(paths.socket)
         self._own_order = order(
@@ -73,6 +77,7 @@ class Supervisor:
             self._loop.run()
         finally:
             self._running = False
+            self._linked.stop()
             if not self._successor:  # to the service manager, the new code is the same process going on
                 self._notifier.stopping()
             if self._server:
@@ -98,10 +103,19 @@ class Supervisor:
 
     def _plan_guards(self) -> None:
         self._of_guards = self._while_current(orders.published(self._situation))
-        self._loop.replace(self._orders())
+        self._share_out()
         with contextlib.suppress(OSError):
-            for dropped in self._alerts.open_orders() - {each.id for each in self._orders()}:
+            for dropped in self._alerts.open_orders() - {
+                each.id for each in (*self._orders(), *self._kept_here)
+            }:
                 self._alerts.resolve(dropped)
+
+    def _share_out(self) -> None:
+        self._may_have_new_link = False
+        kept_here = self._linked.share_out(self._orders(), self._situation)
+        if kept_here != self._kept_here:
+            self._kept_here = kept_here
+            self._loop.replace(kept_here)
 
     def _while_current(self, made: list[Order]) -> list[Order]:
         return [orders.while_current(each, self._situation, self._current) for each in made]
@@ -117,7 +131,9 @@ class Supervisor:
         elif self._published.changed():
             self._plan_guards()
             self._delivery.wake()
-        elif self._server is None and not self._ousted:
+        elif self._may_have_new_link and self._server:
+            self._share_out()
+        elif self._server is None and not self._ousted and self._linked.have_started:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
         for outcome in self._upgrade.overdue():
@@ -137,6 +153,7 @@ class Supervisor:
             _log.info("Nothing is wired yet. Run `warden install`.")
 
     def _report(self, outcome: Outcome) -> None:
+        self._may_have_new_link |= bool(outcome.order.watch) and not outcome.order.every
         if self._successor and (outcome.order.slow or not (outcome.healed and outcome.ok)):
             return  # it looks at everything afresh, but would find no trace of a file that was healed
         if outcome.order is self._own_order and self._server is None:

@@ -92,8 +92,9 @@ class Upgrade:
         """What was held back for an upgrade that has not come."""
         if not self._held_back or self._is_under_way():
             return []
-        ids = [id for id, (_, due) in self._held_back.items() if due <= time.monotonic()]
-        outcomes = [self._held_back.pop(id)[0] for id in ids]
+        # Another loop's thread may be reporting meanwhile.
+        ids = [id for id, (_, due) in self._held_back.copy().items() if due <= time.monotonic()]
+        outcomes = [held[0] for id in ids if (held := self._held_back.pop(id, None))]
         has_come = self._seen != self._started_with and self._situation.runtime.is_intact()
         return [] if has_come else outcomes
 

@@ -14,14 +14,16 @@ from pathlib import Path
 import psutil
 import pytest
 
-from standing_orders import deadlines, inspect, isolated_watcher, loop
+from standing_orders import inspect, isolated_watcher, loop, time_limit
 from tests.support import cli
 from tests.support.waiting import wait_for
 from warden import harnesses, orders
+from warden.harnesses.installed import wired_files
 from warden.orders import agents, loadable, selftest
 from warden.state import seen
 from warden.state.installation import AdoptedHook
 from warden.state.situation import Situation
+from warden.supervisor import linked_files
 from warden.supervisor.supervisor import Supervisor
 
 PROJECT_FILES = {
@@ -74,16 +76,17 @@ def running(paths, monkeypatch):
 
     @contextlib.contextmanager
     def run():
-        supervisor, passed = Supervisor(paths), []
-        supervisor._loop._report = lambda outcome: (
-            supervisor._report(outcome),
-            passed.append(outcome.order.id),
+        passed, report = [], Supervisor._report
+        monkeypatch.setattr(
+            Supervisor, "_report", lambda *given: (report(*given), passed.append(given[1].order.id))
         )
+        supervisor = Supervisor(paths)
         try:
             with supervisor._loop:
                 wait_for(lambda: {each.id for each in supervisor._orders()} <= set(passed))
                 yield passed
         finally:
+            supervisor._linked.stop()
             if supervisor._server:
                 supervisor._server.close()
             supervisor._instance.release()
@@ -107,7 +110,7 @@ def fifo(tmp_path):
     os.mkfifo(Fifo.path)
     yield (made := Fifo())
     made.release()
-    wait_for(lambda: not deadlines._CALLS)
+    wait_for(lambda: not time_limit._CALLS)
     os.close(made.writer)
 
 
@@ -201,6 +204,62 @@ def test_a_link_to_a_file_that_blocks_holds_up_no_other_heal(paths, before_acces
         os.utime(hooks)
         cli.alert_saying(str(hooks), "does not return")
         assert heals_a_wipe()
+
+
+def link_away(path):
+    target = Path.home() / "Documents" / path.relative_to(Path.home())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path.rename(target)
+    path.symlink_to(target)
+
+
+@pytest.mark.parametrize("linked", ["files", "folders"])
+def test_the_loops_thread_follows_no_link_into_the_dotfiles(linked, paths, before_access, running):
+    cli.write_config("[alerts]\ndesktop = false\n")
+    situation, followed = cli.wire(*harnesses.TITLES), set()
+    files = [paths.config_file, *(each.file.path for each in wired_files(situation.installation).values())]
+    folders = [paths.config_dir, *(Path(site.home) for site in situation.sites)]
+    links = [each for each in (files if linked == "files" else folders) if each.exists()]
+    for link in links:
+        link_away(link)
+
+    def note(path):
+        is_far = any(map(path.is_relative_to, links)) or "Documents" in path.parts
+        if is_far and threading.current_thread().name == "standing-orders":
+            followed.add(path)
+
+    before_access(note, ["open", "stat", "listdir", "scandir", "access"])
+    with running() as passed:
+        passed.clear()
+        paths.config_file.write_text("[logs]\ntext = false\n")
+        wait_for(lambda: {"config", "claude.present"} <= set(passed))
+        cli.settings_path().write_text("{}")
+        wait_for(cli.is_wired)
+    assert followed == set()
+
+
+def test_dotfiles_on_a_dead_drive_are_reported_and_hold_up_nothing(
+    paths, before_access, running, fifo, monkeypatch
+):
+    monkeypatch.setattr(linked_files, "_LOOK_SECONDS", 0.1)
+    cli.write_config('[workstreams.default]\ntools = ["Read"]\n')
+    cli.wire("claude", "codex")
+    link_away(paths.config_file)
+    hooks = paths.home / ".codex/hooks.json"
+    with running():
+        link_away(hooks)  # a link that is new is noticed too
+        wait_for(lambda: any(each.name == "linked-files" for each in threading.enumerate()))
+        before_access(lambda path: path in (hooks, paths.config_file) and fifo.wait(), ["open", "stat"])
+        cli.alert_saying(str(hooks), "does not return")
+        cli.alert_saying("warden.toml cannot be read", "last valid version stays")
+        assert heals_a_wipe()
+        assert "only these tools" in cli.call_hook("ls").denial
+        fifo.release()
+        wait_for(
+            lambda: (
+                not any(each.open for each in cli.stored_alerts() if each.order in ("config", "linked-files"))
+            )
+        )
 
 
 def test_status_ends_though_reads_never_do(paths, fifo):

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from standing_orders.time_limit import Stalled, through_links
 from warden.base.paths import Paths
 from warden.harnesses.openclaw.descriptor import VARIABLES
 
@@ -42,6 +43,13 @@ def profile_home(parent: Path, profile: str) -> Path:
 
 
 def config_file(home: Path) -> Path:
+    try:
+        return through_links(lambda _: _config_file(home), home / CONFIG_NAME)
+    except Stalled:  # the orders on that file report it
+        return home / CONFIG_NAME
+
+
+def _config_file(home: Path) -> Path:
     if home.suffix in (".json", ".json5") or os.path.isfile(home):
         return home
     usual, legacy = home / CONFIG_NAME, home / "clawdbot.json"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from standing_orders.document import ParseError
 from standing_orders.files import read_bytes
 from standing_orders.json5_syntax import Json5Syntax
+from standing_orders.time_limit import through_links
 
 INCLUDE = "$include"
 
@@ -99,7 +100,7 @@ class Config:
         if file not in self._values:
             self._values[file] = {}
             try:
-                if (data := read_bytes(file)) is None:
+                if (data := through_links(read_bytes, file)) is None:
                     self.problems[file] = "is missing"
                 else:
                     self._values[file] = _SYNTAX.read(data.decode("utf-8", "surrogateescape"))
