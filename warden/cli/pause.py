@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from rollback import durable
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import parse_duration, show_duration
 from warden.cli.registry import examples
@@ -75,7 +74,7 @@ def resume(
     root = Situation(paths, None, load_policy(paths, store=False).policy).coordination_dir
     halted = {name: file for name, file in halts.halted(root).items() if conversation in (None, name)}
     for name, file in halted.items():
-        durable.remove(file)
+        halts.end(file)
         say(f"{name} is no longer halted.")
     if conversation and not halted:
         raise WardenError(f"{conversation} is not halted. `warden contract` lists the halts.")

@@ -28,6 +28,9 @@ def status(
         print_rows(report.rows)
     else:
         seen = {site: _ago(last) for site, last in report.last_seen.items()}
+        for site in situation.sites:
+            if report.last_seen[site.id] and situation.has_siblings(site):
+                seen[site.id] += ", any profile"
         print_ladder(situation, [*users_own_rows(situation, report.rows), *report.rows], seen)
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 

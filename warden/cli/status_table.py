@@ -2,14 +2,13 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import typer
 
 from warden.base.text import printable
 from warden.cli.terminal import columns, say, styled, wrapped
 from warden.health.status import Row
-from warden.state.installation import Site
+from warden.state.installation import order_label
 from warden.state.situation import Situation
 
 # A harness's orders by the rung that they stand on. Any other of its orders concerns running agents.
@@ -28,7 +27,7 @@ _LEAST_ROOM = 40  # for text beside an order's id
 
 def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, str] | None = None) -> None:
     """A line for each home of each harness, and below them whatever needs a word."""
-    sites = {site.id: _label(site, situation.paths.home) for site in situation.sites}
+    sites = {site.id: site.label(situation.paths.home) for site in situation.sites}
     width = max(map(len, sites.values()), default=0) + 2
     heading = " " * width + "  ".join(_COLUMNS)
     if seen and len(f"{heading}  ") + max(map(len, seen.values())) > columns():
@@ -48,21 +47,7 @@ def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, s
     ]
     if notable and sites:
         say()
-    print_rows([_labelled(row, sites) for row in notable])
-
-
-def _label(site: Site, home: Path) -> str:
-    """An id such as claude-2 tells a person nothing, so any home but the usual one is shown by its path."""
-    place = Path(site.home)
-    if place == home / f".{site.harness}":
-        return site.harness
-    return f"{site.harness} {Path('~', place.relative_to(home)) if place.is_relative_to(home) else place}"
-
-
-def _labelled(row: Row, labels: Mapping[str, str]) -> Row:
-    site, dot, rest = row.id.partition(".")
-    label = labels.get(site, site) if dot else site
-    return dataclasses.replace(row, id=f"{label}: {rest}" if " " in label else label + dot + rest)
+    print_rows([dataclasses.replace(row, id=order_label(row.id, situation.paths)) for row in notable])
 
 
 def print_rows(rows: Sequence[Row]) -> None:

@@ -10,6 +10,8 @@ from rollback.links import real_path
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.config.policy import Policy
+from warden.coordination.entries import main_run, run_id
+from warden.coordination.runs import RunLogs
 from warden.coordination.state import StateRecord
 from warden.model.event import Event
 
@@ -21,12 +23,14 @@ def bound_workstream(event: Event, policy: Policy, paths: Paths, coordination_di
     if not policy.workstreams:
         return DEFAULT_WORKSTREAM
     # The place is kept and not the name, so that a change to the config reaches a running conversation.
-    record, place = StateRecord(coordination_dir, "started", event.conversation_key), _place(event, {})
-    with contextlib.suppress(OSError, WardenError):  # then the present place has to do
+    record, kept = StateRecord(coordination_dir, "started", event.conversation_key), {}
+    with contextlib.suppress(OSError, WardenError):
         kept = record.read()
-        if (place := _place(event, kept)) != kept:
-            with record.changing() as fields:
-                fields.update(place := _place(event, fields))
+    # If that record is lost or damaged, the run's origin has the folder too.
+    start = kept or {"folder": RunLogs(coordination_dir).origin(main_run(run_id(event))).get("root", "")}
+    if (place := _place(event, start)) != kept:
+        with contextlib.suppress(OSError, WardenError), record.changing() as fields:
+            fields.update(place := _place(event, fields or start))
     # Where no event has given the agent's own folder, the call's has to do, and is not kept.
     folder = place["folder"] or event.folder
     return _workstream_on(place["channel"], policy) or workstream_at(folder, policy, paths)

@@ -55,9 +55,9 @@ def doubt(title: str, version: Version | None, tested: Version, what: Path | str
     """In place of a rejection that is not certain. It is a mere note only if the version is known."""
     which = f"{dotted(version)} is newer than" if version else "may be newer than"
     return Finding(
-        UNTESTED,
+        f"{UNTESTED}:{what}:{reasons}",  # a new value is told of, and a new version is not
         f"Your {title} {which} the tested {dotted(tested)}, so warden cannot tell whether it accepts {what}. "
-        f"For the tested one: {reasons.rstrip('.')}.",
-        f"Have a new {title} session make a tool call. If `warden status` shows no call, correct that.",
+        f"If it does not, nothing is guarding. For the tested one: {reasons.rstrip('.')}.",
+        f"Have a new {title} session make a tool call. If `warden status` shows no call, correct that value.",
         warning=version is not None,
     )

@@ -66,14 +66,13 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     with ThreadPoolExecutor(8) as pool:
         outcomes = list(pool.map(inspect, orders.everything(situation, folders)))
     times = {site.id: _last_call(situation, site.harness) for site in situation.sites}
-    rows = (
-        [] if situation.sites else [Row("installed", False, "No hooks are wired.", "Run `warden install`.")]
-    )
+    rows = [] if situation.sites else [Row("installed", False, situation.absence, "Run `warden install`.")]
+    with_siblings = {site.id for site in situation.sites if situation.has_siblings(site)}
     for outcome in outcomes:
         rows.append(row_of(outcome))
         site, _, rung = outcome.order.id.rpartition(".")
         if rung == "answers" and site in times:
-            rows.append(_seen_row(site, times[site]))
+            rows.append(_seen_row(site, times[site], site in with_siblings))
     off = _guards_off(situation, rows)
     rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]
     rows += _other_rows(situation, answer)
@@ -133,10 +132,9 @@ def _last_call(situation: Situation, harness: str) -> float | None:
     return next((each.time for each in seen.sightings(situation.paths, harness)), None)
 
 
-def _seen_row(site: str, last: float | None) -> Row:
-    when = (
-        f"The last real call came {show_duration(time.time() - last)} ago." if last else "No real call yet."
-    )
+def _seen_row(site: str, last: float | None, has_siblings: bool) -> Row:
+    call = "real call from any of its profiles" if has_siblings else "real call"
+    when = f"The last {call} came {show_duration(time.time() - last)} ago." if last else "No real call yet."
     return Row(f"{site}.seen", True, when)
 
 

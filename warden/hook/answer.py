@@ -122,22 +122,25 @@ def _encoded(reply: dict[str, Any]) -> bytes:
 
 
 def _context(situation: Situation, workstream: str) -> Context:
+    sites = situation.sites
+    if situation.installation is None and situation.paths.launcher.exists():  # the record is lost
+        sites = [
+            Site(each.name, each.name, str(situation.paths.home / each.home)) for each in harnesses.KNOWN
+        ]
     return Context(
         situation.paths,
         situation.policy,
         situation.coordination_dir,
-        frozenset(
-            name for site in situation.sites for name in harnesses.KNOWN.by_name[site.harness].programs
-        ),
+        frozenset(name for site in sites for name in harnesses.KNOWN.by_name[site.harness].programs),
         situation.stood_down,
         workstream,
-        get_off_switches=lambda: [_off_switches(situation.paths, site) for site in situation.sites],
+        get_off_switches=lambda: [_off_switches(situation.paths, site) for site in sites],
         get_ledger=lambda: situation.ledger,
         get_commands=lambda: situation.commands,
         calls_since=harnesses.calls_since,
         rehearsal=isinstance(situation, stage.Stage),
         harnesses=harnesses.KNOWN,
-        wired_homes=[(site.harness, site.home) for site in situation.sites],
+        wired_homes=[(site.harness, site.home) for site in sites],
     )
 
 

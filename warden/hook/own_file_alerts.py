@@ -15,7 +15,7 @@ from warden.state.situation import Situation
 def report_own_files(situation: Situation, moment: Moment) -> None:
     paths, troubles = situation.paths, {}
     if situation.installation is None:
-        detail = f"{paths.installation_file} is lost, so an agent can switch warden's hooks off unrefused."
+        detail = f"{paths.installation_file} is lost, so only the agents' usual folders are protected."
         remedy = "Move it away if it is there, then run `warden install` and `warden adopt`."
         troubles["state"] = [Trouble("record", detail, remedy)]
     elif not situation.sites:

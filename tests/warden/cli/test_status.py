@@ -53,7 +53,7 @@ def test_status_names_the_guards_and_hooks_that_are_sound():
 
 def test_before_an_install_status_claims_no_judging():
     shown = " ".join(warden("status", expect=1).stdout.split())
-    assert shown == "FAIL installed No hooks are wired. Run `warden install`."
+    assert shown.startswith("FAIL installed warden is not installed here") and "judged" not in shown
 
 
 def lost_row():

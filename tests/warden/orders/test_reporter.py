@@ -22,8 +22,8 @@ def test_a_file_that_a_newer_harness_may_reject_is_told_of_once():
         )
     [alert] = cli.stored_alerts()
     assert (alert.kind, alert.open) == ("notice", True) and "cannot tell" in alert.text
-    report(situation, "claude.loadable")
-    assert not cli.stored_alerts()[0].open
+    report(situation, "claude.loadable", versions.doubt("It", None, (1, 0, 0), "the file", "another word"))
+    assert [each.open for each in cli.stored_alerts()] == [False, True]
 
 
 def test_each_step_of_one_merge_is_no_new_alert():

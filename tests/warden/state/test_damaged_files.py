@@ -12,13 +12,17 @@ import pytest
 from rollback import durable
 from standing_orders import inspect, reconcile
 from tests.support import cli, guards
+from tests.support.in_process import Installed
 from tests.support.stand_ins import LEDGER
 from warden import harnesses, orders
 from warden.alerts import delivery
+from warden.base.errors import WardenError
+from warden.gate.contract import halts
 from warden.guards import live
 from warden.harnesses.installed import wirings
 from warden.hook.answer import answer
 from warden.hook.fallback import answer_alone
+from warden.model.event import Moment
 from warden.model.verdict import Decision
 from warden.orders import config
 from warden.orders.reporter import Reporter
@@ -247,7 +251,7 @@ def test_the_conversation_is_told_if_the_record_and_its_spare_are_lost(lived_in)
     machine = Machine(lived_in, supervised=False)
     for record in lived_in.state_dir.glob("installation.json*"):
         damage(record, "empty")
-    machine.passing()
+    assert machine.passing() == set()
     assert "installation.json is lost" in machine.told
 
 
@@ -286,6 +290,33 @@ def test_a_guard_whose_links_are_deleted_is_lost_until_it_is_published_again(liv
     assert "no longer runs" in machine.told and "no longer runs" in machine.status()
     guards.put_live(tools=["mcp__db"])
     assert machine.status() == ""
+
+
+def test_status_and_heal_say_that_the_state_folder_is_gone(paths):
+    cli.wire()
+    shutil.rmtree(paths.state_dir)
+    assert "are gone" in cli.failing()["installed"]
+    with pytest.raises(WardenError, match=r"are gone.*warden install"):
+        Situation.load(paths).require_installation()
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+def test_a_halt_and_a_workstream_outlast_their_records(how, paths, home):
+    (home / "project").mkdir()
+    cli.write_config('[workstreams.p]\npaths = ["~/project"]\ntools = ["Read"]\n')
+    installed = Installed("claude")
+    root = installed.situation.coordination_dir
+    call = json.dumps(cli.shell_payload("ls", session_id="s", cwd=str(home / "project")))
+    answer(installed.situation, "claude", Moment.BEFORE_TOOL, call.encode())
+    damage(root / "started/claude-s.json", how)
+    assert "the workstream `p`" in installed.denial("Bash", {"command": "ls"})  # from another folder
+
+    cli.write_config("")
+    halts.halt(root, "claude-s", "wc-1", "It sent the wrong thing.", "")
+    damage(root / "halt/claude-s.json", how)
+    assert installed.denial("Bash", {"command": "touch a"})
+    halts.end(halts.halted(root)["claude-s"])
+    assert not installed.denial("Bash", {"command": "touch a"})
 
 
 def test_one_reply_ends_a_ban_or_a_contract_whose_record_is_lost(lived_in):

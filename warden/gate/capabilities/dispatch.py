@@ -15,10 +15,14 @@ from warden.gate.context import Context
 from warden.gate.tool_patterns import names_of
 from warden.model.event import Event, Moment, Speaker, ToolCall
 
-DISPATCHES = RecordKind("dispatch")
+DISPATCHES = RecordKind("dispatch", marker=".counted")
 
 _STARTS_A_TREE = (Speaker.OWNER, Speaker.GUEST, Speaker.SCHEDULE)
 _MOST_DEPTHS = 500
+_COUNT_IS_LOST = (
+    "warden refused this dispatch: its count of dispatches is damaged or lost. Do this part yourself. "
+    "The count starts again with the next prompt."
+)
 
 # "dispatches" by event id, "depths" by agent id, and the capped "agents" that have dispatched.
 Tree = dict[str, Any]
@@ -34,7 +38,10 @@ def follow(event: Event, context: Context) -> str | None:
             _depth_of(event, tree)
     elif call and names_of(call) & context.harnesses.tools("dispatching"):
         if event.moment is Moment.BEFORE_TOOL:
-            return _spend(record, call, event, context)
+            try:
+                return _spend(record, call, event, context)
+            except DamagedRecord:
+                return _COUNT_IS_LOST
         if call.failed and call.id:
             _refund(record, "call", f"{event.agent_id}:{call.id}")
     return None
@@ -46,9 +53,10 @@ def hand_back(event: Event, coordination_dir: Path) -> None:
 
 def _start_again(record: StateRecord, event: Event) -> None:
     try:
-        if not record.read().get("dispatches"):
+        if not _tree_in(record).get("dispatches"):
             return
     except DamagedRecord:
+        record.mark(False)
         durable.remove(record.file)
         return
     from warden.analysis.language.prose import own_prose  # the English readers, which no tool call needs
@@ -58,13 +66,20 @@ def _start_again(record: StateRecord, event: Event) -> None:
             tree["dispatches"] = {}  # the depths stay, for those that still run
 
 
+def _tree_in(record: StateRecord) -> Tree:
+    was_counted = record.is_marked  # first, since the record is written before its marker
+    if not (tree := record.read()) and was_counted:
+        raise DamagedRecord(record.file)
+    return tree
+
+
 def _caps(event: Event, context: Context, tree: Tree) -> list[Limits]:
     everyone = limits_on(context, event.agent_name, *tree.get("agents", ()))
     return [limits for limits in everyone if limits.fields.get("cap_dispatch")]
 
 
 def _spend(record: StateRecord, call: ToolCall, event: Event, context: Context) -> str | None:
-    if not _caps(event, context, record.read()):
+    if not _caps(event, context, _tree_in(record)):
         return None
     tasks = call.arguments.get("tasks")
     count = len(tasks) if isinstance(tasks, list) and tasks else 1
@@ -84,6 +99,7 @@ def _spend(record: StateRecord, call: ToolCall, event: Event, context: Context) 
             "count": count,
             "waiting": count,
         }
+    record.mark(True)
     return None
 
 

@@ -112,6 +112,16 @@ def test_the_count_starts_again_with_a_persons_prompt_only(talk):
     assert passes(talk.call("Agent"))
 
 
+def test_a_count_that_is_lost_refuses_until_the_next_prompt(talk, paths):
+    talk.configure(PROJECT + "cap_dispatch = true")
+    assert passes(talk.call("Agent"))
+    [record] = paths.home.rglob("dispatch/*.json")
+    record.unlink()
+    assert "damaged or lost" in talk.call("Agent").reason
+    talk.say("Go on with the report.")
+    assert passes(talk.call("Agent"))
+
+
 def test_an_agents_cap_holds_for_all_below_it_to_a_depth_of_two(talk):
     talk.configure("[agents.boss]\ncap_dispatch = true")
     assert passes(talk.call("Agent", agent_name="boss"))
