@@ -99,6 +99,10 @@ class Paths(_Roots):
         return self.state_dir / "ledger.json"
 
     @cached_property
+    def commands_record(self) -> Path:
+        return self.state_dir / "commands.json"
+
+    @cached_property
     def pause_file(self) -> Path:
         return self.state_dir / "pause.json"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
 from standing_orders.time_limit import signature_through_links, through_links
-from warden.analysis.commands.table import Table, shipped_sections
+from warden.analysis.commands.table import Table, stored_sections
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.config.policy import Policy, load_policy
@@ -51,7 +51,7 @@ class Situation(_Facts):
 
     @functools.cached_property
     def commands(self) -> Table:
-        return Table(self.policy.command_effects, **shipped_sections())
+        return Table(self.policy.command_effects, **stored_sections(self.paths, store=self.store))
 
     @property
     def config_problem(self) -> str:

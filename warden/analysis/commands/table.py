@@ -1,13 +1,14 @@
 """commands.toml, with the user's `[effects.commands]` laid over it."""
 
 import functools
-import tomllib
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.analysis.commands.model import Effect
+from warden.base.paths import Paths
+from warden.config.validated import load_validated
 
 Names = tuple[str, ...]
 
@@ -138,9 +139,25 @@ class Table:
         )
 
 
-@functools.cache  # so that a running supervisor keeps the table that goes with its code
+@functools.cache
 def shipped_sections() -> dict[str, Any]:
+    import tomllib  # the fallback nearly always has the stored copy
+
     return tomllib.loads(_FILE.read_text(encoding="utf-8"))
+
+
+@functools.cache  # so a running supervisor keeps the table that goes with its code
+def stored_sections(paths: Paths, *, store: bool) -> dict[str, Any]:
+    """By way of a copy in JSON, which the fallback reads in a tenth of the time."""
+    sections, _ = load_validated(
+        _FILE,
+        paths.commands_record,
+        lambda _: shipped_sections(),
+        dict.copy,
+        lambda **kept: kept,
+        store=store,
+    )
+    return sections
 
 
 def _long(options: Names) -> Names:

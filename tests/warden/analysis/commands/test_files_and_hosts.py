@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.support.talk import Talk
+from warden.analysis.commands.table import Table, stored_sections
 from warden.gate.effects import Effect, effect_of
 from warden.model.event import ToolCall
-from warden.state.situation import Situation
 
 # A command, and then what it reads, writes and deletes.
 FILES = [
@@ -83,10 +83,11 @@ def test_a_command_gives_what_it_runs_and_not_what_it_mentions(talk):
     assert [command.program for command in found.runs] == ["sudo", "ssh", "git", "python", "npm", "echo"]
 
 
-def test_a_copy_of_the_table_that_0_1_0_stored_is_ignored(paths):
+def test_a_copy_of_the_table_that_0_1_0_stored_is_replaced(paths):
     valid = {"always": {"read": "rm"}, "wrappers": {}, "commands": {}}
     paths.state_dir.mkdir(parents=True)
-    (paths.state_dir / "commands.json").write_text(
+    paths.commands_record.write_text(
         json.dumps({"version": 1, "source": "0.1.0", "problem": "", "valid": valid})
     )
-    assert Situation.load(paths).commands.rule("rm").effect is Effect.WRITE
+    assert Table(**stored_sections(paths, store=True)).rule("rm").effect is Effect.WRITE
+    assert "alike" in json.loads(paths.commands_record.read_text())["valid"]
