@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from standing_orders import Finding
+import standing_orders  # its Finding is slow to load, and a tool call needs none
 
 HOME = "HOME"
 
@@ -28,6 +28,6 @@ def env_file_objection(home: Path, before: str | None, after: str) -> str | None
     return "it moves HOME, which turns the hooks off" if moves else None
 
 
-def env_file_finding(file: Path, title: str) -> Finding:
+def env_file_finding(file: Path, title: str) -> "standing_orders.Finding":
     detail = f"{file} moves HOME, which leads {title} away from warden's hooks."
-    return Finding("home-moved", detail, f"Remove that line, then restart {title}.")
+    return standing_orders.Finding("home-moved", detail, f"Remove that line, then restart {title}.")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import standing_orders  # its Finding is slow to load, and a tool call needs none
 from rollback.links import real_path
-from standing_orders import Finding
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
 
@@ -51,10 +51,12 @@ def certain(reasons: Sequence[str], version: Version | None, tested: Version) ->
     return list(reasons) if version <= tested else []
 
 
-def doubt(title: str, version: Version | None, tested: Version, what: Path | str, reasons: str) -> Finding:
+def doubt(
+    title: str, version: Version | None, tested: Version, what: Path | str, reasons: str
+) -> "standing_orders.Finding":
     """In place of a rejection that is not certain. It is a mere note only if the version is known."""
     which = f"{dotted(version)} is newer than" if version else "may be newer than"
-    return Finding(
+    return standing_orders.Finding(
         f"{UNTESTED}:{what}:{reasons}",  # a new value is told of, and a new version is not
         f"Your {title} {which} the tested {dotted(tested)}, so warden cannot tell whether it accepts {what}. "
         f"If it does not, nothing is guarding. For the tested one: {reasons.rstrip('.')}.",
