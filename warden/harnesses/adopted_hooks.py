@@ -18,16 +18,20 @@ _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "args")
 def identity(event: str, matcher: Any, handler: Handler) -> str:
     """What makes two entries the same hook, whatever their options."""
     parts = [event, "" if matcher in (None, "*") else matcher, [handler.get(key) for key in _IDENTIFYING]]
-    return json.dumps(parts, sort_keys=True)
+    return json.dumps(parts, sort_keys=True, default=str)
+
+
+def hook_id(owner: str, entry: Entry) -> str:
+    distinct = [owner, identity(entry.event, entry.matcher, entry.handler), _options(entry.handler)]
+    digest = hashlib.sha256(json.dumps(distinct, sort_keys=True, default=str).encode()).hexdigest()[:6]
+    return f"{label(entry.handler)}-{digest}"
 
 
 def adoptable(site: str, settings: dict[str, Any], is_ours: Callable[[Handler], bool]) -> list[AdoptedHook]:
     hooks = {}
     for entry in entries(settings):
         if not (entry.flat or is_ours(entry.handler)):
-            distinct = [site, identity(entry.event, entry.matcher, entry.handler), _options(entry.handler)]
-            digest = hashlib.sha256(json.dumps(distinct, sort_keys=True).encode()).hexdigest()[:6]
-            id = f"{label(entry.handler)}-{digest}"
+            id = hook_id(site, entry)
             hooks[id] = AdoptedHook(id, site, entry.event, entry.matcher, entry.handler)
     return list(hooks.values())
 

@@ -1,0 +1,1 @@
+"""Other people's hooks: find them, check them, prove them."""
