@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from rollback import journal, plans, releases, way_back
+from rollback import journal, plans, releases, undo_trial
 from rollback.bundles import find_bundle, last_publish
 from rollback.errors import Damaged, Refused, RollbackError
 from rollback.manifest import Manifest
@@ -104,7 +104,7 @@ def _change(
     progress: Progress | None,
 ) -> Report:
     with store.lock(purpose):
-        recovered = way_back.recover(store, retry=True, progress=progress)
+        recovered = undo_trial.recover(store, retry=True, progress=progress)
         if recovered and store.journal.exists():
             raise Refused(f"An earlier trial is unfinished, so this one was not begun.\n{recovered}")
         store.clear_work()

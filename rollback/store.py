@@ -91,10 +91,10 @@ class Store(Layout):
             return None
         if self._stuck and self._stuck[0] == state and not retry:
             return self._stuck[1]
-        from rollback import way_back
+        from rollback import undo_trial
 
         with contextlib.suppress(Busy), self.lock("recovery", timeout=0):
-            report = way_back.recover(self, retry, progress)
+            report = undo_trial.recover(self, retry, progress)
             if report and self.journal.exists():
                 self._stuck = (self.journal.read_bytes(), report)
             return report

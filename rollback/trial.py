@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rollback import bundling, durable, journal, preview, protection, releases, stale_processes, way_back
+from rollback import bundling, durable, journal, preview, protection, releases, stale_processes, undo_trial
 from rollback.bundles import Bundle, set_committed
 from rollback.entries import differences, inside
 from rollback.errors import RollbackError, listing
@@ -45,7 +45,7 @@ class Trial:
             try:
                 return self._forward()
             except (OSError, RollbackError) as error:
-                failure = way_back.failure_of(self._runner.step, error)
+                failure = undo_trial.failure_of(self._runner.step, error)
                 self._report = replace(self._report, failure=failure, interrupted=self._signal is not None)
                 return self._back(self._progress)
             except BaseException:
@@ -111,7 +111,7 @@ class Trial:
             yield
         finally:
             if changed := protection.changed(protected):
-                self._add_notes(*way_back.restore_protected(protected, copies, self._store.folder))
+                self._add_notes(*undo_trial.restore_protected(protected, copies, self._store.folder))
         self._require(changed, "protected, but changed")
 
     def _exercise(self) -> None:
@@ -122,7 +122,7 @@ class Trial:
             if not manifest.undoes:
                 raise
             # These commands were written for the files that are being undone, and must not keep them live.
-            self._report = replace(self._report, failure=way_back.failure_of(runner.step, error))
+            self._report = replace(self._report, failure=undo_trial.failure_of(runner.step, error))
         if manifest.steps.prove:
             runner.begin("prove")
             runner.run(manifest.steps.prove)
@@ -146,7 +146,7 @@ class Trial:
             return self._report
         if not self._store.journal.exists() and self._runner.step == "switch":
             return self._report
-        return way_back.go_back(self._store, self._journal, self._report, progress)
+        return undo_trial.go_back(self._store, self._journal, self._report, progress)
 
     def _add_notes(self, *notes: str) -> None:
         self._report = replace(self._report, notes=(*self._report.notes, *notes))

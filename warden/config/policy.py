@@ -77,6 +77,6 @@ def _fields_of(policy: Policy) -> dict[str, Any]:
 def _validate(data: bytes, paths: Paths) -> Policy:
     if not data:
         return Policy()
-    from warden.config.schema import parse_config  # pydantic, only when the file has changed
+    from warden.config.validator import parse_config  # pydantic, only when the file has changed
 
     return parse_config(data, paths.config_file, Policy)

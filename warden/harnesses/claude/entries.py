@@ -7,7 +7,7 @@ from pathlib import Path
 
 from warden.harnesses import hook_table
 from warden.harnesses.claude.descriptor import HARNESS
-from warden.harnesses.claude.go_between import (
+from warden.harnesses.claude.nice_on_path import (
     FORMER_FOLDERS,
     FORMER_OPTIONS,
     FORMER_PROGRAM,

@@ -12,7 +12,7 @@ from rollback.links import real_path
 from standing_orders.document import show_path
 from warden.base.paths import Paths
 from warden.harnesses.claude.descriptor import CONFIG_DIR, HARNESS, MODE_VARIABLES, POLICY_KEYS, SHELL_PREFIX
-from warden.harnesses.claude.go_between import is_ours
+from warden.harnesses.claude.nice_on_path import is_ours
 from warden.harnesses.claude.validation import MAX_BYTES, certain_rejections, rejections
 from warden.harnesses.command_line import options
 from warden.harnesses.hook_table import own_entries

@@ -9,7 +9,7 @@ from tests.support import cli
 from tests.support.talk import Talk, judge_of
 from warden.base.errors import UsageError
 from warden.config.policy import Policy
-from warden.config.schema import parse_config
+from warden.config.validator import parse_config
 from warden.gate.gates import hand_back
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
