@@ -1,5 +1,6 @@
 """How long the commands that people run most take to answer."""
 
+import json
 import time
 
 from benchmarks.figures import figure, percentile
@@ -17,6 +18,8 @@ def main() -> None:
             box.warden("install", *(f"--harness={name}" for name in names), "--no-service", "--yes")
             samples: dict[str, list[float]] = {command: [] for command in TARGET_SECONDS}
             with box.supervised():
+                if not json.loads(box.warden("status", "--json"))["supervisor"]["running"]:
+                    raise SystemExit("`warden status` does not reach the supervisor.")
                 for _ in range(ROUNDS):
                     for command, seconds in samples.items():
                         start = time.perf_counter()

@@ -9,6 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable
 
+from benchmarks.checks import require_answers
 from benchmarks.figures import figure, percentile, times
 from warden.coordination.entries import event_entry
 from warden.coordination.log import Log
@@ -30,8 +31,8 @@ def main() -> None:
     print(f"Coordination: {ROUNDS} shuffled rounds, one run's log at {SHORT:,} and at {LONG:,} entries")
     with contextlib.ExitStack() as stack:
         cases: dict[tuple[str, int], Callable[[], object]] = {}
-        for size in (SHORT, LONG):
-            box = stack.enter_context(sandbox())
+        boxes = {size: stack.enter_context(sandbox()) for size in (SHORT, LONG)}
+        for size, box in boxes.items():
             box.warden("install", "--harness", "claude", "--no-service", "--yes")
             situation = Situation.load(box.paths)
             _fill(box, situation, size)
@@ -48,6 +49,8 @@ def main() -> None:
                 start = clock()
                 cases[case]()
                 samples[case].append(clock() - start)
+        for box in boxes.values():
+            require_answers(box, "supervisor", "whole", ROUNDS)
     for name in dict.fromkeys(name for name, _ in cases):
         for size in (SHORT, LONG):
             times(f"{name}, {size:,}", samples[name, size])
@@ -69,8 +72,8 @@ def _fill(box: Sandbox, situation: Situation, size: int) -> None:
         log.sync()
 
 
-def _payload() -> bytes:
-    call = dialect.shell_call("git status", "benchmark", "/") | {"tool_use_id": os.urandom(8).hex()}
+def _payload(prefix: str = "") -> bytes:
+    call = dialect.shell_call("git status", "benchmark", "/") | {"tool_use_id": prefix + os.urandom(8).hex()}
     return json.dumps(call).encode()
 
 
@@ -83,4 +86,4 @@ def _answer(situation: Situation) -> None:
 
 
 def _call(box: Sandbox, command: list[str]) -> None:
-    subprocess.run(command, input=_payload(), env=box.environment, capture_output=True, check=True)
+    subprocess.run(command, input=_payload("whole"), env=box.environment, capture_output=True, check=True)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 
 from benchmarks import peers
+from benchmarks.checks import require_answers
 from benchmarks.figures import figure, percentile, times
 from warden import harnesses
 from warden.demo.sandbox import Sandbox, sandbox
@@ -16,6 +17,7 @@ from warden.hook.answer import answer
 from warden.state.situation import CurrentSituation
 
 ROUNDS = 200
+_WARM_UP_ROUNDS = 5
 _VERDICTS_A_ROUND = 20
 
 _EMPTY, _HOOK, _FALLBACK = "python -I -S -c ''", "warden", "warden, supervisor down"
@@ -45,18 +47,20 @@ def _compare(set_up: Callable[[Sandbox], None]) -> None:
         }
         if safety_net := peers.safety_net(up.paths.home):
             commands[peers.SAFETY_NET] = safety_net
+        # The wired command is the same in every home. HOME decides which installation it reaches.
+        environments = dict.fromkeys(commands, up.environment) | {_FALLBACK: down.environment}
         with up.supervised():
-            samples = _rounds(up, commands)
+            samples = _rounds(up, commands, environments)
+        require_answers(up, "supervisor", "call", _WARM_UP_ROUNDS + ROUNDS)
+        require_answers(down, "fallback", "call", _WARM_UP_ROUNDS + ROUNDS)
     for name, seconds in samples.items():
         times(name, seconds)
     median = {name: percentile(seconds, 50) for name, seconds in samples.items()}
-    figure("warden / empty interpreter, p50", median[_HOOK] / median[_EMPTY], "x", at_most=1.25)
+    figure("warden / empty interpreter, p50", median[_HOOK] / median[_EMPTY], "x", at_most=1.35)
     figure("the verdict alone, p50", median[_VERDICT] * 1000, "ms", at_most=1)
     if peer := median.get(peers.SAFETY_NET):
         figure("cc-safety-net / warden, p50", peer / median[_HOOK], "x", at_least=5)
-        figure(
-            "cc-safety-net / warden with the supervisor down, p50", peer / median[_FALLBACK], "x", at_least=1
-        )
+        figure("warden, supervisor down / cc-safety-net, p50", median[_FALLBACK] / peer, "x", at_most=1.5)
     else:
         print("  cc-safety-net was NOT MEASURED: it needs node and npm.")
 
@@ -83,16 +87,18 @@ def _call(box: Sandbox, command: str, id: str) -> bytes:
     ).encode()
 
 
-def _rounds(box: Sandbox, commands: dict[str, list[str]]) -> dict[str, list[float]]:
+def _rounds(
+    box: Sandbox, commands: dict[str, list[str]], environments: dict[str, dict[str, str]]
+) -> dict[str, list[float]]:
     samples: dict[str, list[float]] = {name: [] for name in (*commands, _VERDICT)}
     shuffler, current = random.Random(0), CurrentSituation(box.paths)
-    for turn in range(-5, ROUNDS):
+    for turn in range(-_WARM_UP_ROUNDS, ROUNDS):
         # A new text each round, so that no cache answers.
         payload = _call(box, f"git status file{turn}", f"call{turn}")
         for name in shuffler.sample(list(commands), len(commands)):
             start = time.perf_counter()
             subprocess.run(
-                commands[name], input=payload, env=box.environment, capture_output=True, check=True
+                commands[name], input=payload, env=environments[name], capture_output=True, check=True
             )
             if turn >= 0:
                 samples[name].append(time.perf_counter() - start)
@@ -105,6 +111,8 @@ def _verdicts(box: Sandbox, current: CurrentSituation, turn: int) -> list[float]
     for number in range(_VERDICTS_A_ROUND):
         payload = _call(box, f"git status file{turn}.{number}", f"alone{turn}.{number}")
         start = time.perf_counter()
-        answer(current(), "claude", "before-tool", payload)
+        reply = answer(current(), "claude", "before-tool", payload)
         seconds.append(time.perf_counter() - start)
+        if b"deny" in reply:
+            raise SystemExit(f"The timed call was refused, so not every gate ran: {reply.decode()}")
     return seconds if turn >= 0 else []

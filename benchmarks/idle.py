@@ -7,6 +7,7 @@ import psutil
 from benchmarks.figures import figure
 from warden import harnesses
 from warden.demo.sandbox import sandbox
+from warden.gate.probe import CANARY_COMMAND
 
 SECONDS = 60
 
@@ -22,9 +23,13 @@ def _measure(names: list[str]) -> None:
         box.warden("install", *(f"--harness={name}" for name in names), "--no-service", "--yes")
         with box.supervised() as supervisor:
             process = psutil.Process(supervisor.pid)
+            if box.denial(CANARY_COMMAND) is None:
+                raise SystemExit("The hook did not reach warden.")
             box.denial("git status")
             box.replace_settings("{}")
             time.sleep(6)
+            if not box.is_wired():
+                raise SystemExit("The supervisor did not heal, so it may not be watching.")
             before = sum(process.cpu_times()[:4])
             time.sleep(SECONDS)
             figure(

@@ -7,11 +7,13 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from benchmarks.checks import answerer_of, logged_calls
 from benchmarks.figures import figure, percentile
 from benchmarks.soak.actors import Actors, Tally, publish_guard
 from benchmarks.soak.weather import Weather
@@ -67,6 +69,9 @@ def _soak(actors: Actors, seconds: float, chance: random.Random) -> int:
 
     faults = ", ".join(f"{fault} {count} times" for fault, count in weather.faults.items())
     print(f"Soak: {seconds:.0f} s, load {os.getloadavg()[0]:.1f}; {tally.summary()}; {faults}")
+    answers = Counter(map(answerer_of, logged_calls(box)))
+    for answerer in ("supervisor", "fallback"):
+        figure(f"calls logged as answered by the {answerer}", answers[answerer], "")
     longest, cause = max(tally.unwired, default=(0.0, "none"))
     figure("forbidden calls let through", len(tally.let_through), "", at_most=0)
     figure("harmless calls refused", len(tally.refused) + len(tally.timed_out), "", at_most=0)
@@ -82,6 +87,8 @@ def _soak(actors: Actors, seconds: float, chance: random.Random) -> int:
     for name, first in disk_earlier.items():
         print(f"    {name + '_mib':24} {first:8.1f} to {disk_later[name]:8.1f}")
     wrong = [*tally.let_through, *tally.refused, *tally.overwritten]
+    tried = {"answer from the supervisor": answers["supervisor"], "heal": len(tally.unwired)}
+    wrong += [f"The run proves nothing: it saw no {what}." for what, count in tried.items() if not count]
     print(*wrong[:10], sep="\n", end="\n" * bool(wrong))
     # Times and deadlines depend on the machine, so of those only "never healed" fails the run.
     return 1 if wrong or longest > 30 else 0
