@@ -91,7 +91,8 @@ def _put_back(displaced: Path, path: Path, ours: bytes, keep: Callable[[Path], N
 
 def _content(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
     except FileNotFoundError:
         return None
 

@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rollback import durable
 from rollback.links import read_link, real_path
+from standing_orders.history import History
 from standing_orders.orders import Finding
 
 
@@ -45,10 +46,11 @@ def dangling(path: Path) -> Link | None:
     return Link(nearest, text) if text and not os.path.exists(nearest) else None
 
 
-def removed(path: Path, notes: dict[str, Any]) -> Link | None:
+def removed(path: Path, history: History) -> Link | None:
     """The link to make again, if the file is missing because one that is in the notes was removed."""
     if os.path.lexists(path) or dangling(path):
         return None
+    notes = history.notes()
     if recorded := notes.get("folder_link"):
         folder = Link(Path(recorded[0]), recorded[1])
         if not os.path.lexists(folder.path):

@@ -22,8 +22,10 @@ def read_bytes(path: Path) -> bytes | None:
             raise OSError(errno.EINVAL, "not a regular file", str(path))
         if status.st_size > MAX_BYTES:
             raise OSError(errno.EFBIG, f"larger than the limit of {MAX_BYTES // 2**20} MiB", str(path))
-        with open(descriptor, "rb", closefd=False) as file:
-            return file.read()
+        data = b""  # a file object would make ten system calls of these four
+        while chunk := os.read(descriptor, max(status.st_size, 4096)):
+            data += chunk
+        return data
     finally:
         os.close(descriptor)
 

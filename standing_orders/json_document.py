@@ -1,10 +1,20 @@
 """JSON, edited by splicing its text. New text follows the file's indentation and line ends."""
 
+import functools
 import json
 import re
 from typing import Any, NamedTuple, Self
 
-from standing_orders.document import Document, JsonPath, ParseError, ShapeError, TooDeep, same, show_path
+from standing_orders.document import (
+    MAX_DEPTH,
+    Document,
+    JsonPath,
+    ParseError,
+    ShapeError,
+    TooDeep,
+    same,
+    show_path,
+)
 
 _BOM = "\ufeff"
 _BLANK = re.compile(r"[ \t\r\n]*")
@@ -49,7 +59,8 @@ class JsonDocument(Document):
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        return cls(data.decode("utf-8", "surrogateescape"))._unless_too_deep()
+        document = cls(data.decode("utf-8", "surrogateescape"))
+        return document._unless_too_deep() if data.count(b"[") + data.count(b"{") >= MAX_DEPTH else document
 
     @property
     def data(self) -> bytes:
@@ -153,12 +164,8 @@ class JsonDocument(Document):
 
     def _render(self, value: Any, indentation: str, inline: bool) -> str:
         comma, colon = self._separators()
-        text = json.dumps(
-            value,
-            ensure_ascii=False,
-            indent=None if inline else self._indent_unit(),
-            separators=(comma if inline else ",", colon),
-        )
+        text = json.dumps(value, ensure_ascii=False, separators=(comma, colon))
+        text = text if inline else _indented(text, self._indent_unit(), colon)
         text = re.sub("[\ud800-\udfff]", lambda lone: f"\\u{ord(lone[0]):04x}", text)
         return text.replace("\n", self._newline() + indentation)
 
@@ -179,6 +186,11 @@ class JsonDocument(Document):
     def _indentation_at(self, offset: int) -> str:
         line = self._text[self._text.rfind("\n", 0, offset) + 1 : offset]
         return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+@functools.lru_cache(maxsize=16)  # indenting is slow, and each heal puts the same entries back
+def _indented(text: str, unit: str, colon: str) -> str:
+    return json.dumps(json.loads(text), ensure_ascii=False, indent=unit, separators=(",", colon))
 
 
 def _refuse_constant(name: str) -> None:

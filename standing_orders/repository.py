@@ -129,6 +129,8 @@ def _folders_above(path: str) -> Iterator[str]:
 
 def _git_dir_in(folder: str) -> Path | None:
     dot_git = os.path.join(folder, ".git")
+    if not os.access(dot_git, os.F_OK):  # the usual case, in one call
+        return None
     if os.path.isdir(dot_git):
         return Path(dot_git)
     if os.path.isfile(dot_git) and (text := _content(Path(dot_git))).startswith(b"gitdir: "):

@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from rollback import durable
 from rollback.links import read_link, real_path
@@ -77,10 +78,10 @@ class SettingsFile:
         around: its repositories, if the caller has just looked for them.
         """
         around = repositories(self.path) if around is None else around
-        data, notes = read_bytes(self.path), self.history.notes()
-        if work := work_on(self.path, data, around, notes.get("stashes")):
+        data, old_stashes = read_bytes(self.path), self.history.notes().get("stashes") if around else None
+        if work := work_on(self.path, data, around, old_stashes):
             return work
-        link = data is None and (file_links.dangling(self.path) or file_links.removed(self.path, notes))
+        link = data is None and (file_links.dangling(self.path) or self.removed_link())
         return link.dead_end(self.path) if link else None
 
     def wait_until_free(self) -> None:
@@ -93,7 +94,7 @@ class SettingsFile:
 
     def removed_link(self) -> file_links.Link | None:
         """The link that led to the file when it was last in order, if that has been removed."""
-        return file_links.removed(self.path, self.history.notes())
+        return file_links.removed(self.path, self.history)
 
     def put_link_back(self) -> None:
         if link := self.removed_link():
@@ -273,9 +274,7 @@ class SettingsFile:
         return losses.give_back(JsonDocument(json.dumps(lost)), earlier, self.format).value, before
 
     def _lost(self) -> losses.Settings:
-        notes = self.history.notes()
-        recent = time.time() - notes.get("lost_at", 0) < KEEP_SECONDS
-        return dict(notes.get("lost", {})) if recent else {}
+        return _lost_in(self.history.notes())
 
     def _copy(self, name: str) -> Document | None:
         data = self.history.copy(name)
@@ -302,7 +301,8 @@ class SettingsFile:
     def _remembered_mode(self) -> int:
         """What the last good version allowed, and every version too that something was lost from."""
         notes = self.history.notes()
-        return int(notes.get("mode", 0o600) & (notes.get("lost_mode", 0o600) if self._lost() else 0o7777))
+        lost_mode = notes.get("lost_mode", 0o600) if _lost_in(notes) else 0o7777
+        return int(notes.get("mode", 0o600) & lost_mode)
 
     def _target(self) -> Path:
         if _is_plain(self.path):  # the usual case, in one call
@@ -314,6 +314,11 @@ class SettingsFile:
             return stat.S_IMODE(target.stat().st_mode)
         except (FileNotFoundError, NotADirectoryError):
             return int(self.history.notes().get("mode", 0o600)) | stat.S_IWUSR
+
+
+def _lost_in(notes: dict[str, Any]) -> losses.Settings:
+    recent = time.time() - notes.get("lost_at", 0) < KEEP_SECONDS
+    return dict(notes.get("lost", {})) if recent else {}
 
 
 def _is_plain(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Giving up on a system call that does not return. This is on the hook path."""
 
+import functools
 import math
 import os
 import threading
@@ -24,12 +25,13 @@ class Stalled(TimeoutError):
 
 def is_behind_link(path: Path) -> bool:
     """Whether it, or a folder above it and below the home, is a link. No link is followed to find out."""
-    home, here = os.path.expanduser("~") + "/", ""
-    for name in path.parts[1:]:
-        here += f"/{name}"
-        if not home.startswith(f"{here}/") and os.path.islink(here):
-            return True
-    return False
+    return any(map(os.path.islink, _steps_to(path, os.environ.get("HOME"))))
+
+
+@functools.lru_cache(maxsize=1024)  # each verdict asks
+def _steps_to(path: Path, home: str | None) -> list[str]:
+    steps = [*reversed(path.parents), path]
+    return [str(step) for step in steps if not Path(home or os.path.expanduser("~")).is_relative_to(step)]
 
 
 def through_links(look: Callable[[Path], _T], path: Path) -> _T:
@@ -42,7 +44,7 @@ def through_links(look: Callable[[Path], _T], path: Path) -> _T:
 def signature_through_links(path: Path) -> Signature:
     """It also changes when a stalled look has returned, so that whoever gave up reads the file again."""
     try:
-        return (*through_links(signature, path), _ENDED_LATE[path.parent])
+        return (*through_links(signature, path), _ENDED_LATE[path.parent] if _ENDED_LATE else 0)
     except Stalled:
         return ()
 

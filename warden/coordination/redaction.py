@@ -17,7 +17,9 @@ def redact(text: str, limit: int, source: str = "") -> str:
 
     `source` is the prompt or command that it quotes, as a quotation may lack the words that mark a secret.
     """
-    head, source = text[: limit + _PAST_THE_LIMIT], source[:_LONGEST_SOURCE] if text else ""
+    if not text:
+        return ""
+    head, source = text[: limit + _PAST_THE_LIMIT], source[:_LONGEST_SOURCE]
     spans = _secrets_in(head)
     known = {head[start:end] for start, end in spans} | {
         source[start:end] for start, end in _secrets_in(source)
@@ -36,11 +38,13 @@ def redact(text: str, limit: int, source: str = "") -> str:
 
 
 def _secrets_in(text: str) -> list[tuple[int, int]]:
+    if not text:
+        return []
     lowered = text.lower()
     # Beyond ASCII, a pattern that ignores case matches letters that `lower` leaves alone.
     cues = set(filter(lowered.__contains__, _CUES)) if lowered.isascii() else _CUES
     spans = []
-    for form in FORMS if text else ():
+    for form in FORMS:
         if not cues.isdisjoint(form.cues):
             for place in re.finditer(form.place, text):
                 start, end = place.span("at")

@@ -52,6 +52,7 @@ class EitherForm(KeepsFormer):
 
     def __init__(self, file: "SettingsFile", current: OwnEntriesRule, former: OwnEntriesRule) -> None:
         self._file, self._current, self._former = file, current, former
+        self._former_words = [command_words(handler) for handler in former.handlers.values()]
 
     def check(self, document: Document) -> Iterator[Finding]:
         return self._rule(self._are_former(document)).check(document)
@@ -73,6 +74,7 @@ class EitherForm(KeepsFormer):
         return self._former if self.keeps_former and are_former and all(are_former) else self._current
 
     def _are_former(self, document: Document) -> list[bool]:
-        known = [command_words(handler) for handler in self._former.handlers.values()]
         handlers = (entry.handler for entry in entries(document.value))
-        return [command_words(handler) in known for handler in handlers if runs_launcher(handler)]
+        return [
+            command_words(handler) in self._former_words for handler in handlers if runs_launcher(handler)
+        ]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from standing_orders.files import Signature, signature
 from standing_orders.time_limit import signature_through_links, through_links
-from warden.analysis.commands.table import Table, stored_sections
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.config.policy import Policy, load_policy
@@ -18,6 +17,7 @@ from warden.state import pause as pauses
 from warden.state.installation import Installation, Runtime, Site
 
 if TYPE_CHECKING:
+    from warden.analysis.commands.table import Table
     from warden.analysis.ledger import Ledger, LoadedLedger
 
 _SAVING_SECONDS = 0.5
@@ -50,7 +50,10 @@ class Situation(_Facts):
         return self._loaded_ledger.ledger
 
     @functools.cached_property
-    def commands(self) -> Table:
+    def commands(self) -> "Table":
+        """On first use: it loads the shell parser, which most of warden's commands do not need."""
+        from warden.analysis.commands.table import Table, stored_sections
+
         return Table(self.policy.command_effects, **stored_sections(self.paths, store=self.store))
 
     @property

@@ -1,10 +1,8 @@
 """Whether the running gateway has the current plugin. Its health checks pass without it."""
 
 import contextlib
-import http.client
 import json
 import os
-import ssl
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -122,6 +120,9 @@ class Gateway:
 
     def _get(self, running: _Running, config: Config, path: str) -> str | None:
         """The start of the body, or None if it is not serving. Only that very process is ever asked."""
+        import http.client  # these two are slow to load, and needed only while a gateway runs
+        import ssl
+
         port = self._port(running, config)
         try:
             connections = running.process.net_connections("tcp")
