@@ -35,7 +35,7 @@ def files(paths: Paths, claude_home: Path, projects: Sequence[Path]) -> list[Pat
     found = [claude_home / "settings.json", switches.state_file(paths, claude_home)]
     found += managed_settings.files(paths)
     found += [folder / switches.DROP_INS for folder in switches.managed_folders(paths)]
-    found += [file for project in projects for file in _project_files(paths, claude_home, project)]
+    found += [file for project in projects for file in project_files(paths, claude_home, project)]
     return list(dict.fromkeys(found))
 
 
@@ -47,15 +47,15 @@ def findings(
     user = settings_text.read(user_file)
     managed, found = managed_settings.layers(paths)
     everywhere = {state_file: _state(state_file), user_file: user, **managed}
-    found += _rejected(user_file, _rejections(user_file, user, version), version)
-    found += _policies(managed)
+    found += _rejected(user_file, file_rejections(user_file, user, version), version)
+    found += policies(managed)
     found += _variables(everywhere, user_file, managed, paths.home)
     found += [*_search_paths(everywhere), *_copies(managed, paths)]
     # A managed value has the last word, whichever it is.
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
     for project in projects:
-        every = {file: settings_text.read(file) for file in _project_files(paths, claude_home, project)}
-        faults = {file: _rejections(file, settings, version) for file, settings in every.items()}
+        every = {file: settings_text.read(file) for file in project_files(paths, claude_home, project)}
+        faults = {file: file_rejections(file, settings, version) for file, settings in every.items()}
         # Where the version leaves it open whether a file is loaded, both cases count.
         surely = {file: every[file] for file in every if not faults[file]}
         maybe = {file: every[file] for file in every if not versions.certain(faults[file], version, TESTED)}
@@ -65,7 +65,7 @@ def findings(
     return list(dict.fromkeys(found))
 
 
-def _project_files(paths: Paths, claude_home: Path, folder: Path) -> list[Path]:
+def project_files(paths: Paths, claude_home: Path, folder: Path) -> list[Path]:
     """The two files of the session's own folder, then the local one of its repository, which beats both."""
     folder = Path(real_path(folder))
     found = [folder / switches.PROJECT_FILE, folder / switches.LOCAL_FILE]
@@ -94,7 +94,7 @@ def _pointer(file: Path) -> str:
         return ""
 
 
-def _rejections(file: Path, settings: Settings, version: tuple[int, ...] | None) -> list[str]:
+def file_rejections(file: Path, settings: Settings, version: tuple[int, ...] | None) -> list[str]:
     with contextlib.suppress(OSError):
         if file.stat().st_size > MAX_BYTES:
             return [f"it is larger than {MAX_BYTES // 2**20} MiB"]
@@ -114,7 +114,7 @@ def _first_few(reasons: list[str]) -> str:
     return "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
 
-def _policies(managed: _Layers) -> Iterator[Finding]:
+def policies(managed: _Layers) -> Iterator[Finding]:
     set_by: dict[str, Path] = {}
     for file, settings in managed.items():
         for key, earlier in list(set_by.items()):

@@ -1,6 +1,6 @@
 """Why Claude Code would reject a whole settings file, and with it every good hook in that file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,7 +20,7 @@ _BLOCKING_EVENTS = frozenset({"PreToolUse", "PermissionRequest", "PreSkillShellC
 # ...except up to this version, the newest that was seen to reject it under any event.
 _STRICT_UNTIL = (2, 1, 240)
 _NEWER_EVENTS = {"Interrupt", "PreModelSwitch", "PostModelSwitch", "PreSkillShellCommand"}
-_EVENTS = {
+EVENTS = {
     *_BLOCKING_EVENTS,
     *_NEWER_EVENTS,
     *("PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionDenied", "Notification"),
@@ -108,9 +108,14 @@ def certain_rejections(settings: dict[str, Any], version: tuple[int, ...] | None
     return versions.certain(rejections(settings, version), version, TESTED)
 
 
+def entry_rejections(group: Mapping[str, Any], handler: dict[str, Any]) -> list[str]:
+    """Why one entry is dropped, whether or not its file goes with it."""
+    return [*STRING(group.get("matcher", ""), ("matcher",)), *_handler(handler, ())]
+
+
 def _strict_hooks_block(hooks: Any) -> Iterator[str]:
     for event, groups in hooks.items() if isinstance(hooks, dict) else ():
-        if event in _EVENTS - _NEWER_EVENTS and isinstance(groups, list):
+        if event in EVENTS - _NEWER_EVENTS and isinstance(groups, list):
             yield from _GROUPS(groups, ("hooks", event))
 
 
@@ -122,11 +127,11 @@ def _hooks_block(hooks: Any) -> Iterator[str]:
             path = ("hooks", event)
             if event in _BLOCKING_EVENTS and groups is not None:
                 yield from _GROUPS(groups, path)
-            if event in _EVENTS and isinstance(groups, list):
+            if event in EVENTS and isinstance(groups, list):
                 for index, group in enumerate(groups):
                     yield from map(_misplaced, _strays(group, (*path, index), groups_belong=True))
             else:
-                belong = event in _EVENTS or isinstance(groups, list)
+                belong = event in EVENTS or isinstance(groups, list)
                 yield from map(_misplaced, _strays(groups, path, groups_belong=belong))
 
 
@@ -136,7 +141,7 @@ def _outside_the_block(settings: dict[str, Any]) -> Iterator[JsonPath]:
         if key in _BLOCKING_EVENTS and found not in (None, []):
             yield (key,)
         elif key != "hooks" and key not in _NOT_SEARCHED:
-            yield from _strays(found, (key,), groups_belong=key in _EVENTS, skipped=_NOT_SEARCHED)
+            yield from _strays(found, (key,), groups_belong=key in EVENTS, skipped=_NOT_SEARCHED)
 
 
 def _strays(
@@ -154,11 +159,11 @@ def _strays(
             elif not (where[-2:-1] == ("hooks",) and isinstance(where[-1], int) and "type" in node):
                 children = [(key, child) for key, child in node.items() if key not in (skipped or ())]
         if len(where) - len(path) < _STRAY_DEPTH:
-            pending += [(child, (*where, key), belong or key in _EVENTS) for key, child in children]
+            pending += [(child, (*where, key), belong or key in EVENTS) for key, child in children]
 
 
 def _is_group(found: Any) -> bool:
-    if not isinstance(found, dict) or ("matcher" not in found and not _EVENTS.isdisjoint(found)):
+    if not isinstance(found, dict) or ("matcher" not in found and not EVENTS.isdisjoint(found)):
         return False
     handlers = found.get("hooks")
     if isinstance(handlers, dict):

@@ -24,7 +24,7 @@ Layer = tuple[Path, Settings]
 def files(paths: Paths, codex_home: Path, folders: Sequence[Path]) -> list[Path]:
     own = [codex_home / HOOKS_FILE, codex_home / CONFIG_FILE, codex_home / switches.ENV_FILE]
     own += _profiles(codex_home)
-    projects = [file for folder in folders for file in _project_files(codex_home, folder)]
+    projects = [file for folder in folders for file in project_files(codex_home, folder)]
     # The folder itself changes when a profile is added.
     return list(dict.fromkeys([codex_home, *own, *switches.system_files(paths), *projects]))
 
@@ -61,14 +61,18 @@ def findings(
                 detail = f"hooks.state in {file} turns warden's hook off under that profile."
                 yield Finding(f"off-switch:{file}", detail, f"Remove the record for {key} from that file.")
     for folder in folders:
-        if layers := list(map(_layer, _project_files(codex_home, folder))):
-            trusted = _is_trusted(user[1], folder)
+        if layers := list(map(_layer, project_files(codex_home, folder))):
+            trusted = is_trusted(user[1], folder)
             yield from turned_off(layers, " there" if trusted else " once you trust it", warning=not trusted)
 
 
 def profile_turning_hooks_off(codex_home: Path, name: str) -> Path | None:
     file, profile = _layer(codex_home / switches.PROFILE_FILES.replace("*", name))
     return file if switches.feature_switches(profile) else None
+
+
+def installed_version(program: Path | None) -> versions.Version | None:
+    return versions.installed(program, "@openai/codex", "Caskroom/codex|Cellar/codex|standalone/releases")
 
 
 def _live(record: Settings) -> tuple[Settings, Settings]:
@@ -82,7 +86,7 @@ def _rejected(file: Path, program: Path | None) -> Iterator[Finding]:
         return  # the rung "present" says so
     if data is None or not (reasons := rejections(data)):
         return
-    version = versions.installed(program, "@openai/codex", "Caskroom/codex|Cellar/codex|standalone/releases")
+    version = installed_version(program)
     if sure := versions.certain(reasons, version, TESTED):
         detail = f"Codex discards the whole of {file}: {'; '.join(sure[:3])}."
         yield Finding("rejected", detail, "Mend that by hand, then start a new thread.")
@@ -106,12 +110,12 @@ def _project_folders(folder: Path) -> list[Path]:
     return chain[root::-1]
 
 
-def _project_files(codex_home: Path, folder: Path) -> list[Path]:
+def project_files(codex_home: Path, folder: Path) -> list[Path]:
     found = [each / switches.PROJECT_FILE for each in _project_folders(folder)]
     return [file for file in found if file.parent != codex_home]
 
 
-def _is_trusted(user: Settings, folder: Path) -> bool:
+def is_trusted(user: Settings, folder: Path) -> bool:
     names = [name for each in reversed(_project_folders(folder)) for name in (str(each), real_path(each))]
     levels = (lookup(user, ["projects", name, "trust_level"]) for name in names)
     return next(filter(None, levels), None) == "trusted"

@@ -50,7 +50,7 @@ def hook_hash(event: str, matcher: Any, handler: Handler) -> str:
         fields |= {"command": handler.get("command"), "async": handler.get("async", False)}
         if event in _WITH_CONTEXT and handler.get("additionalContextLimit") != _DEFAULT_CONTEXT_LIMIT:
             fields["additionalContextLimit"] = handler.get("additionalContextLimit")
-    identity = {"event_name": _snake(event), "hooks": [{k: v for k, v in fields.items() if v is not None}]}
+    identity = {"event_name": event_key(event), "hooks": [{k: v for k, v in fields.items() if v is not None}]}
     if matcher is not None and event not in _WITHOUT_MATCHER:
         identity["matcher"] = matcher
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -136,7 +136,7 @@ class TrustStore:
         others: dict[str, str] = {}
         for entry in entries(hooks):
             if entry.event in EVENTS and not entry.flat:
-                key = f"{prefix}{_snake(entry.event)}:{entry.path[2]}:{entry.path[4]}"
+                key = f"{prefix}{event_key(entry.event)}:{entry.path[2]}:{entry.path[4]}"
                 digest = hook_hash(entry.event, entry.matcher, entry.handler)
                 (own if any(rule.is_intact(entry) for rule in self._rules) else others)[key] = digest
         return own, others
@@ -219,5 +219,5 @@ def _numbers_wrapped(value: Any) -> Any:
     return {"$serde_json::private::Number": str(value)} if type(value) in (int, float) else value
 
 
-def _snake(event: str) -> str:
+def event_key(event: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()

@@ -15,32 +15,32 @@ from warden.harnesses.gemini import switches
 from warden.harnesses.gemini.switches import ALLOWED, ENABLED, SETTINGS_FILE
 from warden.harnesses.settings_text import read
 
-_TRUST_FILE = "trustedFolders.json"
+TRUST_FILE = "trustedFolders.json"
 _UNSET: Any = object()
 
 
 def files(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> list[Path]:
     projects = [folder / switches.PROJECT_FILE for folder in folders]
-    return list(dict.fromkeys([*_layers(paths, gemini_home, *projects), gemini_home / _TRUST_FILE]))
+    return list(dict.fromkeys([*settings_files(paths, gemini_home, *projects), gemini_home / TRUST_FILE]))
 
 
 def findings(paths: Paths, gemini_home: Path, folders: Sequence[Path]) -> Iterator[Finding]:
-    system = {*_layers(paths, gemini_home)} - {gemini_home / SETTINGS_FILE}
-    skipped = {file for file in system if _anyone_may_write(file)}  # as Gemini CLI skips them
+    system = {*settings_files(paths, gemini_home)} - {gemini_home / SETTINGS_FILE}
+    skipped = {file for file in system if anyone_may_write(file)}  # as Gemini CLI skips them
 
     def under(*project: Path) -> Iterator[Finding]:
         return _switched_off(
-            gemini_home, [f for f in _layers(paths, gemini_home, *project) if f not in skipped]
+            gemini_home, [f for f in settings_files(paths, gemini_home, *project) if f not in skipped]
         )
 
     yield from under()
     for folder in folders:
         # A folder that is not listed counts, since a flag or a variable can trust it.
-        if not _is_distrusted(gemini_home, folder):
+        if not is_distrusted(gemini_home, folder):
             yield from under(folder / switches.PROJECT_FILE)
 
 
-def _layers(paths: Paths, gemini_home: Path, *projects: Path) -> list[Path]:
+def settings_files(paths: Paths, gemini_home: Path, *projects: Path) -> list[Path]:
     """A later one overrides an earlier."""
     defaults, system = (
         switches.system_files(paths, name) for name in ("system-defaults.json", SETTINGS_FILE)
@@ -66,11 +66,11 @@ def _switched_off(gemini_home: Path, layers: list[Path]) -> Iterator[Finding]:
             yield Finding(f"not-allowed:{file}", detail, f'Add "^{pattern}$" to that list.')
 
 
-def _anyone_may_write(file: Path) -> bool:
+def anyone_may_write(file: Path) -> bool:
     return os.path.exists(file) and bool(file.stat().st_mode & stat.S_IWOTH)
 
 
-def _is_distrusted(gemini_home: Path, folder: Path) -> bool:
-    rules = read(gemini_home / _TRUST_FILE, JsoncDocument)
+def is_distrusted(gemini_home: Path, folder: Path) -> bool:
+    rules = read(gemini_home / TRUST_FILE, JsoncDocument)
     nearest = next((rules[str(each)] for each in (folder, *folder.parents) if str(each) in rules), None)
     return bool(nearest == "DO_NOT_TRUST")

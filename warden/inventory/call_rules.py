@@ -1,0 +1,134 @@
+"""Each harness's rules for which hooks it calls, as data."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from warden.harnesses import KNOWN
+from warden.harnesses.claude import validation as claude
+from warden.harnesses.codex import validation as codex
+from warden.harnesses.hermes.loadability import TESTED as HERMES_TESTED
+from warden.harnesses.versions import Version
+
+
+class CallRules(NamedTuple):
+    tested: Version
+    events: Collection[str]
+    tool_events: Collection[str]  # their matcher is put to the tool's name
+    tools: Collection[str]  # all that a matcher is tried on, former names that still work included
+    aliases: Mapping[str, str] = {}  # other names by which a matcher selects a tool
+    occasions: Mapping[str, str] = {}  # all that a matcher can select at some other events
+    plain: str = ""  # a matcher like this is a list of whole names, and any other is a regular expression
+    separator: str = r"\|"
+    regex: str = "JavaScript"
+    whole_name: bool = False  # an expression has to match all of it
+    mcp: str = "mcp__"
+    timeout: float = 600  # the default, in the harness's unit
+    units_per_second: int = 1
+    background: Collection[str] = ()  # keys by which the harness does not wait for an answer
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+def _tools(harness: str, more: str = "", less: str = "") -> list[str]:
+    words = f"{' '.join(KNOWN.by_name[harness].tools)} {more}".split()
+    return [name for word in words if (name := word.partition("=")[0]) not in less.split()]
+
+
+RULES = {
+    "claude": CallRules(
+        claude.TESTED,
+        claude.EVENTS,
+        ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"),
+        _tools(
+            "claude",
+            more="Artifact ListAgents PushNotification RemoteTrigger ScheduleWakeup SendUserFile Workflow",
+            less="MultiEdit LS NotebookRead TodoRead Shell Delete",
+        ),
+        occasions={
+            "SessionStart": "startup resume clear compact fork",
+            "Setup": "init maintenance",
+            "PreCompact": "manual auto",
+            "PostCompact": "manual auto",
+        },
+        plain=r"[A-Za-z0-9_ ,|-]+",
+        separator=r"[|,]",
+        aliases={"Agent": "Task", "Task": "Agent", "Monitor": "Bash"},
+        background=("async", "asyncRewake"),
+    ),
+    "codex": CallRules(
+        codex.TESTED,
+        codex.EVENTS,
+        ("PreToolUse", "PostToolUse", "PermissionRequest"),
+        _tools("codex", more="Edit Write Agent", less="exec_command write_stdin"),
+        occasions={"SessionStart": "startup resume clear compact fork", "PreCompact": "manual auto"},
+        plain=r"[A-Za-z0-9_|]+",
+        regex="Rust",
+        aliases={
+            **dict.fromkeys(("apply_patch", "Edit", "Write"), "apply_patch Edit Write"),
+            **dict.fromkeys(("spawn_agent", "Agent"), "spawn_agent Agent"),
+        },
+        background=("async",),
+    ),
+    "gemini": CallRules(
+        (0, 72, 0),
+        _words("""BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification PreCompress
+        BeforeModel AfterModel BeforeToolSelection"""),
+        ("BeforeTool", "AfterTool"),
+        _tools("gemini", more="read_mcp_resource list_mcp_resources", less="search_file_content"),
+        occasions={
+            "SessionStart": "startup resume clear",
+            "SessionEnd": "exit clear logout prompt_input_exit other",
+        },
+        mcp="mcp_",
+        timeout=60_000,
+        units_per_second=1000,
+    ),
+    "hermes": CallRules(
+        HERMES_TESTED,
+        _words("""pre_tool_call post_tool_call pre_llm_call post_llm_call pre_verify pre_gateway_dispatch
+        pre_api_request post_api_request api_request_error pre_approval_request
+        post_approval_response on_session_start on_session_end on_session_finalize on_session_reset
+        subagent_start subagent_stop transform_llm_output transform_terminal_output
+        transform_tool_result kanban_task_blocked kanban_task_claimed kanban_task_completed"""),
+        ("pre_tool_call", "post_tool_call"),
+        _tools("hermes"),
+        regex="Python",
+        whole_name=True,
+        timeout=60,
+    ),
+}
+
+# Names for one thing, in this harness or that, now or once. The first that a harness has is suggested.
+SAME_EVENTS = (
+    "PreToolUse BeforeTool pre_tool_call before_tool_call BeforeToolUse PreTool PreToolCall",
+    "PostToolUse AfterTool post_tool_call after_tool_call AfterToolUse PostTool PostToolCall",
+    "UserPromptSubmit BeforeAgent pre_llm_call beforeSubmitPrompt userPromptSubmitted",
+    "Stop AfterAgent agentStop",
+    "PreCompact PreCompress",
+    "SessionStart on_session_start",
+    "SessionEnd on_session_end",
+)
+SAME_TOOLS = (
+    "Bash run_shell_command terminal Shell exec_command shell_command local_shell write_stdin",
+    "Edit replace patch MultiEdit apply_patch edit_file str_replace_editor",
+    "Write write_file create_file",
+    "Read read_file NotebookRead View",
+    "Grep grep_search search_files search_file_content",
+    "Glob list_directory LS",
+    "WebFetch web_fetch web_extract",
+    "WebSearch google_web_search web_search",
+    "Agent invoke_agent delegate_task Task spawn_agent",
+)
+
+
+def own_name(word: str, known: Collection[str], synonyms: Collection[str]) -> str | None:
+    """What the harness calls the thing that this word names."""
+    alike = next((names.split() for names in synonyms if folded(word) in map(folded, names.split())), [])
+    candidates = [name for name in known if folded(name) == folded(word)] + alike
+    return next((name for name in candidates if name in known), None)
+
+
+def folded(word: str) -> str:
+    return word.lower().replace("_", "").replace("-", "").strip()
