@@ -1,14 +1,23 @@
 """Checking one hook by reading alone."""
 
-from warden.harnesses.hook_check import HookCheck
 from warden.inventory.calling import calling_faults
-from warden.inventory.model import Checked, Fault, Hook, Machine
+from warden.inventory.hook_check import HookCheck
+from warden.inventory.listening import listening_faults
+from warden.inventory.model import Checked, Hook, Machine
+from warden.inventory.objecting import Objections
+from warden.inventory.starting import starting_faults
 
 
 def check_hook(hook: Hook, machine: Machine) -> Checked:
-    command = HookCheck(hook.handler, machine.paths.home, machine.search_path)
-    starting = [Fault(f.cause, f.detail, f.remedy, not f.warning) for f in command.findings("It")]
-    is_guard = hook.event in ("PreToolUse", "BeforeTool")
-    faults = [fault for fault in (*calling_faults(hook), *starting) if is_guard or not fault.of_guards]
-    depends_on = dict.fromkeys([hook.file, *hook.loaded_by, *command.files()])
-    return Checked(hook, tuple(faults), is_guard, tuple(depends_on))
+    check = HookCheck(hook, machine)
+    objections = Objections(check)
+    is_guard = objections.is_guard
+    found = [
+        *calling_faults(hook),
+        *starting_faults(check),
+        *listening_faults(check, is_guard),
+        *objections.faults(),
+    ]
+    faults = tuple(fault for fault in found if is_guard or not fault.of_guards)
+    depends_on = dict.fromkeys([hook.file, *hook.loaded_by, *check.files()])
+    return Checked(hook, faults, is_guard, tuple(depends_on))

@@ -1,0 +1,72 @@
+"""Does it see what it is asked about? A harness sends JSON on standard input, and nothing else."""
+
+import re
+from collections.abc import Iterator
+
+from warden.inventory.hook_check import HookCheck
+from warden.inventory.model import Fault
+
+_PAYLOAD_VARIABLE = re.compile(
+    r"(?:(?:CLAUDE|GEMINI|CODEX)_(?:CODE_)?)?(?:HOOK_)?(?:TOOL_(?:INPUT|NAME|ARG|PARAM|OUTPUT|RES|USE|CALL)\w*"
+    r"|(?:EDITED_|CHANGED_)?FILES?(?:_?PATHS?)?|COMMAND|(?:USER_)?PROMPT|INPUT|ARGUMENTS)|CLAUDE_BASH_COMMAND"
+)
+# What scripts look for at the top of the payload, where no harness has it.
+_MISPLACED = "command|file_?[pP]ath|path|content|toolInput|tool_?[aA]rgs|input|args|arguments|param(?:eter)?s"
+_JQ_READS = re.compile(rf"""\bjq\b(?: +-[\w-]+)* +["']\(?\.(?:tool\.)?({_MISPLACED})\b""")
+_PARSED = re.compile(r"(\w+)(?:: \w+)? = (?:json\.loads?|JSON\.parse)\(")
+_USE_STDIN = "Read the JSON on standard input, as in: jq -r .tool_input.command"
+
+
+def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
+    protocol, reading, event = check.protocol, check.reading, check.hook.event
+    if (
+        reading.opaque
+        or not event
+        or event not in (protocol.before_tool, protocol.after_tool, protocol.prompt)
+    ):
+        return
+    outcome = "so it never sees the " + ("prompt" if event == protocol.prompt else "call")
+    if any(source.reads_input for source in reading.sources):
+        if event != protocol.prompt:
+            yield from _key_faults(check, outcome)
+        return
+    code = reading.code
+    for name in sorted({name for source in reading.sources for name in source.variables}):
+        is_set = name in check.variables or re.search(
+            rf"\b{name}\+?=|\b(?:for|read|local)\b[^\n;$]* {name}\b", code
+        )
+        if _PAYLOAD_VARIABLE.fullmatch(name) and not is_set:
+            detail = f"It reads ${name}, which {check.title} never sets, {outcome}."
+            # A logger may have a default, and a formatter that is given no file may take them all.
+            bare = reading.runs_checks and name in reading.unquoted and not re.search(r"\[|jq", code)
+            gets_by = bare or re.search(rf"{name}:-[^}}]", code)
+            yield Fault("unset-variable", detail, _USE_STDIN, dead=is_guard or not gets_by)
+            return
+    for source in reading.sources:
+        if source.expects_argument and source.file:
+            yield Fault(
+                "no-argument", f"{source.name} expects an argument and gets none, {outcome}.", _USE_STDIN
+            )
+            return
+
+
+def _key_faults(check: HookCheck, outcome: str) -> Iterator[Fault]:
+    code, hook = check.reading.code, check.hook
+    if "tool_input" not in code:
+        keys = _JQ_READS.findall(code)
+        for name in _PARSED.findall(code):
+            keys += re.findall(rf"""\b{name}(?:\??\.|\.get\(["']|\[["'])({_MISPLACED})\b""", code)
+        if keys and not re.search(r"tool_response|transcript_path", code):
+            detail = f"It looks for `{keys[0]}`, but {check.title} sends `tool_input`, {outcome}."
+            yield Fault("payload-key", detail, "Read `tool_input.command` or `tool_input.file_path`.")
+    elif hook.harness == "codex" and "file_path" in code and not re.search(r"\bcommand\b(?! -v)|patch", code):
+        if re.fullmatch(r"(?:(?:Edit|Write|MultiEdit|apply_patch)\|?)+", str(hook.matcher).strip("^()$")):
+            detail = f"It looks for `file_path`, but Codex sends an edit as a patch, {outcome}."
+            yield Fault("payload-key", detail, "Take the paths from the patch in `tool_input.command`.")
+    elif (
+        hook.harness == "gemini"
+        and re.search(r"""[!=]= *["']Bash["']""", code)
+        and "shell" not in code.lower()
+    ):
+        detail = "It looks for the tool `Bash`, a name that Gemini CLI never sends, so it sees no command."
+        yield Fault("payload-key", detail, "Compare with `run_shell_command`.")

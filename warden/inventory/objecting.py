@@ -1,0 +1,250 @@
+"""Can it object? Whether a hook means to block, and whether its harness would take any notice."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from warden.inventory.hook_check import HookCheck
+from warden.inventory.model import Fault
+from warden.inventory.protocols import NAME, PERMISSION, Shape
+from warden.inventory.scripts.answers import COMPUTED, objects_in
+from warden.inventory.scripts.model import Exit
+
+_REFUSAL = re.compile(
+    r"(?i)(?<![a-z])(?:block(?:ed|ing|s)?|den(?:y|ied)|forbidden|refus(?:e|ed|ing)|reject(?:ed)?|prohibited"
+    r"|not (?:allowed|permitted)|disallowed|protected|violations?|dangerous)(?![a-z])|⛔|🚫|🛑"
+)
+_LENIENT = re.compile(r"(?i)non-?blocking|(?:not|n't|never|without) block|fail.open|advisory|\bwarn")
+_OWN_TROUBLE = re.compile(
+    r"(?i)not (?:found|installed|set)|usage|command -v|\bwhich |(?:invalid|parse|parsing|no) (?:json|input)"
+    r"|is required|^cd |! -[dfx] |-z "
+)
+_MATCHING = re.compile(
+    r"\bgrep\b|=~|== *\*|^\S*\*\S*\)|\bre\.\w+\(|\.(?:test|includes|match|\w+[wW]ith)\(|^\s*if .* in "
+)
+_FAILED_CHECK = re.compile(r"(?i)\bfail|\bfix\b|\b(?:test|lint|tsc|pytest|typecheck)\b.*\|\|")
+_SAYS_BLOCKED = re.compile(
+    r"""(?:echo|print|printf|error|log|write)\W+(?:\[\w+\] )?(?:BLOCKED|Blocked|DENIED)\b"""
+)
+_VERDICT_KEYS = ("decision", "permissionDecision", "permission", "action", "behavior", "status", "result")
+_DENYING = ("deny", "denied", "block", "blocked", "reject", "ask")
+_DENYING_FLAGS = {"block": "true", "deny": "true", "allow": "false", "approve": "false", "continue": "false"}
+_GUARD_NAME = re.compile(
+    r"(?i)guard|block|protect|deny|secur|safe|valid|gate|enforc|prevent|polic|forbid|secret|danger|firewall"
+)
+_BYSTANDER_NAME = re.compile(r"(?i)log|notif|format|track|sound|event|metric|telemetr|remind|suggest|observ")
+_MESSAGE = re.compile(r">&2|stderr|console\.(?:error|warn)|logging")
+_ANY_TEXT = re.compile(r"\b(?:echo|printf?|cat|console|stdout)\b")
+
+
+class Objections:
+    def __init__(self, check: HookCheck) -> None:
+        self._check, self._protocol, self._reading = check, check.protocol, check.reading
+        self._event, self._code = check.hook.event, check.reading.code
+        self._objects = objects_in(self._code)
+        self._denials = [fields for fields in self._objects.found if self._is_denial(fields)]
+        self._misdirected = [fields for fields in self._objects.to_stderr if self._is_denial(fields)]
+        if self._protocol.blocks_above:  # Gemini CLI reads stderr when stdout is empty
+            self._denials += self._misdirected
+        exits = [(source, exit) for source, exit in self._reading.exits if exit.status]
+        self._blocking = [each for each in exits if self._protocol.blocks(each[1].status or 0)]
+        self._ignored = [each for each in exits if each not in self._blocking and self._is_meant(each[1])]
+        self._before_tool = self._event in (self._protocol.before_tool, "PermissionRequest")
+        # One script may serve several events, and object at only some of them.
+        given = any(
+            start.later_words and "/" in start.path for start in self._reading.starts if not start.caller.file
+        )
+        self._shared = given or "hook_event_name" in self._code
+        if self._shared and not self._before_tool:
+            self._denials = [fields for fields in self._denials if PERMISSION not in fields]
+
+    @property
+    def is_guard(self) -> bool:
+        protocol, event = self._protocol, self._event
+        if not protocol.before_tool:
+            return event in ("pre_tool_call", "before_tool_call")
+        if event in protocol.cannot_block or event == protocol.after_tool:
+            return self._is_misplaced()
+        if not (self._before_tool or event == protocol.prompt or event in protocol.stops):
+            return False
+        if self._blocking or self._ignored or self._denials or self._misdirected or self._only_says_so():
+            return True
+        if not self._reading.opaque and not self._computes():
+            return False
+        if self._objects.piecemeal and re.search(r"""["'](?:deny|block)\b""", self._code):
+            return True
+        # It could not be read, so its name has to tell.
+        names = " ".join(os.path.basename(word) for word in self._check.hook.command.split())
+        return bool(_GUARD_NAME.search(names)) or (
+            event == protocol.before_tool and not _BYSTANDER_NAME.search(names)
+        )
+
+    def faults(self) -> Iterator[Fault]:
+        yield from self._context_faults()
+        protocol, event, title = self._protocol, self._event, self._check.title
+        if not protocol.before_tool or not self.is_guard:
+            return
+        move = f"Move it to {protocol.before_tool} or {protocol.prompt}, if it is to prevent something."
+        if event in protocol.cannot_block:
+            yield Fault("cannot-block", f"Nothing can be blocked at {event}, so this never blocks.", move)
+        elif event == protocol.after_tool:
+            detail = f"At {event} the call has already run, so this never prevents it."
+            yield Fault("too-late", detail, move, dead=not self._is_heard())
+        elif not self._is_heard():
+            yield from self._why_unheard()
+        else:
+            for source, exit in self._ignored:
+                plain = _says_refusal(exit) and not re.search(r"(?i)decision|exit\W+2", exit.context)
+                if plain and self._blocking and source.certain and not exit.lost and not self._fails_closed():
+                    detail = (
+                        f"One refusal never blocks: {title} ignores status {exit.status} {source.at(exit)}."
+                    )
+                    yield Fault("exit-status", detail, "Exit with 2 there.", dead=False)
+                    break
+
+    def _is_heard(self) -> bool:
+        """False only where every way of objecting has been ruled out."""
+        if self._reading.opaque or self._objects.piecemeal or self._fails_closed() or self._computes():
+            return True
+        by_status = self._event not in self._protocol.deaf_to_status and not self._is_mute()
+        if by_status and any(not exit.lost for _, exit in self._blocking):
+            return True
+        return bool(self._accepted()) and not self._is_drowned()
+
+    def _why_unheard(self) -> Iterator[Fault]:
+        title, never = self._check.title, "so this never blocks."
+        lost = [(source, exit) for source, exit in self._blocking if exit.lost]
+        if self._accepted():
+            detail = f"It prints plain text before its answer, and {title} then reads neither, {never}"
+            yield Fault("stray-output", detail, "Send all other output to stderr.")
+        elif lost:
+            detail = f"The status 2 from {lost[0][0].name} is lost, as {lost[0][1].lost}, {never}"
+            yield Fault("lost-status", detail, "Let the command end with the guard's own status.")
+        elif self._blocking and self._event in self._protocol.deaf_to_status:
+            yield Fault(
+                "exit-status", f"{title} ignores the status at {self._event}, {never}", self._print_this()
+            )
+        elif self._blocking:
+            detail = f"It exits with 2 but writes no reason to stderr, which {title} needs, {never}"
+            yield Fault("no-reason", detail, "Write the reason to stderr before it exits.")
+        elif self._denials:
+            yield Fault("answer-shape", f"{self._flaw(self._denials[0])}, {never}", self._print_this())
+        elif self._ignored:
+            source, exit = self._ignored[0]
+            detail = f"It refuses with status {exit.status} {source.at(exit)}, which {title} ignores, {never}"
+            yield Fault("exit-status", detail, "Exit with 2, and write the reason to stderr.")
+        elif self._misdirected:
+            yield Fault("answer-shape", f"It prints its answer to stderr, {never}", "Print it to stdout.")
+        elif self._only_says_so():
+            detail = f"It says that it blocks, but ends with no status or answer to that effect, {never}"
+            yield Fault("exit-status", detail, "Exit with 2 after the message.")
+
+    def _is_meant(self, exit: Exit) -> bool:
+        """Whether a failing status is an objection, and not the script's own trouble."""
+        if exit.on_error or (_LENIENT.search(exit.context) and not _SAYS_BLOCKED.search(exit.context)):
+            return False
+        if _REFUSAL.search(exit.context):
+            return True
+        if _OWN_TROUBLE.search(exit.context):
+            return False
+        before_tool = self._event == self._protocol.before_tool
+        checks = before_tool or self._event in self._protocol.stops
+        return bool(
+            (before_tool and _MATCHING.search(exit.context))
+            or (checks and _FAILED_CHECK.search(exit.context))
+        )
+
+    def _is_denial(self, fields: dict[str, str]) -> bool:
+        for name, value in fields.items():
+            key = name.rpartition(".")[2]
+            computed = (
+                value == COMPUTED
+                and key in _VERDICT_KEYS[:2]
+                and re.search(r"\b(?:deny|block)\b", self._code)
+            )
+            if (
+                (key in _VERDICT_KEYS and value.lower() in _DENYING)
+                or _DENYING_FLAGS.get(name) == value
+                or computed
+            ):
+                return True
+        return False
+
+    def _accepted(self) -> list[dict[str, str]]:
+        shapes = self._protocol.denials.get(self._event)
+        printed = self._objects.found + self._denials
+        return [each for each in printed if shapes is None or any(_fits(each, shape) for shape in shapes)]
+
+    def _computes(self) -> bool:
+        return any(exit.status is None and not exit.lost for _, exit in self._reading.exits)
+
+    def _fails_closed(self) -> bool:
+        return self._check.hook.handler.get("onFailure") == "block"
+
+    def _is_mute(self) -> bool:
+        speaks = _MESSAGE.search(self._code) or (self._protocol.blocks_above and _ANY_TEXT.search(self._code))
+        return self._protocol.needs_text and not speaks and not self._reading.runs_checks
+
+    def _is_drowned(self) -> bool:
+        return any(
+            source.chatter and source.certain and "{" in source.code for source in self._reading.sources[:2]
+        )
+
+    def _only_says_so(self) -> bool:
+        return self._before_tool and bool(_SAYS_BLOCKED.search(self._code))
+
+    def _is_misplaced(self) -> bool:
+        """After a call, status 2 is the usual way to report on it. Only a claim to prevent it is a fault."""
+        if self._shared:
+            return False
+        if self._event != self._protocol.after_tool:
+            own = [each for each in self._blocking if each[0].certain]
+            objects = objects_in("\n".join(each.code for each in self._reading.sources if each.certain)).found
+            denies = any(
+                each.get(key) in ("deny", "block") for each in objects for key in ("decision", PERMISSION)
+            )
+            return denies or any(_says_refusal(exit) for _, exit in own)
+        if any(fields.get(PERMISSION) == "deny" for fields in self._denials):
+            return True
+        looks_back = self._reading.runs_checks or re.search(
+            r"tool_response|open\(|read_text|readFile|-f ", self._code
+        )
+        return not looks_back and any(_SAYS_BLOCKED.search(exit.context) for _, exit in self._blocking)
+
+    def _flaw(self, fields: dict[str, str]) -> str:
+        title = self._check.title
+        for shape in self._protocol.denials.get(self._event, ()):
+            lacking = [key for key in shape if key not in fields]
+            if lacking and any(fields.get(key) in values for key, values in shape.items() if key != NAME):
+                return f"Its answer lacks `{lacking[0]}`, without which {title} ignores it"
+        return f"Its answer is not one that {title} takes for a denial at {self._event}"
+
+    def _print_this(self) -> str:
+        shape = self._protocol.denials[self._event][0]
+        fields = [f'`{key}` = "{values[0]}"' if values else f"`{key}`" for key, values in shape.items()]
+        return f"Print JSON with {' and '.join(fields)}."
+
+    def _context_faults(self) -> Iterator[Fault]:
+        key = "hookSpecificOutput.additionalContext"
+        given = [fields for fields in self._objects.found if key in fields or "additionalContext" in fields]
+        named = self._protocol.needs_event_name
+        if not given or not self._protocol.before_tool or self._objects.piecemeal or self._reading.opaque:
+            return
+        if not any(key in fields and (NAME in fields or not named) for fields in given):
+            detail = (
+                f"{self._check.title} ignores its `additionalContext`, so the agent never sees that text."
+            )
+            fix = "Put it inside `hookSpecificOutput`" + (", beside `hookEventName`." if named else ".")
+            yield Fault("ignored-context", detail, fix, dead=not self.is_guard)
+
+
+def _fits(fields: dict[str, str], shape: Shape) -> bool:
+    return all(
+        key in fields and (not values or fields[key] in (*values, COMPUTED)) for key, values in shape.items()
+    )
+
+
+def _says_refusal(exit: Exit) -> bool:
+    """In a message, and not just in a comment or a name."""
+    messages = re.findall(r"(?m)\b(?:echo|printf?|error|log|write)\b.*", exit.context)
+    return any(map(_REFUSAL.search, messages)) and not exit.on_error

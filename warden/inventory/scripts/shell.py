@@ -1,0 +1,153 @@
+"""Reading shell text: how it ends, what becomes of each command's status, and what it expects."""
+
+import functools
+import re
+from pathlib import Path
+
+from tree_sitter import Node
+
+from warden.analysis.shell import Stream, grammar
+from warden.analysis.shell.trace import Place, Step
+from warden.inventory.scripts.model import Exit, Source
+from warden.inventory.scripts.trees import context_of, nodes_of, unclosed, without_comments
+
+_BLOCKS = ("if_statement", "elif_clause", "else_clause", "case_item", "list", "function_definition")
+_SEQUENCES = ("program", "compound_statement", "subshell", "if_statement", "elif_clause", "else_clause")
+_NOT_STATEMENTS = ("comment", "elif_clause", "else_clause")
+_PAIRS = (("if", "fi"), ("do", "done"), ("case", "esac"), ('"', '"'))
+_BASH_ONLY = {
+    "[[": "`[[ ]]`",
+    "array": "an array",
+    "function": "the word `function`",
+    "process_substitution": "`<( )`",
+}
+_ERREXIT = re.compile(r"(?:\bset|^#!\S+)(?: +-\w+)* +-(?:[a-z]*e|o errexit)|\btrap .*\bERR\b")
+_KEEPS_STATUS = re.compile(r"\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])", re.MULTILINE)
+_ARGUMENT = re.compile(r"""(?i)(?:file|path|command|cmd|input|tool|prompt)\w*="?\$(?:1|\{1(?::?-)?\})""")
+_GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\})", re.DOTALL)
+
+
+def read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, set[str]]:
+    """What the text alone says, and the variables that it leaves unquoted in a command."""
+    nodes = nodes_of(grammar.syntax_tree(text))
+    code = without_comments(text, nodes)
+    source = Source("shell", file, code, opaque=nodes[0].has_error, crash=unclosed(nodes, _PAIRS))
+    used = [Place(text, node) for node in nodes if node.type == "variable_name"]
+    used = [place for place in used if place.node.parent and place.node.parent.type.endswith("expansion")]
+    source.variables = {place.text_of(place.node) for place in used}
+    source.reads_input = bool(re.search(r"/dev/stdin|<&0|/dev/fd/0", code))
+    for node in nodes:
+        place = Place(text, node)
+        if node.type == "variable_assignment" and not arguments and _ARGUMENT.match(place.text_of(node)):
+            source.expects_argument |= not place.in_function
+        if node.type in _BASH_ONLY or (
+            node.type == "file_redirect" and text.startswith("<<<", node.start_byte)
+        ):
+            source.bash_only = source.bash_only or _BASH_ONLY.get(node.type, "`<<<`")
+    if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text) and nodes[0].has_error:
+        source.crash = "holds the markers of a merge conflict"
+    return source, {place.text_of(place.node) for place in used if _is_unquoted(place)}
+
+
+def _is_unquoted(place: Place) -> bool:
+    for _, parent in place.outwards():
+        if parent.type in ("string", "variable_assignment", "test_command", "heredoc_body"):
+            return False
+        if parent.type == "command":
+            return not place.text_of(parent).startswith(("echo", "printf"))
+    return False
+
+
+def exit_of(step: Step) -> Exit:
+    place = step.places[-1]
+    literal = re.fullmatch(r"""exit +["']?(\d{1,3})["']?""", place.text_of(place.node))
+    status = int(literal[1]) if literal else None
+    named = re.fullmatch(r"""exit +"?\$\{?([A-Z_]+)\}?"?""", place.text_of(place.node))
+    values = re.findall(rf"\b{named[1]}\b(?<![${{]{named[1]})(=\d+\b)?", place.text) if named else []
+    if len(values) == 1 and values[0]:
+        status = int(values[0][1:])
+    line = place.text.count("\n", 0, place.node.start_byte) + 1
+    return Exit(status, line, context_of(place.text, place.node, _BLOCKS), lost=status_lost(step, exits=True))
+
+
+def status_lost(step: Step, *, exits: bool = False) -> str:
+    """What surely keeps the command's status from being the script's. `exits`: the command ends its shell."""
+    exits |= "exec" in step.wrappers
+    for place in reversed(step.places):
+        if place.in_function or _has(_KEEPS_STATUS, place.text):
+            return ""
+        for node, parent in place.outwards():
+            if not exits and (loss := _loss(place, node, parent)):
+                return loss
+            if parent.type in ("subshell", "command_substitution", "pipeline"):
+                if exits and parent.type == "pipeline" and (loss := _loss(place, node, parent)):
+                    return loss
+                exits = False
+        # Whether the outer command started a shell of its own is not followed up.
+        if exits and place is not step.places[0] and not _starts_shell(step, place):
+            return ""
+        exits = False
+    return ""
+
+
+@functools.lru_cache(maxsize=16)  # it is asked for every command of a script
+def _has(pattern: re.Pattern[str], text: str) -> bool:
+    return bool(pattern.search(text))
+
+
+def _starts_shell(step: Step, inner: Place) -> bool:
+    outer = step.places[step.places.index(inner) - 1]
+    return bool(re.match(r"\S*sh ", outer.text_of(outer.node)))
+
+
+def _loss(place: Place, node: Node, parent: Node) -> str:
+    following = node.next_sibling
+    if following and following.type == "&":
+        return "`&` runs it in the background"
+    if parent.type == "pipeline" and following and "pipefail" not in place.text:
+        return "a pipe ends with the status of its last command"
+    if parent.type == "list" and following and following.type == "||":
+        return "the `||` after it replaces the status"
+    if parent.type in _SEQUENCES and not _has(_ERREXIT, place.text):
+        later = node.next_named_sibling
+        while later and later.type == "comment":
+            later = later.next_named_sibling
+        if later and later.type not in _NOT_STATEMENTS:
+            return "a later command replaces the status"
+    return ""
+
+
+def fallback(step: Step) -> str:
+    """What `||` runs if the command fails."""
+    place = step.places[-1]
+    for node, parent in place.outwards():
+        if parent.type == "list" and node == parent.children[0] and parent.children[1].type == "||":
+            return place.text_of(parent.children[-1])
+    return ""
+
+
+def is_certain(step: Step) -> bool:
+    """Whether it runs on every branch, with nothing to take its place."""
+    other = fallback(step)
+    if other and not _GIVES_UP.fullmatch(other):
+        return False
+    return not any(place.in_branch for place in step.places)
+
+
+def inherits_input(step: Step) -> bool:
+    redirected = any(redirect.descriptor == 0 for redirect in step.command.redirects)
+    given = step.command.input
+    by_cat = [each.program for each in given.sources] == ["cat"] and not given.sources[0].arguments
+    return not redirected and (given == Stream() or by_cat)
+
+
+def is_silenced(step: Step) -> bool:
+    return any(each.descriptor == 1 and each.target.text == "/dev/null" for each in step.command.redirects)
+
+
+def is_chatter(step: Step) -> bool:
+    """An `echo` of plain words to standard output, at the script's top level."""
+    place, words = step.places[0], step.command.arguments
+    on_top = len(step.places) == 1 and place.node.parent is not None and place.node.parent.type == "program"
+    plain = bool(words) and bool(re.match(r"[^-{}\"'\s\0]", words[0].text))
+    return step.command.program == "echo" and on_top and plain and not re.search(r"\bexec +\d?>", place.text)
