@@ -70,10 +70,10 @@ def disown(
     """Stop keeping an adopted hook. It stays in the settings, for you to edit or remove."""
     situation = current_situation()
     adopted = situation.require_installation().adopted
-    if id not in (hook.id for hook in adopted):
+    if not (ids := {hook.id for hook in adopted if hook.is_called(id)}):
         known = ", ".join(hook.id for hook in adopted) or "none"
         raise UsageError(f"No adopted hook is called {id}. Adopted: {known}.")
-    change_adopted(situation, drop={id})
+    change_adopted(situation, drop=ids)
     say(f"warden no longer keeps {id}. The hook itself was left in place.")
 
 
@@ -98,7 +98,7 @@ def _take(situation: Situation, hooks: list[AdoptedHook], *, quietly: bool = Fal
     if not quietly:
         ids = {hook.id for hook in hooks}
         print_rows([row_of(inspect(order)) for order in adopted.orders(situation) if order.id in ids])
-        say(f"Adopted {len(hooks)}. Before you change or remove one, run `warden disown ID`.")
+        say(f"Adopted {len(hooks)}. Before you remove one, run `warden disown ID`.")
 
 
 def _list(hooks: Sequence[AdoptedHook], state: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.guards.manifest import Guard
+from warden.harnesses.claude.descriptor import FORMER_NAMES
 from warden.harnesses.claude.descriptor import HARNESS as CLAUDE
 from warden.model.event import Event, FileWrite, Moment, Replacement, ToolCall
 
@@ -47,7 +48,7 @@ class Call:
     def _payloads(self) -> list[_Payload]:
         event, tool = self.event, self.event.tool
         if event.harness == CLAUDE.name and not event.borrower:
-            return [_Payload(self._original, (tool.name,) if tool else ())]
+            return list(self._as_claude_sends(tool)) if tool else [_Payload(self._original)]
         fields = _common_fields(event)
         if tool is None:
             return [_Payload(encoded(fields | _moment_fields(event)))]
@@ -56,9 +57,20 @@ class Call:
             fields["tool_response"] = _response(tool)
         own = (tool.name, f"mcp__{tool.mcp_server}__{tool.mcp_tool}") if tool.mcp_tool else (tool.name,)
         return [
-            _Payload(encoded(fields | {"tool_name": name, "tool_input": given}), (name, *own))
+            _Payload(encoded(fields | {"tool_name": name, "tool_input": given}), (*_names(name), *own))
             for name, given in _tool_uses(tool, event.folder)
         ]
+
+    def _as_claude_sends(self, tool: ToolCall) -> Iterator[_Payload]:
+        yield _Payload(self._original, _names(tool.name))
+        if tool.name == "Monitor" and tool.command is not None:
+            # Hooks that match Bash get it as a call of Bash, so their scripts know no other name for it.
+            as_bash = {"tool_name": "Bash", "tool_input": {"command": tool.command}}
+            yield _Payload(encoded(json.loads(self._original) | as_bash), ("Bash",))
+
+
+def _names(tool: str) -> tuple[str, ...]:
+    return (tool, *FORMER_NAMES.get(tool, ()))
 
 
 def encoded(fields: dict[str, Any]) -> bytes:

@@ -1,23 +1,40 @@
 """Keeping the user's own hooks in a `hooks` table."""
 
+import contextlib
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from standing_orders import Document, Finding
-from warden.harnesses.hook_table import Entry, Handler, entries, label
-from warden.state.installation import AdoptedHook
+from standing_orders.time_limit import Stalled, within
+from warden.analysis import shell
+from warden.base.locks import wiring_lock
+from warden.base.paths import Paths
+from warden.harnesses.hook_table import (
+    SCRIPT_NAME,
+    Entry,
+    Handler,
+    command_words,
+    entries,
+    label,
+    remove_entries,
+)
+from warden.harnesses.successors import is_another_version, key, successors
+from warden.state import adoption_notes
+from warden.state.installation import AdoptedHook, Installation
 
 _IDENTIFYING = ("type", "command", "url", "prompt", "server", "tool")
-_TUNABLE = ("timeout", "statusMessage")
+_PATIENCE_SECONDS = 0.2
 _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "args")
+_NAMEABLE = ("event", "matcher", *_IDENTIFYING, *_SILENCING, "timeout", "onFailure")
 
 
 def identity(event: str, matcher: Any, handler: Handler) -> str:
     """What makes two entries the same hook, whatever their options."""
-    parts = [event, "" if matcher in (None, "*") else matcher, [handler.get(key) for key in _IDENTIFYING]]
+    parts = [event, "" if matcher in (None, "*") else matcher, [handler.get(name) for name in _IDENTIFYING]]
     return json.dumps(parts, sort_keys=True, default=str)
 
 
@@ -36,53 +53,139 @@ def adoptable(site: str, settings: dict[str, Any], is_ours: Callable[[Handler], 
     return list(hooks.values())
 
 
-@dataclass(frozen=True)
 class AdoptedHooks:
-    """The rule that each adopted hook stays wired. A time-out that the user changes stays as changed."""
+    """The rule that no adopted hook is lost from a site's own settings. An edit is no loss."""
 
-    hooks: tuple[AdoptedHook, ...]
+    def __init__(self, paths: Paths, hooks: Iterable[AdoptedHook]) -> None:
+        self._paths, self.hooks = paths, [hook for hook in hooks if not hook.origin]
 
     def check(self, document: Document) -> Iterator[Finding]:
-        for hook, _ in self._unwired(document):
+        for hook in self._to_put_back(document):
             yield Finding(
                 "adopted",
-                f"The adopted hook {hook.id} on {hook.event} is missing or was changed.",
-                f"To change or remove that hook, first run `warden disown {hook.id}`.",
+                f"The adopted hook {hook.id} on {hook.event} is missing.",
+                f"To remove that hook, first run `warden disown {hook.id}`.",
             )
+        for hook, _ in self._superseded(document):
+            detail = f"The adopted hook {hook.id} has lost its script to a version that has its own entry."
+            yield Finding("superseded", detail)
 
     def mend(self, document: Document) -> Document:
-        for hook, altered in list(self._unwired(document)):
-            if altered is None:
-                matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
-                document = document.append(["hooks", hook.event], {**matcher, "hooks": [hook.handler]})
-            else:
-                tuned = {key: altered.handler[key] for key in _TUNABLE if key in altered.handler}
-                document = document.set(altered.path, hook.handler | tuned)
+        if stale := [entry.path for _, entry in self._superseded(document)]:
+            document = remove_entries(document, lambda entry: entry.path in stale)
+        for hook in self._to_put_back(document):
+            matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
+            document = document.append(["hooks", hook.event], {**matcher, "hooks": [hook.handler]})
         return document
 
-    def _unwired(self, document: Document) -> Iterator[tuple[AdoptedHook, Entry | None]]:
-        """Each hook that is not intact, with the entry that is its altered self if there is one."""
-        unclaimed: dict[str, list[Entry]] = {}
-        for entry in entries(document.value) if self.hooks else ():
-            if not entry.flat:
-                unclaimed.setdefault(identity(entry.event, entry.matcher, entry.handler), []).append(entry)
-        lacking = []
+    def standing(self, settings: dict[str, Any]) -> dict[str, Entry]:
+        """The entry that each hook is now, by its id."""
+        present = _grouped(settings) if self.hooks else []
+        found = following(self._paths, self.hooks, present)
+        for hook in (hook for hook in self.hooks if hook.id not in found):
+            if newer := self._newer(hook, [each for each in present if each not in found.values()]):
+                found[hook.id] = newer
+        return found
+
+    def lacks_script(self, hook: AdoptedHook) -> bool:
+        """`python3 gone.py` exits with 2, and so would refuse every call."""
+        files = [*hook.scripts, *_named_scripts(hook.handler, self._paths)]
+        try:
+            what = f"a look for the script of {hook.id}"
+            return not within(_PATIENCE_SECONDS, what, lambda: all(map(os.path.exists, files)))
+        except Stalled:  # a slow drive is no sign of a missing script
+            return False
+
+    def _to_put_back(self, document: Document) -> list[AdoptedHook]:
+        standing = self.standing(document.value)
+        return [hook for hook in self.hooks if hook.id not in standing and not self.lacks_script(hook)]
+
+    def _superseded(self, document: Document) -> Iterator[tuple[AdoptedHook, Entry]]:
+        """An upgrade may take its entry out and add the new one later. A heal in between leaves both."""
+        present = _grouped(document.value) if self.hooks else []
         for hook in self.hooks:
-            alike = unclaimed.get(identity(hook.event, hook.matcher, hook.handler), [])
-            intact = [entry for entry in alike if _options(entry.handler) == _options(hook.handler)]
-            alike[:] = [entry for entry in alike if entry not in intact]
-            if not intact:
-                lacking.append((hook, alike))
-        for hook, alike in lacking:
-            # With other arguments it is another hook of the user's, which is not ours to overwrite.
-            arguments = hook.handler.get("args") or []
-            altered = next(
-                (each for each in alike if each.handler.get("args") in (None, [], arguments)), None
-            )
-            if altered:
-                alike.remove(altered)
-            yield hook, altered
+            if self._newer(hook, present):
+                yield from ((hook, entry) for entry in present if key(entry) == key(hook))
+
+    def _newer(self, hook: AdoptedHook, present: list[Entry]) -> Entry | None:
+        """The entry of another version, if only that one has its script."""
+        for entry in present:
+            if (
+                is_another_version(hook, entry)
+                and key(entry) not in map(key, self.hooks)
+                and self.lacks_script(hook)
+                and not self.lacks_script(hook._replace(handler=entry.handler, scripts=()))
+            ):
+                return entry
+        return None
+
+
+def following(paths: Paths, hooks: Sequence[AdoptedHook], present: Sequence[Entry]) -> dict[str, Entry]:
+    """Which of the entries of one file or plugin each hook is now, by its id."""
+    keys = set(map(key, present))
+    changed = [hook.id for hook in hooks if key(hook) not in keys]
+    beside = {id: adoption_notes.read(paths, id, "beside").get("entries") for id in changed}
+    return successors(hooks, present, beside)
+
+
+def followed(hook: AdoptedHook, id: str, entry: Entry) -> AdoptedHook:
+    """The record of a hook that has become this entry, which has this id."""
+    if key(hook) == key(entry):
+        return hook
+    former = [each for each in dict.fromkeys([*hook.former_ids, hook.id]) if each != id]
+    return hook._replace(
+        id=id, event=entry.event, matcher=entry.matcher, handler=entry.handler, scripts=(), former_ids=former
+    )
+
+
+def record_change(
+    paths: Paths, hook: AdoptedHook, now: AdoptedHook, present: Iterable[Entry]
+) -> Iterator[Finding]:
+    """Store how a hook stands, among these entries. Yields the notice, if it was edited."""
+    adoption_notes.write(paths, now.id, "beside", {"entries": sorted(set(map(key, present)) - {key(now)})})
+    if now == hook:
+        return
+    with wiring_lock(paths, _PATIENCE_SECONDS):
+        installation = Installation.load(paths)
+        if not installation or hook not in installation.adopted:  # disowned, or followed already
+            return
+        installation.with_adopted({hook.id: now}).save(paths)
+    if now.id != hook.id:
+        adoption_notes.forget(paths, hook.id)
+    if key(now) != key(hook):
+        old, new = (
+            {**each.handler, "event": each.event, "matcher": each.matcher or None} for each in (hook, now)
+        )
+        what = ", ".join(name for name in _NAMEABLE if old.get(name) != new.get(name)) or "options"
+        renamed = f", as {now.id}" * (now.id != hook.id)
+        detail = f"The adopted hook {hook.id} was changed ({what}). warden keeps it as it is now{renamed}."
+        yield Finding("followed", detail, "If you did not mean that, `warden doctor` shows it.", warning=True)
+
+
+def _named_scripts(handler: Handler, paths: Paths) -> Iterator[str]:
+    """For a hook whose files are not on record, as they were not in release 0.1.0."""
+    commands = [command_words(handler)]
+    if "args" not in handler:
+        with contextlib.suppress(shell.LimitError):
+            script = shell.parse(" ".join(commands.pop()), os.devnull, paths)
+            commands = [
+                [os.path.join(each.folder, word.text) if _is_path(word.text) else "" for word in each.words]
+                for each in script.commands
+            ]
+    for words in commands:
+        for place, word in enumerate(words):
+            is_known = os.path.isabs(word) and not re.search(rf"[\0$*]|^{os.devnull}", word)
+            if is_known and (place == 0 or SCRIPT_NAME.fullmatch(os.path.basename(word))):
+                yield word
+
+
+def _is_path(word: str) -> bool:
+    return "/" in word or bool(SCRIPT_NAME.fullmatch(word))
+
+
+def _grouped(settings: dict[str, Any]) -> list[Entry]:
+    return [entry for entry in entries(settings) if not entry.flat]
 
 
 def _options(handler: Handler) -> dict[str, Any]:
-    return {key: handler[key] for key in (*_SILENCING, "onFailure") if key in handler}
+    return {name: handler[name] for name in (*_SILENCING, "onFailure") if name in handler}

@@ -10,6 +10,8 @@ from warden.launcher.script import mentions_launcher
 
 Handler = dict[str, Any]
 
+SCRIPT_NAME = re.compile(r"[\w.-]{1,60}\.(sh|py|[cm]?js|ts|rb|pl|ps1)")
+
 
 class Entry(NamedTuple):
     event: str
@@ -77,7 +79,7 @@ def label(handler: Handler) -> str:
     text = " ".join(command_words(handler))[:2000]
     words = [word.strip("\"'") for word in re.sub(r"""\w+=("[^"]*"|'[^']*'|\S*)""", "", text).split()]
     names = [os.path.basename(word) for word in words if "://" not in word]
-    scripts = [name for name in names if re.fullmatch(r"[\w.-]{1,60}\.(sh|py|[cm]?js|ts|rb|pl|ps1)", name)]
+    scripts = [name for name in names if SCRIPT_NAME.fullmatch(name)]
     programs = [name for name in names[:1] if re.fullmatch(r"[\w.-]{1,40}", name)]
     kind = handler.get("type")
     return (scripts + programs + [kind if kind in ("http", "prompt", "agent") else "hook"])[0]

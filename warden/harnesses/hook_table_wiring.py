@@ -25,10 +25,8 @@ class HookTableWiring(Wiring):
         self._is_ours = current.is_ours
         self.hooks = self.settings_file(self.home / self.harness.hooks_file, self.hooks_format(self._is_ours))
         self.users_hooks = self.hooks  # where the hooks are that the user can have adopted
-        self.own, self.adopted_rule = (
-            EitherForm(self.hooks, current, former),
-            adopted_hooks.AdoptedHooks(tuple(adopted)),
-        )
+        self.own = EitherForm(self.hooks, current, former)
+        self.adopted_rule = adopted_hooks.AdoptedHooks(paths, adopted)
 
     def entry_rules(self) -> tuple[OwnEntriesRule, OwnEntriesRule]:
         """For warden's entries as they are written now, and as release 0.1.0 wrote them."""

@@ -1,22 +1,44 @@
 """The first rung: warden's entries, and the adopted ones, are in each harness's files."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from standing_orders import Finding, Order, ensure
+from standing_orders import Finding, Order, ParseError, SettingsFile, ensure
 from standing_orders.deadlines import with_deadline
 from standing_orders.time_limit import is_behind_link
+from warden.harnesses.adopted_hooks import AdoptedHooks, followed, hook_id, record_change
+from warden.harnesses.hook_table import entries
 from warden.harnesses.installed import wired_files
+from warden.state.adoption_notes import scripts_marker
 from warden.state.situation import Situation
 
 
 def orders(situation: Situation) -> Iterator[Order]:
     for id, wired in wired_files(situation.installation).items():
-        kept = ensure(
-            id, wired.file, *wired.rules, on_broken=situation.policy.on_broken, also_watch=wired.also_watch
-        )
+        adopted = next((rule for rule in wired.rules if isinstance(rule, AdoptedHooks) and rule.hooks), None)
+        watched = [*wired.also_watch, *([scripts_marker(situation.paths)] if adopted else [])]
+        kept = ensure(id, wired.file, *wired.rules, on_broken=situation.policy.on_broken, also_watch=watched)
+        if adopted:
+            kept = _following(kept, situation, wired.file, adopted)
         yield careful_of_links(kept)
+
+
+def _following(kept: Order, situation: Situation, file: SettingsFile, rule: AdoptedHooks) -> Order:
+    """An edit is recorded at once, so that a wipe just after it does not bring the old entry back."""
+
+    def remember() -> Iterator[Finding]:
+        with contextlib.suppress(ParseError):  # a writer got in since the check
+            settings = file.read().value
+            standing, present = rule.standing(settings), list(entries(settings))
+            for hook in rule.hooks:
+                if entry := standing.get(hook.id):
+                    now = followed(hook, hook_id(hook.site, entry), entry)
+                    yield from record_change(situation.paths, hook, now, present)
+        yield from (kept.remember and kept.remember()) or ()
+
+    return dataclasses.replace(kept, remember=remember)
 
 
 def is_at_home(path: Path, situation: Situation) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,13 +31,26 @@ class Site(NamedTuple):
 
 
 class AdoptedHook(NamedTuple):
-    """One of the user's own hooks, which warden keeps wired."""
+    """One of the user's own hooks, which warden watches over."""
 
     id: str
     site: str
     event: str
     matcher: str | None
     handler: dict[str, Any]
+    origin: str = ""  # its plugin's name or its file's path, unless it stands in the site's own settings
+    project: str = ""
+    keeps_enabled: bool = False  # the site's own settings enable its plugin, and a heal sees to that
+    scripts: Sequence[str] = ()  # the files that its command names
+    files: Sequence[str] = ()  # those that hold its entry and enable its plugin
+    cases: Sequence[dict[str, Any]] = ()
+    former_ids: Sequence[str] = ()  # from before it was edited
+
+    def is_called(self, id: str) -> bool:
+        return id == self.id or id in self.former_ids
+
+    def as_record(self) -> dict[str, Any]:
+        return {key: each for key, each in self._asdict().items() if each or key not in self._field_defaults}
 
 
 class Runtime(NamedTuple):
@@ -108,9 +121,15 @@ class Installation(NamedTuple):
 
     def save(self, paths: Paths) -> None:
         record: dict[str, Any] = self._asdict() | {"runtime": self.runtime._asdict()}
-        for key in ("sites", "adopted", "leftovers"):
+        for key in ("sites", "leftovers"):
             record[key] = [each._asdict() for each in record[key]]
+        record["adopted"] = [hook.as_record() for hook in self.adopted]
         write_with_spare(paths.installation_file, record)
+
+    def with_adopted(self, changes: Mapping[str, AdoptedHook | None]) -> "Installation":
+        """Each hook of these ids is replaced, added, or dropped for None."""
+        hooks = {hook.id: hook for hook in self.adopted} | dict(changes)
+        return self._replace(adopted=list({hook.id: hook for hook in hooks.values() if hook}.values()))
 
 
 def order_label(id: str, paths: Paths) -> str:

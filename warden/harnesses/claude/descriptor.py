@@ -7,6 +7,17 @@ from warden.model.harness import Arguments, Harness, Tools
 MODE_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_USE_COWORK_PLUGINS")
 POLICY_KEYS = ("disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization")
 CONFIG_DIR, SHELL_PREFIX = "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SHELL_PREFIX"
+# A matcher that has one of a tool's former names still selects it.
+FORMER_NAMES = {
+    "Agent": ("Task",),
+    "TaskStop": ("KillShell", "KillBash"),
+    "TaskOutput": ("BashOutput", "BashOutputTool", "AgentOutput", "AgentOutputTool"),
+    "ListAgents": ("ListPeers",),
+    "SendUserMessage": ("Brief",),
+    "ListMcpResourcesTool": ("ListMcpResources",),
+    "ReadMcpResourceTool": ("ReadMcpResource",),
+    "ReadMcpResourceDirTool": ("ReadMcpResourceDir",),
+}
 
 HARNESS = Harness(
     name="claude",

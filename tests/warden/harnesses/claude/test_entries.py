@@ -4,7 +4,7 @@ import json
 import pytest
 
 from standing_orders import JsonDocument
-from warden.harnesses import adopted_hooks, hook_table
+from warden.harnesses import hook_table
 from warden.harnesses.claude import entries
 
 RULE = entries.OwnEntries()
@@ -82,18 +82,6 @@ def test_a_matcher_that_another_hook_shares_is_left_to_it():
     document = changed(lambda groups, ours: groups[0].update(matcher="Edit", hooks=[THEIRS, ours]))
     expected = [{"hooks": [THEIRS], "matcher": "Edit"}, *WIRED["hooks"]["PreToolUse"]]
     assert RULE.mend(document).value["hooks"]["PreToolUse"] == expected
-
-
-def test_an_adopted_hook_gets_its_options_back_and_keeps_a_new_timeout():
-    def settings(**options):
-        return {"hooks": {"Stop": [{"hooks": [THEIRS | options]}]}}
-
-    rule = adopted_hooks.AdoptedHooks(
-        tuple(adopted_hooks.adoptable("claude", settings(once=False), entries.is_ours))
-    )
-    assert list(rule.check(JsonDocument(json.dumps(settings(once=False, timeout=5))))) == []
-    stripped = JsonDocument(json.dumps(settings(timeout=5)))
-    assert rule.mend(stripped).value == settings(once=False, timeout=5)
 
 
 @pytest.mark.parametrize(
