@@ -25,10 +25,18 @@ class Manifest:
     # The release that a link is leaving, so that recover.sh needs nothing but its bundle.
     carried: Entries = field(default_factory=dict)
     undoes: str | None = None
+    # In place of `release`, for a change that switches several at once.
+    group: tuple[str, ...] = ()
+
+    @property
+    def releases(self) -> tuple[str, ...]:
+        return (self.release,) if self.release else self.group
 
     @property
     def target(self) -> Path:
-        return self.root / "releases" / self.release / CURRENT if self.release else self.root
+        if self.release:
+            return self.root / "releases" / self.release / CURRENT
+        return self.root / "releases" if self.group else self.root
 
     @property
     def before(self) -> dict[str, Entry | None]:
@@ -63,6 +71,7 @@ class Manifest:
                 "changes": {name: list(map(to_record, change)) for name, change in self.changes.items()},
                 "protected": {name: to_record(entry) for name, entry in self.protected.items()},
                 "carried": {name: to_record(entry) for name, entry in self.carried.items()},
+                **({"group": self.group} if self.group else {}),
             }
         )
 
@@ -79,4 +88,5 @@ class Manifest:
                 changes={name: Change(*map(from_record, pair)) for name, pair in fields["changes"].items()},
                 protected={name: from_record(entry) for name, entry in fields["protected"].items()},
                 carried={name: from_record(entry) for name, entry in fields["carried"].items()},
+                group=tuple(fields.get("group", ())),
             )

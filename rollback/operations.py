@@ -1,8 +1,8 @@
-"""The four changes that a caller can ask for. Each is a plan and a trial, under the lock."""
+"""The changes that a caller can ask for. Each is a plan and a trial, under the lock."""
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,6 +47,20 @@ def publish_release(
     """Copy a folder into an immutable release, and switch the `current` link of `name` to it."""
     plan = functools.partial(plans.for_release, store, name, source, steps or Steps(), protect)
     return _change(store, f"publish {name}", plan, confirm, progress)
+
+
+def switch_releases(
+    store: Store,
+    label: str,
+    sources: Mapping[str, Path | None],
+    steps: Steps | None = None,
+    *,
+    confirm: Confirm | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Publish several releases, and remove those whose source is None, in one trial: all or none."""
+    plan = functools.partial(plans.for_group, store, label, sources, steps or Steps())
+    return _change(store, label, plan, confirm, progress)
 
 
 def remove_release(
@@ -114,12 +128,12 @@ def _change(
                 raise Refused("Declined. Nothing was changed.")
             if recovered:
                 plan = replace(plan, notes=(f"Before this, {recovered}", *plan.notes))
-            if name := plan.manifest.release:
+            for name in plan.manifest.releases:
                 releases.expect_switch(store, name, plan.manifest.changes)
             report = Trial(store, plan, progress).run()
-            if plan.manifest.release and not store.journal.exists():
+            for name in () if store.journal.exists() else plan.manifest.releases:
                 with contextlib.suppress(OSError, RollbackError):  # the trial's outcome stands
-                    releases.update_roster(store, plan.manifest.release)
+                    releases.update_roster(store, name)
             return report
         finally:
             store.clear_work()

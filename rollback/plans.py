@@ -1,12 +1,13 @@
 """Each kind of change, worked out as data for the trial. Planning changes nothing that is live."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rollback import diffs, overlay, patches, protection, releases
 from rollback.bundles import Bundle
-from rollback.entries import Change, Entries, Source, inside, kind_of
+from rollback.entries import Change, Entries, Entry, Source, inside, kind_of
 from rollback.errors import ChangedSince, Refused
 from rollback.links import real_path
 from rollback.manifest import Manifest
@@ -22,6 +23,8 @@ class Plan:
     staged: Entries
     source: Source
     notes: tuple[str, ...] = ()
+    # The releases to make, each with its folder in `staged` and its own entries.
+    new_releases: Mapping[str, tuple[str, Entries]] = field(default_factory=dict)
 
 
 def for_overlay(store: Store, source: Path, into: Path, steps: Steps, protect: Iterable[Path]) -> Plan:
@@ -58,7 +61,25 @@ def for_release(store: Store, name: str, source: Path, steps: Steps, protect: It
     manifest = Manifest("publish", f"publish {name}", store.folder, changes, steps, release=name)
     protected = protection.locate(protect, Path(), manifest.paths(), store.folder)
     manifest = replace(manifest, protected=protection.snapshot(protected))
-    return Plan(manifest, entries, inside(folder))
+    return Plan(manifest, entries, inside(folder), new_releases={name: ("", entries)})
+
+
+def for_group(store: Store, label: str, sources: Mapping[str, Path | None], steps: Steps) -> Plan:
+    """Staged, each release is a folder of its name."""
+    folders = {name: _existing_folder(source) for name, source in sources.items() if source}
+    new = {name: releases.read_source(folder) for name, folder in folders.items()}
+    changes: dict[str, Change] = {}
+    for name in sources:
+        changes |= releases.link_changes(store, name, releases.id_of(new[name]) if name in new else None)
+    staged = dict.fromkeys(new, Entry("folder", 0o700))
+    staged |= {f"{name}/{path}": entry for name, entries in new.items() for path, entry in entries.items()}
+
+    def locate(staged_name: str) -> str:
+        name, _, path = staged_name.partition("/")
+        return str(folders[name] / path)
+
+    manifest = Manifest("publish", label, store.folder, changes, steps, group=tuple(sources))
+    return Plan(manifest, staged, locate, new_releases={name: (f"{name}/", new[name]) for name in new})
 
 
 def for_removal(store: Store, name: str, steps: Steps) -> Plan:
@@ -89,6 +110,11 @@ def for_rollback(store: Store, bundle: Bundle, force: bool, steps: Steps | None)
     manifest = Manifest(
         "rollback", label, old.root, changes, steps or old.steps, release=old.release, undoes=bundle.id
     )
+    if old.group:
+        for name in old.group:
+            if release_id := releases.switched(changes, name)[1]:
+                releases.mend(store, name, release_id)
+        return Plan(replace(manifest, group=old.group), {}, inside(store.folder))
     if old.release and (release_id := releases.switched(changes, old.release)[1]):
         releases.mend(store, old.release, release_id)
         entries = releases.sound_entries(store, old.release, release_id) or {}
@@ -100,21 +126,25 @@ def bundle_contents(
     store: Store, manifest: Manifest, source: Source
 ) -> tuple[Manifest, Source, Iterable[bytes]]:
     """The manifest to store, where the originals are, and the diff. For a link, these are of its releases."""
-    name, in_root = manifest.release, inside(manifest.root)
-    if name is None:
+    in_root = inside(manifest.root)
+    if not manifest.releases:
         return manifest, in_root, diffs.unified(manifest.changes, in_root, source)
-    ids = releases.switched(manifest.changes, name)
-    old, new = (releases.sound_entries(store, name, release_id) or {} for release_id in ids)
-    old_files, new_files = (inside(store.pristine / name / str(release_id) / "files") for release_id in ids)
-    diff = diffs.unified(
-        {path: Change(old.get(path), new.get(path)) for path in {*old, *new}}, old_files, new_files
-    )
-    carried = releases.in_store(name, ids[0], old) if ids[0] and old else {}
+    carried: dict[str, Entry | None] = {}
+    parts: list[Iterable[bytes]] = []
+    for name in manifest.releases:
+        ids = releases.switched(manifest.changes, name)
+        old, new = (releases.sound_entries(store, name, release_id) or {} for release_id in ids)
+        old_files, new_files = (inside(store.pristine / name / str(each) / "files") for each in ids)
+        changes = {path: Change(old.get(path), new.get(path)) for path in {*old, *new}}
+        if manifest.group:
+            parts.append([f"# {name}\n".encode()])
+        parts.append(diffs.unified(changes, old_files, new_files))
+        carried |= releases.in_store(name, ids[0], old) if ids[0] and old else {}
     pristine = releases.pristine_source(store)
     return (
         replace(manifest, carried=carried),
         lambda path: (pristine if path in carried else in_root)(path),
-        diff,
+        itertools.chain(*parts),
     )
 
 

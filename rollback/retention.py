@@ -48,7 +48,7 @@ def _in_use(store: Store) -> set[Bundle]:
 def _collect_releases(store: Store) -> None:
     needed: set[tuple[str, str | None]] = set()
     for bundle in list_bundles(store):
-        if name := bundle.manifest.release:
+        for name in bundle.manifest.releases:
             needed.update((name, switched) for switched in releases.switched(bundle.manifest.changes, name))
     folders = [folder for area in (store.releases, store.pristine) for folder in area.glob("*/")]
     needed.update((folder.name, read_link(folder / CURRENT)) for folder in folders)

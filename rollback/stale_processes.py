@@ -23,11 +23,11 @@ def running_now() -> list[psutil.Process]:
 
 
 def still_running_from(
-    earlier: list[psutil.Process], folder: Path, changed: Collection[str]
+    earlier: list[psutil.Process], folders: Collection[Path], changed: Collection[str]
 ) -> tuple[StaleProcess, ...]:
-    """Those whose program or script lies in `folder`, or that name or have loaded a changed file."""
+    """Those whose program or script lies in `folders`, or that name or have loaded a changed file."""
     libraries = set(filter(_LIBRARY.search, changed))
-    inside = os.path.join(folder, "")
+    inside = tuple(os.path.join(folder, "") for folder in folders)
     stale = []
     for process in earlier:
         with contextlib.suppress(psutil.Error, OSError):

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from rollback import bundling, durable, journal, preview, protection, releases, stale_processes, undo_trial
 from rollback.bundles import Bundle, set_committed
-from rollback.entries import differences, inside
+from rollback.entries import Source, differences, inside
 from rollback.errors import RollbackError, listing
 from rollback.journal import Journal
 from rollback.plans import Plan, bundle_contents
@@ -58,9 +58,10 @@ class Trial:
             runner.begin("check")
             with self._protecting():
                 self._check(manifest.steps.check)
-        if manifest.release and manifest.kind == "publish":
+        if self._plan.new_releases:
             runner.begin("stage")
-            releases.install(self._store, manifest.release, self._plan.staged, self._source)
+        for name, (below, entries) in self._plan.new_releases.items():
+            releases.install(self._store, name, entries, self._source_below(below))
         # A rollback with nothing left to restore still restarts, and still marks its publish as undone.
         if not manifest.changes and not manifest.undoes:
             return replace(self._report, outcome=Outcome.UNCHANGED)
@@ -87,15 +88,18 @@ class Trial:
             altered := differences(manifest.root, installed)
         ):
             self._add_notes(f"Changed again after the switch: {listing(altered)}.")
-        folder = manifest.target.parent if manifest.release else manifest.root
-        stale = stale_processes.still_running_from(earlier, folder, set(manifest.paths()))
+        folders = [self._store.releases / name for name in manifest.releases] or [manifest.root]
+        stale = stale_processes.still_running_from(earlier, folders, set(manifest.paths()))
         self._commit(bundle)
         outcome = Outcome.UNHEALTHY if self._report.failure else Outcome.COMMITTED
         return replace(self._report, outcome=outcome, stale_processes=stale)
 
+    def _source_below(self, folder: str) -> Source:
+        return lambda path: self._source(folder + path)
+
     def _check(self, check: str | Probe) -> None:
         folder, staged = self._store.work / "check", self._plan.staged
-        if not self._manifest.release:
+        if not self._manifest.releases:
             preview.copy_unchanged(self._manifest.root, staged, folder, self._store.folder, self._runner.tick)
         preview.add_staged(staged, self._source, folder)
         self._runner.run(check, folder)

@@ -1,27 +1,39 @@
-"""guard new, guard list and guard remove."""
+"""guard new, test, add, sync, list and remove."""
 
 import contextlib
 import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import rollback
+from rollback import Change, Report, diffs, releases
+from rollback.entries import inside
 from warden.alerts.store import Alerts
 from warden.base.errors import UsageError, WardenError
 from warden.cli import trial_output
 from warden.cli.registry import examples
-from warden.cli.terminal import AsJson, Yes, print_json, require_consent, say
+from warden.cli.terminal import AsJson, Yes, print_diff, print_json, require_consent, say
 from warden.guards import live
+from warden.guards.adding import Addition
 from warden.guards.manifest import Guard
+from warden.guards.origin import ORIGIN_NAME
 from warden.guards.schema import valid_name
+from warden.guards.sources import Source, Staged, shipped_names, stage
 from warden.guards.starter import write_starter
 from warden.guards.store import store_of
 from warden.orders import guards
 from warden.state.current import current_situation, installed_paths
+from warden.state.situation import Situation
 
-app = typer.Typer(no_args_is_help=True, help="Write, list and remove your own guards.")
+app = typer.Typer(no_args_is_help=True, help="Write, test, add, list and remove guards.")
+
+_SOURCE = "A shipped guard's name, a folder of guards, or a git URL."
+Rev = Annotated[str | None, typer.Option(help="For a git URL: a commit, tag or branch.")]
+_MOST_DIFF_LINES = 400
 
 
 @app.command()
@@ -35,6 +47,79 @@ def new(name: Annotated[Path, typer.Argument(help="The guard's name, and the fol
     write_starter(name)
     say(f"Wrote {name}/guard.toml and {name}/guard.sh, which denies force pushes.")
     say(f"Edit them, then run: warden publish {shlex.quote(str(name))}")
+
+
+@app.command()
+@examples("warden guard add git files secrets", "warden guard add git+https://example.com/acme/guards.git")
+def add(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help=_SOURCE, autocompletion=shipped_names)
+    ],
+    rev: Rev = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put guards live, all or none."""
+    situation = current_situation()
+    report = add_guards(situation, [Source.typed(each, rev) for each in sources], yes)
+    trial_output.conclude(situation, report, as_json)
+
+
+def add_guards(situation: Situation, sources: Sequence[Source], yes: bool) -> Report:
+    with _staged(situation, sources) as staged:
+        return _publish(
+            Addition(situation, f"add {', '.join(each.guard.name for each in staged)}", staged), yes
+        )
+
+
+@contextlib.contextmanager
+def _staged(situation: Situation, sources: Sequence[Source]) -> Iterator[list[Staged]]:
+    with tempfile.TemporaryDirectory(prefix="warden-guards-") as scratch:
+        yield stage(sources, situation.paths, Path(scratch))
+
+
+def _publish(addition: Addition, yes: bool) -> Report:
+    situation = addition.situation
+    if situation.policy_problem:
+        raise UsageError(f"Nothing was published. {situation.policy_problem}")
+
+    def confirm(manifest: rollback.Manifest) -> bool:
+        for each in addition.staged:
+            _show(each, store_of(situation.paths))
+        return trial_output.asking(yes)(manifest)
+
+    return addition.publish(confirm, trial_output.show_progress)
+
+
+def _show(staged: Staged, store: rollback.Store | None) -> None:
+    """What differs from the live guard of that name. Of a fetched one, the text as well."""
+    name, origin = staged.guard.name, staged.origin
+    say(f"{name}, from {staged.shown}{f' at {origin.commit}' * bool(origin.commit)}", bold=True)
+    say(f"  {describe(staged.guard)}")
+    if origin.paths:
+        say(f"  Only in {', '.join(origin.paths)}.")
+    before = next((each for each in store.live_releases() if each.name == name), None) if store else None
+    old = (store and before and releases.sound_entries(store, name, before.id)) or {}
+    new = releases.read_source(staged.folder)
+    changes = {
+        path: Change(old.get(path), new.get(path))
+        for path in {*old, *new} - {ORIGIN_NAME}
+        if old.get(path) != new.get(path)
+    }
+    if before:
+        say("  It replaces the live guard of that name.")
+    for line in trial_output.listed(changes):
+        say(line)
+    if origin.commit and changes:
+        old_files = store.pristine / name / before.id / "files" if store and before else staged.folder
+        diff = b"".join(diffs.unified(changes, inside(old_files), inside(staged.folder)))
+        lines = diff.decode(errors="replace").split("\n")
+        print_diff("\n".join(lines[:_MOST_DIFF_LINES]))
+        if len(lines) > _MOST_DIFF_LINES:
+            say(
+                f"  There is more. While this waits for your answer, the files are in {staged.folder}",
+                "yellow",
+            )
 
 
 @app.command("list")

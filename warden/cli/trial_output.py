@@ -83,11 +83,12 @@ def conclude(situation: Situation, report: Report, as_json: bool, *, undoable: b
 
 
 def _preview(manifest: Manifest) -> Iterator[str]:
-    if manifest.release is None:
+    if not manifest.releases:
         yield from listed(manifest.changes)
-    elif manifest.changes:
-        old, new = releases.switched(manifest.changes, manifest.release)
-        yield f"  The guard {manifest.release} goes from release {old or '(none)'} to {new or '(none)'}."
+    for name in manifest.releases:
+        old, new = releases.switched(manifest.changes, name)
+        if old or new:
+            yield f"  The guard {name} goes from release {old or '(none)'} to {new or '(none)'}."
     if manifest.protected:
         yield f"  Protected paths: {len(manifest.protected)}"
     for step in ("check", "restart", "health", "prove"):

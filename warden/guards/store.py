@@ -1,11 +1,13 @@
 """The store of guards' releases, bundles and trials, and what a hook call needs with none published."""
 
 import functools
+from pathlib import Path
 
 from rollback.store import Store
 from warden.base.paths import Paths
 
 MANIFEST_NAME = "guard.toml"
+SHIPPED = Path(__file__).with_name("shipped")
 SECONDS = 5.0  # for all the guards of one call: the client waits six for the supervisor
 
 
