@@ -27,18 +27,20 @@ from tests.support.cli import (
     write_settings,
 )
 from tests.support.inboxes import Webhook
+from tests.support.own_guards import script
 from tests.support.waiting import wait_for
 from warden.orders import present
 from warden.orders.reporter import Reporter
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
-THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "/opt/x-guard.sh --key sk-SECRET"}]}
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "~/x-guard.sh --key sk-SECRET"}]}
 USER = {"model": "opus", "env": {"TOKEN": "sk-SECRET"}, "hooks": {"PreToolUse": [THEIRS]}}
 
 
 @pytest.fixture
 def running(paths):
+    script(paths.home / "x-guard.sh")
     write_settings(USER)
     wire()
     with supervisor() as process:
@@ -218,6 +220,7 @@ def test_losing_the_whole_state_folder_is_healed(running, paths):
 
 
 def test_an_idle_supervisor_and_a_status_write_nothing(running, home):
+    wait_for((home / ".local/state/warden/protections/home.json").exists)
     before = snapshot(home)
     assert failing() == {}
     assert snapshot(home) == before

@@ -83,6 +83,21 @@ class Alerts:
                 for name in names:
                     self._retire(self._open / name)
 
+    def narrow(self, alert: Alert, cause: str, message: str, remedy: str) -> None:
+        """Give an open alert another cause and wording, without sending it again."""
+        narrowed = _new(alert.kind, alert.order, cause, message, remedy)
+        if cause == alert.cause and _reworded(alert, narrowed) == alert:
+            return
+        before, after = (self._open / _name(alert.order, each) for each in (alert.cause, cause))
+        with self._locked():
+            if standing := load(before):
+                save(after, _reworded(standing, narrowed)._replace(cause=cause))
+                if after != before:
+                    durable.remove(before)
+
+    def open_of(self, order: str) -> list[Alert]:
+        return [alert for _, alert in self._read(self._open) if alert.order == order]
+
     def open_orders(self) -> set[str]:
         return {alert.order for _, alert in self._read(self._open)}
 

@@ -1,5 +1,6 @@
 """install, uninstall and snippet."""
 
+import contextlib
 import os
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_co
 from warden.harnesses import TITLES
 from warden.harnesses.installed import wirings
 from warden.health.status import check_install
+from warden.inventory.survey import Survey
 from warden.setup import uninstall as removal
 from warden.setup.file_edits import FileEdit
 from warden.setup.install import InstallPlan, plan_install, renewed_files, start_service, wire
@@ -67,6 +69,8 @@ def install(
     situation = wire(plan)
     for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
         say(note, "yellow")
+    with contextlib.suppress(OSError):  # so that a loss shows even if no supervisor has run
+        Survey(situation, current_folders()).remember()
     rows, guarding = check_install(situation, current_folders())
     say()
     print_ladder(situation, rows)

@@ -31,7 +31,8 @@ SECTIONS = {
     },
     "Mend": {
         "heal": ("heal", "Mend what can be mended, now."),
-        "restore": ("restore", "Give back what a wipe took from a settings file."),
+        "restore": ("restore", "Give back what a settings file has lost."),
+        "dismiss": ("dismiss", "Hear no more of a finding about one of your hooks."),
         "pause": ("pause", "Stand down for a time."),
         "resume": ("pause", "End a pause, and every halt."),
     },

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +11,13 @@ from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.cli.registry import examples
 from warden.cli.terminal import DryRun, print_diff, say
+from warden.inventory import dismissals
+from warden.inventory.troubles import Trouble, names_of
 from warden.orders.declared import settings_files
-from warden.setup import lost_settings
+from warden.setup import lost_protections, lost_settings
 from warden.setup.lost_settings import unanswered
 from warden.setup.restore import restore_broken_save, restore_file
-from warden.state.current import current_situation
+from warden.state.current import current_folders, current_situation
 from warden.state.situation import Situation
 
 
@@ -33,27 +36,44 @@ def restore(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
 ) -> None:
-    """Give back what a wipe took from a settings file, or a save that did not parse. Later changes stay."""
+    """Give back a guard that is gone, what a wipe took, or a save that did not parse. Later changes stay."""
     if dismiss and dry_run:
         raise UsageError("Give --dismiss or --dry-run, not both. Nothing was changed.")
     situation = current_situation()
     situation.require_installation()
     kept = {real_path(each.path): each for each in settings_files(situation).values()}
-    if file and real_path(file) not in kept:
-        known = ", ".join(str(each.path) for each in kept.values())
+    gone = lost_protections.by_file(situation, current_folders())
+    if file and real_path(file) not in {*kept, *gone}:
+        known = ", ".join(dict.fromkeys([*(str(each.path) for each in kept.values()), *gone]))
         raise UsageError(f"warden keeps no history of {file}. It has: {known}.")
-    pending = [kept[real_path(file)]] if file else list(kept.values())
+    pending = [each for path, each in kept.items() if not file or path == real_path(file)]
+    gone = {path: each for path, each in gone.items() if not file or path == real_path(file)}
     if dismiss:
-        _dismiss(situation.paths, pending)
+        _dismiss(situation.paths, pending, list(gone.values()))
         return
     for each in pending:
-        _restore(situation, each, dry_run)
+        _restore(situation, each, dry_run, has_more=real_path(each.path) in gone)
         for included in settings_files(situation).values():  # what came back may name more files
             if kept.setdefault(real_path(included.path), included) is included:
                 pending.append(included)
+    dismissed = dismissals.load(situation.paths)
+    for trouble in gone.values():
+        _give_back(situation, trouble, dry_run, held_back=not file and trouble.is_among(dismissed))
 
 
-def _restore(situation: Situation, file: SettingsFile, dry_run: bool) -> None:
+def _give_back(situation: Situation, trouble: Trouble, dry_run: bool, *, held_back: bool) -> None:
+    path = trouble.losses[0].protection.file
+    if held_back:  # the user took it out on purpose, and has come for something else
+        say(f"{trouble.detail} You dismissed that. `warden restore {shlex.quote(path)}` gives it back.")
+    elif not (change := lost_protections.give_back(situation, trouble, write=not dry_run)):
+        say(f"{trouble.detail} {trouble.remedy}")
+    elif dry_run:
+        print_diff(change.diff())
+    else:
+        say(f"{path}: gave back {names_of(trouble.losses)}.")
+
+
+def _restore(situation: Situation, file: SettingsFile, dry_run: bool, *, has_more: bool) -> None:
     # Nothing can be added to a text that does not parse, so a wipe's losses come first.
     if not unanswered(file) and (change := restore_broken_save(situation, file, write=not dry_run)):
         left_over = None
@@ -68,17 +88,20 @@ def _restore(situation: Situation, file: SettingsFile, dry_run: bool) -> None:
         print_diff(change.diff())
     elif change:
         say(f"{file.path}: gave back {gave}.")
-    elif not left_over:
+    elif not (left_over or has_more):
         say(f"{file.path}: nothing was lost.")
     if left_over:
         copy = file.broken_save.copy
         say(f"{file.path} has changed since your save that did not parse. That text is in {copy}.")
 
 
-def _dismiss(paths: Paths, files: list[SettingsFile]) -> None:
+def _dismiss(paths: Paths, files: list[SettingsFile], gone: list[Trouble]) -> None:
     with wiring_lock(paths):
         dismissed = {file.path: lost for file in files if (lost := lost_settings.dismiss(file))}
     for path, lost in dismissed.items():
         say(f"{path}: left without {', '.join(lost)}. `warden restore` can still give that back.")
-    if not dismissed:
+    for each in gone:
+        dismissals.save(paths, each.cause, each.kinds)
+        say(f"{each.detail} Dismissed. `warden dismiss --undo {each.cause}` undoes that.")
+    if not (dismissed or gone):
         say("There was no note to dismiss.")

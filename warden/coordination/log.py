@@ -24,6 +24,7 @@ MARKED_TYPES = ("state", "handoff")
 RECENT_BYTES = 128 * 1024
 
 _MOST_STREAKS = 64
+_NEAR_BYTES = 64 * 1024
 _FIRST_READ_BYTES = 4096
 _LONGEST_READ_BYTES = 2**20
 _FIELDS = {"id": str, "type": str, "run": str, "workstream": str, "source": dict, "at": int, "marks": dict}
@@ -133,6 +134,15 @@ class Log:
             end = next(iter(streak.starts.values()), end)
         at = os.pread(self._descriptor, max(end - start, 0), start).rfind(_opening(id))
         return self.entry_at(start + at) if at >= 0 else None
+
+    def last_with(self, text: bytes, followed_by: bytes) -> Entry | None:
+        """The last entry near the end whose line holds the text, unless the other does not follow."""
+        end = os.fstat(self._descriptor).st_size
+        tail = os.pread(self._descriptor, _NEAR_BYTES, start := max(end - _NEAR_BYTES, 0))
+        at = tail.rfind(text)
+        if at < 0 or followed_by not in tail[at:]:
+            return None
+        return self.entry_at(start + tail.rfind(b"\n", 0, at) + 1)
 
     def append(self, entry: Entry, beginning: Callable[[], Entry]) -> Entry:
         """Call it under the lock. `beginning` gives the further fields of a first entry."""

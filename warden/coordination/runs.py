@@ -6,6 +6,7 @@ A run belongs for life to the workstream in which it began, and a sub-agent to t
 import contextlib
 import functools
 import itertools
+import json
 import os
 import re
 import time
@@ -20,8 +21,8 @@ from warden.base.records import encode_record, read_record
 from warden.coordination import directory
 from warden.coordination.entries import event_entry, has_lost_context, main_run, origin_of, run_id
 from warden.coordination.log import Entry, Log
-from warden.model.event import Event
-from warden.model.verdict import Verdict
+from warden.model.event import Event, Moment
+from warden.model.verdict import Decision, Verdict
 
 ACTIVE_SECONDS = 86400
 ORIGINS = "origins"
@@ -94,6 +95,16 @@ class RunLogs:
         origin = origin_of(event) | ({"broken": "missing"} if has_lost_context(event) else {})
         entry = event_entry(event, verdict, answered_by, keep_text=keep_text)
         self.record(run_id(event), workstream, entry, origin, patience=_HOOK_PATIENCE_SECONDS, sync=False)
+
+    def was_denied(self, event: Event, workstream: str) -> bool:
+        """Whether the last that the log says of this event's tool call is a denial before it."""
+        if not (event.tool and (file := self.find(run_id(event), workstream))):
+            return False
+        with Log(file) as log:
+            entry = (
+                log.last_with(b'"call": %b' % json.dumps(event.tool.id).encode(), b'"decision": "deny"') or {}
+            )
+        return (entry.get("moment"), entry.get("decision")) == (Moment.BEFORE_TOOL, Decision.DENY)
 
     def record(
         self, run: str, workstream: str, entry: Entry, origin: Entry, *, patience: float, sync: bool

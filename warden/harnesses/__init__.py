@@ -4,7 +4,8 @@ descriptor: `HARNESS`, all that can be said as data. The other modules hold only
 dialect: `dialect`, a `base_dialect.Dialect`: payload to Event, and Verdict to answer. On the hook path.
 switches: `off_switches(paths, home)`, for the self-protection gate. On the hook path.
 wiring: `WIRING`, a subclass of `base_wiring.Wiring`.
-transcript, if it keeps one that warden reads: `calls_since(file, offset, began)`.
+transcript, if it keeps one that warden reads: `calls_since(file, offset, began)`, and `hook_failures(event)`
+    if failed hooks are recorded there.
 """
 
 import functools
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from warden.harnesses.base_wiring import Wiring
     from warden.model.event import Event, ToolCall
     from warden.model.off_switches import OffSwitches
+    from warden.state.evidence import Failure
 
 _NAMES = ("claude", "codex", "gemini", "openclaw", "hermes")
 
@@ -43,9 +45,20 @@ def wiring(name: str) -> "type[Wiring]":
 
 
 def calls_since(event: "Event", offset: int, began: float) -> "list[ToolCall]":
-    if not (event.transcript and importlib.util.find_spec(f"{__name__}.{event.harness}.transcript")):
-        return []
-    return list(_module(event.harness, "transcript").calls_since(event.transcript, offset, began))
+    read = event.transcript and _transcript_reader(event.harness, "calls_since")
+    return list(read(event.transcript, offset, began)) if read else []
+
+
+def hook_failures(event: "Event") -> "list[Failure]":
+    """Those that the harness has recorded since this process last asked."""
+    read = event.transcript and not event.borrower and _transcript_reader(event.harness, "hook_failures")
+    return list(read(event)) if read else []
+
+
+@functools.cache
+def _transcript_reader(name: str, function: str) -> Any:
+    has_one = importlib.util.find_spec(f"{__name__}.{name}.transcript")
+    return has_one and getattr(_module(name, "transcript"), function, None)
 
 
 def _module(name: str, part: str) -> Any:

@@ -15,6 +15,7 @@ from warden import orders, service
 from warden.alerts.problems import delivery_problems
 from warden.base.text import show_duration
 from warden.harnesses.installed import wirings
+from warden.inventory import troubles
 from warden.orders import selftest
 from warden.selftest.result import fingerprint, last_result
 from warden.setup import lost_settings
@@ -69,7 +70,7 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     rows = [] if situation.sites else [Row("installed", False, situation.absence, "Run `warden install`.")]
     with_siblings = {site.id for site in situation.sites if situation.has_siblings(site)}
     for outcome in outcomes:
-        rows.append(row_of(outcome))
+        rows += rows_of(outcome)
         site, _, rung = outcome.order.id.rpartition(".")
         if rung == "answers" and site in times:
             rows.append(_seen_row(site, times[site], site in with_siblings))
@@ -114,6 +115,15 @@ def users_own_rows(situation: Situation, rows: list[Row]) -> Iterator[Row]:
 def _guards_off(situation: Situation, rows: Sequence[Row]) -> list[str]:
     ids = (row.id.removeprefix("guard.") for row in rows if row.id.startswith("guard."))
     return sorted(filter(situation.guard_is_off, {id.rpartition(".")[0] for id in ids}))
+
+
+def rows_of(outcome: Outcome) -> list[Row]:
+    """One for an order, but one for each finding about the user's own hooks."""
+    if outcome.order.id != troubles.ORDER or not outcome.findings:
+        return [row_of(outcome)]
+    return [
+        Row(f"{troubles.ORDER}.{e.cause}", e.warning, e.detail, e.remedy, e.warning) for e in outcome.findings
+    ]
 
 
 def row_of(outcome: Outcome) -> Row:

@@ -21,6 +21,7 @@ from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.guards import hook as guards
 from warden.guards.store import SECONDS
 from warden.harnesses.base_dialect import InvalidPayload
+from warden.hook import evidence
 from warden.hook.own_file_alerts import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
 from warden.model.event import Event, Moment, Speaker
@@ -82,6 +83,8 @@ def answer(
         hand_back(event, situation.coordination_dir)
     if is_real:
         # A full disk or a damaged record must not change the verdict. Status reports both.
+        with contextlib.suppress(Exception):
+            evidence.gather(situation, event, workstream, supervised=answered_by == _SUPERVISOR)
         with contextlib.suppress(Exception):
             logs, keep_text = RunLogs(situation.coordination_dir), situation.policy.logs_text
             logs.record_verdict(event, verdict, workstream, answered_by, keep_text=keep_text)

@@ -9,7 +9,7 @@ from standing_orders.json5_document import JsoncDocument
 from standing_orders.toml_document import TomlDocument
 from warden.inventory.model import Hook, Repair, Scope
 
-_SYNTAXES: dict[str, type[Document]] = {".json": JsoncDocument, ".toml": TomlDocument}
+SYNTAXES: dict[str, type[Document]] = {".json": JsoncDocument, ".toml": TomlDocument}
 
 
 def change_command(hook: Hook, change: Callable[[str], str]) -> Repair | None:
@@ -30,7 +30,7 @@ def change_document(
     hook: Hook, change: Callable[[Document], Document], *, moves_entries: bool = False
 ) -> Repair | None:
     """None for a file that warden does not edit."""
-    syntax = _SYNTAXES.get(hook.file.suffix)
+    syntax = SYNTAXES.get(hook.file.suffix)
     if syntax is None or hook.scope is Scope.MANAGED:
         return None
     return Repair(hook.file, lambda data: change(syntax.parse(data)).data, moves_entries=moves_entries)

@@ -13,7 +13,7 @@ from standing_orders.stillness import Stillness
 from warden.base.locks import wiring_lock
 from warden.guards.store import store_of
 from warden.harnesses.installed import wirings
-from warden.orders import loadable, profiles
+from warden.orders import hooks, loadable, profiles
 from warden.state.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.
@@ -41,7 +41,7 @@ _TRIAL_LOOK_SECONDS = 0.2
 
 
 def standing(situation: Situation) -> list[Order]:
-    """Every order but those of `loadable` and `profiles`, which depend on who asks, and from where."""
+    """Every order but those of `loadable`, `profiles` and `hooks`, which depend on who asks, and where."""
     return [*installed(situation), *published(situation)]
 
 
@@ -108,7 +108,7 @@ def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order
         return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
 
     here = [*loadable.orders(situation, folders), *profiles.orders(situation, os.environ)]
-    return sorted([*standing(situation), *here], key=place)
+    return sorted([*standing(situation), *here, *hooks.orders(situation, folders)], key=place)
 
 
 def while_current(order: Order, situation: Situation, current: Callable[[], Situation]) -> Order:

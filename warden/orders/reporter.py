@@ -8,6 +8,7 @@ from standing_orders import Finding, Outcome
 from standing_orders.rules import FROM_GIT
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
 from warden.harnesses.versions import UNTESTED
+from warden.inventory import alerting, troubles
 from warden.orders import file_alerts
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
@@ -38,6 +39,8 @@ class Reporter:
 
     def _store(self, outcome: Outcome) -> bool:
         order = outcome.order
+        if order.id == troubles.ORDER:
+            return not self._situation.stood_down and alerting.keep_in_step(self._alerts, outcome.findings)
         # A doubt is only a note in status. But a harness that does reject the file gives no sign of it.
         standing = [each for each in outcome.findings if not each.warning or each.cause.startswith(UNTESTED)]
         if outcome.wait and order.id in self._files:

@@ -29,7 +29,7 @@ def restore_file(
         whole = file.restored(data, overwritten=overwritten)
         return whole if whole in (None, data) else mended(file.format.parse(whole or b""), rules).data
 
-    with _explained(file):
+    with explained(file):
         if lost or (overwritten and file.path.exists()):
             file.wait_until_free()
         with wiring_lock(situation.paths) if write else contextlib.nullcontext():
@@ -48,7 +48,7 @@ def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool
     before, text = read_bytes(file.path), file.broken_save.text()
     if not (text and file.broken_save.is_latest(before)):
         return None
-    with _explained(file):
+    with explained(file):
         file.wait_until_free()
         with wiring_lock(situation.paths) if write else contextlib.nullcontext():
             given = not write or file.give_back_broken_save()
@@ -56,7 +56,7 @@ def restore_broken_save(situation: Situation, file: SettingsFile, *, write: bool
 
 
 @contextlib.contextmanager
-def _explained(file: SettingsFile) -> Iterator[None]:
+def explained(file: SettingsFile) -> Iterator[None]:
     try:
         yield
     except (CannotHeal, ShapeError) as error:

@@ -15,6 +15,7 @@ from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files, wirings
+from warden.inventory import disappeared
 from warden.orders.launcher import launcher_files
 from warden.setup import file_edits
 from warden.setup.file_edits import FileEdit
@@ -83,6 +84,7 @@ def uninstall(installation: Installation) -> list[str]:
     if not left:  # settings that are left may reach a plugin through the link
         state_link.take_away(paths)
     pause.end(paths)
+    durable.remove_tree(disappeared.folder(paths))  # what goes while nobody watches is not lost
     emptied._replace(leftovers=list(dict.fromkeys(left))).save(paths)
     return problems
 

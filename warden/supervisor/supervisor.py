@@ -19,7 +19,7 @@ from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.base.text import printable
 from warden.hook.answer import answer, warm_up
-from warden.orders import loadable, profiles, selftest
+from warden.orders import hooks, loadable, profiles, selftest
 from warden.orders.reporter import Reporter
 from warden.service.notify import Notifier
 from warden.state.installation import Runtime
@@ -97,6 +97,7 @@ class Supervisor:
             *self._relocation.orders(situation),
             *loadable.orders(situation),
             *profiles.orders(situation),
+            *hooks.supervised(situation),
             *selftest.orders(situation, lambda: self._running and self._current() is situation),
         ]
         self._plan_guards()

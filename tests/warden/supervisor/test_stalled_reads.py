@@ -187,7 +187,9 @@ def test_a_project_that_blocks_is_reported_and_holds_up_nothing(calls, paths, be
             cli.write_settings({"disableAllHooks": True, "turn": turn}, other / PROJECT_FILES["claude"])
             wait_for(lambda before=before: passed.count("claude.loadable") > before)
         cli.alert_saying(str(other), "disableAllHooks")
-        assert len(waiting) <= 3  # the read of all projects, that of this one, and the poll
+        assert (
+            len(waiting) <= 4
+        )  # the read of all projects, that of this one, that of its hooks, and the poll
         fifo.release()
         cli.write_settings({}, other / PROJECT_FILES["claude"])
         wait_for(lambda: not any(alert.open for alert in cli.stored_alerts() if "loadable" in alert.order))

@@ -1,0 +1,181 @@
+"""Status, alerts, dismissal and restore for the user's own hooks."""
+
+import json
+import os
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support import cli
+from tests.support.git import git
+from tests.support.own_guards import edit, look, plugin, project, script, table
+from warden.alerts.store import Alerts
+from warden.cli.app import app
+from warden.inventory.alerting import keep_in_step
+
+RULES = {"permissions": {"deny": ["Read(.env)", "Bash(rm -rf:*)", "Bash(rm -fr:*)", "WebFetch"]}}
+
+
+@pytest.fixture(autouse=True)
+def wired(home, monkeypatch):
+    cli.wire()
+    monkeypatch.chdir(home)
+
+
+@pytest.fixture
+def file():
+    file = project(**RULES)
+    assert look() == []
+    return file
+
+
+def run(*arguments, expect=0):
+    result = CliRunner().invoke(app, list(map(str, arguments)))
+    assert result.exit_code == expect, result.output
+    return result.output
+
+
+def handler(settings):
+    return settings["hooks"]["PreToolUse"][0]["hooks"][0]
+
+
+def test_a_dead_guard_fails_and_a_dead_logger_is_a_warning(file):
+    cli.write_settings(
+        table("/no/log.sh --token=s3cret", event="PostToolUse"), file.with_name("settings.local.json")
+    )
+    (file.parent / "hooks/guard.sh").unlink()
+    guard, logger = look()
+    assert (guard.warning, guard.alerts, logger.warning, logger.alerts) == (False, True, True, False)
+    assert f"`warden dismiss {guard.cause}`" in cli.failing()[f"hooks.{guard.cause}"]
+    assert "s3cret" not in logger.detail + logger.remedy
+
+
+def test_a_dismissal_can_be_undone_and_ends_with_its_fault(file):
+    guard = file.parent / "hooks/guard.sh"
+    guard.unlink()
+    [dead] = look()
+    assert f"--undo {dead.cause}" in run("dismiss", dead.cause)
+    assert look() == [] and dead.detail in run("dismiss")
+    run("dismiss", "--undo", dead.cause)
+    assert look() == [dead]
+    run("dismiss", dead.cause)
+    script(guard)
+    assert look() == []
+    guard.unlink()
+    assert look() == [dead]
+
+
+def test_what_is_found_together_shares_an_alert_and_a_relapse_gets_its_own(paths):
+    guards = [project(f"p{n}").parent / "hooks/guard.sh" for n in range(6)]
+    alerts = Alerts(paths.alerts_dir)
+    for guard in guards:
+        guard.unlink()
+    assert keep_in_step(alerts, look()) and not keep_in_step(alerts, look())
+    script(guards[0])
+    assert not keep_in_step(alerts, look())
+    assert [each.message[:10] for each in alerts.all()] == ["5 findings"]
+    guards[0].unlink()
+    assert keep_in_step(alerts, look())
+    keep_in_step(alerts, [])
+    assert [each.open for each in alerts.all()] == [False, False]
+
+
+@pytest.mark.parametrize("wipe", [b"{}", b"", b'\xef\xbb\xbf{\r\n\t"model": "\xc3\xa9"\r\n}\r\n', None])
+def test_a_wiped_project_is_reported_and_restored_only_when_asked(file, wipe):
+    before = json.loads(file.read_bytes())
+    file.unlink() if wipe is None else file.write_bytes(wipe)
+    [gone] = look()
+    assert "the PreToolUse guard guard.sh" in gone.detail and "4 permissions.deny entries" in gone.detail
+    assert not gone.warning and ".env" not in gone.detail and look() == [gone]
+    assert "+" in run("restore", "--dry-run") and (file.read_bytes() if file.exists() else None) == wipe
+    assert "gave back" in run("restore", file)
+    assert json.loads(file.read_bytes()) == json.loads(wipe or b"{}") | before
+    assert look() == []
+
+
+def test_one_rule_less_is_a_warning_and_a_further_loss_a_further_alert(file, paths):
+    edit(file, lambda it: it["permissions"]["deny"].remove("WebFetch"))
+    assert [each.warning for each in look()] == [True] and keep_in_step(Alerts(paths.alerts_dir), look())
+    edit(file, lambda it: it.pop("hooks"))
+    assert keep_in_step(Alerts(paths.alerts_dir), look())
+
+
+def test_a_dismissed_loss_comes_back_only_by_name(file):
+    file.write_text("{}")
+    run("restore", "--dismiss")
+    assert look() == [] and "You dismissed that" in run("restore") and file.read_text() == "{}"
+    run("restore", file)
+    assert "guard.sh" in file.read_text()
+
+
+EDITS = {
+    "matcher": lambda it: it["hooks"]["PreToolUse"][0].update(matcher="Bash|Write"),
+    "argument": lambda it: handler(it).update(command=handler(it)["command"] + " --strict"),
+    "another guard": lambda it: handler(it).update(command="grep -q secret && exit 2 || exit 0"),
+    "rule": lambda it: it["permissions"]["deny"].__setitem__(0, "Read(.env*)"),
+    "wider rule": lambda it: it["permissions"].update(deny=["Read(.env)", "Bash(rm:*)", "WebFetch"]),
+    "rule that asks": lambda it: it["permissions"].update(ask=[it["permissions"]["deny"].pop()]),
+}
+
+
+@pytest.mark.parametrize("change", EDITS.values(), ids=EDITS)
+def test_an_edit_is_no_loss(file, change):
+    edit(file, change)
+    assert look() == []
+
+
+def test_a_move_or_a_deleted_project_is_no_loss(file):
+    os.replace(file, file.with_name("settings.local.json"))
+    assert look() == []
+    shutil.rmtree(file.parent.parent)
+    assert look() == []
+
+
+def test_a_save_that_does_not_parse_hides_no_later_loss(file):
+    file.write_text('{"hooks": ')
+    assert not any(each.losses for each in look())
+    file.write_text("{}")
+    assert len(look()[0].losses) == 5
+
+
+@pytest.mark.parametrize("there", ["{}", None])
+def test_another_branch_is_no_loss_but_a_wipe_after_it_is(file, there):
+    def commit():
+        git(None, "-C", root, "add", "--all")
+        git(None, "-C", root, "commit", "--message", "Step")
+
+    root = file.parent.parent
+    git(None, "init", root)
+    commit()
+    git(None, "-C", root, "switch", "--create", "bare")
+    file.write_text(there) if there else file.unlink()
+    commit()
+    for _ in range(3):
+        git(None, "-C", root, "switch", "-")
+        assert look() == []
+    file.write_text(there) if there else file.unlink()
+    assert look()[0].losses
+
+
+def test_the_users_rules_are_given_back_beside_wardens_entries():
+    edit(cli.settings_path(), lambda it: it.update(RULES))
+    before = cli.read_settings()
+    look()
+    edit(cli.settings_path(), lambda it: it.pop("permissions"))
+    assert not look()[0].warning
+    assert "nothing was lost" not in run("restore")
+    assert cli.read_settings() == before and look() == []
+
+
+@pytest.mark.parametrize("left", [{}, {"net@market": False}])
+def test_a_guarding_plugin_may_be_upgraded_but_not_dropped(left):
+    old = plugin()
+    look()
+    plugin(version="1.1")
+    shutil.rmtree(old)
+    assert look() == []
+    edit(cli.settings_path(), lambda it: it.update(enabledPlugins=left))
+    assert "the guarding plugin net@market" in look()[0].detail
+    run("restore")
+    assert cli.read_settings()["enabledPlugins"] == {"net@market": True} and look() == []

@@ -1,0 +1,105 @@
+"""Tells a protection that has disappeared from one that was edited, upgraded, or left behind by git."""
+
+import contextlib
+import functools
+import os
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rollback import durable
+from standing_orders.files import last_change
+from standing_orders.history import KEEP_SECONDS
+from standing_orders.repository import Repository, repositories
+from warden.base.paths import Paths
+from warden.base.records import DamagedRecord, read_record, write_record
+from warden.inventory.protections import HOOK, Protection
+from warden.state.evidence import digest
+
+_ONE_COMMAND_SECONDS = 2.0  # between git's write of a file and its move of HEAD
+
+
+class Loss(NamedTuple):
+    protection: Protection
+    time: float
+
+
+class Memory(NamedTuple):
+    """Of one home or project."""
+
+    known: list[Protection]
+    lost: list[Loss]
+
+
+def folder(paths: Paths) -> Path:
+    return paths.state_dir / "protections"
+
+
+def load(paths: Paths, project: Path | None) -> Memory:
+    with contextlib.suppress(DamagedRecord, KeyError, TypeError):
+        record = read_record(_file(paths, project)) or {}
+        lost = [Loss(Protection(**each["protection"]), each["time"]) for each in record["lost"]]
+        return Memory([Protection(**each) for each in record["known"]], lost)
+    return Memory([], [])
+
+
+def save(paths: Paths, project: Path | None, memory: Memory) -> None:
+    if memory == load(paths, project):
+        return
+    if not (memory.known or memory.lost):
+        durable.remove(_file(paths, project))
+        return
+    lost = [{"protection": each.protection._asdict(), "time": each.time} for each in memory.lost]
+    write_record(_file(paths, project), {"known": [each._asdict() for each in memory.known], "lost": lost})
+
+
+def compared(
+    before: Memory,
+    present: Sequence[Protection],
+    at_home: Sequence[Protection],
+    is_undecided: Callable[[Protection], bool],
+) -> Memory:
+    """at_home: what holds in every project, so that a move there is no loss.
+
+    is_undecided: its file is in the middle of a change, or cannot be read.
+    """
+    here, known = {each.id for each in (*present, *at_home)}, {each.id for each in before.known}
+    new = [each for each in present if each.id not in known]
+
+    def lives_on(old: Protection) -> bool:
+        return old.id in here or any(each.could_be_edit_of(old) for each in new)
+
+    gone = [each for each in before.known if each.guards and not lives_on(each)]
+    # A guard in the place of one that went is its successor, however unlike it is.
+    for successor in (each for each in new if each.kind == HOOK and each.guards):
+        if not any(successor.could_be_edit_of(old) for old in before.known if old.id not in here):
+            same_place = [old for old in gone if (old.file, old.path) == (successor.file, successor.path)]
+            gone = [old for old in gone if old not in same_place[:1]]
+    undecided = list(filter(is_undecided, gone))
+    by_git = functools.cache(_was_switched)
+    lost = [each for each in before.lost if time.time() - each.time < KEEP_SECONDS]
+    lost = [each for each in lost if not lives_on(each.protection)]
+    lost += [Loss(each, time.time()) for each in gone if each not in undecided and not by_git(each.file)]
+    return Memory([*present, *undecided], lost)
+
+
+def busy_repositories(file: Path) -> list[Repository]:
+    """Those in which git is changing the file's work tree, or has stopped midway."""
+    return [each for each in repositories(file) if each.is_locked() or each.operation()]
+
+
+def _was_switched(name: str) -> bool:
+    """Whether git made the file what it is, as it went to another commit."""
+    file = Path(name)
+    for repository in repositories(file):
+        is_gits = repository.has_this_version() if os.path.exists(file) else repository.stage() is None
+        heads = (repository.git_dir / each for each in ("HEAD", "logs/HEAD"))
+        moved = max(map(last_change, filter(Path.exists, heads)), default=0.0)
+        if is_gits and moved >= last_change(file) - _ONE_COMMAND_SECONDS * (not os.path.exists(file)):
+            return True
+    return False
+
+
+def _file(paths: Paths, project: Path | None) -> Path:
+    return folder(paths) / f"{digest(str(project)) if project else 'home'}.json"

@@ -1,0 +1,105 @@
+"""What protects the user in a home or a project: guards, plugins that hold one, and deny rules."""
+
+import json
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from standing_orders import Document
+from standing_orders.document import lookup, same
+from warden.harnesses import settings_text
+from warden.harnesses.hook_table import command_words, label
+from warden.inventory.model import Checked, Scope
+from warden.state.evidence import digest
+
+HOOK, PLUGIN, RULE = "hook", "plugin", "rule"
+
+_DENY = ["permissions", "deny"]
+_ALIKE = 0.75
+_LONGEST_COMPARED = 400
+
+
+class Protection(NamedTuple):
+    """It is stored, with all that is needed to put it back."""
+
+    kind: str
+    id: str
+    file: str
+    path: list[Any]  # of the list that holds it, or of a plugin's switch. Empty if no setting enables it.
+    value: Any
+    name: str  # for a person. It quotes no value.
+    guards: bool = True  # those that do not are known too, or they could pass for an edited guard
+
+    @property
+    def text(self) -> str:
+        if self.kind != HOOK:
+            return self.id if self.kind == PLUGIN else str(self.value)
+        [handler] = self.value.get("hooks", [self.value])
+        return " ".join(command_words(handler)) or json.dumps(handler, default=str)
+
+    def is_in(self, settings: dict[str, Any]) -> bool:
+        found = lookup(settings, self.path)
+        if self.kind == PLUGIN:
+            return bool(self.path and found)
+        items = found if isinstance(found, list) else []
+        if self.kind == RULE:
+            return self.value in items
+        [handler] = self.value.get("hooks", [self.value])
+        held = (lookup(item, ["hooks"], [item]) for item in items)
+        return any(same(handler, each) for group in held if isinstance(group, list) for each in group)
+
+    def put_into(self, document: Document) -> Document:
+        if self.is_in(document.value):
+            return document
+        return (document.set if self.kind == PLUGIN else document.append)(self.path, self.value)
+
+    def could_be_edit_of(self, old: "Protection") -> bool:
+        """For one that is new since the old one was last seen."""
+        if self.kind != old.kind:
+            return False
+        if self.kind == PLUGIN:  # it came from another marketplace
+            return self.name.partition("@")[0] == old.name.partition("@")[0]
+        if self.kind == RULE and old.text.startswith(self.text.rstrip(":*) ") or "\0"):  # a wider rule
+            return True
+        if self.kind == HOOK and self.name == old.name:
+            return True
+        texts = (each.text[:_LONGEST_COMPARED] for each in (self, old))
+        return SequenceMatcher(None, next(texts), next(texts), autojunk=False).ratio() >= _ALIKE
+
+
+def protections(hooks: Sequence[Checked], settings_files: Sequence[Path]) -> list[Protection]:
+    """settings_files: those that may hold deny rules, or enable plugins."""
+    settings = {file: settings_text.read(file) for file in settings_files}
+    return [*_hooks(hooks), *_plugins(hooks, settings), *_rules(settings)]
+
+
+def _hooks(hooks: Sequence[Checked]) -> Iterator[Protection]:
+    for each in hooks:
+        hook = each.hook
+        is_users = hook.scope in (Scope.USER, Scope.PROJECT, Scope.LOCAL) and not hook.is_wardens
+        if is_users and hook.place[:1] == ("hooks",) and hook.file.suffix in (".json", ".toml"):
+            value = {**hook.group, "hooks": [hook.handler]} if "hooks" in hook.group else hook.handler
+            name = f"the {hook.event} guard {label(hook.handler)}"
+            stored = json.loads(json.dumps(value, default=str))
+            yield Protection(HOOK, hook.id, str(hook.file), [*hook.place[:2]], stored, name, each.is_guard)
+
+
+def _plugins(hooks: Sequence[Checked], settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:
+    held = [each for each in hooks if each.hook.plugin and not each.hook.is_wardens]
+    for name, hook in {each.hook.plugin: each.hook for each in held}.items():
+        guards = any(each.is_guard for each in held if each.hook.plugin == name)
+        path = ["enabledPlugins", name]
+        enabling = [file for file, content in settings.items() if lookup(content, path)]
+        file = enabling[-1] if enabling else hook.file
+        value, title = lookup(settings.get(file), path), f"the guarding plugin {name}"
+        yield Protection(PLUGIN, name, str(file), path if enabling else [], value, title, guards)
+
+
+def _rules(settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:
+    for file, content in settings.items():
+        for path in (_DENY, ["permissions", "ask"]):  # a rule that now asks was edited, not lost
+            rules = lookup(content, path)
+            for rule in rules if isinstance(rules, list) else ():
+                if isinstance(rule, str):
+                    yield Protection(RULE, digest(rule), str(file), path, rule, "", path is _DENY)

@@ -1,0 +1,132 @@
+"""What `status` and alerts say about other people's hooks."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rollback.errors import listing
+from standing_orders import Finding
+from standing_orders.deadlines import stalled
+from standing_orders.time_limit import Stalled
+from warden.harnesses import TITLES, settings_text
+from warden.inventory import observed
+from warden.inventory.disappeared import Loss, Memory
+from warden.inventory.model import Checked, State
+from warden.inventory.protections import PLUGIN, RULE
+from warden.state.evidence import Failure, Overruled, digest
+
+ORDER = "hooks"
+
+_MOST_NAMES = 5
+
+
+@dataclass(frozen=True)
+class Trouble(Finding):
+    """Its cause is the id by which it is dismissed."""
+
+    kinds: frozenset[str] = frozenset()  # a dismissal covers only these
+    alerts: bool = False
+    losses: tuple[Loss, ...] = ()
+
+    def is_among(self, dismissed: dict[str, frozenset[str]]) -> bool:
+        return bool(self.kinds) and self.kinds <= dismissed.get(self.cause, frozenset())
+
+
+def of_hook(checked: Checked) -> Trouble:
+    hook, is_dead = checked.hook, checked.state is State.DEAD
+    what = f"{hook.event} {'guard' if checked.is_guard else 'hook'} {hook.id}" if hook.event else ""
+    where = f"the plugin {hook.plugin}" if hook.plugin else hook.file
+    subject = f"The {what} in {where} is" if what else f"The hooks in {where} are"
+    faults = [each for each in checked.faults if each.dead == is_dead]
+    detail = " ".join([f"{subject} {checked.state}.", *(each.detail for each in faults)])
+    remedy = " ".join(dict.fromkeys(each.fix for each in faults))
+    if any(each.repair for each in faults):
+        remedy += f" `warden doctor --fix`{f' in {hook.project}' if hook.project else ''} can do that."
+    fails = is_dead and checked.is_guard
+    return _trouble(hook.id, detail, remedy, [each.kind for each in faults], fails=fails, alerts=fails)
+
+
+def of_disabled(checked: Checked) -> Trouble:
+    """A plugin that warden never saw at work was most likely turned off on purpose."""
+    plugin, fault = checked.hook.plugin, checked.faults[0]
+    detail = f"The plugin {plugin} holds a guard, and is turned off."
+    return _trouble(f"off-{digest(plugin)[:6]}", detail, fault.fix, [fault.kind], fails=False, alerts=False)
+
+
+def of_losses(memory: Memory) -> Iterator[Trouble]:
+    """One for each file."""
+    by_file = defaultdict(list)
+    for loss in memory.lost:
+        by_file[loss.protection.file].append(loss)
+    for file, losses in by_file.items():
+        lost = [each.protection for each in losses]
+        # To take out one rule of many is everyday work.
+        rules_left = any(e.kind == RULE and e.guards and e.file == file for e in memory.known)
+        fails = not rules_left or any(each.kind != RULE for each in lost)
+        settings = settings_text.read(Path(file))
+        remedy = f"`warden restore {shlex.quote(file)}` gives that back."
+        if all(each.kind == PLUGIN and (not each.path or each.is_in(settings)) for each in lost):
+            remedy = "Install it or enable it again."
+        detail = f"{file} has lost {names_of(losses)}."
+        kinds, id = [each.id for each in lost], loss_id(file)
+        yield _trouble(id, detail, remedy, kinds, fails=fails, alerts=True, losses=tuple(losses))
+
+
+def names_of(losses: Sequence[Loss]) -> str:
+    names = [each.protection.name for each in losses if each.protection.kind != RULE]
+    if rules := len(losses) - len(names):
+        names.append(f"{rules} permissions.deny {'entry' if rules == 1 else 'entries'}")
+    return listing(names, _MOST_NAMES)
+
+
+def loss_id(file: str) -> str:
+    return f"gone-{digest(file)[:6]}"
+
+
+def of_unread(what: str, error: Exception) -> Trouble:
+    """It cannot be dismissed. The error's own text might quote a settings file."""
+    detail, remedy = f"warden could not check {what} ({type(error).__name__}).", "Run `warden doctor` there."
+    if isinstance(error, Stalled):
+        detail, remedy = stalled(what).detail, stalled(what).remedy
+    return Trouble(f"unread-{digest(what)[:6]}", detail, remedy, warning=True)
+
+
+def of_unlisted(failure: Failure, *, is_own: bool) -> Trouble:
+    subject = f"a {failure.event} hook that is in no file that warden watches"
+    subject = f"warden's own {failure.event} hook" if is_own else subject
+    detail, id = observed.describe(failure, subject), f"unlisted-{failure.command[:6]}"
+    return _trouble(
+        id,
+        detail,
+        "Run `warden heal`." if is_own else observed.advice(failure),
+        [observed.KIND],
+        fails=False,
+        alerts=False,
+    )
+
+
+def of_overruled(call: Overruled) -> Trouble:
+    detail = (
+        f"warden was overruled: {TITLES[call.harness]} ran a {call.tool} call that warden had denied, "
+        f"in {call.folder} on {observed.when(call.time)}."
+    )
+    remedy = (
+        "A plugin that approves calls can do this: `warden doctor` there names it, `warden log` the call."
+    )
+    return _trouble(f"overruled-{call.harness}", detail, remedy, [str(call.time)], fails=True, alerts=True)
+
+
+def _trouble(
+    id: str,
+    detail: str,
+    remedy: str,
+    kinds: Sequence[str],
+    *,
+    fails: bool,
+    alerts: bool,
+    losses: tuple[Loss, ...] = (),
+) -> Trouble:
+    remedy = f"{remedy} To hear no more of it, run `warden dismiss {shlex.quote(id)}`."
+    return Trouble(id, detail, remedy, not fails, kinds=frozenset(kinds), alerts=alerts, losses=losses)
