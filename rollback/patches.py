@@ -45,7 +45,7 @@ def _attempt(text: bytes, strip: str, root: Path, scratch: Path) -> dict[str, En
     def git_apply(*options: str) -> bytes:
         # No repository around the store, and no one's settings, may change what a patch means.
         alone = {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        return git.run(scratch, "apply", strip, "--whitespace=nowarn", *options, given=text, **alone)
+        return git.run(scratch, "apply", strip, "--whitespace=nowarn", *options, given=text, variables=alone)
 
     batch = durable.Batch()
     durable.remove_tree(scratch)

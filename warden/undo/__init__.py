@@ -1,0 +1,1 @@
+"""Keeps what a call would discard, and gives it back. See docs/undo.md."""
