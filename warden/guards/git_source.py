@@ -95,7 +95,7 @@ class Commit:
         variables = {name: value for name, value in os.environ.items() if name.startswith(_ACCESS)}
         variables |= {"GIT_ALLOW_PROTOCOL": _PROTOCOLS} | ({} if folder else {"GIT_DIR": "."})
         try:
-            return git.run(folder or self._repository, *words, given=given, **variables)
+            return git.run(folder or self._repository, *words, given=given, variables=variables)
         except Refused as error:
             if otherwise is None:
                 raise self._refusal(" ".join(str(error).split()).rstrip(".")) from None
