@@ -7,17 +7,19 @@ from typing import Annotated
 import typer
 
 from warden.analysis.commands.reader import read_shell
-from warden.analysis.commands.table import Table, shipped_sections
 from warden.analysis.ledger import load_ledger
 from warden.analysis.quoting import backticked
 from warden.base.errors import UsageError
 from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, print_json, say
-from warden.config.policy import load_policy
 from warden.gate.authority.reading import Reading, read_authority
 from warden.gate.contract.pins import Pins, Slot, extract_pins
+from warden.guards import live
+from warden.guards.rules.ruling import Ruling
+from warden.guards.store import store_of
 from warden.harnesses import KNOWN
-from warden.state.current import installed_paths
+from warden.model.event import Event, Moment, ToolCall
+from warden.state.current import current_situation, installed_paths
 
 app = typer.Typer(no_args_is_help=True, help="Show what the gates make of something, and why.")
 
@@ -45,21 +47,29 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
 @app.command()
 @examples('warden explain command "git stash && make"')
 def command(text: Text, as_json: AsJson = False) -> None:
-    """Show whether a shell command reads or writes, and which part of it decides. It is not run."""
-    paths = installed_paths()
-    policy, problem = load_policy(paths, store=False)
-    table = Table(policy.command_effects, **shipped_sections())
+    """Show whether a shell command reads or writes, and which rules it matches. It is not run."""
+    situation = current_situation()
+    paths, table, store = situation.paths, situation.commands, store_of(situation.paths)
+    guards = [live.guard_of(store, each) for each in store.live_releases()]
+    guards = [guard for guard in guards if not situation.guard_is_off(guard.name)]
     for each in _texts(text):
         found = read_shell(each, os.getcwd(), paths, table, KNOWN.programs)
+        call = ToolCall("Bash", {"command": each}, kind="Bash", command=each)
+        event = Event("claude", Moment.BEFORE_TOOL, "explain", os.getcwd(), tool=call)
+        ruling = Ruling.of(situation, guards, event, event.folder).relaxed(situation.policy.rules)
+        rules = {match.rule.id: match.rule for match in ruling.matches}.values()
         if as_json:
-            print_json({"effect": found.effect}, one_line=True)
+            matched = [{"id": rule.id, "then": rule.then} for rule in rules]
+            print_json({"effect": found.effect, "rules": matched}, one_line=True)
             continue
         say(f"{found.effect:8} {backticked(found.part)} {found.why}")
         for verb, names in (("reads", found.reads), ("changes", found.paths), ("reaches", found.hosts)):
             for name in names:
                 say(f"{'':8} {verb} {backticked(name)}")
-    if problem:
-        raise UsageError(problem)
+        for rule in rules:
+            say(f"{rule.then:8} by the rule {rule.id}. {rule.say}".rstrip())
+    if situation.policy_problem:
+        raise UsageError(situation.policy_problem)
 
 
 def _texts(argument: str) -> Iterator[str]:

@@ -50,6 +50,7 @@ class Policy(NamedTuple):
     tool_effects: Annotated[Mapping[str, str], "effects.tools", "tool effects"] = {}
     agents: Annotated[Tables, "agents", "agents"] = {}
     workstreams: Annotated[Tables, "workstreams", "workstreams"] = {}
+    rules: Annotated[Mapping[str, str], "rules", "relaxed rules"] = {}  # by GUARD.ID: what it does instead
     orders: Annotated[Tables, "orders", "orders"] = {}
 
     def mode_of(self, gate: str) -> Mode:

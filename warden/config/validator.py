@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args, get_type_hints
 
-from pydantic import AfterValidator, Field, JsonValue, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, create_model, model_validator
 
 from warden.base.text import parse_duration
 from warden.config.user_toml import Table, parse_toml
@@ -116,6 +116,17 @@ class DeclaredOrder(Table):
         return self
 
 
+def _by_rule(lines: object) -> object:
+    """TOML reads `git.clean = "off"` as a table in a table, unless the key is quoted."""
+    if not isinstance(lines, dict):
+        return lines
+    flat: dict[str, object] = {}
+    for name, value in lines.items():
+        inner = {f".{id}": each for id, each in value.items()} if isinstance(value, dict) else {"": value}
+        flat |= {name + id: each for id, each in inner.items()}
+    return flat
+
+
 def _by_name(table: Any, **how: Any) -> Any:
     """Tables such as [agents.NAME]. The policy holds them as plain dicts."""
     plain = AfterValidator(lambda tables: {name: each.model_dump(**how) for name, each in tables.items()})
@@ -133,6 +144,9 @@ FORMS: dict[str, Any] = {
     "senders": list[Annotated[str, AfterValidator(_sender)]],
     "tool effects": dict[str, EffectName],
     "command effects": _by_name(CommandEffect, exclude_defaults=True),
+    "relaxed rules": Annotated[
+        dict[str, Literal["off", "note", "keep", "ask", "deny"]], BeforeValidator(_by_rule)
+    ],
     "agents": _by_name(Agent),
     "workstreams": _by_name(Workstream),
     "orders": _by_name(DeclaredOrder, exclude_none=True),

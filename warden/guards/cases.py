@@ -12,9 +12,10 @@ from rollback import durable, process_runner
 from warden import harnesses
 from warden.base.errors import WardenError
 from warden.guards.hook import proof_conversation
+from warden.guards.judging import with_rules
 from warden.guards.manifest import Case, Guard
 from warden.guards.payloads import Call, encoded
-from warden.guards.runner import consult, search_path, side_by_side
+from warden.guards.runner import Opinion, consult, search_path, side_by_side
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.claude.dialect import dialect as claude
 from warden.harnesses.hook_check import HookCheck
@@ -27,6 +28,7 @@ _WIRED_SECONDS = 15
 _TRANSCRIPT = ".claude/transcript.jsonl"
 _MOMENTS = {name: moment for moment, name in claude.harness.events.items()}
 _DID = {"deny": "denied it", "ask": "asked about it", "context": "added context", "notice": "gave a notice"}
+_DID |= {"keep": "would keep what it discards", "note": "added a note"}
 
 
 def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
@@ -40,12 +42,13 @@ def failures(situation: Situation, guard: Guard, folder: Path) -> list[str]:
             except InvalidPayload as error:
                 return f"In {case}, the payload {error}."
             call = Call(event, encoded(fields))
-            if not call.payloads_for(guard) and case.expect != "pass":
+            if not (guard.rules or call.payloads_for(guard)) and case.expect != "pass":
                 return f"The guard is not run on {case}: its `events` or `tools` leave that out."
-            opinion = consult(situation, guard, folder, call, math.inf)
+            opinion = consult(situation, guard, folder, call, math.inf) if guard.command else Opinion()
+            opinion = with_rules(opinion, situation, guard, call)
         return _mismatch(case, opinion.outcomes, opinion.trouble, opinion.said)
 
-    found = list(_obstacles(situation, guard, folder))
+    found = [] if guard.is_only_rules else list(_obstacles(situation, guard, folder))
     return found or list(filter(None, side_by_side(failure, guard.cases, _AT_ONCE)))
 
 
@@ -73,7 +76,10 @@ def wired_failures(
                 problem = f"On {case}, the wired command {error}. Run `warden heal`, then try again."
         return problem and f"Through {harnesses.TITLES[harness]}'s hook: {problem}"
 
-    routes = [(case, each) for case in guard.cases for each in (commands if case.command else ["claude"])]
+    # Rules give the same answer by any route, so one case of each kind shows that the route works.
+    kinds = {(case.expect, bool(case.command)): case for case in guard.cases}
+    tried = kinds.values() if guard.is_only_rules else guard.cases
+    routes = [(case, each) for case in tried for each in (commands if case.command else ["claude"])]
     return list(filter(None, side_by_side(failure, routes, _AT_ONCE)))
 
 

@@ -9,6 +9,7 @@ from warden.alerts.store import Kind
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
+from warden.guards.rules.ruling import Ruling
 from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
 from warden.model.event import Event
@@ -23,12 +24,17 @@ def judge(
     event: Event,
     original: bytes,
     deadline: float,
+    is_denied: bool = False,
 ) -> Verdict:
+    """`is_denied`: a gate has refused the call, so there is nothing to keep."""
     store, call = store_of(situation.paths), Call(event, original)
     guards = {release: live.guard_of(store, release) for release in releases}
-    due = [release for release, guard in guards.items() if call.payloads_for(guard)]
+    due = [each for each, guard in guards.items() if not guard.is_only_rules and call.payloads_for(guard)]
     opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))
     verdicts = [opinion.verdict for opinion in opinions]
+    # Rules come from a guard.toml whose checksum is right, so they hold while a damaged release is healed.
+    ruling = Ruling.of(situation, guards.values(), event, call.project).relaxed(situation.policy.rules)
+    verdicts.append(ruling.verdict(situation.paths))
     for release, opinion in zip(due, opinions, strict=True):
         if opinion.trouble:
             # It stands until the cases next pass. The guard's own words may quote secrets, and stay out.
@@ -40,6 +46,8 @@ def judge(
         raise_alert(situation, Kind.UNWIRED, f"guard.{name}.files", "deleted", message, remedy)
         if call.payloads_for(guard := live.remembered(store, name)):
             verdicts.append(_failure(guard, event, Opinion(trouble="was deleted"), remedy))
+    if not (is_denied or combine(verdicts).decision is Decision.DENY):
+        verdicts.append(ruling.keep(situation))
     return stops.bounded(combine(verdicts), event, situation.paths)
 
 
@@ -47,9 +55,22 @@ def opinion_as_json(
     situation: Situation, release: Release, event: Event, original: bytes, deadline: float
 ) -> str:
     """What one guard makes of the event, for `cases` to read."""
-    opinion = _opinion(situation, release, Call(event, original), deadline)
+    guard, call = live.guard_of(store_of(situation.paths), release), Call(event, original)
+    opinion = Opinion() if guard.is_only_rules else _opinion(situation, release, call, deadline)
+    opinion = with_rules(opinion, situation, guard, call)
     fields = {"outcomes": opinion.outcomes, "trouble": opinion.trouble, "said": opinion.said}
     return json.dumps({"release": release.id, **fields})
+
+
+def with_rules(opinion: Opinion, situation: Situation, guard: Guard, call: Call) -> Opinion:
+    """For a case: the program's opinion and the rules' together. No rule is relaxed, and nothing is kept."""
+    ruling = Ruling.of(situation, [guard], call.event, call.project)
+    thens = tuple(match.rule.then for match in ruling.matches)
+    names = ", ".join(dict.fromkeys(match.rule.id for match in ruling.matches))
+    verdict = combine([opinion.verdict, ruling.verdict(situation.paths)])
+    return opinion._replace(
+        verdict=verdict, thens=thens, said=opinion.said or (names and f"{names} matched.")
+    )
 
 
 def way_out(name: str) -> str:

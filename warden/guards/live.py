@@ -11,7 +11,9 @@ from rollback.errors import Damaged, RollbackError
 from rollback.store import Release, Store
 from standing_orders.files import Signature, last_change, signature
 from warden.guards.manifest import Guard
+from warden.guards.rules.index import Rules
 from warden.guards.store import MANIFEST_NAME
+from warden.model.event import Moment
 
 # File times are coarse: a change that closely follows another can leave the same signature.
 _SETTLED_SECONDS = 2.0
@@ -33,7 +35,10 @@ def remembered(store: Store, name: str) -> Guard:
     If that is gone too, it stands before every tool call, and fails closed.
     """
     with contextlib.suppress(OSError, *_UNREADABLE):
-        return Guard.parse((store.roster / name).read_bytes())._replace(name=name, command=())
+        guard = Guard.parse((store.roster / name).read_bytes())
+        if guard.rules:
+            guard = guard._replace(events=(Moment.BEFORE_TOOL, *guard.events), tools=("*",))
+        return guard._replace(name=name, command=(), rules=Rules())
     return Guard(name)
 
 

@@ -8,12 +8,14 @@ from typing import Literal, NamedTuple
 
 from warden.base.text import parse_duration
 from warden.gate.tool_patterns import matches
+from warden.guards.rules.index import Rules
+from warden.guards.rules.model import parse_rules
 from warden.guards.store import SECONDS
 from warden.model.event import Moment
 
 _OWN_FOLDER = re.compile(r"\A\$(CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})(?=/)")
 
-Expectation = Literal["deny", "ask", "context", "notice", "pass"]
+Expectation = Literal["deny", "ask", "keep", "note", "context", "notice", "pass"]
 
 
 class Case(NamedTuple):
@@ -34,19 +36,25 @@ class Guard(NamedTuple):
     on_failure: str | None = None
     seconds: float = SECONDS
     cases: tuple[Case, ...] = ()
+    rules: Rules = Rules()
 
     @classmethod
     def parse(cls, data: bytes) -> "Guard":
         fields = tomllib.loads(data.decode("utf-8-sig"))
         default = cls(fields["name"])
         return default._replace(
-            command=tuple(words_of(fields["command"])),
+            command=tuple(words_of(fields.get("command", []))),
             events=tuple(map(Moment, fields.get("events", default.events))),
             tools=tuple(fields.get("tools", default.tools)),
             on_failure=fields.get("on_failure"),
             seconds=seconds_in(fields.get("timeout", default.seconds)),
             cases=tuple(Case(**case) for case in fields["cases"]),
+            rules=Rules(parse_rules(default.name, fields.get("rules", ()))),
         )
+
+    @property
+    def is_only_rules(self) -> bool:
+        return bool(self.rules) and not self.command
 
     def covers(self, *tool_names: str) -> bool:
         return any(matches(pattern, tool_names) for pattern in self.tools)

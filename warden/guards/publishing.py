@@ -17,6 +17,7 @@ from warden.base.errors import WardenError
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases
 from warden.guards.manifest import Guard
+from warden.guards.rules.schema import unknown_tools_of
 from warden.guards.store import MANIFEST_NAME, store_of
 from warden.harnesses.installed import wirings
 from warden.state.situation import Situation
@@ -79,6 +80,7 @@ def publish_guard(
     unwired = dict.fromkeys(harnesses.TITLES[harness] for harness, command in wired if not command)
     notes = [f"{title}'s hook is not wired, so it was not tried. Run `warden heal`." for title in unwired]
     unknown = unknown_tools("`tools`", guard.tools, harnesses.KNOWN.tools())
+    unknown = itertools.chain(unknown, *map(unknown_tools_of, guard.rules))
     notes += [f"{each.detail} {each.remedy}" for each in unknown]
     if not wired:
         notes.append("No harness is wired, so nothing calls this guard yet. Run `warden install`.")

@@ -26,6 +26,7 @@ class Opinion(NamedTuple):
     verdict: Verdict = ABSTAIN
     trouble: str = ""  # how the guard is broken, going on from "it"
     said: str = ""  # the end of what it printed, for a person who looks for the cause
+    thens: tuple[str, ...] = ()  # of the rules that matched
 
     @property
     def outcomes(self) -> list[str]:
@@ -35,7 +36,9 @@ class Opinion(NamedTuple):
             return ["broken"]
         if verdict.decision is not Decision.ABSTAIN:
             return [verdict.decision.value]
-        return [*["context"] * bool(verdict.context), *["notice"] * bool(verdict.notice), "pass"]
+        met = {"keep": "keep" in self.thens, "note": "note" in self.thens}
+        met |= {"context": bool(verdict.context) or met["note"], "notice": bool(verdict.notice), "pass": True}
+        return [outcome for outcome, is_met in met.items() if is_met]
 
 
 def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadline: float) -> Opinion:

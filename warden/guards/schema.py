@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,10 +11,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from warden.base.errors import UsageError
 from warden.config.user_toml import Table, parse_toml
 from warden.guards.manifest import Expectation, Guard, seconds_in, words_of
+from warden.guards.rules.schema import RuleTable
 from warden.guards.store import MANIFEST_NAME, SECONDS
 from warden.model.event import Moment
 
-_MOST_CASES = 100
+_MOST_CASES = 100  # for a program, which is started for each
+_MOST_RULES = 5000  # and as many cases
 
 
 def valid_name(name: str) -> str:
@@ -72,12 +75,26 @@ class CaseTable(Table):
 
 class GuardTable(Table):
     name: Annotated[str, AfterValidator(valid_name)]
-    command: Annotated[list[Text], BeforeValidator(_words)] = Field(min_length=1)
+    command: Annotated[list[Text], BeforeValidator(_words)] = Field([], min_length=1)
+    rules: list[RuleTable] = Field([], max_length=_MOST_RULES)
     events: list[Annotated[str, AfterValidator(_event)]] = Field([Moment.BEFORE_TOOL], min_length=1)
     tools: list[Annotated[str, AfterValidator(_tool)]] = Field(["*"], min_length=1)
     on_failure: Literal["deny", "allow"] | None = None
     timeout: Annotated[float, BeforeValidator(_timeout)] = SECONDS
-    cases: list[CaseTable] = Field([], max_length=_MOST_CASES)
+    cases: list[CaseTable] = Field([], max_length=_MOST_RULES)
+
+    @model_validator(mode="after")
+    def _has_a_program_or_rules(self) -> Self:
+        if not (self.command or self.rules):
+            raise ValueError("command is missing. Add it, or add [[rules]]")
+        if self.command and len(self.cases) > _MOST_CASES:
+            raise ValueError(f"cases: a guard with a command has at most {_MOST_CASES}")
+        if not self.command and (idle := self.model_fields_set & {"events", "tools", "timeout"}):
+            raise ValueError(f"{min(idle)} is for a command, and there is none. Remove it; a rule has `tool`")
+        for name, count in Counter(rule.id for rule in self.rules if rule.id).most_common(1):
+            if count > 1:
+                raise ValueError(f"{count} rules have the id {name}. Give each its own")
+        return self
 
 
 def read_guard(folder: Path) -> Guard:
@@ -92,7 +109,7 @@ def read_guard(folder: Path) -> Guard:
     if not expected - {"pass"}:
         raise UsageError(
             f"{file} has no case that the guard acts on, so an empty script would pass. Nothing was changed. "
-            'Add one with expect = "deny" (or "ask", "context" or "notice").'
+            'Add one with expect = "deny" (or "ask", "keep", "note", "context" or "notice").'
         )
     if not expected - {"deny", "ask"}:
         raise UsageError(

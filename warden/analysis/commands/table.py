@@ -46,6 +46,7 @@ class Rule(NamedTuple):
     connects: Names = ()
     chdir: Names = ()
     lists: bool = False
+    searches: bool = False
     records: bool = False
     has_subcommands: bool = False
     is_listed: bool = True  # False for a subcommand that may be anything, such as a script for yarn
@@ -88,6 +89,10 @@ class Table:
     @property
     def interpreters(self) -> list[str]:
         return [name for name, (_, entry) in self._entries.items() if "code" in entry]
+
+    def synonyms(self, name: str) -> list[list[str]]:
+        """The options of a program or a subcommand that mean the same."""
+        return [group.split("=") for group in self.sections.get("synonyms", {}).get(name, "").split()]
 
     def wrapper(self, program: str) -> Rule | None:
         """What the program does besides running another command."""

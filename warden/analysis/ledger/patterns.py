@@ -1,12 +1,10 @@
-"""The three kinds of pattern that say what delivering looks like.
+"""The three kinds of pattern that say what delivering looks like, in the language of `wildcards`."""
 
-All ignore case, and take `*` and `{a,b}`. In a list the last match decides, and `!` makes an exception.
-"""
-
-import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, takewhile
+
+from warden.analysis.wildcards import decide, matches
 
 _WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
 _NO_DELIVERY = re.compile(
@@ -16,7 +14,7 @@ _NO_DELIVERY = re.compile(
 _PREPOSITIONS = ("to", "from", "with", "by", "in", "for", "as")
 _REHEARSALS = frozenset({"--help", "-h", "--version", "--dry", "--dryrun", "--dry-run", "--dry-run=true"})
 # What follows such a subcommand is what it looks at, as in `netlify logs deploy`.
-_LOOKING = frozenset(
+LOOKING = frozenset(
     {"help", "ls", "list", "get", "read", "view", "show", "inspect", "describe", "info", "status", "search"}
     | {"find", "grep", "log", "logs", "tail", "history"}
 )
@@ -31,7 +29,7 @@ _WITH_TEXT = frozenset(
 
 def call(patterns: Sequence[str], name: str) -> bool:
     """A name such as `get_deployment`, `create_label` or `create_draft` never delivers."""
-    if not _decide(patterns, lambda pattern: _matches(pattern, name)):
+    if not decide(patterns, lambda pattern: matches(pattern, name)):
         return False
     words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name.rpartition("__")[2]))
     head = list(takewhile(lambda word: word not in _PREPOSITIONS, words))  # as in `add_card_to_list`
@@ -46,11 +44,11 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
         return False
     readings = _readings(arguments)
     # No pattern delivers that starts after a subcommand which looks, or which is an exception.
-    latest = next((at for at in readings[-1] if arguments[at] in _LOOKING), len(arguments))
+    latest = next((at for at in readings[-1] if arguments[at] in LOOKING), len(arguments))
     delivers = False
     for pattern in patterns:
         first, *rest = pattern.removeprefix("!").split()
-        start = _start(rest, arguments, readings) if _matches(first, program) else None
+        start = _start(rest, arguments, readings) if matches(first, program) else None
         if start is not None and pattern[0] != "!":
             delivers |= start <= latest
         elif start is not None:
@@ -62,7 +60,7 @@ def command(patterns: Sequence[str], words: Sequence[str]) -> bool:
 def _may_open(pattern: str, arguments: Sequence[str]) -> bool:
     """A quick look that settles most calls, such as every `git` that pushes nothing."""
     wanted = pattern.split()[1:2]
-    return pattern[0] != "!" and (not wanted or any(_matches(wanted[0], word) for word in arguments))
+    return pattern[0] != "!" and (not wanted or any(matches(wanted[0], word) for word in arguments))
 
 
 def is_rehearsal(arguments: Sequence[str]) -> bool:
@@ -84,14 +82,14 @@ def _start(wanted: Sequence[str], arguments: Sequence[str], readings: list[list[
     """The first place from which the arguments fit, in any reading."""
     if not wanted:
         return 0
-    openings = {word for word in set(arguments) if _matches(wanted[0], word)}
+    openings = {word for word in set(arguments) if matches(wanted[0], word)}
     starts = (
         places[first]
         for places in readings
         for first in range(len(places) - len(wanted) + 1)
         if arguments[places[first]] in openings
         and not _is_text(arguments, places[first])
-        and all(_matches(word, arguments[places[first + step]]) for step, word in enumerate(wanted))
+        and all(matches(word, arguments[places[first + step]]) for step, word in enumerate(wanted))
     )
     return min(starts, default=None)
 
@@ -106,13 +104,13 @@ def request(patterns: Sequence[str], method: str, url: str, body: str) -> bool:
         methods, place, word = split_request(pattern)
         wanted_host, slash, wanted_path = place.partition("/")
         return (
-            _matches(wanted_host, host)
-            and (not slash or _matches(wanted_path, path.rstrip("/")))
-            and (_matches(methods, method) if methods else method.upper() in _WRITING_METHODS)
+            matches(wanted_host, host)
+            and (not slash or matches(wanted_path, path.rstrip("/")))
+            and (matches(methods, method) if methods else method.upper() in _WRITING_METHODS)
             and word.lower() in body.lower()
         )
 
-    return _decide(patterns, fits)
+    return decide(patterns, fits)
 
 
 def split_request(pattern: str) -> tuple[str, str, str]:
@@ -126,35 +124,4 @@ def split_request(pattern: str) -> tuple[str, str, str]:
 
 def names_program(patterns: Sequence[str], path: str) -> bool:
     program = path.rpartition("/")[2]
-    return any(_matches(pattern.removeprefix("!").split()[0], program) for pattern in patterns)
-
-
-def _decide(patterns: Sequence[str], fits: Callable[[str], bool]) -> bool:
-    return next((each[0] != "!" for each in reversed(patterns) if fits(each.removeprefix("!"))), False)
-
-
-def _matches(pattern: str, text: str) -> bool:
-    """Plain string searches: compiling hundreds of patterns would cost the fallback more than the call."""
-    text = text.lower()
-    plain, starred = _choices(pattern)
-    return text in plain or (bool(starred) and any(_fits_stars(pieces, text) for pieces in starred))
-
-
-def _fits_stars(pieces: list[str], text: str) -> bool:
-    if not text.startswith(pieces[0]):
-        return False
-    position = len(pieces[0])
-    for piece in pieces[1:-1]:
-        if (position := text.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return text.endswith(pieces[-1], position)
-
-
-@functools.cache
-def _choices(pattern: str) -> tuple[set[str], list[list[str]]]:
-    """Each way to fill in the braces: those with no star, and the others cut at their stars."""
-    filled = [""]
-    for index, part in enumerate(re.split(r"\{([^{}]*)\}", pattern.lower())):
-        filled = [start + end for start in filled for end in (part.split(",") if index % 2 else [part])]
-    return {each for each in filled if "*" not in each}, [each.split("*") for each in filled if "*" in each]
+    return any(matches(pattern.removeprefix("!").split()[0], program) for pattern in patterns)

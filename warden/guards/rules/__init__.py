@@ -1,0 +1,1 @@
+"""A guard's `[[rules]]`, judged in this process. docs/rules.md describes the language."""
