@@ -67,7 +67,7 @@ def _sorted(command: Command, table: Table) -> Invocation:
             operands += [Operand(word.text) for word in words[at:]]
             break
         if text.startswith("-") and text != "-":
-            found, takes_next = _options(words[at - 1 : at + 1], rule)
+            found, takes_next = _options(words[at - 1 : at + 1], rule, alike)
             options += [each._replace(is_global=path == "git") for each in found]
             follows_option, at = not (takes_next or "=" in text), at + takes_next
             continue
@@ -83,11 +83,13 @@ def _sorted(command: Command, table: Table) -> Invocation:
     return Invocation(program, options, operands, _rehearsals(words, options, rule, path), alike, known)
 
 
-def _options(words: Sequence[Word], rule: Rule) -> tuple[list[Option], bool]:
+def _options(words: Sequence[Word], rule: Rule, alike: list[list[str]]) -> tuple[list[Option], bool]:
     """Those in the first word, and whether the second is a value for certain."""
     word, following = words[0], words[1].text if words[1:] else None
     name, assigns, value = word.text.partition("=")
-    parsed = split_arguments([word, _NEXT_WORD], rule.valued + rule.outputs).options
+    valued = {*rule.valued, *rule.outputs}
+    valued.update(*(group for group in alike if not valued.isdisjoint(group)))
+    parsed = split_arguments([word, _NEXT_WORD], valued).options
     takes_next = parsed[-1][1] is _NEXT_WORD
     possible = following if takes_next or not (following or "").startswith("-") else None
     whole = Option(name, value if assigns else possible, bool(assigns) or takes_next)

@@ -137,5 +137,5 @@ def test_explain_command_shows_the_part_that_decided():
         [*cli.WARDEN, "explain", "command", "-", "--json"], input=lines, capture_output=True, text=True
     )
     assert list(map(json.loads, batch.stdout.splitlines())) == [
-        {"effect": effect} for effect in ("read", "write", "unknown")
+        {"effect": effect, "rules": []} for effect in ("read", "write", "unknown")
     ]
