@@ -36,7 +36,7 @@ def calling_faults(hook: Hook) -> Iterator[Fault]:
 def seconds(hook: Hook) -> float:
     """How long the harness waits for this hook."""
     rules, given = RULES[hook.harness], hook.handler.get("timeout")
-    if not isinstance(given, int | float) or isinstance(given, bool) or given < 0:
+    if not isinstance(given, int | float) or isinstance(given, bool) or not given >= 0:
         return rules.timeout / rules.units_per_second
     if hook.harness in ("codex", "hermes") and given < 1:
         return 1 if hook.harness == "codex" else rules.timeout
