@@ -21,6 +21,7 @@ SOUND = f"""\ufeff{{\r
 \t\t{{"matcher": "Bash", "hooks": [{{"type": "command", "command": "{GUARD}"}}]}}\r
 \t]}}\r
 }}"""
+TIMED = '{"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "true", "timeout": %d}]}]}} //'
 
 
 def tree(folder):
@@ -68,8 +69,12 @@ def test_the_json_of_one_repository(home, tmp_path):
     assert (report, list(finding), finding["kind"]) == ({"ok": False}, ["kind", "detail", "fix"], "matcher")
     assert hook.pop("id")
     assert hook == {
-        **{"harness": "claude", "scope": "project", "file": str(file)},
-        **{"event": "PreToolUse", "command": GUARD, "state": "dead"},
+        "harness": "claude",
+        "scope": "project",
+        "file": str(file),
+        "event": "PreToolUse",
+        "command": GUARD,
+        "state": "dead",
     }
 
 
@@ -91,11 +96,7 @@ def test_wardens_own_entries_take_a_line():
             SOUND.replace('"Bash"', '"mcp__db__.*"'),
         ),
         (".codex/hooks.json", '\ufeff{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}]}}', None),
-        (
-            ".gemini/settings.json",
-            '{"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "true", "timeout": 5}]}]}} // mine',
-            '{"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "true", "timeout": 5000}]}]}} // mine',
-        ),
+        (".gemini/settings.json", TIMED % 5, TIMED % 5000),
     ],
 )
 def test_a_repair_keeps_every_other_byte(home, paths, name, broken, mended):

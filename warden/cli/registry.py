@@ -21,6 +21,7 @@ SECTIONS = {
         "demo": ("demo", "Watch warden heal real breakage, in a throw-away home."),
     },
     "Look": {
+        "doctor": ("doctor", "Show which of your own hooks do not guard, and why."),
         "status": ("status", "Check that each hook is present, is loaded and answers."),
         "alerts": ("alerts", "Show what went wrong, and what warden did about it."),
         "log": ("log", "Show what the gates decided."),

@@ -133,11 +133,12 @@ def _hook(source: Hook, entry: Entry, place: tuple[str | int, ...]) -> Hook:
 
 def _owner(source: Hook) -> str:
     """The user's settings give the ids that adoption stores. A plugin keeps its ids through an update."""
+    whose = f"{source.site or source.harness} {source.plugin}"
     if source.plugin_root and source.file.is_relative_to(source.plugin_root):
-        return f"{source.site or source.harness} {source.plugin} {source.file.relative_to(source.plugin_root)}"
+        return f"{whose} {source.file.relative_to(source.plugin_root)}"
     main = "hooks.json" if source.harness == "codex" else "settings.json"
     is_main = source.scope is Scope.USER and source.file.name == main and source.file.parent.name != "hooks"
-    return source.site if is_main else f"{source.site or source.harness} {source.plugin} {source.file}"
+    return source.site if is_main else f"{whose} {source.file}"
 
 
 def _script(hook: Hook) -> str:
