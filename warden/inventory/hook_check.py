@@ -1,7 +1,9 @@
 """A hook together with what reading its command has found."""
 
+import contextlib
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +46,7 @@ class HookCheck:
             for program in programs if self.search_path is not None else ():
                 if found := shutil.which(program, path=self.search_path):
                     yield Path(found)
-                elif start.certain:
+                elif start.certain or start.gets_payload:
                     folders = (self.search_path or "").split(os.pathsep)
                     yield from (Path(folder, program) for folder in folders if os.path.isabs(folder))
         for source in self.reading.sources:
@@ -75,6 +77,10 @@ class HookCheck:
             return read_command(
                 [self._filled(str(word)) for word in (command, *arguments)], self.surroundings
             )
+        if self.hook.harness == "hermes":  # it splits the command itself
+            with contextlib.suppress(ValueError):
+                words = shlex.split(re.sub(r"^~(?=/)", lambda _: self.variables["HOME"], command))
+                return read_command(words, self.surroundings._replace(project=None))
         if self.hook.plugin_root and self.protocol.quotes_variables:
             command = command.replace("${/}", "/").replace("${pathSeparator}", "/")
         return read_command(command, self.surroundings)

@@ -67,6 +67,8 @@ class Objections:
             return self._is_misplaced()
         if not (self._before_tool or event == protocol.prompt or event in protocol.stops):
             return False
+        if self._check.hook.handler.get("type") in ("prompt", "agent"):  # all that these can do is to object
+            return True
         if self._blocking or self._ignored or self._denials or self._misdirected or self._only_says_so():
             return True
         if not self._reading.opaque and not self._computes():
@@ -179,7 +181,8 @@ class Objections:
         return any(exit.status is None and not exit.lost for _, exit in self._reading.exits)
 
     def _fails_closed(self) -> bool:
-        return self._check.hook.handler.get("onFailure") == "block"
+        trapped = re.search(r"\btrap .*\b(?:EXIT|ERR|0)\b", self._code) and self._blocking
+        return bool(trapped) or self._check.hook.handler.get("onFailure") == "block"
 
     def _is_mute(self) -> bool:
         speaks = _MESSAGE.search(self._code) or (self._protocol.blocks_above and _ANY_TEXT.search(self._code))

@@ -11,7 +11,7 @@ from rollback.links import real_path
 from warden.analysis import launch
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault, Repair, Scope
-from warden.inventory.repairs import change_command, make_executable
+from warden.inventory.repairs import change_command, make_executable, remove_key
 from warden.inventory.scripts.model import HOME, PROJECT, WORKING, Source, Start
 
 _SOMEONES_HOME = re.compile(r"/(?:Users|home|root|Volumes|mnt)/")
@@ -24,12 +24,36 @@ _REFUSES = "it fails in a way that blocks, whatever the agent does"
 
 def starting_faults(check: HookCheck) -> Iterator[Fault]:
     """Each finding once, though a script may meet the same trouble in many lines."""
+    if fault := _form_fault(check):
+        return iter([fault])
     found = [fault for start in check.reading.starts for fault in _start_faults(check, start)]
     found += [fault for source in check.reading.sources for fault in _source_faults(check, source)]
     found += _skipped(check)
     if not any(fault.kind == "space" for fault in found):
         found += _unquoted(check)
     return iter({(fault.kind, fault.detail): fault for fault in found}.values())
+
+
+def _form_fault(check: HookCheck) -> Fault | None:
+    """A command that is written for a shell other than the one it gets."""
+    handler, command = check.hook.handler, check.hook.handler.get("command")
+    if check.hook.harness != "claude" or not isinstance(command, str):
+        return None
+    if isinstance(handler.get("args"), list):
+        if re.match(r"""["'~]|\$\w|[\w.-]+ """, command):
+            detail = f"With `args` the whole command is taken for the name of a file, so {_NEVER_RUNS}."
+            fix = "Remove `args`, or leave only the program's path in `command`."
+            return Fault(
+                "no-shell", detail, fix, repair=None if handler["args"] else remove_key(check.hook, "args")
+            )
+    elif handler.get("shell") == "powershell":
+        path = check.search_path
+        if path is not None and not any(shutil.which(name, path=path) for name in ("pwsh", "powershell")):
+            return Fault("interpreter", f"PowerShell is not installed, so {_NEVER_RUNS}.", "Remove `shell`.")
+    elif check.hook.plugin_root and "${user_config." in command:
+        detail = f"Claude Code puts no `user_config` value into a command for a shell, so {_NEVER_RUNS}."
+        return Fault("no-shell", detail, "Pass it in `args`, or read $CLAUDE_PLUGIN_OPTION_<KEY>.")
+    return None
 
 
 def _start_faults(check: HookCheck, start: Start) -> Iterator[Fault]:

@@ -44,6 +44,8 @@ def read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, se
             node.type == "file_redirect" and text.startswith("<<<", node.start_byte)
         ):
             source.bash_only = source.bash_only or _BASH_ONLY.get(node.type, "`<<<`")
+    if file is None and nodes[0].has_error and code.count("'") % 2 and not re.search(r'["\\]', code):
+        source.crash = "has a syntax error: a `'` is missing"
     if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text) and nodes[0].has_error:
         source.crash = "holds the markers of a merge conflict"
     return source, {place.text_of(place.node) for place in used if _is_unquoted(place)}

@@ -1,6 +1,9 @@
 import pytest
 
-from warden.harnesses.hook_check import HookCheck
+from warden.base.paths import Paths
+from warden.inventory.hook_check import HookCheck
+from warden.inventory.model import Hook, Machine, Scope
+from warden.inventory.starting import starting_faults
 
 SCRIPTS = {
     "good.sh": (b"#!/bin/sh\nexit 0\n", 0o755),
@@ -21,8 +24,9 @@ def causes(home, command, **handler):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(data)
         (home / name).chmod(mode)
-    check = HookCheck({"command": command, **handler}, home, f"{home}/bin:/usr/bin:/bin")
-    return [finding.cause for finding in check.findings("hook")]
+    machine = Machine(Paths.from_environment({"HOME": str(home)}), {"PATH": f"{home}/bin:/usr/bin:/bin"})
+    hook = Hook("hook", "claude", Scope.USER, home / "settings.json", handler={"command": command, **handler})
+    return [fault.kind for fault in starting_faults(HookCheck(hook, machine)) if not fault.of_guards]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +45,10 @@ def causes(home, command, **handler):
         ("no-such-node ~/good.sh", "interpreter"),
         ("~/my hooks/good.sh", "space"),
         ("sh ~/my hooks/good.sh --strict", "space"),
-        ("$CLAUDE_PROJECT_DIR/guard.sh", "unquoted-variable"),
+        ("~/good.sh $CLAUDE_PROJECT_DIR", "unquoted-variable"),
+        ('"$CLAUDE_PROJECT_DIR"/guard.sh', "project-path"),
+        ("./relative.sh", "project-path"),
+        ("echo 'unclosed", "syntax"),
     ],
 )
 def test_a_hook_that_cannot_start_is_explained(home, command, cause):
@@ -57,11 +64,8 @@ def test_a_hook_that_cannot_start_is_explained(home, command, cause):
         "sh ~/plain.sh",
         "python3 ~/crlf.py",
         "python3 -c 'import sys'",
-        '"$CLAUDE_PROJECT_DIR"/guard.sh',
-        "./relative.sh",
         "[ -x ~/missing.sh ] && ~/missing.sh",
         "command -v no-such-node && no-such-node",
-        "echo 'unclosed",
     ],
 )
 def test_a_sound_or_unknowable_hook_raises_no_alarm(home, command):
@@ -76,8 +80,3 @@ def test_the_exec_form_is_not_split_at_spaces(home):
 def test_an_unquoted_home_with_a_space_is_found(home):
     assert causes(home / "Jo Doe", "$HOME/good.sh") == ["space"]
     assert causes(home / "Jo Doe", "~/good.sh") == []
-
-
-def test_the_remedy_for_a_command_starts_with_disown_or_the_edit_would_be_undone(home):
-    [finding] = HookCheck({"command": "$CLAUDE_PROJECT_DIR/guard.sh"}, home, "").findings("guard-1")
-    assert finding.remedy.startswith("Run `warden disown guard-1`")

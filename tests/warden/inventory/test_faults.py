@@ -1,0 +1,174 @@
+"""What reading a hook's command and scripts finds, and what it leaves alone."""
+
+import json
+
+import pytest
+
+from tests.support import hook_cases
+from tests.support.hook_cases import SOUND, node, python, sh
+from warden.inventory.checking import check_hook
+from warden.inventory.finding import find_hooks
+from warden.inventory.model import Machine, State
+
+RUN = '"$CLAUDE_PROJECT_DIR"/guard.sh'
+PYTHON, NODE = 'python3 "$CLAUDE_PROJECT_DIR/guard.py"', 'node "$CLAUDE_PROJECT_DIR/guard.js"'
+UNNAMED = '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
+BY_JQ = sh(test="jq -r .tool_input.command | grep -q rm")
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project/.claude").mkdir(parents=True)
+    return tmp_path / "project"
+
+
+@pytest.fixture
+def check(project, paths):
+    def checked(command, files=(), event="PreToolUse", anywhere=False):
+        for name, text in dict(files).items():
+            (project / name).write_bytes(text.encode())
+            (project / name).chmod(0o755)
+        if command:
+            hooks = {event: [{"hooks": [{"type": "command", "command": command}]}]}
+            (project / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
+        machine = Machine(paths, {"PATH": hook_cases.search_path(project)}, anywhere)
+        [hook] = find_hooks(machine, project).hooks
+        return check_hook(hook, machine)
+
+    return checked
+
+
+def kinds(checked):
+    return [fault.kind for fault in checked.faults]
+
+
+@pytest.mark.parametrize("harness", hook_cases.FILES)
+def test_each_fault_is_named_and_its_twin_is_not(harness, tmp_path):
+    project, cases = tmp_path / "my project", hook_cases.cases_of(harness)
+    hook_cases.lay_out(project, harness, cases)
+    said = zip(cases, hook_cases.diagnoses(project, harness), strict=True)
+    assert [(case.name, found) for case, found in said if found != (case.fault, case.dead)] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        (
+            RUN,
+            {
+                "guard.sh": '#!/bin/sh\n. "$(dirname "$0")/lib.sh"\ngrep -q rm && no\n',
+                "lib.sh": "no() { exit 2; }",
+            },
+        ),
+        (f"{RUN} || exit 2", {"guard.sh": sh("echo Blocked >&2; exit 1")}),
+        (RUN, {"guard.sh": sh('echo Blocked >&2; exit "$CODE"')}),
+        (RUN, {"guard.sh": sh("echo Blocked >&2; exit 1", first='#!/bin/sh\ntrap "exit 2" EXIT')}),
+        (RUN, {"guard.sh": "#!/bin/sh\nif command -v jq; then jq . ; else cat; fi | grep -q rm && exit 2\n"}),
+        (f"set -e; {RUN}; echo ok", {"guard.sh": SOUND}),
+        (f"bash -c 'set -o pipefail; {RUN} | cat'", {"guard.sh": SOUND}),
+        ('"$(git rev-parse --show-toplevel || pwd)"/guard.sh', {"guard.sh": SOUND}),
+        (f'P={RUN}; [ -f "$P" ] || P=/no/such.sh; "$P"', {"guard.sh": SOUND}),
+        (f"/no/such.sh || {RUN}", {"guard.sh": SOUND}),
+        (PYTHON, {"guard.py": python("sys.exit(BLOCK)", before="BLOCK = 2")}),
+        (PYTHON, {"guard.py": python("sys.exit(no())", before="def no():\n    return 2")}),
+        (
+            PYTHON,
+            {
+                "guard.py": python("print('Blocked'); lib.no()", before="import lib"),
+                "lib.py": "def no(): exit(2)",
+            },
+        ),
+        (PYTHON, {"guard.py": python("print('Blocked'); sdk.no()", before="import sdk")}),
+        (
+            PYTHON,
+            {"guard.py": python(f"a = {UNNAMED}; a['hookSpecificOutput']['hookEventName'] = e; print(a)")},
+        ),
+        (PYTHON, {"guard.py": python("sys.exit(2)", before='type A = int\nb = f"{c["d"]}"')}),
+        (PYTHON, {"guard.py": "\ufeff" + python("sys.exit(2)  # né").replace("\n", "\r\n")}),
+        (NODE, {"guard.js": "// é 🙂\n" + node("process.exitCode = 2")}),
+        (NODE, {"guard.js": node('console.log(JSON.stringify({ decision: "block", reason }))')}),
+    ],
+)
+def test_a_guard_that_may_well_block_is_untested(check, command, files):
+    checked = check(command, files)
+    assert (kinds(checked), checked.is_guard) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("event", "script"),
+    [
+        ("PreToolUse", "cat >> /tmp/calls.log || exit 1"),
+        ("PreToolUse", "command -v cat || { echo 'cat not found' >&2; exit 1; }; cat >> log"),
+        ("PreToolUse", "grep -q sudo && { echo 'Warning: sudo' >&2; exit 1; }"),
+        ("PostToolUse", "cat | grep -q py && { echo 'Fix the style' >&2; exit 2; }"),
+        ("SessionStart", "cat notes.md || exit 2"),
+    ],
+)
+def test_a_hook_that_guards_nothing_is_not_faulted_for_that(check, event, script):
+    checked = check(f"{RUN} || true", {"guard.sh": f"#!/bin/sh\n{script}\n"}, event)
+    assert (kinds(checked), checked.is_guard) == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("event", "script", "kind", "state"),
+    [
+        ("SessionStart", SOUND, "cannot-block", State.DEAD),
+        ("PostToolUse", SOUND, "too-late", State.FRAGILE),
+        ("Stop", "grep -q ok result || { echo 'Tests failed' >&2; exit 1; }", "exit-status", State.DEAD),
+        ("PreToolUse", SOUND + sh("echo Blocked >&2; exit 1", first=""), "exit-status", State.FRAGILE),
+        ("PreToolUse", BY_JQ.replace("\n", "\ncommand -v jq || exit 0\n", 1), "missing-program", State.DEAD),
+        ("SessionStart", """echo '{"additionalContext": "Hello"}'""", "ignored-context", State.DEAD),
+    ],
+)
+def test_the_event_and_the_script_are_judged_together(check, event, script, kind, state):
+    checked = check(RUN, {"guard.sh": script}, event)
+    assert (kinds(checked), checked.state) == ([kind], state)
+
+
+@pytest.mark.parametrize(
+    ("command", "found", "state"),
+    [
+        (RUN, [], State.UNTESTED),
+        ("no-such-program", [], State.UNTESTED),
+        ('"$CLAUDE_PROJECT_DIR"/node_modules/.bin/guard', [], State.UNTESTED),
+        ('"$CLAUDE_PROJECT_DIR"/made/guard.sh', [], State.UNTESTED),
+        ("~/guard.sh", ["machine-path"], State.FRAGILE),
+        ("sh /Users/jo/guard.sh", ["machine-path"], State.FRAGILE),
+        ("[[ $(cat) == *rm* ]] && exit 2", ["needs-bash"], State.FRAGILE),
+        ('"$CLAUDE_PROJECT_DIR"/gone.sh', ["missing"], State.DEAD),
+    ],
+)
+def test_in_a_repository_what_this_machine_lacks_kills_nothing(check, command, found, state):
+    checked = check(command, {"guard.sh": BY_JQ, ".gitignore": "/made\n"}, anywhere=True)
+    assert (kinds(checked), checked.state) == (found, state)
+
+
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        ("sh ./guard.sh --strict", SOUND),
+        ('sh "guard.sh"', SOUND),
+        ("$CLAUDE_PROJECT_DIR/guard.sh", SOUND),
+        (RUN, SOUND.replace("\n", "\r\n")),
+        (RUN, "\ufeff" + SOUND),
+    ],
+)
+def test_a_repair_leaves_no_fault(check, command, script):
+    [fault] = check(command, {"guard.sh": script}).faults
+    fault.repair.file.write_bytes(fault.repair.edit(fault.repair.file.read_bytes()))
+    checked = check(None)
+    assert (kinds(checked), checked.is_guard) == ([], True)
+
+
+def test_a_hook_depends_on_its_scripts_their_imports_and_their_programs(check, project):
+    files = {"guard.sh": f"#!/bin/sh\njq . | {PYTHON}\n", "guard.py": "import lib", "lib.py": ""}
+    programs = project.with_name("programs")
+    expected = {*(project / name for name in files), programs / "python3", programs / "jq"}
+    assert expected <= set(check(RUN, files).depends_on)
+
+
+@pytest.mark.parametrize(
+    "command", ["echo 'open", "$(" * 200, "\0", "sh /dev/zero", f"sh {'a' * 5000}", "a=1", "."]
+)
+def test_an_odd_command_is_no_crash(check, command):
+    assert check(command).state is not State.PROVEN
