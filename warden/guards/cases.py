@@ -10,6 +10,7 @@ from typing import Any
 
 from rollback import durable, process_runner
 from warden import harnesses
+from warden.analysis import launch
 from warden.base.errors import WardenError
 from warden.guards.hook import proof_conversation
 from warden.guards.judging import with_rules
@@ -18,7 +19,6 @@ from warden.guards.payloads import Call, encoded
 from warden.guards.runner import Opinion, consult, search_path, side_by_side
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.claude.dialect import dialect as claude
-from warden.harnesses.hook_check import HookCheck
 from warden.launcher.script import bare_environment, wired_command
 from warden.model.event import Moment
 from warden.state.situation import Situation
@@ -98,10 +98,9 @@ def _obstacles(situation: Situation, guard: Guard, folder: Path) -> Iterator[str
     program, *arguments = guard.words_in(folder)
     if " " in program and "/" not in program.split()[0]:
         yield f"`{program}` is taken for one program's name. Write: command = {json.dumps(program.split())}"
-    check = HookCheck({"command": program, "args": arguments}, situation.paths.home, search_path(situation))
-    for finding in check.findings("The guard"):
-        remedy = "Add it, or correct guard.toml." if finding.cause == "missing" else finding.remedy
-        yield f"{finding.detail} {remedy}"
+    if obstacle := next(launch.obstacles([program, *arguments], search_path(situation)), None):
+        remedy = "Add it, or correct guard.toml." if obstacle.kind == "missing" else obstacle.remedy
+        yield f"The guard cannot run: {obstacle.trouble}. {remedy}"
 
 
 def _payload(guard: Guard, case: Case, folder: Path, project: str) -> tuple[Moment, dict[str, Any]]:
