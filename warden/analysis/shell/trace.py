@@ -16,6 +16,7 @@ from warden.analysis.shell.wrappers import wrapped
 _BRANCHES = frozenset({"elif_clause", "else_clause", "case_item", "do_group"})
 _SELDOM_FAIL = ("cd ", "echo ", "export ", "mkdir ", "cat", "source ", ". ")
 _CALLS_FOLLOWED = 2  # of each function, unless it may start another script each time
+_MOST_STEPS = 100  # after so many commands, only a function that may end the script is followed
 _NAMES_SCRIPT = re.compile(r"\.(?:sh|py|[cm]?[jt]s)\b")
 
 
@@ -67,6 +68,7 @@ class Trace(_Walk):
     ) -> None:
         super().__init__()
         self.steps: list[Step] = []
+        self.complete = True
         self._include, self._output = include, output
         self._places: tuple[Place, ...] = ()
         self._wrappers: tuple[str, ...] = ()
@@ -120,6 +122,9 @@ class Trace(_Walk):
         said = [function.text[each.start_byte : each.end_byte] for each in function.body]
         said += [word.text for word in call.words] if call else []
         if self._calls[function] > _CALLS_FOLLOWED and not any(map(_NAMES_SCRIPT.search, said)):
+            return Stream()
+        if len(self.steps) > _MOST_STEPS and not any("exit" in each for each in said):
+            self.complete = False
             return Stream()
         return super()._call(function, call, scope, given)
 

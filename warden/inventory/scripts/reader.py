@@ -88,7 +88,7 @@ class _Reader:
         except (LimitError, RecursionError):
             self._add(Source("shell", file, opaque=True), way)
             return
-        source.opaque |= not trace.clean
+        source.opaque |= not (trace.clean and trace.complete)
         source.bash_only *= dialect in ("sh", "dash") and "BASH_VERSION" not in text
         self.reading.sets_path |= bool(re.search(r"\bPATH=", source.code))
         probed = not trace.clean
