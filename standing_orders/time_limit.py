@@ -1,8 +1,10 @@
 """Giving up on a system call that does not return. This is on the hook path."""
 
+import contextlib
 import functools
 import math
 import os
+import queue
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -70,8 +72,10 @@ class _Call(Generic[_T]):
         self.error: Exception | None = None
 
     def start(self) -> None:
+        with contextlib.suppress(IndexError):
+            return _SPARE.pop().put(self)
         try:
-            threading.Thread(target=self._run, name="deadline", daemon=True).start()
+            threading.Thread(target=_serve, args=[self], name="deadline", daemon=True).start()
         except RuntimeError as error:  # no thread is to be had
             self.error = error
             self._end()
@@ -83,7 +87,7 @@ class _Call(Generic[_T]):
             self._overdue = max(self._overdue, seconds)
             raise Stalled("A read or a write does not return.")
 
-    def _run(self) -> None:
+    def run(self) -> None:
         try:
             self.result = self._work()
         except Exception as error:
@@ -98,5 +102,16 @@ class _Call(Generic[_T]):
         self._ended.set()
 
 
+def _serve(call: _Call[Any]) -> None:
+    """One thread stays for the next call, since starting one would cost more than most looks do."""
+    inbox: queue.SimpleQueue[_Call[Any]] = queue.SimpleQueue()
+    call.run()
+    while not _SPARE:
+        _SPARE.append(inbox)
+        inbox.get().run()
+
+
+_SPARE: list[queue.SimpleQueue[_Call[Any]]] = []
+os.register_at_fork(after_in_child=_SPARE.clear)
 _CALLS: dict[Hashable, "_Call[Any]"] = {}
 _ENDED_LATE: Counter[Hashable] = Counter()
