@@ -9,13 +9,11 @@ LONGEST_BODY = 4000
 _HARMLESS_MARKS = frozenset(" \n!\"#$%'()*+,-./:;=?@[\\]^_`{|}~&‘’“”–—…€£¥§°·•¿¡。、")  # noqa: RUF001
 _STAND_INS = {"<": "(", ">": ")", "\t": " ", "\r": ""}
 # `&lt;`, `&#60`, `%3C`, `\u003c` and their like, however often they have been encoded.
-_ESCAPE_START = re.compile(r"&(?=[#\w])|%(?=[0-9A-Fa-f]{2}|u)|\\(?=[uUxN0-9])")
+_ESCAPE_START = r"&(?=[#\w])|%(?=[0-9A-Fa-f]{2}|u)|\\(?=[uUxN0-9])"
 # Letters that are drawn like angle brackets: Canadian syllabics, runes, a kana and a few modifiers.
-_POINTED_LETTERS = re.compile(
-    "[\u1400-\u167f\u16a0-\u16ff\u18b0-\u18ff\u02b0-\u02ff\u304f\u3031\u3032\u311b]"
-)
+_POINTED_LETTERS = "[\u1400-\u167f\u16a0-\u16ff\u18b0-\u18ff\u02b0-\u02ff\u304f\u3031\u3032\u311b]"
 # Without the tag's name after a slash, no reader can take a bracket of any shape for the end.
-_CLOSING_NAME = re.compile(r"/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])", re.IGNORECASE)
+_CLOSING_NAME = r"(?i)/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])"
 
 
 def wrap(subject: str, body: str) -> str:
@@ -32,8 +30,8 @@ def quoted(text: str, limit: int = 200) -> str:
 def inert(text: str, limit: int) -> str:
     """At most `limit` characters, with no tag, no escape that decodes to one, and nothing invisible."""
     plain = "".join(map(_harmless, unicodedata.normalize("NFKC", text[: 2 * limit])))
-    plain = _ESCAPE_START.sub(r"\g<0> ", _POINTED_LETTERS.sub("?", plain))
-    plain = _CLOSING_NAME.sub(" ", plain)
+    plain = re.sub(_ESCAPE_START, r"\g<0> ", re.sub(_POINTED_LETTERS, "?", plain))
+    plain = re.sub(_CLOSING_NAME, " ", plain)
     return plain if len(plain) <= limit and len(text) <= 2 * limit else plain[: limit - 1] + "…"
 
 

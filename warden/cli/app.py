@@ -1,5 +1,7 @@
 """The parser, and the one error boundary."""
 
+import atexit
+import gc
 import sys
 import traceback
 from typing import Annotated
@@ -51,6 +53,9 @@ def _warden(
 
 
 def main() -> None:
+    if sys.argv[1:2] != ["run"]:  # the others soon end, and would spend a tenth of their time on garbage
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     terminal.begin(sys.argv[1:])
     try:
         status = app(prog_name="warden", standalone_mode=False) or 0

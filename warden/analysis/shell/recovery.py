@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(
-    r"""(?P<heredoc>(?<!<)<<-?[ \t]*(?P<delimiter>[\\'"]?[\w.-]+['"]?))
+# Compiled on first use: most commands never come here.
+_TOKEN = r"""(?xs)(?P<heredoc>(?<!<)<<-?[ \t]*(?P<delimiter>[\\'"]?[\w.-]+['"]?))
       | (?P<kept>'[^']*'|"(?>[^"\\]|\\.)*+"|\\.|[<>]&|&>|\$\{\w+\})
       | (?P<comment>(?<!\S)\#[^\n]*)
       | (?P<end>\|\||\$\(|[;&\n()`])
       | (?P<stray>['"])
-      | [\w/ ]+|.""",
-    re.VERBOSE | re.DOTALL,
-)
-_KEYWORDS = re.compile(r"(?>[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+")
+      | [\w/ ]+|."""
+_KEYWORDS = r"(?>[\s|]+|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+"
 
 
 def pieces(text: str) -> Iterator[str]:
@@ -21,7 +19,7 @@ def pieces(text: str) -> Iterator[str]:
     heredocs: list[tuple[int, str]] = []
     text += "\n"
     position = 0
-    while token := _TOKEN.match(text, position):
+    while token := re.compile(_TOKEN).match(text, position):
         position = token.end()
         if token["heredoc"]:
             heredocs.append((len(line) - 1, token["delimiter"]))
@@ -38,7 +36,7 @@ def pieces(text: str) -> Iterator[str]:
             bodies[index] = (delimiter, f"\n{text[position : end.start() if end else None]}{name}\n")
             position = end.end() if end else len(text)
         for index, piece in enumerate(line):
-            bare = _KEYWORDS.sub("", "".join(piece), count=1).rstrip("| \t")
+            bare = re.compile(_KEYWORDS).sub("", "".join(piece), count=1).rstrip("| \t")
             if index in bodies:
                 first, pipe, rest = bare.partition("|")
                 delimiter, body = bodies[index]
