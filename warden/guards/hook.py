@@ -10,7 +10,9 @@ from warden.state.situation import Situation
 _PROOF_PREFIX = "warden-proof-"
 
 
-def judge(situation: Situation, event: Event, payload: bytes, deadline: float) -> Verdict:
+def judge(
+    situation: Situation, event: Event, payload: bytes, deadline: float, is_denied: bool = False
+) -> Verdict:
     if situation.stood_down:  # before the store is read: a pause is the way out when it cannot be
         return ABSTAIN
     store = store_of(situation.paths)
@@ -20,7 +22,7 @@ def judge(situation: Situation, event: Event, payload: bytes, deadline: float) -
         return ABSTAIN
     from warden.guards import judging
 
-    return judging.judge(situation, releases, lost, event, payload, deadline)
+    return judging.judge(situation, releases, lost, event, payload, deadline, is_denied)
 
 
 def proof_conversation(name: str) -> str:

@@ -1,15 +1,18 @@
-"""Each folder, agent and pattern that the config names can match something. For tools, see tool_names."""
+"""Each folder, agent, rule and pattern in the config can match something. For tools, see tool_names."""
 
 import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from standing_orders import Finding, Order, order
 from standing_orders.deadlines import with_deadline
 from warden.base.paths import Paths
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM, places_of
+from warden.guards import live
+from warden.guards.store import store_of
 from warden.state import seen
 from warden.state.situation import Situation
 
@@ -23,6 +26,11 @@ def orders(situation: Situation) -> Iterator[Order]:
             yield from look(situation)
 
     policy = situation.policy
+    if policy.rules:
+        store = store_of(situation.paths)
+        links = [store.roster, *(store.release_link(each.name) for each in store.live_releases())]
+        holds = "Each line of [rules] names a live rule."
+        yield order("relaxed-rules", partial(_relaxed_rules, situation), watch=links, holds=holds)
     has_ledger = os.path.lexists(situation.paths.ledger_file)
     if policy.workstreams or policy.agents or policy.command_effects or policy.orders or has_ledger:
         # Slow, since it looks into the user's own folders.
@@ -77,6 +85,17 @@ def _agents(situation: Situation) -> Iterator[Finding]:
         if name.lower() not in defined and (close := _closest(name, defined)):
             detail = f"agents.{name} matches no agent that is defined here."
             yield _note(f"agents.{name}", detail, f"Did you mean {close}?")
+
+
+def _relaxed_rules(situation: Situation) -> Iterator[Finding]:
+    """Only notes: a config is shared by machines that have other guards."""
+    store = store_of(situation.paths)
+    known = {rule.id for release in store.live_releases() for rule in live.guard_of(store, release).rules}
+    for name in sorted(situation.policy.rules.keys() - known):
+        close = _closest(name, known) or next((each for each in known if each.endswith(f".{name}")), None)
+        remedy = "Write GUARD.ID, as the denial or `warden explain command` gives it, or remove the line."
+        detail = f"rules.{name} names no live rule, so it relaxes nothing."
+        yield _note(f"rules.{name}", detail, f"Did you mean {close}?" if close else remedy)
 
 
 def _patterns(situation: Situation) -> Iterator[Finding]:

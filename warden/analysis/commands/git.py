@@ -1,7 +1,9 @@
-"""The working files that git changes, and those that a patch does."""
+"""The files that git shows or changes, and those that a patch changes."""
 
+import os
 import re
 
+from warden.analysis.commands.disk import absolute
 from warden.analysis.commands.model import Action, Facts
 from warden.analysis.commands.use import Use
 from warden.analysis.shell import Word, split_arguments
@@ -12,6 +14,7 @@ _PATCHED_FILE = re.compile(
 _REMOVING = ("clean", "rm", "mv")
 _FILLING = ("checkout", "restore", "reset", "switch", "stash", "pull", "merge", "rebase", "revert")
 _PATCHING = ("cherry-pick", "apply", "am")
+_NAMES_ONLY = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "--no-patch")
 
 
 def git(use: Use) -> Facts:
@@ -39,6 +42,22 @@ def git(use: Use) -> Facts:
     yield from use.accesses(paths, Action.REMOVE if verb in _REMOVING else Action.FILL)
     if verb == "apply":
         yield from patch(use)
+
+
+def contents(use: Use) -> Facts:
+    """The named files whose lines `git show`, `git diff` and their like print, from whichever commit."""
+    given, words = use.arguments, list(use.words)
+    verb = use.command.words[-len(words) - 1].text
+    if not given.has("-p", "-u", "--patch") and (verb == "log" or given.has(*_NAMES_ONLY)):
+        return
+    if verb == "cat-file" and given.has("-e", "-s", "-t"):
+        return
+    after_dashes = words[words.index(Word("--")) :] if Word("--") in words else []
+    for word in given.operands:
+        if word in after_dashes or os.path.lexists(absolute(word.text, use.command.folder)):
+            yield from use.accesses([word], Action.READ)
+        elif ":" in word.text or re.match(r"\.[^.]|/", word.text):  # no commit has such a name
+            yield from use.accesses([word.with_text(word.text.rpartition(":")[2])], Action.READ)
 
 
 def patch(use: Use) -> Facts:

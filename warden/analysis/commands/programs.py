@@ -61,6 +61,8 @@ def facts_of(command: Command, rule: Rule, table: Table) -> list[Fact]:
     if rule.connects or rule.opens:
         facts += [Request("CONNECT", word.text) for word in use.select(rule.connects)]
         facts += use.accesses(use.select(rule.opens), Action.READ)
+    if rule.searches and _searches_its_folder(use):
+        facts += use.accesses([Word(".")], Action.READ)
     if root.records and facts and not any(isinstance(fact, Access) for fact in facts):
         facts += use.accesses([Word(".")], Action.RECORD)
     return facts
@@ -112,6 +114,14 @@ def _is_among(name: str, options: Names, rule: Rule) -> bool:
         return False
     is_whole = name in rule.valued or name in rule.read_if or name in rule.outputs
     return not is_whole and any(option.startswith(name) for option in options)
+
+
+def _searches_its_folder(use: Use) -> bool:
+    if use.select(("all",)) or use.arguments.has("--files"):
+        return False
+    if use.rule.name == "grep":
+        return use.arguments.has("-r", "-R", "--recursive")
+    return not (use.command.input.sources or any(not each.writes for each in use.command.redirects))
 
 
 def _is_write_of_any_file(fact: Fact) -> bool:

@@ -11,14 +11,14 @@ from standing_orders import Finding
 from warden import harnesses
 from warden.analysis.wildcards import choices
 from warden.config.user_toml import Table
-from warden.gate.tool_patterns import entries
+from warden.gate.tool_patterns import entries, matches
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards.rules.commands import SKIP
 from warden.guards.rules.model import PATH_KEYS, SUBJECTS, Place, Rule, Then, listed
 
 _MOST_CHOICES = 1000
 _LONGEST_PATTERN = 2000
-_REGEX = re.compile(r"\\[sSbdw.]|\A\^|\$\Z|\.\+|\(\?|\w\|\w")
+_REGEX = re.compile(r"\\[sSbdw.]|\A\^|\$\Z|\.\+|\.\*-| \.\* |\(\?|\w\|\w")
 
 
 def _pattern(pattern: str) -> str:
@@ -82,6 +82,11 @@ def _tool(pattern: str) -> str:
     return pattern
 
 
+def _may_run_commands(pattern: str) -> bool:
+    names = harnesses.KNOWN.tools("running")
+    return any(matches(choice, names) for choice in choices(pattern))
+
+
 def unknown_tools_of(rule: Rule) -> Iterator[Finding]:
     """Only warnings, as a tool may be a plugin's, or a newer harness's."""
     names = [name for pattern in rule.tool for name in choices(pattern.removeprefix("!"))]
@@ -143,6 +148,8 @@ class RuleTable(Table):
             raise ValueError('`where` and `recursive` are about paths. Add one, such as deletes = "*"')
         if self.runs and self.unless and ("*" in self.unless or set(self.runs) <= set(self.unless)):
             raise ValueError("`unless` takes back all of `runs`. Narrow it")
+        if self.runs and self.tool and not any(map(_may_run_commands, self.tool)):
+            raise ValueError("its `tool` runs no command, and all keys must hold at once. Make two rules")
         if self.then == "note" and not self.say.strip():
             raise ValueError("a note needs `say`, the text for the agent")
         return self
