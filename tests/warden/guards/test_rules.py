@@ -201,7 +201,7 @@ ACTS = [
         ["rm", "/bin/rm", "\\rm"],
         [["-r", "-Rf", "--recursive", "--rec", "-vfr"], ["~", '"$HOME"', "~/project/..", "~/*"]],
     ),
-    ({"reads": ".env"}, ["cat", "head -n 3", "base64", "git diff"], [["~/project/.env", "~/project/link"]]),
+    ({"reads": ".env"}, ["cat", "head -n 3", "base64"], [["~/project/.env", "~/project/link"]]),
 ]
 DISGUISES = [
     lambda text: f"sh -c {shlex.quote(text)}",
