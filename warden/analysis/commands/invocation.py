@@ -11,7 +11,7 @@ from warden.analysis.shell import Command, Word, split_arguments
 _NEXT_WORD = Word("the next word")
 # After an option that the table does not know, these are still taken for the subcommand.
 _COMMON_SUBCOMMANDS = LOOKING | {"run", "exec", "test", "build", "plan"}
-_REHEARSING = ("--help", "--dry-run", "--dryrun", "--dry")
+_REHEARSING = ("--help", "-help", "--dry-run", "--dryrun", "--dry")
 
 
 class Option(NamedTuple):

@@ -159,12 +159,12 @@ class _Reader:
         return _runs(*self.read(text, folder, is_local=is_local))
 
     def _elsewhere(self, outer: Command, words: list[Word]) -> Reason:
-        """ssh hands its words to a shell as one text. With none, that shell runs what it is fed."""
+        """ssh and git hand their words to a shell as one text. With none, that shell runs what it is fed."""
         self._elsewhere_count += 1
         if self._elsewhere_count > _MOST_ELSEWHERE:
             return NOT_KNOWN
         texts, fed = [word.text for word in words], outer.input.text
-        text = (" ".join(texts) if outer.program == "ssh" else shlex.join(texts)) or "sh"
+        text = (" ".join(texts) if outer.program in ("ssh", "git") else shlex.join(texts)) or "sh"
         text = f"{{ {text}\n}} <<< {shlex.quote(fed)}" if fed.strip(UNKNOWN) else text
         try:
             return _runs(*self.read(text, UNKNOWN, is_local=False))

@@ -49,7 +49,7 @@ def named(step: Step, key: str, disk: Disk, home: str) -> Iterator[Target]:
             follow = access.action is not Action.REMOVE
             is_known = written.startswith("/")
             real = disk.resolve(written, follow=follow) if is_known else written
-            is_recursive = bool(search) or _is_recursive(command, access, real)
+            is_recursive = bool(search) or _is_recursive(step, access, real)
             yield Target(real, os.path.normpath(written), is_recursive, access, is_whole)
 
 
@@ -87,8 +87,11 @@ def _counts(access: Access, key: str, step: Step) -> bool:
     return access.action is Action.REMOVE and not is_moved
 
 
-def _is_recursive(command: Command, access: Access, path: str) -> bool:
-    if command.program in ("rm", "chmod", "chown", "chgrp", "cp", "scp", "zip"):
+def _is_recursive(step: Step, access: Access, path: str) -> bool:
+    command = step.command
+    if step.code and access.action is Action.REMOVE and re.search(r"rmtree|recursive|rm_r", step.code):
+        return True
+    if command.program in ("rm", "chmod", "chown", "chgrp", "cp", "scp", "zip", "diff"):
         options = (word.text for word in command.arguments)
         return any(re.fullmatch(r"-[a-zA-Z]*[rRa][a-zA-Z]*|--(?:r|rec[a-z]*|archive)", o) for o in options)
     if command.program in ("rimraf", "tar", "rsync"):
