@@ -148,6 +148,8 @@ CASES = [
     in_node("Node", "", node("process.exit(2)")),
     in_node("Node's status", "exit-status", node('console.error("Blocked"); process.exit(1)')),
     in_node("Node's module", "syntax", 'const fs = require("fs");\n' + node("process.exit(2)"), ".mjs"),
+    # The last, since Claude Code ends the turn after the call has run.
+    Case("halt", "answer-shape", answer({"continue": False}), harnesses="claude codex"),
 ]
 
 

@@ -33,6 +33,7 @@ _GUARD_NAME = re.compile(
     r"(?i)guard|block|protect|deny|secur|safe|valid|gate|enforc|prevent|polic|forbid|secret|danger|firewall"
 )
 _BYSTANDER_NAME = re.compile(r"(?i)log|notif|format|track|sound|event|metric|telemetr|remind|suggest|observ")
+_OTHER_WORK = re.compile(r"""(?i)systemMessage|write_?(?:file|text)|append|>>|mkdir|["'][wa]b?["']""")
 _MESSAGE = re.compile(r">&2|stderr|console\.(?:error|warn)|logging")
 _ANY_TEXT = re.compile(r"\b(?:echo|printf?|cat|console|stdout)\b")
 
@@ -65,10 +66,16 @@ class Objections:
             return event in ("pre_tool_call", "before_tool_call")
         if event in protocol.cannot_block or event == protocol.after_tool:
             return self._is_misplaced()
+        if event in protocol.also_blocks:
+            return bool(self._blocking or self._denials) and not self._shared
         if not (self._before_tool or event == protocol.prompt or event in protocol.stops):
             return False
         if self._check.hook.handler.get("type") in ("prompt", "agent"):  # all that these can do is to object
             return True
+        # With options and its status thrown away, a script of many uses has been put to another one.
+        repurposed = self._shared and not self._before_tool and all(exit.lost for _, exit in self._blocking)
+        if self._blocking and repurposed and not self._denials:
+            return False
         if self._blocking or self._ignored or self._denials or self._misdirected or self._only_says_so():
             return True
         if not self._reading.opaque and not self._computes():
@@ -238,7 +245,8 @@ class Objections:
                 f"{self._check.title} ignores its `additionalContext`, so the agent never sees that text."
             )
             fix = "Put it inside `hookSpecificOutput`" + (", beside `hookEventName`." if named else ".")
-            yield Fault("ignored-context", detail, fix, dead=not self.is_guard)
+            does_more = self._blocking or self._denials or _OTHER_WORK.search(self._code)
+            yield Fault("ignored-context", detail, fix, dead=not (does_more or self._reading.runs_checks))
 
 
 def _fits(fields: dict[str, str], shape: Shape) -> bool:

@@ -27,6 +27,7 @@ class Protocol(NamedTuple):
     blocks_above: bool = False  # a status above 2 blocks too
     needs_text: bool = False  # a status blocks only with a message
     needs_event_name: bool = True
+    also_blocks: tuple[str, ...] = ()  # the other events that a hook can block
     deaf_to_status: tuple[str, ...] = ()  # events at which only an answer blocks
 
     def blocks(self, status: int) -> bool:
@@ -46,11 +47,12 @@ PROTOCOLS = {
         stops=("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle"),
         cannot_block=("SessionStart", "SessionEnd", "Notification", "SubagentStart", "StopFailure"),
         denials={
-            "PreToolUse": ({NAME: ("PreToolUse",), PERMISSION: ("deny", "ask", "defer")}, _BLOCK, _HALT),
+            "PreToolUse": ({NAME: ("PreToolUse",), PERMISSION: ("deny", "ask", "defer")}, _BLOCK),
             "PermissionRequest": (_BEHAVIOR, _HALT),
             **dict.fromkeys(("UserPromptSubmit", "PostToolUse", "Stop", "SubagentStop"), (_BLOCK, _HALT)),
         },
         moves="after the agent changes folder",
+        also_blocks=("ConfigChange", "PreCompact", "TaskCreated", "UserPromptExpansion", "PostToolBatch"),
         deaf_to_status=("PermissionRequest",),
     ),
     "codex": Protocol(
@@ -64,7 +66,7 @@ PROTOCOLS = {
         cannot_block=("SessionEnd",),
         denials={
             "PreToolUse": (
-                {NAME: ("PreToolUse",), PERMISSION: ("deny",), f"{PERMISSION}Reason": ()},
+                {NAME: (), PERMISSION: ("deny",), f"{PERMISSION}Reason": ()},
                 {**_BLOCK, "reason": ()},
             ),
             "PermissionRequest": (_BEHAVIOR,),

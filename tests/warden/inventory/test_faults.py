@@ -118,6 +118,12 @@ def test_a_hook_that_guards_nothing_is_not_faulted_for_that(check, event, script
         ("PreToolUse", SOUND + sh("echo Blocked >&2; exit 1", first=""), "exit-status", State.FRAGILE),
         ("PreToolUse", BY_JQ.replace("\n", "\ncommand -v jq || exit 0\n", 1), "missing-program", State.DEAD),
         ("SessionStart", """echo '{"additionalContext": "Hello"}'""", "ignored-context", State.DEAD),
+        (
+            "SessionStart",
+            """cat >> log; echo '{"additionalContext": "Hi"}'""",
+            "ignored-context",
+            State.FRAGILE,
+        ),
     ],
 )
 def test_the_event_and_the_script_are_judged_together(check, event, script, kind, state):
@@ -158,6 +164,12 @@ def test_a_repair_leaves_no_fault(check, command, script):
     fault.repair.file.write_bytes(fault.repair.edit(fault.repair.file.read_bytes()))
     checked = check(None)
     assert (kinds(checked), checked.is_guard) == ([], True)
+
+
+def test_a_script_of_many_uses_may_have_its_status_thrown_away_at_a_prompt(check):
+    script = python("sys.exit(2)", 'sys.stdin.read() and "--validate" in sys.argv')
+    assert kinds(check(f"{PYTHON} --log || true", {"guard.py": script}, "UserPromptSubmit")) == []
+    assert kinds(check(f"{PYTHON} || true", event="UserPromptSubmit")) == ["lost-status"]
 
 
 def test_a_hook_depends_on_its_scripts_their_imports_and_their_programs(check, project):

@@ -207,7 +207,7 @@ class _Reader:
         if data is None or len(data) > _LARGEST_SCRIPT or b"\0" in data:
             return None
         self._seen.add(file)
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
         return text.replace("${BASH_SOURCE[0]", "${BASH_SOURCE")
 
     def _output(self, command: Command) -> str | None:
