@@ -3,6 +3,7 @@
 import random
 import subprocess
 import time
+from collections.abc import Callable
 
 from benchmarks.figures import figure, percentile, times
 from warden.analysis.commands.reader import read_shell
@@ -24,7 +25,9 @@ def main() -> None:
 
         def git(*arguments: str) -> None:
             command = ["git", "-c", "user.name=b", "-c", "user.email=b@example.invalid", "-c", "gc.auto=0"]
-            subprocess.run([*command, *arguments], cwd=root, env=box.environment, check=True, capture_output=True)
+            subprocess.run(
+                [*command, *arguments], cwd=root, env=box.environment, check=True, capture_output=True
+            )
 
         def kept() -> None:
             effect = read_shell("git reset --hard", str(root), box.paths, situation.commands)
@@ -33,7 +36,10 @@ def main() -> None:
         time.sleep(1)  # git reads a file again if it is no older than the index
         for arguments in (["init"], ["add", "."], ["commit", "-m", "first"]):
             git(*arguments)
-        contenders = {"keep": kept, "git stash create": lambda: git("stash", "create")}
+        contenders: dict[str, Callable[[], None]] = {
+            "keep": kept,
+            "git stash create": lambda: git("stash", "create"),
+        }
         for edited in (10, 200):
             samples: dict[str, list[float]] = {name: [] for name in contenders}
             for _ in range(ROUNDS):

@@ -34,6 +34,7 @@ SECTIONS = {
         "heal": ("heal", "Mend what can be mended, now."),
         "restore": ("restore", "Give back what a settings file has lost."),
         "dismiss": ("dismiss", "Hear no more of a finding about one of your hooks."),
+        "undo": ("undo", "Give back the work that an agent's call discarded."),
         "pause": ("pause", "Stand down for a time."),
         "resume": ("pause", "End a pause, and every halt."),
     },

@@ -20,6 +20,7 @@ from warden.base.paths import Paths
 from warden.base.records import DamagedRecord, read_record, write_record
 from warden.guards.store import store_of
 from warden.state.situation import Situation
+from warden.undo import bundles as kept
 
 REMEDY = "A damaged bundle is never restored. Delete its folder, or mend it and run `warden bundles verify`."
 
@@ -62,7 +63,8 @@ def orders(situation: Situation) -> Iterator[Order]:
 
 
 def apply_retention(situation: Situation) -> list[str]:
-    """The ids of the bundles dropped."""
+    """The ids of the publishes' bundles that were dropped. Kept work has the same limits."""
+    kept.prune(situation)
     age = timedelta(seconds=min(situation.policy.bundles_seconds, _LONGEST_AGE))
     return rollback.prune(store_of(situation.paths), age, situation.policy.bundles_bytes)
 

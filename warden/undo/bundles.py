@@ -16,6 +16,7 @@ from rollback.bundles import ID_FORMAT, MANIFEST, SUMS, checksum_lines
 from rollback.entries import chunks, digest, verified_chunks
 from rollback.errors import Damaged
 from warden.base.paths import Paths
+from warden.state.situation import Situation
 from warden.undo.limits import Budget
 from warden.undo.model import Kept
 
@@ -103,9 +104,10 @@ def store(paths: Paths, kept: Kept, packs: Sequence[bytes], budget: Budget) -> K
     return bundle
 
 
-def prune(paths: Paths, seconds: float, most_bytes: int) -> None:
+def prune(situation: Situation) -> None:
     """Drops what is too old, then the oldest of what is too much. Size alone never drops the newest."""
-    now, total = time.time(), 0
+    paths, now, total = situation.paths, time.time(), 0
+    seconds, most_bytes = situation.policy.bundles_seconds, situation.policy.bundles_bytes
     for place, bundle in enumerate(listed(paths)):
         total += bundle.size()
         if (

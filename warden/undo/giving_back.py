@@ -167,6 +167,8 @@ class _Undo:
 
     def _finish(self, repository: Repository, record: KeptRepository, index: Index, rewinds: bool) -> None:
         notes, refs = self.result.notes, dict(record.refs)
+        if not record.is_whole:
+            notes.append("The committed files were too many to note. git has them: see `git status`.")
         if index:
             nothing = "0 " + "0" * len(repository.text("hash-object", "--stdin"))
             lines = [f"{nothing}\t{name}\0" for name in index]

@@ -19,11 +19,14 @@ _LONGEST_COMMAND = 200
 
 def keep(situation: Situation, effect: CallEffect, matched: Sequence[Step]) -> Verdict:
     """`matched` are those of the effect's steps that a keep rule matched."""
-    loss, chosen = Loss(Budget()), set(map(id, matched))
+    matched = list({id(step): step for step in matched}.values())  # several rules may match one
+    loss, chosen = Loss(Budget()), {id(step) for step in matched if not _only_starts_others(step)}
     command = "; ".join(filter(None, (spelt(step.command) for step in matched))) or effect.part
     try:
         if effect.limit:
             raise CannotKeep(f"the command {effect.limit}")
+        if not chosen:
+            raise CannotKeep(f"it cannot tell the targets of {backticked(command)}")
         for position, step in enumerate(effect.steps):
             if id(step) in chosen:
                 _discard(step, effect.steps[:position], effect.home, loss)
@@ -31,13 +34,13 @@ def keep(situation: Situation, effect: CallEffect, matched: Sequence[Step]) -> V
         if (gathered := loss.gathered(command[:_LONGEST_COMMAND], folder)) is None:
             return ABSTAIN
         bundle = bundles.store(situation.paths, *gathered, loss.budget)
-    except (CannotKeep, RollbackError, OSError) as error:
+    except (CannotKeep, RollbackError, OSError, ValueError) as error:
         why = backticked(str(error)) if not isinstance(error, CannotKeep) else error
         reason = (
             f"warden cannot keep what this would discard: {why}. If it runs, `warden undo` has no way back."
         )
         return Verdict(Decision.ASK, "keep", reason)
-    prune(situation)
+    bundles.prune(situation)
     said = f"warden kept {gathered[0].contents()} before {backticked(command[:60])}."
     return Verdict(
         notice=f"{said} To get that back: `warden undo`.",
@@ -46,14 +49,14 @@ def keep(situation: Situation, effect: CallEffect, matched: Sequence[Step]) -> V
     )
 
 
-def prune(situation: Situation) -> None:
-    bundles.prune(situation.paths, situation.policy.bundles_seconds, situation.policy.bundles_bytes)
+def _only_starts_others(step: Step) -> bool:
+    """What it starts is a step of its own."""
+    starts = step.command.is_wrapper or step.command.program == "find"
+    return starts and not any(each.changes_files for each in step.accesses)
 
 
 def _discard(step: Step, earlier: Sequence[Step], home: str, loss: Loss) -> None:
     command = step.command
-    if command.is_wrapper and not command.redirects:
-        return  # what it runs is a step too
     earlier = [each for each in earlier if each.is_local]
     # After a `cd` that fails, the command may run in the folder before it.
     is_astray = UNKNOWN not in command.folder and not os.path.isdir(command.folder or "/")

@@ -21,6 +21,10 @@ class Budget:
             raise CannotKeep(f"that takes more than {SECONDS:g} s")
         return left
 
+    def has_room_for(self, size: int) -> bool:
+        """For what is not needed. It leaves time to write what is."""
+        return size < self._bytes and self.seconds_left() > SECONDS / 3
+
     def spend(self, size: int = 0) -> None:
         self.seconds_left()
         self._bytes -= size

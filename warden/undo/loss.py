@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rollback.entries import folders_above, inspect
+from rollback.entries import Entry, folders_above, inspect
 from rollback.errors import Refused
 from warden.undo import build_output
 from warden.undo.limits import Budget
@@ -76,8 +76,10 @@ class Loss:
                     self._lose(path)
         if not (self._paths or any(each.loses_staged or each.refs or each.stashes for each in losses)):
             return None
-        kept = Kept(command, folder, files=self._entries(self._paths | self._folders))
-        packs = []
+        kept, packs = Kept(command, folder), []
+        for path in self._with_folders(self._paths | self._folders):
+            self.budget.spend()
+            kept.files[path] = _entry(path)
         for each in losses:
             if each.repository.git_dir not in self._folders:
                 kept.repositories.append(record := self._record(each, kept.files))
@@ -141,14 +143,10 @@ class Loss:
             return caches
         return caches | repository.ignored([each[0] for each in described if build_output.looks_built(*each)])
 
-    def _entries(self, paths: set[str]) -> Files:
-        """With the folders that lead to them within a repository, since git removes those that it empties."""
+    def _with_folders(self, paths: set[str]) -> set[str]:
+        """Those that lead to the paths within a repository, since git removes a folder that it empties."""
         roots = tuple(f"{each.repository.root}/" for each in self._repositories.values())
-        entries = {}
-        for path in paths.union(each for each in folders_above(paths) if each.startswith(roots)):
-            self.budget.spend()
-            entries[path] = inspect(path)
-        return {path: entry for path, entry in entries.items() if not entry or entry.kind != "special"}
+        return paths.union(each for each in folders_above(paths) if each.startswith(roots))
 
     def _record(self, loss: RepositoryLoss, lost: Files) -> KeptRepository:
         repository = loss.repository
@@ -160,22 +158,40 @@ class Loss:
             keys = (f"branch.{name.removeprefix('refs/heads/')}.{key}" for key in ("remote", "merge"))
             record.upstreams |= {key: repository.config[key] for key in keys if key in repository.config}
 
-        clean = {path: repository.name(path) for path in loss.clean - lost.keys()}
-        in_tree = [name for path, name in clean.items() if not path.startswith(f"{repository.git_dir}/")]
-        index = repository.index({*loss.staged, *loss.unstaged, *in_tree})
+        index = repository.index({*loss.staged, *loss.unstaged})
         record.staged = {name: index.get(name, []) for name in sorted(loss.staged)}
-        record.clean_index = {name: index.get(name, []) for name in sorted(loss.unstaged - loss.staged)}
-        committed = (
-            index.keys() - repository.status(covering(in_tree)).keys() if index.keys() & in_tree else ()
-        )
-        record.clean_files = self._entries(set(clean))
-        for path, name in clean.items():
-            if _kind(path) == stat.S_IFREG:
-                if name in committed and repository.is_blob(path, blob := index[name][0].split()[1]):
-                    record.blobs[path] = blob
-                else:
-                    self.budget.spend(os.path.getsize(path))
+        if self._note_clean(record, repository, loss.clean - lost.keys()):
+            record.clean_index = {name: index.get(name, []) for name in sorted(loss.unstaged - loss.staged)}
+        else:
+            record.is_whole, record.leaves_at = False, ""
         return record
+
+    def _note_clean(self, record: KeptRepository, repository: Repository, paths: set[str]) -> bool:
+        """False if there are too many. That is no reason to ask, since git has them."""
+        sizes = {path: os.path.getsize(path) for path in paths if _kind(path) == stat.S_IFREG}
+        if not self.budget.has_room_for(sum(sizes.values())):
+            return False
+        names = {path: repository.name(path) for path in sizes if not path.startswith(f"{record.git_dir}/")}
+        index = repository.index(names.values())
+        changed = repository.status(covering(names.values())) if index else {}
+        entries: Files = {}
+        blobs: dict[str, str] = {}
+        for path in self._with_folders(paths):
+            if not self.budget.has_room_for(0):
+                return False
+            entries[path] = _entry(path)
+            if (name := names.get(path, "")) in index and name not in changed:
+                blob = index[name][0].split()[1]
+                blobs |= {path: blob} if repository.is_blob(path, blob) else {}
+        self.budget.spend(sum(size for path, size in sizes.items() if path not in blobs))
+        record.clean_files, record.blobs = entries, blobs
+        return True
+
+
+def _entry(path: str) -> Entry | None:
+    """A socket or a pipe holds nothing."""
+    entry = inspect(path)
+    return None if entry and entry.kind == "special" else entry
 
 
 def _kind(path: str) -> int:

@@ -23,6 +23,7 @@ class KeptRepository:
     # What git still has. It is noted so that the whole tree comes back, and is no reason for a bundle.
     clean_files: Files = field(default_factory=dict)
     clean_index: Index = field(default_factory=dict)
+    is_whole: bool = True  # False if there was too much of that to note
     blobs: dict[str, str] = field(default_factory=dict)  # for the clean files of which there is no copy
 
 

@@ -9,6 +9,8 @@ from tests.rollback import trees
 from tests.support.git import needs_git
 from tests.support.kept_work import Project
 from warden.model.verdict import ABSTAIN, Decision
+from warden.orders.bundles import apply_retention
+from warden.state.situation import Situation
 from warden.undo import bundles, limits
 
 pytestmark = needs_git
@@ -102,6 +104,14 @@ def test_it_asks_past_its_limits_and_leaves_nothing(project, monkeypatch):
     assert project.bundles == []
 
 
+def test_committed_files_past_the_limit_are_no_reason_to_ask(project, monkeypatch):
+    project.run("echo work > src/new")
+    monkeypatch.setattr(limits, "MOST_BYTES", 6)
+    project.discard("rm -r src")
+    assert "git has them" in project.undo().notes[0]
+    assert project.run("cat src/*") == "work\n"
+
+
 def test_it_asks_when_the_bundle_cannot_be_written(project):
     trees.build(project.root, {"notes": "work"})
     trees.build(project.paths.state_dir, {"kept": "in the way"})
@@ -163,7 +173,9 @@ def test_old_and_surplus_bundles_are_pruned(tmp_path):
         project.keep("rm notes")
     newest, middle, oldest = project.bundles
     os.rename(oldest.path, oldest.path.with_name("20200101-000000-000000"))
-    bundles.prune(project.paths, 86400, 2**30)
+    apply_retention(project.situation)
     assert [each.id for each in project.bundles] == [newest.id, middle.id]
-    bundles.prune(project.paths, 86400, 1)
+    trees.build(project.paths.config_dir, {"warden.toml": "[bundles]\nmax_mib = 1\n"})
+    os.truncate(newest.path / "files.tar", 2**21)
+    apply_retention(Situation.load(project.paths))
     assert os.listdir(newest.path.parent) == [newest.id]

@@ -56,7 +56,9 @@ class Ruling(NamedTuple):
         kept = [each for each in self.matches if each.rule.then == "keep"]
         if not (kept and self.effect and self.event.moment is Moment.BEFORE_TOOL):
             return ABSTAIN
-        verdict = Verdict(Decision.ASK, "keep", "What this would discard cannot be kept.")
+        from warden.undo.keeping import keep  # slow to import, and few calls discard anything
+
+        verdict = keep(situation, self.effect, [each.step for each in kept])
         if verdict.decision is Decision.ABSTAIN:
             return verdict
         way_out = self._way_out(kept[0], situation.paths)
