@@ -80,7 +80,7 @@ def crash_a_trial(home):
 def test_the_starter_guards_until_it_is_removed_and_a_rollback_brings_it_back(here):
     wire()
     here("guard", "new", "starter")
-    assert "+ guard.sh" in here("publish", "starter", expect=2)
+    assert "+ guard.toml" in here("publish", "starter", expect=2)
     assert warden_json("publish", "starter", "--yes")["outcome"] == "committed"
     assert [(each["name"], each["ok"]) for each in json.loads(here("guard", "list", "--json"))] == [
         ("starter", True)

@@ -5,10 +5,13 @@ import os
 from pathlib import Path
 
 from rollback import Steps, publish_release
+from tests.support.git import git
 from warden import harnesses
 from warden.base.paths import Paths
+from warden.cli.guard import add_guards
 from warden.guards.publishing import publish_guard
 from warden.guards.schema import read_guard
+from warden.guards.sources import Source
 from warden.guards.store import store_of
 from warden.hook.answer import answer
 from warden.state.situation import Situation
@@ -39,6 +42,21 @@ def store():
 
 def publish(folder, protect=(), **steps):
     return publish_guard(situation(), read_guard(folder), folder, Steps(**steps), protect=protect)
+
+
+def add(*sources, rev=None, yes=True):
+    return add_guards(situation(), [Source.typed(str(each), rev) for each in sources], yes)
+
+
+def live():
+    return {release.name: release.id for release in store().live_releases()}
+
+
+def commit(folder):
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "-m", "Guards")
+    return git(folder, "rev-parse", "HEAD").decode().strip()
 
 
 def put_live(*arguments, **options):

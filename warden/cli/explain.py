@@ -50,7 +50,9 @@ def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which rules it matches. It is not run."""
     situation = current_situation()
     paths, table, store = situation.paths, situation.commands, store_of(situation.paths)
-    guards = [live.guard_of(store, each) for each in store.live_releases()]
+    guards = [
+        live.guard_of(store, each) for each in live.in_project(situation, store.live_releases(), os.getcwd())
+    ]
     guards = [guard for guard in guards if not situation.guard_is_off(guard.name)]
     for each in _texts(text):
         found = read_shell(each, os.getcwd(), paths, table, KNOWN.programs)

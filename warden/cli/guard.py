@@ -14,17 +14,22 @@ from rollback import Change, Report, diffs, releases
 from rollback.entries import inside
 from warden.alerts.store import Alerts
 from warden.base.errors import UsageError, WardenError
+from warden.base.text import show_duration
 from warden.cli import trial_output
 from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, Yes, print_diff, print_json, require_consent, say
+from warden.config.guard_sources import is_shipped_name
 from warden.guards import live
 from warden.guards.adding import Addition
 from warden.guards.manifest import Guard
-from warden.guards.origin import ORIGIN_NAME
+from warden.guards.origin import ORIGIN_NAME, Origin
+from warden.guards.publishing import staged_failures
 from warden.guards.schema import valid_name
-from warden.guards.sources import Source, Staged, shipped_names, stage
+from warden.guards.sources import Source, shipped_names
+from warden.guards.staging import Staged, stage, stage_live
 from warden.guards.starter import write_starter
-from warden.guards.store import store_of
+from warden.guards.store import MANIFEST_NAME, SECONDS, store_of
+from warden.guards.syncing import plan_sync
 from warden.orders import guards
 from warden.state.current import current_situation, installed_paths
 from warden.state.situation import Situation
@@ -45,8 +50,9 @@ def new(name: Annotated[Path, typer.Argument(help="The guard's name, and the fol
     except ValueError as error:
         raise UsageError(f"{name.name!r} cannot name a guard: {error}.") from None
     write_starter(name)
-    say(f"Wrote {name}/guard.toml and {name}/guard.sh, which denies force pushes.")
-    say(f"Edit them, then run: warden publish {shlex.quote(str(name))}")
+    say(f"Wrote {name}/guard.toml, whose rules deny force pushes.")
+    quoted = shlex.quote(str(name))
+    say(f"Edit it, try it with `warden guard test {quoted}`, then run: warden publish {quoted}")
 
 
 @app.command()
@@ -66,26 +72,88 @@ def add(
 
 
 def add_guards(situation: Situation, sources: Sequence[Source], yes: bool) -> Report:
-    with _staged(situation, sources) as staged:
+    with _scratch() as scratch:
+        staged = stage(sources, scratch)
         return _publish(
             Addition(situation, f"add {', '.join(each.guard.name for each in staged)}", staged), yes
         )
 
 
-@contextlib.contextmanager
-def _staged(situation: Situation, sources: Sequence[Source]) -> Iterator[list[Staged]]:
-    with tempfile.TemporaryDirectory(prefix="warden-guards-") as scratch:
-        yield stage(sources, situation.paths, Path(scratch))
+@app.command()
+@examples("warden guard sync")
+def sync(yes: Yes = False, as_json: AsJson = False) -> None:
+    """Make the live guards what warden.toml declares. Those that you added by hand stay."""
+    situation = current_situation()
+    _require_valid_config(situation)
+    with _scratch() as scratch:
+        report = _publish(plan_sync(situation, scratch), yes)
+    trial_output.conclude(situation, report, as_json)
 
 
-def _publish(addition: Addition, yes: bool) -> Report:
-    situation = addition.situation
+@app.command()
+@examples("warden guard test no-force-push", "warden guard test  # the live guards")
+def test(
+    source: Annotated[str | None, typer.Argument(help=f"{_SOURCE} Or a live guard's name.")] = None,
+    rev: Rev = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run guards' cases, the slow ones too, and publish nothing."""
+    situation, results = current_situation(), []
+    with _scratch() as scratch:
+        staged = _to_test(situation, source, rev, scratch)
+        if fetched := [each for each in staged if each.origin.commit]:
+            for each in fetched:
+                _show(each, None)
+            require_consent("Run these cases?", yes)
+        for each in staged:
+            name, count = each.guard.name, len(each.guard.cases)
+            failures = staged_failures(situation, each.guard, each.folder, each.shown)
+            results.append({"name": name, "ok": not failures, "cases": count, "failures": failures})
+            said = "fails" if failures else f"gets its {count} cases right"
+            say(f"{name}, from {each.shown}, {said}.", "red" if failures else "green")
+            for failure in failures:
+                say(f"  {failure}")
+    ok = all(each["ok"] for each in results)
+    if as_json:
+        print_json({"ok": ok, "guards": results})
+    raise typer.Exit(0 if ok else WardenError.exit_status)
+
+
+def _to_test(situation: Situation, text: str | None, rev: str | None, scratch: Path) -> list[Staged]:
+    store = store_of(situation.paths)
+    source, found = Source.typed(text or ".", rev), store.live_releases()
+    is_meant = Path(MANIFEST_NAME).exists() if text is None else bool(source.folders())
+    found = [] if is_meant or rev else [each for each in found if text in (None, each.name)]
+    for release in found:
+        if damage := live.damage(store, release):
+            raise WardenError(f"{damage[0].rstrip('.')}, so no case was run. Run `warden heal`.")
+    return stage_live(found, scratch) or stage([source], scratch)
+
+
+def _require_valid_config(situation: Situation) -> None:
     if situation.policy_problem:
         raise UsageError(f"Nothing was published. {situation.policy_problem}")
 
+
+@contextlib.contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="warden-guards-") as scratch:
+        yield Path(scratch)
+
+
+def _publish(addition: Addition, yes: bool) -> Report:
+    situation, store = addition.situation, store_of(addition.situation.paths)
+    _require_valid_config(situation)
+    addition = addition.without_unchanged()
+    if not (addition.staged or addition.removed):
+        return Report(rollback.Outcome.UNCHANGED, addition.label)
+
     def confirm(manifest: rollback.Manifest) -> bool:
         for each in addition.staged:
-            _show(each, store_of(situation.paths))
+            _show(each, store)
+        for name in addition.removed:
+            say(f"{name} is no longer declared, and is removed.", bold=True)
         return trial_output.asking(yes)(manifest)
 
     return addition.publish(confirm, trial_output.show_progress)
@@ -94,10 +162,8 @@ def _publish(addition: Addition, yes: bool) -> Report:
 def _show(staged: Staged, store: rollback.Store | None) -> None:
     """What differs from the live guard of that name. Of a fetched one, the text as well."""
     name, origin = staged.guard.name, staged.origin
-    say(f"{name}, from {staged.shown}{f' at {origin.commit}' * bool(origin.commit)}", bold=True)
-    say(f"  {describe(staged.guard)}")
-    if origin.paths:
-        say(f"  Only in {', '.join(origin.paths)}.")
+    say(name, bold=True)
+    say(f"  {_describe_origin(origin)}\n  {describe(staged.guard)}")
     before = next((each for each in store.live_releases() if each.name == name), None) if store else None
     old = (store and before and releases.sound_entries(store, name, before.id)) or {}
     new = releases.read_source(staged.folder)
@@ -135,6 +201,7 @@ def list_guards(as_json: AsJson = False) -> None:
                 {"name": release.name, "release": release.id, "path": str(release.folder), "ok": not damage}
                 | {"events": guard.events, "tools": guard.tools, "cases": len(guard.cases)}
                 | {"paused": situation.guard_is_off(release.name)}
+                | {"origin": live.origin_of(store, release)._asdict()}
                 for release, guard, damage in found
             ]
         )
@@ -143,6 +210,8 @@ def list_guards(as_json: AsJson = False) -> None:
     else:
         for release, guard, damage in found:
             say(f"{release.name}  {release.id}  {describe(guard)}")
+            if (origin := live.origin_of(store, release)).source:
+                say(f"  {_describe_origin(origin)}")
             if situation.guard_is_off(release.name):
                 say("  Off: it is paused. `warden resume` ends that.", "yellow")
             if damage:
@@ -181,7 +250,21 @@ def remove(
     trial_output.conclude(situation, report, as_json)
 
 
+def _describe_origin(origin: Origin) -> str:
+    source = f"the shipped {origin.source}" if is_shipped_name(origin.source) else origin.source
+    at, by = (
+        f" at {origin.commit}" * bool(origin.commit),
+        f", by [guards.{origin.table}]" * bool(origin.table),
+    )
+    return f"From {source}{at}{by}." + f" Only in {', '.join(origin.paths)}." * bool(origin.paths)
+
+
 def describe(guard: Guard) -> str:
+    rules = f"Has {len(guard.rules)} rule{'s' * (len(guard.rules) > 1)}." * bool(guard.rules)
+    if guard.is_only_rules:
+        return rules
     tools = "" if guard.tools == ("*",) else f", for {', '.join(guard.tools)}"
+    long = f", for up to {show_duration(guard.seconds)}" * (guard.seconds > SECONDS)
     failing = "closed" if any(map(guard.fails_closed, guard.events)) else "open"
-    return f"Runs {shlex.join(guard.command)} at {', '.join(guard.events)}{tools}; fails {failing}."
+    when = f"{', '.join(guard.events)}{tools}{long}"
+    return f"Runs {shlex.join(guard.command)} at {when}; fails {failing}. {rules}".rstrip()

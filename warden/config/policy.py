@@ -51,6 +51,7 @@ class Policy(NamedTuple):
     agents: Annotated[Tables, "agents", "agents"] = {}
     workstreams: Annotated[Tables, "workstreams", "workstreams"] = {}
     rules: Annotated[Mapping[str, str], "rules", "relaxed rules"] = {}  # by GUARD.ID: what it does instead
+    guards: Annotated[Tables, "guards", "guards"] = {}
     orders: Annotated[Tables, "orders", "orders"] = {}
 
     def mode_of(self, gate: str) -> Mode:

@@ -4,6 +4,7 @@
 
 import functools
 import os
+import re
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args, get_type_hints
@@ -11,6 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args,
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, create_model, model_validator
 
 from warden.base.text import parse_duration
+from warden.config.guard_sources import is_git_url, is_shipped_name
 from warden.config.user_toml import Table, parse_toml
 
 _T = TypeVar("_T", bound=NamedTuple)
@@ -87,6 +89,26 @@ class Workstream(Agent):
         return self
 
 
+def _commit(rev: str) -> str:
+    if not re.fullmatch("[0-9a-f]{7,64}", rev := rev.strip().lower()):
+        raise ValueError("write a commit's id, as `git rev-parse` prints it. A branch or a tag can move")
+    return rev
+
+
+class DeclaredGuards(Table):
+    source: Annotated[str, Field(pattern=r"^[^\x00]+$")]
+    rev: Annotated[str, AfterValidator(_commit)] | None = None
+    paths: list[Place] = Field([], min_length=1)
+
+    @model_validator(mode="after")
+    def _is_pinned(self) -> Self:
+        if is_git_url(self.source) and not self.rev:
+            raise ValueError("a git source needs rev, the id of a commit")
+        if is_shipped_name(self.source) and self.rev:
+            raise ValueError("a shipped guard has no rev. Remove it")
+        return self
+
+
 class DeclaredOrder(Table):
     file: Place | None = None
     path: str | list[str] | None = None
@@ -149,6 +171,7 @@ FORMS: dict[str, Any] = {
     ],
     "agents": _by_name(Agent),
     "workstreams": _by_name(Workstream),
+    "guards": _by_name(DeclaredGuards, exclude_defaults=True),
     "orders": _by_name(DeclaredOrder, exclude_none=True),
 }
 

@@ -76,8 +76,9 @@ class _Demo:
         self._step("warden publish no-force-push")
         self._publish("committed", source.name)
         self._expect(self._box.denial("git push --force") is not None, "git push --force: denied")
-        self._step("Its next version is an empty file")
-        (source / "guard.sh").write_text("")
+        self._step("Its next version has a typo")
+        manifest = source / "guard.toml"
+        manifest.write_text(manifest.read_text().replace('["git push', '["git psuh'))
         self._publish("rejected", source.name)
         self._expect(self._box.denial("git push --force") is not None, "git push --force: still denied")
 

@@ -1,18 +1,17 @@
 """Puts several guards live, and takes others out, in one trial: all or none."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rollback import Report, Steps
+from rollback import Report, Steps, releases
 from rollback.operations import Confirm, switch_releases
 from rollback.report import Progress
 from warden.base.errors import WardenError
-from warden.guards import cases
-from warden.guards.sources import Staged
+from warden.guards import cases, live
+from warden.guards.publishing import slow_seconds, staged_failures, wired_commands, with_notes
+from warden.guards.staging import Staged
 from warden.guards.store import store_of
-from warden.harnesses.installed import wirings
 from warden.state.situation import Situation
 
 
@@ -22,13 +21,21 @@ class Addition(NamedTuple):
     staged: Sequence[Staged]
     removed: Sequence[str] = ()
 
+    def without_unchanged(self) -> "Addition":
+        """A guard that is live just so is neither shown nor tried again."""
+        store = store_of(self.situation.paths)
+        sound = {each.id for each in store.live_releases() if not live.damage(store, each)}
+        changed = [
+            each for each in self.staged if releases.id_of(releases.read_source(each.folder)) not in sound
+        ]
+        return self._replace(staged=changed)
+
     def publish(self, confirm: Confirm | None = None, progress: Progress | None = None) -> Report:
         situation, store = self.situation, store_of(self.situation.paths)
-        wired = [(each.site.harness, each.wired_command()) for each in wirings(situation.installation)]
-        commands = {harness: command for harness, command in wired if command}
+        commands, guards = wired_commands(situation), [each.guard for each in self.staged]
 
-        def staged_failures(each: Staged, folder: Path) -> list[str]:
-            return cases.failures(situation, each.guard, folder / each.guard.name)
+        def checked_failures(each: Staged, folder: Path) -> list[str]:
+            return staged_failures(situation, each.guard, folder / each.guard.name, each.shown)
 
         def live_failures(each: Staged, _: Path) -> list[str]:
             release = store.release_link(each.guard.name).resolve()
@@ -44,7 +51,8 @@ class Addition(NamedTuple):
 
             return run
 
-        steps = Steps(step(staged_failures), prove=step(live_failures), timeout=situation.policy.step_seconds)
+        seconds = situation.policy.step_seconds + sum(map(slow_seconds, guards))
+        steps = Steps(step(checked_failures), prove=step(live_failures), timeout=seconds)
         sources = {each.guard.name: each.folder for each in self.staged} | dict.fromkeys(self.removed)
         report = switch_releases(store, self.label, sources, steps, confirm=confirm, progress=progress)
-        return dataclasses.replace(report)
+        return with_notes(report, situation, guards)

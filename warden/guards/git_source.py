@@ -14,6 +14,7 @@ from rollback import durable, git
 from rollback.errors import Refused
 from warden.base.errors import WardenError
 from warden.guards.publishing import MOST_BYTES, MOST_FILES
+from warden.guards.sources import without_password
 
 _LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
 # How the user reaches their servers. git's other variables could point it at another repository.
@@ -25,11 +26,6 @@ class _File(NamedTuple):
     mode: str
     blob: str
     size: int
-
-
-def without_password(text: str) -> str:
-    """A token often stands where the user's name would, except in an ssh address."""
-    return re.sub(r"(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(?=@)", r"\1\2", text)
 
 
 class Commit:

@@ -28,6 +28,7 @@ def judge(
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
     store, call = store_of(situation.paths), Call(event, original)
+    releases = live.in_project(situation, releases, call.project, event.folder)
     guards = {release: live.guard_of(store, release) for release in releases}
     due = [each for each, guard in guards.items() if not guard.is_only_rules and call.payloads_for(guard)]
     opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))

@@ -3,17 +3,25 @@
 import contextlib
 import functools
 import hashlib
+import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from rollback import releases
+from rollback.entries import Entries
 from rollback.errors import Damaged, RollbackError
+from rollback.links import real_path
 from rollback.store import Release, Store
 from standing_orders.files import Signature, last_change, signature
+from warden.base.errors import WardenError
+from warden.coordination.workstreams import places_of
 from warden.guards.manifest import Guard
+from warden.guards.origin import ORIGIN_NAME, Origin
 from warden.guards.rules.index import Rules
-from warden.guards.store import MANIFEST_NAME
+from warden.guards.store import MANIFEST_NAME, store_of
 from warden.model.event import Moment
+from warden.state.situation import Situation
 
 # File times are coarse: a change that closely follows another can leave the same signature.
 _SETTLED_SECONDS = 2.0
@@ -42,6 +50,41 @@ def remembered(store: Store, name: str) -> Guard:
     return Guard(name)
 
 
+def origin_of(store: Store, release: Release) -> Origin:
+    """One that has none, or has lost it, counts as published by hand, and holds in every project."""
+    with contextlib.suppress(RollbackError, WardenError, *_UNREADABLE):
+        return _published_origin(store, release)
+    return Origin()
+
+
+def origins(store: Store) -> dict[Release, Origin]:
+    return {release: origin_of(store, release) for release in store.live_releases()}
+
+
+def in_project(situation: Situation, found: Iterable[Release], *folders: str) -> list[Release]:
+    """Those that are not limited to other projects than the one of these folders."""
+    store = store_of(situation.paths)
+    return [
+        release
+        for release in found
+        if not (paths := origin_of(store, release).paths)
+        or any(
+            Path(real_path(folder)).is_relative_to(place)
+            for path in paths
+            for place in places_of(path, situation.paths)
+            for folder in filter(os.path.isabs, folders)
+        )
+    ]
+
+
+def differs_from(store: Store, release: Release, source: Path) -> bool:
+    """Whether a publish of this folder would change the guard's files."""
+    with contextlib.suppress(RollbackError, OSError):
+        old, new = releases.read_entries(store, release.name, release.id), releases.read_source(source)
+        return {**old, ORIGIN_NAME: None} != {**new, ORIGIN_NAME: None}
+    return True
+
+
 def files_of(store: Store, release: Release) -> list[Path]:
     """The release's folder, and all that belongs in it."""
     with contextlib.suppress(RollbackError):
@@ -65,17 +108,32 @@ def damage(store: Store, release: Release) -> list[str]:
 
 
 @functools.lru_cache(_MOST_RELEASES)
+def _entries(store: Store, release: Release) -> Entries:
+    return releases.read_entries(store, release.name, release.id)
+
+
+@functools.lru_cache(_MOST_RELEASES)
 def _published_files(store: Store, release: Release) -> list[Path]:
-    names = releases.read_entries(store, release.name, release.id)
-    return [release.folder, *(release.folder / name for name in names)]
+    return [release.folder, *(release.folder / name for name in _entries(store, release))]
 
 
 @functools.lru_cache(_MOST_RELEASES)
 def _published_guard(store: Store, release: Release) -> Guard:
-    entry = releases.read_entries(store, release.name, release.id).get(MANIFEST_NAME)
+    return Guard.parse(_published(store, release, MANIFEST_NAME))
+
+
+@functools.lru_cache(_MOST_RELEASES)
+def _published_origin(store: Store, release: Release) -> Origin:
+    if ORIGIN_NAME not in _entries(store, release):
+        return Origin()
+    return Origin.decode(_published(store, release, ORIGIN_NAME), release.folder / ORIGIN_NAME)
+
+
+def _published(store: Store, release: Release, name: str) -> bytes:
+    entry = _entries(store, release).get(name)
     for folder in (release.folder, store.pristine / release.name / release.id / "files"):
         with contextlib.suppress(OSError):
-            data = (folder / MANIFEST_NAME).read_bytes()
+            data = (folder / name).read_bytes()
             if entry and hashlib.sha256(data).hexdigest() == entry.sha256:
-                return Guard.parse(data)
-    raise Damaged(f"{release.folder / MANIFEST_NAME} is damaged.")
+                return data
+    raise Damaged(f"{release.folder / name} is damaged.")

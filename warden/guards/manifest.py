@@ -1,17 +1,18 @@
 """A guard.toml that `schema` has accepted, as plain data that the hook path loads without a validator."""
 
+import json
 import re
 import shlex
 import tomllib
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from warden.base.text import parse_duration
 from warden.gate.tool_patterns import matches
 from warden.guards.rules.index import Rules
 from warden.guards.rules.model import parse_rules
 from warden.guards.store import SECONDS
-from warden.model.event import Moment
+from warden.model.event import LONG_MOMENTS, Moment
 
 _OWN_FOLDER = re.compile(r"\A\$(CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})(?=/)")
 
@@ -23,9 +24,24 @@ class Case(NamedTuple):
     command: str | None = None
     prompt: str | None = None
     payload: str | None = None
+    tool: str | None = None
+    file: str | None = None
+    content: str | None = None
+    input: str = "{}"  # as JSON, so that a case can be hashed
+    event: str | None = None
+    fixture: str | None = None
+    branch: str | None = None
+    slow: bool | None = None
+
+    @classmethod
+    def parse(cls, fields: dict[str, Any]) -> "Case":
+        case = cls(**fields)
+        return case._replace(input=json.dumps(case.input)) if "input" in fields else case
 
     def __str__(self) -> str:
-        return f"the case `{self.command or self.prompt or self.payload}`"
+        call = self.tool and f"{self.tool} {self.file or ''}".strip()
+        where = f" in {self.fixture}" * bool(self.fixture) + f" on {self.branch}" * bool(self.branch)
+        return f"the case `{self.command or self.prompt or self.payload or call or self.event}`{where}"
 
 
 class Guard(NamedTuple):
@@ -48,13 +64,23 @@ class Guard(NamedTuple):
             tools=tuple(fields.get("tools", default.tools)),
             on_failure=fields.get("on_failure"),
             seconds=seconds_in(fields.get("timeout", default.seconds)),
-            cases=tuple(Case(**case) for case in fields["cases"]),
+            cases=tuple(map(Case.parse, fields["cases"])),
             rules=Rules(parse_rules(default.name, fields.get("rules", ()))),
         )
 
     @property
     def is_only_rules(self) -> bool:
         return bool(self.rules) and not self.command
+
+    def is_long_at(self, moment: Moment) -> bool:
+        return self.seconds > SECONDS and moment in LONG_MOMENTS
+
+    def without_slow_cases(self) -> "Guard":
+        """A long guard's cases are slow unless they say otherwise. The others get the usual few seconds."""
+        quick = (
+            case for case in self.cases if not (self.seconds > SECONDS if case.slow is None else case.slow)
+        )
+        return self._replace(cases=tuple(quick), seconds=min(self.seconds, SECONDS))
 
     def covers(self, *tool_names: str) -> bool:
         return any(matches(pattern, tool_names) for pattern in self.tools)

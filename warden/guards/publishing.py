@@ -17,8 +17,10 @@ from warden.base.errors import WardenError
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases
 from warden.guards.manifest import Guard
+from warden.guards.origin import ORIGIN_NAME
 from warden.guards.rules.schema import unknown_tools_of
-from warden.guards.store import MANIFEST_NAME, store_of
+from warden.guards.store import MANIFEST_NAME, SECONDS, store_of
+from warden.guards.time_outs import short_time_outs
 from warden.harnesses.installed import wirings
 from warden.state.situation import Situation
 
@@ -44,20 +46,12 @@ def publish_guard(
 ) -> Report:
     """The user's own `check` and `prove` in `steps` run after the cases."""
     store = store_of(situation.paths)
-    wired = [(each.site.harness, each.wired_command()) for each in wirings(situation.installation)]
-    commands = {harness: command for harness, command in wired if command}
+    commands = wired_commands(situation)
 
-    def staged_failures(folder: Path) -> list[str]:
+    def checked_failures(folder: Path) -> list[str]:
         if Guard.parse((folder / MANIFEST_NAME).read_bytes()) != guard:
             return [f"{source / MANIFEST_NAME} changed during the publish."]
-        before = scan(folder)
-        found = cases.failures(situation, guard, folder)
-        after = byproducts.scan_without(folder, before)
-        if written := sorted(name for name in before | after if before.get(name) != after.get(name)):
-            found.append(
-                f"The guard writes {folder / written[-1]}, but a release cannot change. {_WHERE_TO_WRITE}"
-            )
-        return [each.replace(str(folder), str(source)) for each in found]
+        return staged_failures(situation, guard, folder, str(source))
 
     def live_failures(folder: Path) -> list[str]:
         return cases.wired_failures(situation, guard, folder, commands) if commands else []
@@ -72,19 +66,54 @@ def publish_guard(
         return run
 
     ours = dataclasses.replace(
-        steps, check=step("check", staged_failures), prove=step("prove", live_failures)
+        steps,
+        check=step("check", checked_failures),
+        prove=step("prove", live_failures),
+        timeout=steps.timeout + slow_seconds(guard),
     )
     report = rollback.publish_release(
         store, guard.name, source, ours, protect=protect, confirm=confirm, progress=progress
     )
-    unwired = dict.fromkeys(harnesses.TITLES[harness] for harness, command in wired if not command)
+    return with_notes(report, situation, [guard])
+
+
+def wired_commands(situation: Situation) -> dict[str, list[str]]:
+    wired = ((each.site.harness, each.wired_command()) for each in wirings(situation.installation))
+    return {harness: command for harness, command in wired if command}
+
+
+def staged_failures(situation: Situation, guard: Guard, folder: Path, shown: str) -> list[str]:
+    """What keeps a guard from going live. `folder` is a copy of the one that the user knows as `shown`."""
+    before = scan(folder)
+    found = cases.failures(situation, guard, folder)
+    after = byproducts.scan_without(folder, before)
+    if written := sorted(name for name in before | after if before.get(name) != after.get(name)):
+        found.append(
+            f"The guard writes {folder / written[-1]}, but a release cannot change. {_WHERE_TO_WRITE}"
+        )
+    return [each.replace(str(folder), shown) for each in found]
+
+
+def slow_seconds(guard: Guard) -> float:
+    """What its cases may take on top of a step's usual time."""
+    return guard.seconds * len(guard.cases) if guard.seconds > SECONDS else 0
+
+
+def with_notes(report: Report, situation: Situation, guards: Iterable[Guard]) -> Report:
+    if not report.ok:
+        return report
+    wired = wirings(situation.installation)
+    unwired = dict.fromkeys(each.harness.title for each in wired if not each.wired_command())
     notes = [f"{title}'s hook is not wired, so it was not tried. Run `warden heal`." for title in unwired]
-    unknown = unknown_tools("`tools`", guard.tools, harnesses.KNOWN.tools())
-    unknown = itertools.chain(unknown, *map(unknown_tools_of, guard.rules))
-    notes += [f"{each.detail} {each.remedy}" for each in unknown]
+    for guard in guards:
+        unknown = unknown_tools("`tools`", guard.tools, harnesses.KNOWN.tools())
+        found = itertools.chain(
+            unknown, *map(unknown_tools_of, guard.rules), short_time_outs(situation, guard)
+        )
+        notes += [f"{each.detail} {each.remedy}" for each in found]
     if not wired:
         notes.append("No harness is wired, so nothing calls this guard yet. Run `warden install`.")
-    return dataclasses.replace(report, notes=(*report.notes, *notes)) if report.ok else report
+    return dataclasses.replace(report, notes=(*report.notes, *notes))
 
 
 def _run_own_step(runner: Runner, name: str, command: str, folder: Path) -> None:
@@ -102,6 +131,8 @@ def require_publishable(source: Path) -> None:
             f"{source} is past a guard's limit of {MOST_FILES} files and {MOST_BYTES // 2**20} MiB. "
             "Nothing was changed. Install its dependencies outside its folder."
         )
+    if os.path.lexists(source / ORIGIN_NAME):
+        raise WardenError(f"{source / ORIGIN_NAME} belongs to a release. Nothing was changed. Delete it.")
     if (source / MANIFEST_NAME).is_symlink():
         raise WardenError(
             f"{source / MANIFEST_NAME} is a link. Nothing was changed. Put a copy in its place."

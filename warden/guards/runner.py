@@ -1,5 +1,6 @@
 """Puts one event to one guard."""
 
+import contextvars
 import functools
 import os
 import pwd
@@ -9,9 +10,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from rollback import process_runner
+from warden.base.waiting_caller import keep_waiting
 from warden.guards.answers import Broken, Ended, verdict_of
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
+from warden.guards.store import SECONDS
 from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.state.situation import Situation
 
@@ -42,9 +45,10 @@ class Opinion(NamedTuple):
 
 
 def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadline: float) -> Opinion:
-    """`folder` holds the guard's files."""
-    deadline = min(deadline, time.monotonic() + guard.seconds)
-    event, words = call.event, guard.words_in(folder)
+    """`folder` holds the guard's files. A long guard goes past `deadline`, and keeps the caller waiting."""
+    event, words, now = call.event, guard.words_in(folder), time.monotonic()
+    is_long = guard.is_long_at(event.moment)
+    deadline = now + guard.seconds if is_long else min(deadline, now + min(guard.seconds, SECONDS))
     # An agent can name a folder that is gone, and that must not break the guard.
     project = call.project if _is_usable(call.project) else str(situation.paths.home)
     working = event.folder if _is_usable(event.folder) else project
@@ -61,7 +65,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
 
     def ask(payload: bytes) -> Opinion:
         try:
-            ended = _run(words, payload, working, environment, deadline)
+            ended = _run(words, payload, working, environment, deadline, is_long)
             return Opinion(verdict_of(ended, event.moment), said=_end_of(ended.errors or ended.output))
         except Broken as broken:
             return Opinion(trouble=str(broken), said=_end_of(broken.said))
@@ -76,13 +80,22 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
 
 
 def _run(
-    words: Sequence[str], payload: bytes, folder: str, environment: Mapping[str, str], deadline: float
+    words: Sequence[str],
+    payload: bytes,
+    folder: str,
+    environment: Mapping[str, str],
+    deadline: float,
+    is_long: bool,
 ) -> Ended:
+    def tick(printed: int) -> None:
+        _refuse_a_flood(printed)
+        keep_waiting.get()(is_long)
+
     if (seconds := deadline - time.monotonic()) <= 0:
         raise Broken("timed out before it could start")
     try:
         status, output, errors = process_runner.run(
-            words, environment, seconds, payload, folder=folder, tick=_refuse_a_flood
+            words, environment, seconds, payload, folder=folder, tick=tick
         )
     except (OSError, ValueError) as error:
         raise Broken(f"could not be started ({error})") from error
@@ -109,8 +122,9 @@ def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item], most:
         return list(map(work, items))
     from concurrent.futures import ThreadPoolExecutor
 
+    context = contextvars.copy_context()
     with ThreadPoolExecutor(most) as pool:
-        return list(pool.map(work, items))
+        return list(pool.map(lambda item: context.copy().run(work, item), items))
 
 
 @functools.cache

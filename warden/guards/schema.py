@@ -6,17 +6,24 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from warden.base.errors import UsageError
 from warden.config.user_toml import Table, parse_toml
 from warden.guards.manifest import Expectation, Guard, seconds_in, words_of
 from warden.guards.rules.schema import RuleTable
 from warden.guards.store import MANIFEST_NAME, SECONDS
-from warden.model.event import Moment
+from warden.model.event import LONG_MOMENTS, LONG_SECONDS, Moment
 
 _MOST_CASES = 100  # for a program, which is started for each
 _MOST_RULES = 5000  # and as many cases
+_CALLS = {"command", "tool"}
+_KINDS_AT: dict[str, set[str]] = {
+    Moment.BEFORE_TOOL: _CALLS,
+    Moment.AFTER_TOOL: _CALLS,
+    Moment.PROMPT: {"prompt"},
+}
+_LONGEST = f'at most "{SECONDS:g}s", or "{LONG_SECONDS // 60}m" with {" or ".join(LONG_MOMENTS)} in events'
 
 
 def valid_name(name: str) -> str:
@@ -46,8 +53,8 @@ def _tool(pattern: str) -> str:
 
 
 def _timeout(timeout: object) -> float:
-    if not (isinstance(timeout, str | int | float) and 0 < seconds_in(timeout) <= SECONDS):
-        raise ValueError(f'write a duration of at most "{SECONDS:g}s"')
+    if not (isinstance(timeout, str | int | float) and 0 < seconds_in(timeout) <= LONG_SECONDS):
+        raise ValueError(f"write a duration of {_LONGEST}")
     return seconds_in(timeout)
 
 
@@ -60,16 +67,42 @@ def _own_file(name: str) -> str:
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 
+def _branch(name: str) -> str:
+    if re.search(r"[\s~^:?*\[\\]|(^|/)([./]|$)|\.\.", name):
+        raise ValueError("write a name that git accepts for a branch")
+    return name
+
+
+OwnFile = Annotated[Text, AfterValidator(_own_file)]
+EventName = Annotated[str, AfterValidator(_event)]
+
+
 class CaseTable(Table):
     expect: Expectation
     command: Text | None = None
     prompt: Text | None = None
-    payload: Annotated[Text, AfterValidator(_own_file)] | None = None
+    payload: OwnFile | None = None
+    tool: Text | None = None
+    file: Text | None = None
+    content: str | None = None
+    input: dict[str, JsonValue] = Field({})
+    event: EventName | None = None
+    fixture: OwnFile | None = None
+    branch: Annotated[Text, AfterValidator(_branch)] | None = None
+    slow: bool | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if len(self.model_fields_set) != 2:
-            raise ValueError("give one of command, prompt and payload")
+        given = self.model_fields_set
+        kinds = given & {"command", "prompt", "payload", "tool"}
+        if not self.tool and (idle := given & {"file", "content", "input"}):
+            raise ValueError(f'{min(idle)} needs a tool, such as tool = "Write"')
+        if len(kinds) > 1 or not (kinds or self.event):
+            raise ValueError('give one of command, prompt, payload and tool, or an event such as "stop"')
+        if self.event and not self.payload:
+            needed = _KINDS_AT.get(self.event, set())
+            if not kinds <= needed or (needed and not kinds):
+                raise ValueError(f"this event takes {' or '.join(sorted(needed)) or 'no ' + min(kinds)}")
         return self
 
 
@@ -77,7 +110,7 @@ class GuardTable(Table):
     name: Annotated[str, AfterValidator(valid_name)]
     command: Annotated[list[Text], BeforeValidator(_words)] = Field([], min_length=1)
     rules: list[RuleTable] = Field([], max_length=_MOST_RULES)
-    events: list[Annotated[str, AfterValidator(_event)]] = Field([Moment.BEFORE_TOOL], min_length=1)
+    events: list[EventName] = Field([Moment.BEFORE_TOOL], min_length=1)
     tools: list[Annotated[str, AfterValidator(_tool)]] = Field(["*"], min_length=1)
     on_failure: Literal["deny", "allow"] | None = None
     timeout: Annotated[float, BeforeValidator(_timeout)] = SECONDS
@@ -94,6 +127,8 @@ class GuardTable(Table):
         for name, count in Counter(rule.id for rule in self.rules if rule.id).most_common(1):
             if count > 1:
                 raise ValueError(f"{count} rules have the id {name}. Give each its own")
+        if self.timeout > SECONDS and set(self.events).isdisjoint(LONG_MOMENTS):
+            raise ValueError(f"timeout: write a duration of {_LONGEST}")
         return self
 
 

@@ -1,28 +1,22 @@
-"""Where guards come from: the shipped ones, a folder, or a git repository."""
+"""Where guards come from: the shipped ones, a folder, or a git repository. Nothing here fetches."""
 
 import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+import re
+from pathlib import Path
 from typing import NamedTuple
 
-from rollback import durable, preview, releases
-from rollback.entries import inside
-from warden.base.errors import UsageError, WardenError
 from warden.base.paths import Paths
 from warden.config.guard_sources import is_git_url, is_shipped_name
-from warden.guards.git_source import Commit, without_password
-from warden.guards.manifest import Guard
-from warden.guards.origin import ORIGIN_NAME, Origin
-from warden.guards.publishing import require_publishable
-from warden.guards.schema import read_guard
+from warden.config.policy import Policy
+from warden.guards.origin import Origin
 from warden.guards.store import MANIFEST_NAME, SHIPPED
 
 # Where a source's guards are looked for. The first of these that has any is taken.
-_LAYOUTS = (MANIFEST_NAME, f"*/{MANIFEST_NAME}", f"guards/*/{MANIFEST_NAME}")
+LAYOUTS = (MANIFEST_NAME, f"*/{MANIFEST_NAME}", f"guards/*/{MANIFEST_NAME}")
 
 
 class Source(NamedTuple):
-    place: str  # a shipped name, a git URL, or a folder's full path
+    place: str  # a shipped name, a URL after `git+`, or a folder's full path
     rev: str | None = None
     table: str = ""
     paths: tuple[str, ...] = ()
@@ -30,96 +24,49 @@ class Source(NamedTuple):
     @classmethod
     def typed(cls, text: str, rev: str | None = None) -> "Source":
         """From a command line. A shipped name wins over a folder of that name, which is written ./NAME."""
-        if is_git_url(text) or (text.endswith(".git") and Path(text, "HEAD").is_file()):
-            return cls(text if is_git_url(text) else f"git+{os.path.abspath(text)}", rev)
-        if rev:
-            raise UsageError(f"--rev is for a git URL, such as git+{text}. Nothing was changed.")
-        if is_shipped_name(text) and (text in shipped_names() or not os.path.isdir(text)):
-            return cls(text)
-        return cls(os.path.abspath(os.path.expanduser(text)))
+        is_name = is_shipped_name(text) and (text in shipped_names() or not os.path.isdir(text))
+        place = text if is_name or is_git_url(text) else os.path.abspath(os.path.expanduser(text))
+        return cls(_marked(place, rev), rev)
+
+    @property
+    def is_git(self) -> bool:
+        return is_git_url(self.place)
+
+    def folders(self) -> list[Path]:
+        """Its guards, if it is on this machine."""
+        top = SHIPPED / self.place if is_shipped_name(self.place) else Path(self.place)
+        for layout in () if self.is_git else LAYOUTS:
+            if found := sorted(file.parent for file in top.glob(layout)):
+                return found
+        return []
+
+    def gave(self, origin: Origin) -> bool:
+        """Whether a guard of this origin is what this source asks for."""
+        is_pinned = origin.commit.startswith(self.rev or "")
+        return is_pinned and (origin.source, origin.paths) == (without_password(self.place), self.paths)
 
 
-class Staged(NamedTuple):
-    """A private copy of one guard, so that what the user has seen is what goes live."""
-
-    guard: Guard
-    folder: Path
-    origin: Origin
-    shown: str  # what to call its folder
+def declared(policy: Policy, paths: Paths) -> list[Source]:
+    sources = []
+    for name, table in policy.guards.items():
+        place, rev = table["source"], table.get("rev")
+        if not (is_git_url(place) or is_shipped_name(place)):
+            folder = paths.expand(place) if place.startswith("~") else paths.config_file.parent / place
+            place = os.path.normpath(folder)
+        sources.append(Source(_marked(place, rev), rev, name, tuple(table.get("paths", ()))))
+    return sources
 
 
 def shipped_names() -> list[str]:
     return sorted(file.parent.name for file in SHIPPED.glob(f"*/{MANIFEST_NAME}"))
 
 
-def folders_in(place: str, paths: Paths) -> list[Path]:
-    """The guards of a source that is on this machine."""
-    top = SHIPPED / place if is_shipped_name(place) else paths.expand(place)
-    for layout in _LAYOUTS:
-        if found := sorted(file.parent for file in top.glob(layout)):
-            return found
-    return []
+def without_password(text: str) -> str:
+    """A token often stands where the user's name would, except in an ssh address."""
+    return re.sub(r"(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(?=@)", r"\1\2", text)
 
 
-def stage(sources: Iterable[Source], paths: Paths, scratch: Path) -> list[Staged]:
-    """Fetches, validates and copies. Nothing of a source is run."""
-    found: dict[str, Staged] = {}
-    for number, source in enumerate(dict.fromkeys(sources)):
-        for each in _stage(source, paths, scratch / str(number)):
-            if (other := found.setdefault(each.guard.name, each)) is not each:
-                raise UsageError(
-                    f"Two guards are named {each.guard.name}: {other.shown} and {each.shown}. "
-                    "Nothing was changed. Rename one, or leave it out."
-                )
-    return list(found.values())
-
-
-def _stage(source: Source, paths: Paths, scratch: Path) -> Iterator[Staged]:
-    commit, place = "", without_password(source.place)
-    if is_git_url(source.place):
-        fetched = Commit(source.place, source.rev, scratch / "repository")
-        commit, folders = fetched.id, {}
-        for number, name in enumerate(_folders_among(fetched.files)):
-            fetched.extract(name, scratch / f"fetched-{number}")
-            folders[scratch / f"fetched-{number}"] = os.path.join(place, name).rstrip("/")
-    else:
-        folders = {folder: str(folder) for folder in folders_in(source.place, paths)}
-    if not folders:
-        raise UsageError(_nothing_in(place, paths))
-    guards = {folder: _read(folder, shown) for folder, shown in folders.items()}
-    together = tuple(sorted(guard.name for guard in guards.values())) if source.table else ()
-    origin = Origin(place, commit, source.table, source.paths, together)
-    for number, (folder, guard) in enumerate(guards.items()):
-        copy = scratch / f"copy-{number}" / guard.name
-        preview.add_staged(releases.read_source(folder), inside(folder), copy)
-        durable.Batch().create(str(copy / ORIGIN_NAME), [origin.encode()], 0o444)
-        yield Staged(_read(copy, folders[folder], is_copy=True), copy, origin, folders[folder])
-
-
-def _folders_among(files: Iterable[str]) -> list[str]:
-    manifests = [PurePosixPath("/", name) for name in files if name.endswith(MANIFEST_NAME)]
-    for layout in _LAYOUTS:
-        if found := [str(file.parent)[1:] for file in manifests if file.match(f"/{layout}")]:
-            return found
-    return []
-
-
-def _read(folder: Path, shown: str, *, is_copy: bool = False) -> Guard:
-    try:
-        if not is_copy:
-            require_publishable(folder)
-        return read_guard(folder)
-    except WardenError as error:
-        raise type(error)(str(error).replace(str(folder), shown)) from None
-
-
-def _nothing_in(place: str, paths: Paths) -> str:
-    if is_shipped_name(place):
-        shipped = ", ".join(shipped_names())
-        return f"{place} is no shipped guard ({shipped}), and no folder. Nothing was changed."
-    if not (is_git_url(place) or paths.expand(place).is_dir()):
-        return f"There is no folder {place}. Nothing was changed."
-    return (
-        f"{place} holds no guard: there is no {MANIFEST_NAME} in it, in its folders, or in those of guards/. "
-        "Nothing was changed."
-    )
+def _marked(place: str, rev: str | None) -> str:
+    """A folder is read as a repository if it is given a rev, or is named as a bare one."""
+    is_git = is_git_url(place) or rev or place.endswith(".git")
+    return f"git+{place.removeprefix('git+')}" if is_git else place

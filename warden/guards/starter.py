@@ -9,30 +9,29 @@ from warden.guards.store import MANIFEST_NAME
 
 _MANIFEST = """\
 name = "{name}"
-command = ["./guard.sh"]
-events = ["before-tool"]
-tools = ["Bash"]
 
-# The guard goes live only if it gets every case right.
+[[rules]]
+id = "force-push"
+runs = ["git push --force", "git push +*"]
+then = "deny"  # or "ask", "keep" or "note"
+say = "Force pushes are not allowed here. Push to a new branch."
+
+# The guard goes live only if it gets every case right. No case's command is run.
 [[cases]]
 command = "git push --force"
 expect = "deny"
 
 [[cases]]
-command = "git status"
-expect = "pass"
-"""
+command = "git -C app push -f origin main"
+expect = "deny"
 
-_SCRIPT = """\
-#!/bin/sh
-# Reads Claude Code's hook payload, as JSON, on standard input.
-# Exit 0: no objection. Exit 2: deny, with the reason on standard error.
-case $(cat) in
-*"git push"*" --force"*)
-    echo "Force pushes are not allowed here. Push to a new branch." >&2
-    exit 2
-    ;;
-esac
+[[cases]]
+command = "git push origin +main"
+expect = "deny"
+
+[[cases]]
+command = "git commit -m 'Explain git push --force' && git push"
+expect = "pass"
 """
 
 
@@ -42,4 +41,3 @@ def write_starter(folder: Path) -> None:
         raise WardenError(f"{folder} exists, and was left as it is. Choose another name.")
     durable.make_folder(folder, 0o755)
     durable.write(folder / MANIFEST_NAME, _MANIFEST.format(name=folder.name).encode(), 0o644)
-    durable.write(folder / "guard.sh", _SCRIPT.encode(), 0o755)

@@ -12,6 +12,7 @@ from typing import ClassVar
 from rollback.links import real_path
 from standing_orders import Document, Finding, Order, Rule, SettingsFile, SettingsFormat
 from warden.base.paths import Paths
+from warden.model.event import Moment
 from warden.model.harness import Harness
 from warden.state.installation import AdoptedHook, Installation, Site
 from warden.state.own_files import OwnFile
@@ -83,6 +84,10 @@ class Wiring(ABC):
     @abstractmethod
     def wired_command(self) -> list[str] | None:
         """The rung "answers": what the harness runs before a tool call. None unless it is wired intact."""
+
+    def hook_seconds(self) -> Mapping[Moment, float]:
+        """How long the harness waits for warden, where its settings say."""
+        return {}
 
     @abstractmethod
     def is_agent(self, command_line: list[str]) -> bool:

@@ -70,6 +70,9 @@ class EitherForm(KeepsFormer):
         """What the harness runs on this event, if the entry is intact."""
         return self._current.command_in(self._file, event) or self._former.command_in(self._file, event)
 
+    def seconds(self, harness: Harness) -> dict[Moment, float]:
+        return self._current.seconds_in(self._file, harness)
+
     def _rule(self, are_former: list[bool]) -> OwnEntriesRule:
         return self._former if self.keeps_former and are_former and all(are_former) else self._current
 

@@ -38,6 +38,9 @@ class HookTableWiring(Wiring):
     def wired_command(self) -> list[str] | None:
         return self.own.command(self.harness.events[Moment.BEFORE_TOOL])
 
+    def hook_seconds(self) -> dict[Moment, float]:
+        return self.own.seconds(self.harness)
+
     def is_agent(self, command_line: list[str]) -> bool:
         return arguments_of(self.harness.process, command_line) is not None
 

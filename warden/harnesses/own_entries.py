@@ -8,7 +8,7 @@ from standing_orders import Document, Finding, ParseError
 from standing_orders.document import same
 from warden.harnesses.hook_table import Entry, Handler, command_words, entries, remove_entries, runs_launcher
 from warden.launcher.script import wired_command
-from warden.model.event import Moment
+from warden.model.event import LONG_MOMENTS, LONG_SECONDS, Moment
 from warden.model.harness import Harness
 
 if TYPE_CHECKING:
@@ -81,6 +81,19 @@ class OwnEntriesRule:
         handler = self.handlers[event]
         return command_words(handler) if "args" in handler else ["/bin/sh", "-c", handler["command"]]
 
+    def seconds_in(self, file: "SettingsFile", harness: Harness) -> dict[Moment, float]:
+        """How long the harness waits for each of our entries in the file."""
+        try:
+            ours = self._by_event(file.read())
+        except (ParseError, OSError):
+            return {}
+        timeouts = {
+            at: ours[name][0].handler.get("timeout") for name, at in harness.moments.items() if name in ours
+        }
+        return {
+            at: each / harness.timeout_units for at, each in timeouts.items() if isinstance(each, int | float)
+        }
+
     def _mend_event(self, document: Document, event: str) -> Document:
         ours = self._by_event(document).get(event, [])
         # A matcher that other hooks share is not ours to change.
@@ -107,9 +120,20 @@ class OwnEntriesRule:
         return ours
 
 
-def shell_entries(harness: Harness, command: Callable[[Moment], str] | None = None) -> OwnEntriesRule:
-    """For a harness that gives a handler's command to a shell. By default that is the wired command."""
-    text = command or (lambda moment: shlex.join(wired_command(harness.name, moment)))
-    return OwnEntriesRule(
-        {name: {**harness.handler, "command": text(at)} for name, at in harness.moments.items()}
-    )
+def handler_at(harness: Harness, moment: Moment) -> Handler:
+    """warden's entry, but for the command. It does not depend on the guards, which differ by machine."""
+    handler = dict(harness.handler)
+    if moment in LONG_MOMENTS:
+        handler["timeout"] += LONG_SECONDS * harness.timeout_units
+    return handler
+
+
+def shell_entries(harness: Harness, former: Callable[[Moment], str] | None = None) -> OwnEntriesRule:
+    """For a harness that gives a handler's command to a shell. With `former`, as 0.1.0 wrote them."""
+
+    def handler(moment: Moment) -> Handler:
+        if former:
+            return {**harness.handler, "command": former(moment)}
+        return {**handler_at(harness, moment), "command": shlex.join(wired_command(harness.name, moment))}
+
+    return OwnEntriesRule({name: handler(at) for name, at in harness.moments.items()})

@@ -25,7 +25,15 @@ if __name__ == "__main__":
         line.shutdown(_socket.SHUT_WR)
         answer = b""
         while chunk := line.recv(65536):
-            answer += chunk
+            answer = (answer + chunk).lstrip()
+            if not answer:  # a space says that a long guard is still running
+                import select
+
+                _signal.alarm(14)
+                harness_side = select.poll()
+                harness_side.register(1, 0)
+                if any(events & (select.POLLERR | select.POLLHUP) for _, events in harness_side.poll(0)):
+                    posix._exit(1)  # the hook was cancelled, and hanging up ends the guard
         if answer[-1:] != b"\0":
             raise ConnectionError("the answer was cut short")
         answer = answer[:-1]

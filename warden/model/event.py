@@ -16,6 +16,11 @@ class Moment(StrEnum):
     STOP = "stop"
 
 
+# At these moments a guard may take minutes, as a test run does.
+LONG_MOMENTS = (Moment.AFTER_TOOL, Moment.STOP)
+LONG_SECONDS = 600
+
+
 class Speaker(StrEnum):
     """Whose words started the turn."""
 

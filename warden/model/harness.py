@@ -97,6 +97,7 @@ class Harness(NamedTuple):
 
     hooks_file: str = ""  # in its home, if it has a `hooks` table
     handler: Mapping[str, Any] = {}  # warden's entry there, but for the command
+    timeout_units: int = 1  # of that entry's `timeout`, in a second
     process: str = ""  # a pattern for the program of a running agent
     subcommands: str = ""  # those that start no agent
 

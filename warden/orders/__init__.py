@@ -32,7 +32,7 @@ MODULES = (
     "coordination",
 )
 # These stand with or without a harness.
-PUBLISHED = ("guards", "trial", "bundles")
+PUBLISHED = ("guards", "declared_guards", "trial", "bundles")
 
 _RUNGS = ("plugin", "present", "loadable", "answers")
 _LOCK_PATIENCE_SECONDS = 0.2
@@ -56,9 +56,13 @@ def installed(situation: Situation) -> list[Order]:
 
 def published(situation: Situation) -> list[Order]:
     """Those that change with each publish."""
+    return _made_by(PUBLISHED, situation) if situation.policy.guards or _has_published(situation) else []
+
+
+def _has_published(situation: Situation) -> bool:
     store = store_of(situation.paths)
     traces = (store.releases, store.pristine, store.roster, store.bundles, store.journal)
-    return _made_by(PUBLISHED, situation) if any(map(os.path.lexists, traces)) else []
+    return any(map(os.path.lexists, traces))
 
 
 def _made_by(modules: Iterable[str], situation: Situation) -> list[Order]:
@@ -108,6 +112,7 @@ def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order
         return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
 
     here = [*loadable.orders(situation, folders), *profiles.orders(situation, os.environ)]
+    here += _made_by(["source_changes"], situation) if _has_published(situation) else []
     return sorted([*standing(situation), *here, *hooks.orders(situation, folders)], key=place)
 
 

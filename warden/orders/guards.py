@@ -15,7 +15,9 @@ from warden import harnesses
 from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
 from warden.guards.judging import deleted, way_out
+from warden.guards.manifest import Guard
 from warden.guards.store import MANIFEST_NAME, store_of
+from warden.guards.time_outs import short_time_outs
 from warden.state.situation import Situation
 
 # Each watched path is polled. Damage to any other is found by the call that meets it, or by the audit.
@@ -40,16 +42,25 @@ def orders(situation: Situation) -> Iterator[Order]:
         check = functools.partial(_check_cases, situation, release)
         # Not its link or folders: a case that starts a new log there would set off the next run.
         files = [path for path in watched if path != link and not path.is_dir()]
-        yield order(
-            f"guard.{name}.cases", check, watch=files, slow=True, holds="It gets all its cases right."
-        )
-        if (tools := live.guard_of(store, release).tools) != ("*",):
+        guard = live.guard_of(store, release)
+        yield order(f"guard.{name}.cases", check, watch=files, slow=True, holds=_cases_held(guard))
+        if any(map(guard.is_long_at, guard.events)):
+            check = functools.partial(short_time_outs, situation, guard)
+            yield order(f"guard.{name}.time", check, slow=True, holds="Each agent waits long enough for it.")
+        if (tools := guard.tools) != ("*",):
             unknown = functools.partial(
                 unknown_tools, f"The guard {name}'s `tools`", tools, harnesses.KNOWN.tools()
             )
             yield order(f"guard.{name}.tools", unknown, holds="Every listed tool is known.")
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
+
+
+def _cases_held(guard: Guard) -> str:
+    if slow := len(guard.cases) - len(guard.without_slow_cases().cases):
+        others = "" if slow == len(guard.cases) else " It gets the others right."
+        return f"Slow cases were not tried ({slow}): `warden guard test {guard.name}` runs them.{others}"
+    return "It gets all its cases right."
 
 
 def _keep_roster(store: Store, release: Release) -> None:
@@ -104,7 +115,7 @@ def _restore(store: Store, release: Release, folder: Stillness) -> None:
 
 def _check_cases(situation: Situation, release: Release) -> Iterator[Finding]:
     store = store_of(situation.paths)
-    guard = live.guard_of(store, release)
+    guard = live.guard_of(store, release).without_slow_cases()
     # Changed files are never run, and a change while the cases ran says nothing of the guard.
     failures = [] if live.damage(store, release) else cases.failures(situation, guard, release.folder)
     if live.damage(store, release):

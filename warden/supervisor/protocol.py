@@ -1,7 +1,9 @@
-"""What is said on the socket. hook/client.py speaks it too, and imports nothing.
+"""What is said on the socket. launcher/client.py speaks it too, and imports nothing.
 
 The supervisor greets with one byte. The caller sends a header line and a payload, then closes its side.
 The answer ends with a NUL byte, so that one which was cut short is not taken for "no objection".
+While a long guard runs, a space comes before it several times a second, so that a caller can tell a
+supervisor that works from one that hangs.
 """
 
 import contextlib
@@ -16,6 +18,7 @@ from typing import Any
 from warden.base.paths import Paths
 
 GREETING = b"+"
+BEAT = b" "
 END = b"\0"
 CALL_VERSION = "1"  # the header of a hook call is "1 HARNESS MOMENT", then a random id if it has one
 STATUS_HEADER = "status"

@@ -10,14 +10,31 @@ from pathlib import Path
 
 from rollback import durable
 from standing_orders.files import signature
+from warden.base.waiting_caller import Cancelled, keep_waiting
 from warden.hook.payload import MAX_PAYLOAD_BYTES
 from warden.supervisor import protocol
 
 _CALLER_SECONDS = 10.0
 _LONGEST_HEADER = 256
 _MOST_IDLE = 2
+_BEAT_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
+
+
+class _Beats:
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection, self._last = connection, time.monotonic()
+
+    def __call__(self, longer: bool) -> None:
+        """An empty send fails too, once the caller has gone."""
+        is_due = longer and time.monotonic() - self._last > _BEAT_SECONDS
+        try:
+            self._connection.send(protocol.BEAT if is_due else b"")
+        except OSError:
+            raise Cancelled from None
+        if is_due:
+            self._last = time.monotonic()
 
 
 class Server:
@@ -87,9 +104,10 @@ class Server:
                     request += chunk
             header, _, payload = bytes(request).partition(b"\n")
             if header.strip():
+                keep_waiting.set(_Beats(connection))
                 reply = self._respond(header[:_LONGEST_HEADER].decode().strip(), payload)
                 connection.sendall(reply + protocol.END)
-        except (ConnectionError, TimeoutError):
+        except (ConnectionError, TimeoutError, Cancelled):
             return  # the caller has given up and decides by itself
         except Exception:
             _log.exception("could not answer a call")

@@ -1,4 +1,4 @@
-"""A harness cancels a hook at the user's Escape. With no supervisor, the guard is the hook's child."""
+"""A harness cancels a hook at the user's Escape."""
 
 import contextlib
 import json
@@ -41,3 +41,19 @@ def test_a_hanging_guard_and_its_children_end_with_the_hook(home, cancel, number
         cancel(hook, number)
     pids = list(map(int, (home / "pids").read_text().split()))
     wait_for(lambda: all(map(has_ended, pids)))
+
+
+@pytest.mark.parametrize("supervised", [True, False])
+def test_a_long_guard_ends_when_the_harness_ends_only_the_shell(home, supervised):
+    cli.wire()
+    put_live(HANGS, events=["stop"], timeout="10m")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with cli.supervisor() if supervised else contextlib.nullcontext():
+        with subprocess.Popen(cli.wired_command("Stop"), **pipes) as hook:
+            with hook.stdin:
+                hook.stdin.write(b'{"session_id": "s"}')
+            wait_for((home / "pids").exists)
+            hook.kill()
+        pids = list(map(int, (home / "pids").read_text().split()))
+        wait_for(lambda: all(map(has_ended, pids)))
+    assert not [alert for alert in cli.stored_alerts() if "broken" in alert.text]

@@ -71,7 +71,7 @@ def test_a_guard_that_cannot_guard_is_refused_with_the_cause(options, cause):
         ({"cases": CASES.replace('"pass"', '"deny"')}, "no case that the guard lets through"),
         (
             {"cases": CASES.replace("{command", '{prompt = "x", command')},
-            "one of command, prompt and payload",
+            "one of command, prompt, payload",
         ),
         ({"events": ["PreToolUse"]}, "before-tool"),
         ({"command": "./guard.sh | tee log"}, "Put it in a script"),

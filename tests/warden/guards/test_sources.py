@@ -1,4 +1,4 @@
-"""`guard add`, `guard sync` and `guard test`, over folders and real git repositories."""
+"""`guard add`, over folders and real git repositories."""
 
 import shutil
 import subprocess
@@ -7,28 +7,11 @@ import pytest
 
 import rollback
 from tests.support.git import git
-from tests.support.guards import SCRIPT, denial, situation, store, write_guard
+from tests.support.guards import SCRIPT, add, commit, denial, live, store, write_guard
 from warden.base.errors import WardenError
-from warden.cli.guard import add_guards
-from warden.guards.git_source import without_password
-from warden.guards.sources import Source
+from warden.guards.sources import without_password
 
 TELLTALE = SCRIPT.replace("grep", 'touch "$HOME/ran"; grep')
-
-
-def add(*sources, rev=None, yes=True):
-    return add_guards(situation(), [Source.typed(str(each), rev) for each in sources], yes)
-
-
-def live():
-    return {release.name: release.id for release in store().live_releases()}
-
-
-def commit(folder):
-    git(folder, "init", "-q")
-    git(folder, "add", "-A")
-    git(folder, "commit", "-q", "-m", "Guards")
-    return git(folder, "rev-parse", "HEAD").decode().strip()
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from warden.harnesses.claude.nice_on_path import (
 )
 from warden.harnesses.former_entries import former_command
 from warden.harnesses.hook_table import Entry, Handler
-from warden.harnesses.own_entries import OwnEntriesRule
+from warden.harnesses.own_entries import OwnEntriesRule, handler_at
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
 
@@ -30,7 +30,8 @@ own_entries = functools.partial(hook_table.own_entries, is_ours=is_ours)
 
 
 def handler_for(moment: Moment) -> Handler:
-    return _handler(moment, *GO_BETWEEN, *wired_command(HARNESS.name, moment))
+    handler = _handler(moment, *GO_BETWEEN, *wired_command(HARNESS.name, moment))
+    return handler | {"timeout": handler_at(HARNESS, moment)["timeout"]}
 
 
 def former_handler_for(launcher: Path, moment: Moment) -> Handler:
@@ -58,7 +59,9 @@ class OwnEntries(OwnEntriesRule):
         """The handler as it should be, with the user's harmless edits."""
         wanted = dict(self.handlers[entry.event])
         timeout = entry.handler.get("timeout")
-        if isinstance(timeout, int | float) and timeout >= SHORTEST_TIMEOUT_SECONDS:
+        # The time-out that 0.1.0 wrote on every event is no edit of the user's.
+        is_edited = timeout != HARNESS.handler["timeout"]
+        if is_edited and isinstance(timeout, int | float) and timeout >= SHORTEST_TIMEOUT_SECONDS:
             wanted["timeout"] = timeout
         kept = {key: value for key, value in entry.handler.items() if key not in _SILENCING or value is False}
         return kept | wanted

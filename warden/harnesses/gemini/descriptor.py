@@ -37,7 +37,8 @@ HARNESS = Harness(
     echoes_stop=True,
     # Hooks in settings.json would be erased by a running session, and skipped in an untrusted folder.
     hooks_file=f"extensions/{NAME}/hooks/hooks.json",
-    handler={"type": "command", "name": NAME, "command": "", "timeout": 30_000},  # milliseconds
+    handler={"type": "command", "name": NAME, "command": "", "timeout": 30_000},
+    timeout_units=1000,
     process=r"(^|/)gemini$|/gemini-cli/(bundle/gemini|dist/index)\.js$",
     subcommands="mcp extensions extension skills skill hooks hook",
     switch_keys=("hooksConfig", "allowedExtensions"),

@@ -23,6 +23,8 @@ _FILES = {name: os.path.expanduser(path) for name, path in INSTALL.get("files", 
 
 _MOST_REMEMBERED = 4096
 _LAUNCHER_SECONDS = 15
+# A guard may take ten minutes at these moments. With none running, the launcher gives up by itself.
+_MORE_SECONDS = {"after-tool": 600, "stop": 600}
 _REVIEW_THREAD = "bg-review"  # where a copy of the agent reviews a session, under that session's id
 
 Fields = dict[str, Any]
@@ -38,12 +40,13 @@ def ask(moment: str, payload: Fields) -> Fields:
         answer = _ask_supervisor(f"1 hermes {moment} {id}\n".encode() + request)
     except OSError:  # it is down or slow, or its address is too long to use without a chdir
         command, variables = [*INSTALL["commands"][moment], id], os.environ | {"HOME": _HOME}
+        seconds = _LAUNCHER_SECONDS + _MORE_SECONDS.get(moment, 0)
         try:
             done = subprocess.run(
-                command, input=request, capture_output=True, cwd="/", env=variables, timeout=_LAUNCHER_SECONDS
+                command, input=request, capture_output=True, cwd="/", env=variables, timeout=seconds
             )
         except subprocess.TimeoutExpired:
-            return _broken(f"its launcher gave no answer in {_LAUNCHER_SECONDS} s")
+            return _broken(f"its launcher gave no answer in {seconds} s")
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             return _broken(said if said.startswith("warden is") else f"its launcher gave {done.returncode}")
@@ -62,7 +65,7 @@ def _ask_supervisor(request: bytes) -> bytes:
         answer = b"".join(iter(lambda: connection.recv(65536), b""))
     if not answer.endswith(b"\0"):
         raise ConnectionError("the answer was cut short")
-    return answer[:-1]
+    return answer[:-1].lstrip()  # each space said that a long guard was still running
 
 
 def _broken(trouble: str) -> Fields:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from standing_orders.document import JsonPath, same
 from warden.harnesses.openclaw.homes import is_load_path
 from warden.harnesses.openclaw.includes import Config
+from warden.model.event import Moment
 
 PLUGIN_ID = "warden"
 # Without this access OpenClaw still blocks tools, but drops the prompt and stop hooks with one log line.
@@ -47,6 +48,17 @@ def files_with_a_say(root: Path) -> list[Path]:
     for keys in (LOAD_KEYS[:-1], ENTRY_KEYS[:-1]):
         config.spots(keys)
     return config.files()
+
+
+def hook_seconds(root: Path) -> dict[Moment, float]:
+    """The user's time-outs for the hooks at which a guard may take long. They outrank the plugin's own."""
+    found = {}
+    for moment, name in ((Moment.AFTER_TOOL, "after_tool_call"), (Moment.STOP, "before_agent_finalize")):
+        for keys in (("timeoutMs",), ("timeouts", name)):
+            for _, _, value in Config(root).spots((*ENTRY_KEYS, "hooks", *keys)):
+                if _is_time_enough(value):
+                    found[moment] = value / 1000
+    return found
 
 
 def names_the_plugin(item: object) -> bool:

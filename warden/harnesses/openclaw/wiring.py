@@ -42,6 +42,9 @@ class OpenClawWiring(Wiring):
         """What the plugin runs when the socket fails it."""
         return wired_command("openclaw", Moment.BEFORE_TOOL) if self._is_wired() else None
 
+    def hook_seconds(self) -> dict[Moment, float]:
+        return config_faults.hook_seconds(self._root)
+
     def is_agent(self, command_line: list[str]) -> bool:
         """OpenClaw overwrites its command line, which so tells nothing. The gateway is asked instead."""
         return False

@@ -8,12 +8,15 @@ import installed from "./installed.js"; // written into each release
 
 const GREETING_MS = 1000;
 const ANSWER_MS = 6000;
-export const DEADLINE_MS = 22000; // for the socket, and then the launcher, which gives up after 14 s
+const DEADLINE_MS = 22000; // for the socket, and then the launcher, which gives up after 14 s
+// A guard may take ten minutes at these moments. With none running, the socket and the launcher give up early.
+const LONG_MOMENTS = ["after-tool", "stop"];
+export const LONG_DEADLINE_MS = DEADLINE_MS + 600000;
 const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
 
 /** warden's answer. Never throws: a failure refuses a tool call, and lets any other moment pass. */
 export async function ask(moment, payload) {
-  const deadline = performance.now() + DEADLINE_MS;
+  const deadline = performance.now() + (LONG_MOMENTS.includes(moment) ? LONG_DEADLINE_MS : DEADLINE_MS);
   // A gateway can keep the plugin loaded long after an uninstall.
   if (!fs.existsSync(installed.launcher) && fs.existsSync(installed.failOpenMarker)) return {};
   try {

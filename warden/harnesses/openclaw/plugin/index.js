@@ -1,6 +1,6 @@
 // warden's plugin for OpenClaw. It decides nothing: it carries hooks to warden and answers back.
 import os from "node:os";
-import { ask, DEADLINE_MS } from "./ask.js";
+import { ask, LONG_DEADLINE_MS } from "./ask.js";
 import installed from "./installed.js";
 import { originOf, runOf, sessionOf, takeMessageId } from "./memory.js";
 
@@ -16,8 +16,9 @@ export default {
   id: "warden",
   name: "warden",
   register(api) {
-    // warden's deadline must come first: OpenClaw's own, 15 s, would refuse a prompt. A hook may ask twice.
-    const on = (name, handler) => api.on(name, handler, { timeoutMs: 2 * DEADLINE_MS + 5000 });
+    // warden's deadline must come first: OpenClaw's own, 15 s, would refuse a prompt. A hook may ask twice,
+    // or wait for the answer to an after_tool_call.
+    const on = (name, handler) => api.on(name, handler, { timeoutMs: 2 * LONG_DEADLINE_MS + 5000 });
 
     async function consult(moment, event, ctx, run) {
       const session = sessionOf(ctx.sessionKey);
