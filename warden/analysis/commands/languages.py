@@ -168,7 +168,6 @@ LANGUAGES: dict[str, Callable[[Use], Facts]] = {
     "ffprobe": _ffprobe,
     "find": searches.find,
     "git": git.git,
-    "git contents": git.contents,
     "httpie": web.httpie,
     "kill": _kill,
     "patch": git.patch,
