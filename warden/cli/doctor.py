@@ -1,5 +1,6 @@
 """doctor."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Sequence
@@ -16,13 +17,16 @@ from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, Yes, print_diff, print_json, require_consent, say
 from warden.guards.store import store_of
 from warden.inventory import fixing
+from warden.inventory.adopted import with_proof
 from warden.inventory.calling import calling_faults
 from warden.inventory.checking import check_hook
 from warden.inventory.finding import find_here, find_in_repository
 from warden.inventory.model import Checked, Fault, Hook, Machine, State
+from warden.inventory.observed import with_failures
 from warden.setup.file_edits import FileEdit
-from warden.state import state_link
+from warden.state import evidence, state_link
 from warden.state.current import current_folders
+from warden.state.installation import Installation
 
 _NOT_INSTALLED = Fault(
     "not-installed",
@@ -33,8 +37,8 @@ _NOT_INSTALLED = Fault(
 
 
 @examples(
-    "warden doctor  # every hook that an agent would load here",
-    "warden doctor --fix  # shows a diff, then repairs what it can",
+    "warden doctor  # all that an agent would load here",
+    "warden doctor --fix  # shows a diff, then repairs",
     "warden doctor . --json  # one repository or plugin, for CI",
 )
 def doctor(
@@ -65,6 +69,12 @@ def _examine(machine: Machine, folder: Path | None) -> list[Checked]:
     here = next(iter(current_folders()), machine.paths.home)
     hooks = find_in_repository(folder) if folder else find_here(machine, here).hooks
     checked = (_own(hook, machine) if hook.is_wardens else check_hook(hook, machine) for hook in hooks)
+    if folder is None:
+        with contextlib.suppress(WardenError, OSError):  # `status` reports a damaged record
+            installation = Installation.load(machine.paths)
+            checked = (with_proof(each, installation) for each in checked)
+        failures = evidence.failures(machine.paths)
+        checked = (each if each.hook.is_wardens else with_failures(each, failures) for each in checked)
     # A plugin that was turned off loads nothing, and is worth a word only if it holds a guard.
     return [each for each in checked if each.is_guard or not any(f.of_guards for f in each.hook.obstacles)]
 

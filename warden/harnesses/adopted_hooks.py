@@ -89,7 +89,9 @@ class AdoptedHooks:
 
     def lacks_script(self, hook: AdoptedHook) -> bool:
         """`python3 gone.py` exits with 2, and so would refuse every call."""
-        files = [*hook.scripts, *_named_scripts(hook.handler, self._paths)]
+        command = " ".join(command_words(hook.handler))
+        files = [each for each in hook.scripts if os.path.basename(each) in command]
+        files += _named_scripts(hook.handler, self._paths)
         try:
             what = f"a look for the script of {hook.id}"
             return not within(_PATIENCE_SECONDS, what, lambda: all(map(os.path.exists, files)))

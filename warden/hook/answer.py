@@ -137,7 +137,7 @@ def _context(situation: Situation, workstream: str) -> Context:
         frozenset(name for site in sites for name in harnesses.KNOWN.by_name[site.harness].programs),
         situation.stood_down,
         workstream,
-        get_off_switches=lambda: [_off_switches(situation.paths, site) for site in sites],
+        get_off_switches=lambda: [_with_adopted(situation, site) for site in sites],
         get_ledger=lambda: situation.ledger,
         get_commands=lambda: situation.commands,
         calls_since=harnesses.calls_since,
@@ -145,6 +145,17 @@ def _context(situation: Situation, workstream: str) -> Context:
         harnesses=harnesses.KNOWN,
         wired_homes=[(site.harness, site.home) for site in sites],
     )
+
+
+def _with_adopted(situation: Situation, site: Site) -> OffSwitches:
+    switches, installation = _off_switches(situation.paths, site), situation.installation
+    # A project's hook has no site, and goes by its harness's name.
+    adopted = installation.adopted if installation else ()
+    if not (hooks := [each for each in adopted if each.site in (site.id, site.harness)]):
+        return switches
+    from warden.harnesses.adopted_switches import with_adopted  # most users have adopted none
+
+    return with_adopted(switches, Path(site.home), hooks)
 
 
 @functools.cache

@@ -10,12 +10,14 @@ from pathlib import Path
 from standing_orders.deadlines import PATIENCE_SECONDS
 from standing_orders.time_limit import within
 from warden.inventory import disappeared, dismissals, observed, troubles
+from warden.inventory.adopted import is_told_by_its_order
 from warden.inventory.model import Checked, Machine
 from warden.inventory.place import Place, Reading, is_disabled
 from warden.inventory.protections import Protection
 from warden.inventory.troubles import Trouble
 from warden.state import evidence, seen
 from warden.state.evidence import Failure
+from warden.state.installation import Installation
 from warden.state.situation import Situation
 
 _SETTLE_SECONDS = 0.2  # an editor, an installer and git each take several steps
@@ -97,7 +99,8 @@ class Survey:
     def _look(
         self, project: Path | None, at_home: Sequence[Protection], failures: list[Failure]
     ) -> list[Trouble]:
-        read = functools.partial(_read, self._places[project], at_home, failures)
+        installation = self._situation.require_installation()
+        read = functools.partial(_read, self._places[project], at_home, failures, installation)
         try:
             self._readings[project], found = within(PATIENCE_SECONDS, (troubles.ORDER, project), read)
         except Exception as error:
@@ -118,7 +121,7 @@ class Survey:
 
 
 def _read(
-    place: Place, at_home: Sequence[Protection], failures: list[Failure]
+    place: Place, at_home: Sequence[Protection], failures: list[Failure], installation: Installation
 ) -> tuple[Reading, list[Trouble]]:
     reading = place.read(at_home)
     # What keeps warden's own hook from loading is told by the harness's rung "loadable".
@@ -127,7 +130,7 @@ def _read(
     lost = {each.protection.id for each in reading.memory.lost}
     found = list(troubles.of_losses(reading.memory))
     disabled: dict[str, Checked] = {}
-    for each in reading.hooks:
+    for each in (each for each in reading.hooks if not is_told_by_its_order(each, installation)):
         if is_disabled(each):
             disabled |= {each.hook.plugin: each} if each.is_guard and each.hook.plugin not in lost else {}
         elif not (each.hook.is_wardens or any(fault in told for fault in each.faults)):

@@ -1,6 +1,6 @@
 """The ways to turn a harness's hooks off. Harnesses list them, and self-protection guards them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ class SwitchFile(NamedTuple):
     holds_wiring: bool
     # Given the text before (None for a new file) and after: how the change stops the guards, or None.
     objection: Callable[[str | None, str], str | None]
+    is_adopted: bool = False  # it is guarded for the sake of the user's own hook
 
 
 class OffSwitches(NamedTuple):
@@ -29,6 +30,10 @@ class OffSwitches(NamedTuple):
     disarming_argument: Callable[[list[str]], str | None] = lambda arguments: None
     # Environment variables that start one of those programs without the hooks.
     variables: tuple[str, ...] = ()
+    # The scripts of adopted hooks, each with its hook's id.
+    scripts: Mapping[str, str] = {}
+    # Given one of those programs' arguments: the adopted plugin that they turn off, or None.
+    removed_plugin: Callable[[list[str]], str | None] = lambda arguments: None
 
     @classmethod
     def of(

@@ -41,13 +41,22 @@ class AdoptedHook(NamedTuple):
     origin: str = ""  # its plugin's name or its file's path, unless it stands in the site's own settings
     project: str = ""
     keeps_enabled: bool = False  # the site's own settings enable its plugin, and a heal sees to that
-    scripts: Sequence[str] = ()  # the files that its command names
-    files: Sequence[str] = ()  # those that hold its entry and enable its plugin
+    scripts: Sequence[str] = ()  # the user's or the plugin's files that it runs
+    file: str = ""  # that holds its entry, if it has an origin
     cases: Sequence[dict[str, Any]] = ()
     former_ids: Sequence[str] = ()  # from before it was edited
 
-    def is_called(self, id: str) -> bool:
-        return id == self.id or id in self.former_ids
+    @property
+    def plugin(self) -> str:
+        return "" if os.path.isabs(self.origin) else self.origin
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        """The same for the hooks of one file or one plugin."""
+        return self.site, self.origin, self.project
+
+    def is_called(self, name: str) -> bool:
+        return bool(name) and name in (self.id, *self.former_ids, self.plugin, self.plugin.partition("@")[0])
 
     def as_record(self) -> dict[str, Any]:
         return {key: each for key, each in self._asdict().items() if each or key not in self._field_defaults}

@@ -7,7 +7,7 @@ from itertools import takewhile
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command, split_arguments
 from warden.gate.context import Context
-from warden.gate.self_protection import folder_variables, service
+from warden.gate.self_protection import adopted, folder_variables, service
 from warden.gate.self_protection.refusal import Refusal
 from warden.model.off_switches import OffSwitches
 
@@ -24,6 +24,8 @@ LOOSENING: dict[tuple[str, ...], str] = {
     ("publish",): "replaces a guard",
     ("rollback",): "replaces a guard with an older one",
     ("restore",): "rewrites an agent's settings",
+    ("guard", "add"): "adds or replaces guards",
+    ("guard", "sync"): "replaces and removes guards",
     ("guard", "remove"): "removes a guard",
     ("bundles", "prune"): "deletes the way back from a publish",
 }
@@ -83,7 +85,7 @@ def _loosening(command: Command, context: Context) -> Refusal | None:
                 return Refusal(
                     f"`warden {' '.join(subcommand)}`: it {effect}, which is not an agent's decision"
                 )
-    return folder_variables.refusal(command, context)
+    return adopted.giving_cases(command) or folder_variables.refusal(command, context)
 
 
 def _uninstalls(command: Command) -> bool:

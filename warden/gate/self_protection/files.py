@@ -27,9 +27,13 @@ class FileRules:
         self._context = context
         self._call = call
 
-    def refusal(self, change: Access) -> Refusal | None:
+    def refusal(self, change: Access, *, by_git: bool = False) -> Refusal | None:
         path = located(change, str(self._context.paths.home))
-        reached = dict.fromkeys(self._reached(path, change))
+        reached = [
+            (place, is_parent)
+            for place, is_parent in dict.fromkeys(self._reached(path, change))
+            if not place.is_worked_on or (change.certain and not (is_parent and by_git))
+        ]
         if not reached:
             return None
         file = self.disk.resolve(path)

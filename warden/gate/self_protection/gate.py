@@ -8,7 +8,7 @@ from warden.analysis.commands.reader import MOST_SECONDS
 from warden.analysis.commands.tools import read_tool
 from warden.gate.context import Context
 from warden.gate.effects import shell_effect
-from warden.gate.self_protection import commands, service
+from warden.gate.self_protection import adopted, commands, service
 from warden.gate.self_protection.files import FileRules
 from warden.gate.self_protection.refusal import Refusal
 from warden.model.event import Event, Moment, ToolCall
@@ -46,11 +46,12 @@ def _refusals(call: ToolCall, folder: str, context: Context) -> Iterator[Refusal
         command = step.command
         if command.words and not command.is_wrapper:
             yield commands.refusal(command, context)
+            yield adopted.removing_plugin(command, context)
             yield service.refusal(command, context.paths, files.disk)
         for access in step.accesses:
             # An agent that is given a path judges its own calls.
             if access.changes_files and (access.certain or command.program not in context.agent_programs):
-                yield files.refusal(access)
+                yield files.refusal(access, by_git=command.program == "git")
                 files.disk.note_link(access, home)
     if found and found.limit:
         raise shell.LimitError(found.limit)

@@ -36,6 +36,8 @@ class Place(NamedTuple):
     guards_parents: bool = True
     # False if its parent is a folder that people unpack or check out into, such as a project.
     guards_siblings: bool = True
+    # True for a file among the user's work, which unknown programs check and whose folder git tidies.
+    is_worked_on: bool = False
 
 
 def places(context: Context) -> Iterator[Place]:
@@ -43,12 +45,16 @@ def places(context: Context) -> Iterator[Place]:
     yield from _installed_packages()
     for harness in context.off_switches:
         keys = _any_word(harness.keys)
+        for script, id in harness.scripts.items():
+            purpose = f"is a script of the adopted hook {id} (`warden disown` would release it)"
+            yield Place(script, purpose, guards_siblings=False, is_worked_on=True)
         for file in harness.files:
             purpose = "holds the hooks that guard this agent" if file.holds_wiring else ""
             if file.pattern.suffix == ".plist":
                 purpose = "holds a policy that can turn the hooks off"
                 yield _preferences(file.pattern, purpose)
-            yield Place(str(file.pattern), purpose, file.objection, keys, guards_parents=file.holds_wiring)
+            place = Place(str(file.pattern), purpose, file.objection, keys, guards_parents=file.holds_wiring)
+            yield place._replace(is_worked_on=True) if file.is_adopted else place
 
 
 def _preferences(plist: Path, purpose: str) -> Place:

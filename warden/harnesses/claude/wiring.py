@@ -10,6 +10,7 @@ from standing_orders import Finding
 from standing_orders.document import JsonPath
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.claude import entries, loadability, program, switches
+from warden.harnesses.claude.adopted_plugins import AdoptedPlugins
 from warden.harnesses.claude.descriptor import HARNESS
 from warden.harnesses.command_line import arguments_of
 from warden.harnesses.hook_table_format import HookTableFormat
@@ -64,7 +65,9 @@ class ClaudeWiring(HookTableWiring):
         return entries.OwnEntries(), entries.OwnEntries(former)
 
     def files(self) -> list[WiredFile]:
-        return [self.wired_hooks(NoOffSwitch(switches.user_switches))]
+        return [
+            self.wired_hooks(NoOffSwitch(switches.user_switches), AdoptedPlugins(self.home, self.adopted))
+        ]
 
     def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
         return [*loadability.files(self.paths, self.home, folders), *filter(None, [self.program])]

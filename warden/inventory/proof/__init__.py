@@ -1,0 +1,1 @@
+"""Putting an adopted hook's cases to it, as its harness would."""
