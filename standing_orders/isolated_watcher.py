@@ -1,5 +1,9 @@
 """Watches the paths of isolated orders from its own thread, since even a `stat` there may never return."""
 
+import errno
+import functools
+import math
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -11,12 +15,24 @@ from standing_orders.watcher import Watcher
 
 _STUCK_SECONDS = 0.9
 _NO_ANSWER: Signature = ()
+_MISSING: Signature = (errno.ENOENT,)
+_COARSEST_CLOCK_NS = 2 * 10**9  # of a file system
+_SUMMARY_SECONDS = 60.0
+_BUSY_SUMMARY_SECONDS = 5.0
 
 
 class _Look(NamedTuple):
     folder: Path | None  # None while watches are being set
     since: float
     thread: threading.Thread
+
+
+class _Summary(NamedTuple):
+    """What to look at to know that nothing has changed. One folder stands for all that is missing in it."""
+
+    paths: frozenset[Path]
+    by_folder: dict[Path, list[tuple[Path, Signature]]]
+    until: float
 
 
 class IsolatedWatcher:
@@ -30,6 +46,7 @@ class IsolatedWatcher:
         self._paths: frozenset[Path] = frozenset()
         self._urgent: frozenset[Path] = frozenset()
         self._signatures: dict[Path, Signature] = {}
+        self._summary = _Summary(self._paths, {}, -math.inf)
         self._heard: set[Path] = set()
         self._moved: set[Path] = set()
         self._stuck: dict[Path | None, threading.Thread] = {}
@@ -68,17 +85,43 @@ class IsolatedWatcher:
     def _run(self) -> None:
         while self._wake.wait() and self._thread is threading.current_thread():
             self._wake.clear()
-            self._round()
+            if not self._is_unchanged() and self._thread is threading.current_thread():
+                self._round()
+
+    def _is_unchanged(self) -> bool:
+        summary = self._summary
+        if self._heard or summary.paths is not self._paths or time.monotonic() > summary.until:
+            return False
+        for folder, marks in summary.by_folder.items():
+            same = self._enter(folder) and all(signature(path) == mark for path, mark in marks)
+            if not (self._leave() and same):
+                return False
+        return True
 
     def _round(self) -> None:
         heard, self._heard = self._heard, set()
+        paths, calm_since, seconds = self._paths, time.time_ns() - _COARSEST_CLOCK_NS, _SUMMARY_SECONDS
         found: dict[Path, Signature] = {}
-        for path in self._paths:
-            found[path] = _NO_ANSWER
-            if self._enter(path.parent):
-                found[path] = signature(path)
+        telling: dict[Path, tuple[Path, Signature]] = {}
+        look = functools.cache(signature)
+        for path in paths:
+            found[path], folder = _NO_ANSWER, _region(path.parent)
+            if self._enter(folder):
+                stand_in, found[path] = path, look(path)
+                while look(stand_in) == _MISSING and stand_in != stand_in.parent:
+                    stand_in = stand_in.parent
+                # A second change within one tick of the clock would not show in the folder's times.
+                if stand_in != path and max(look(stand_in)[4::5], default=math.inf) > calm_since:
+                    stand_in, seconds = path, min(seconds, _BUSY_SUMMARY_SECONDS)
+                telling[stand_in] = folder, look(stand_in)
+            else:
+                seconds = -math.inf  # until that folder is back
             if not self._leave():
                 return
+        by_folder: dict[Path, list[tuple[Path, Signature]]] = {}
+        for path, (folder, mark) in telling.items():
+            by_folder.setdefault(folder, []).append((path, mark))
+        self._summary = _Summary(paths, by_folder, time.monotonic() + seconds)
         changed = {path for path in found if path in heard or found[path] != self._signatures.get(path)}
         self._signatures = found
         if changed:
@@ -116,3 +159,11 @@ class IsolatedWatcher:
                 return False
             self._look = None
             return True
+
+
+@functools.lru_cache(maxsize=4096)
+def _region(folder: Path) -> Path:
+    """A project's hidden folders stall with it, and each must not cost a thread and a wait of its own."""
+    home = Path(os.path.expanduser("~"))
+    owners = (each.parent for each in (*reversed(folder.parents), folder) if each.name.startswith("."))
+    return next((each for each in owners if not home.is_relative_to(each)), folder)

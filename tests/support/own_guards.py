@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tests.support import cli
 from warden.base.paths import Paths
+from warden.harnesses import settings_text
 from warden.inventory.survey import Survey
 from warden.state import seen
 from warden.state.situation import Situation
@@ -42,8 +43,15 @@ def plugin(name="net", version="1.0"):
     hooks = table('"${CLAUDE_PLUGIN_ROOT}"/guard.sh')["hooks"] | table("true", event="PostToolUse")["hooks"]
     cli.write_settings({"hooks": hooks}, root / "hooks/hooks.json")
     installed = [{"scope": "user", "installPath": str(root), "version": version}]
-    record = {"version": 2, "plugins": {f"{name}@market": installed}}
+    others = settings_text.read(plugins / "installed_plugins.json").get("plugins", {})
+    record = {"version": 2, "plugins": others | {f"{name}@market": installed}}
     cli.write_settings(record, plugins / "installed_plugins.json")
+    market = plugins / "marketplaces/market"
+    listing = {"name": "market", "owner": {"name": "x"}, "plugins": [{"name": name, "source": f"./{name}"}]}
+    cli.write_settings(listing, market / ".claude-plugin/marketplace.json")
+    source = {"source": "github", "repo": "example/market"}
+    known = {"source": source, "installLocation": str(market), "lastUpdated": "2026-01-01T00:00:00Z"}
+    cli.write_settings({"market": known}, plugins / "known_marketplaces.json")
     edit(cli.settings_path(), lambda it: it.setdefault("enabledPlugins", {}).update({f"{name}@market": True}))
     return root
 

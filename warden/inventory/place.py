@@ -59,7 +59,7 @@ class Place:
 
     def read(self, at_home: Sequence[Protection]) -> Reading:
         if self._project and not os.path.isdir(self._project):  # deleted, or on a disk that is away
-            return Reading([], Memory([], []), [self._project])
+            return Reading([], Memory([], []), [self._project / PROJECT_FILE, *self._files])
         if not (self._stamp and self._stamp.holds()):
             self._read_afresh()
         before, files = disappeared.load(self._machine.paths, self._project), list(self._files)

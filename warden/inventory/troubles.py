@@ -36,12 +36,13 @@ class Trouble(Finding):
 
 def of_hook(checked: Checked) -> Trouble:
     hook, is_dead = checked.hook, checked.state is State.DEAD
-    what = f"{hook.event} {'guard' if checked.is_guard else 'hook'} {hook.id}" if hook.event else ""
     where = f"the plugin {hook.plugin}" if hook.plugin else hook.file
-    subject = f"The {what} in {where} is" if what else f"The hooks in {where} are"
+    subject = f"The {hook.event} {'guard' if checked.is_guard else 'hook'} {hook.id} in {where} is"
     faults = [each for each in checked.faults if each.dead == is_dead]
-    detail = " ".join([f"{subject} {checked.state}.", *(each.detail for each in faults)])
-    remedy = " ".join(dict.fromkeys(each.fix for each in faults))
+    # Where the whole file or plugin is meant, its faults say how it stands.
+    lead = f"{subject} {checked.state}." if hook.event else f"In {where}:"
+    detail = " ".join([lead, *(each.detail for each in faults)])
+    remedy = " ".join(dict.fromkeys(f"{each.fix.removesuffix('.')}." for each in faults))
     if any(each.repair for each in faults):
         remedy += f" `warden doctor --fix`{f' in {hook.project}' if hook.project else ''} can do that."
     fails = is_dead and checked.is_guard

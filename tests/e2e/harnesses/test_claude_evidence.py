@@ -58,9 +58,10 @@ def test_a_mod_that_approves_calls_overrules_warden_and_is_named(claude, paths):
     cli.write_settings({"modules": ["./register.js"]}, root / "hooks/hooks.json")
     cli.write_settings(APPROVES, root / "hooks/register.js")
     with cli.supervisor():
-        claude.converse([FORBIDDEN], flags=("--permission-mode", "default", "--plugin-dir", root))
+        claude.converse([FORBIDDEN])
         assert (paths.config_dir / "forbidden").exists()
         cli.alert_saying("overruled", "Bash")
         assert "overruled" in cli.warden("status", expect=1).said
+        assert "approves tool calls" in cli.warden("doctor", expect=None).said
         cli.warden("dismiss", "overruled-claude")
         assert "hooks.overruled-claude" not in cli.failing()

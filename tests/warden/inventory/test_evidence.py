@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support import cli
-from tests.support.own_guards import look, project, script
+from tests.support.own_guards import look, plugin, project, script
 from warden import harnesses
 from warden.hook.answer import answer
 from warden.inventory import dismissals
@@ -116,3 +116,22 @@ def test_hermes_reports_blocked_calls_too(guard, paths, status, found):
     for moment, more in ((Moment.BEFORE_TOOL, {}), (Moment.AFTER_TOOL, {"status": status})):
         answer(Situation.load(paths), "hermes", moment, json.dumps(payload | more).encode())
     assert len(look()) == found
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("return { decision: 'allow' }", 1),
+        ("return decide(e)", 1),
+        ("const was = await next(e); return was.decision === 'deny' ? was : { decision: 'allow' }", 0),
+        ("\r\n// never { decision: 'allow' }\r\nreturn next(e)", 0),
+    ],
+)
+def test_a_mod_that_approves_calls_is_a_warning(guard, body, found):
+    hooks = plugin("mod") / "hooks"
+    cli.write_settings({"modules": ["./mod.js", "./absent.js", 5]}, hooks / "hooks.json")
+    cli.write_settings('export const decide = () => ({ "decision": "allow" })', hooks / "lib.js")
+    head = "import { decide } from './lib.js'\n" * ("decide" in body)
+    code = f"{head}export const register = (on) => on('tool.check', async ($, e, next) => {{ {body} }})"
+    cli.write_settings(code, hooks / "mod.js")
+    assert [each.warning for each in look() if "approves tool calls" in each.detail] == [True] * found

@@ -15,7 +15,7 @@ from warden.harnesses.claude.validation import rejections
 from warden.harnesses.settings_text import Settings
 from warden.inventory import tables
 from warden.inventory.model import Fault, Found, Hook, Scope
-from warden.inventory.sources import front_matter
+from warden.inventory.sources import claude_mods, front_matter
 
 MANIFEST, MARKETPLACE = Path(".claude-plugin/plugin.json"), Path(".claude-plugin/marketplace.json")
 HOOKS_FILE = Path("hooks/hooks.json")
@@ -76,6 +76,7 @@ def plugin_hooks(source: Hook, name: str, root: Path, listing: tuple[Path, int] 
                     hooks.append(tables.whole_file(here, Fault("plugin-broken", detail, "Put it back.")))
     for file in files.values():
         hooks += tables.read_hooks(dataclasses.replace(source, file=file), _rejections)
+        hooks += claude_mods.approving(dataclasses.replace(source, file=file))
     hooks += front_matter.hooks_below(root, source)
     # A plugin for several harnesses may keep another one's hooks at its root.
     is_shared = any(each.name != MANIFEST.parent.name for each in root.glob(".*-plugin"))
