@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-NAMES = ("hook", "heal", "idle", "commands", "growth", "coordination", "publish", "keep")
+NAMES = ("hook", "rules", "heal", "idle", "commands", "growth", "coordination", "publish", "keep")
 
 machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
 print(f"{machine}, Python {platform.python_version()}")

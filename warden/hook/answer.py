@@ -72,7 +72,8 @@ def answer(
             reserve.spend_if_full(situation.paths)
         verdict = judge(event, _context(situation, workstream))
         if is_real:
-            run_guards = functools.partial(guards.judge, situation, event, payload, deadline)
+            is_denied = verdict.decision is Decision.DENY
+            run_guards = functools.partial(guards.judge, situation, event, payload, deadline, is_denied)
             verdict = combine([verdict, contained(run_guards, moment, policy)])
     except InvalidPayload as error:
         verdict = failure(moment, situation.policy, f"warden cannot judge this call: its payload {error}.")

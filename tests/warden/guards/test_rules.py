@@ -130,6 +130,14 @@ def test_a_note_reaches_the_model_once_at_a_moment_that_the_harness_takes():
         assert denial("npm i", harness) is None
 
 
+def test_nothing_is_kept_for_a_call_that_a_gate_denies(project):
+    assert publish(write(HOUSE.replace('"deny"', '"keep"').replace("npm {install,i}", "{npm,rm}"))).ok
+    assert denial(f"rm {project}/.env ~/.config/warden/warden.toml")
+    assert ".env" not in cli.warden("undo", "--list").said
+    assert denial(f"rm {project}/.env") is None
+    assert ".env" in cli.warden("undo", "--list").said
+
+
 def test_rules_are_proven_through_the_wired_command_and_rolled_back():
     Installed("claude")
     assert publish(write()).ok
@@ -201,7 +209,7 @@ ACTS = [
         ["rm", "/bin/rm", "\\rm"],
         [["-r", "-Rf", "--recursive", "--rec", "-vfr"], ["~", '"$HOME"', "~/project/..", "~/*"]],
     ),
-    ({"reads": ".env"}, ["cat", "head -n 3", "base64"], [["~/project/.env", "~/project/link"]]),
+    ({"reads": ".env"}, ["cat", "head -n 3", "base64", "git diff"], [["~/project/.env", "~/project/link"]]),
 ]
 DISGUISES = [
     lambda text: f"sh -c {shlex.quote(text)}",

@@ -168,6 +168,7 @@ LANGUAGES: dict[str, Callable[[Use], Facts]] = {
     "ffprobe": _ffprobe,
     "find": searches.find,
     "git": git.git,
+    "git contents": git.contents,
     "httpie": web.httpie,
     "kill": _kill,
     "patch": git.patch,
