@@ -5,9 +5,8 @@ import dataclasses
 import re
 from pathlib import Path
 
-from standing_orders import ParseError
 from standing_orders.files import read_bytes
-from standing_orders.yaml_document import YamlDocument
+from warden.harnesses.hermes.switches import parse as parse_yaml
 from warden.inventory.model import Fault, Hook
 from warden.inventory.tables import hindered, hooks_in, whole_file
 
@@ -39,8 +38,7 @@ def _hooks(source: Hook, text: str) -> list[Hook]:
     front = _FRONT.match(text.replace("\r\n", "\n"))
     if not (front and (block := _HOOKS.search(front[1]))):
         return []
-    try:
-        return hooks_in(YamlDocument(block[0]).value, source)
-    except ParseError:
-        detail = f"The `hooks` in the front matter of {source.file} are no valid YAML, and were not checked."
-        return [whole_file(source, Fault("unreadable", detail, "Put each command in quotes.", dead=False))]
+    if (settings := parse_yaml(block[0])) is not None:
+        return hooks_in(settings, source)
+    detail = f"The `hooks` in the front matter of {source.file} are no valid YAML, and were not checked."
+    return [whole_file(source, Fault("unreadable", detail, "Put each command in quotes.", dead=False))]

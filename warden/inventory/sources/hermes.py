@@ -7,7 +7,6 @@ from pathlib import Path
 from standing_orders import ParseError
 from standing_orders.document import lookup
 from standing_orders.files import read_bytes
-from standing_orders.yaml_document import YamlDocument
 from warden.harnesses import settings_text
 from warden.harnesses.hermes import loadability, switches
 from warden.harnesses.hermes.descriptor import SAFE_MODE
@@ -33,7 +32,7 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
     said = [(file, is_on) for file in env_files if (is_on := switches.safe_mode(text_of(file))) is not None]
     if said and said[0][1]:
         user = tables.hindered(user, tables.turned_off(SAFE_MODE, said[0][0]))
-    settings = settings_text.read(config, YamlDocument) | settings_text.read(managed, YamlDocument)
+    settings = _read(config) | _read(managed)
     accepts_all = str(settings.get("hooks_auto_accept")).lower() in ("true", "1", "yes", "on") or any(
         "HERMES_ACCEPT_HOOKS" in each for each in (machine.environment, *map(text_of, env_files))
     )
@@ -61,7 +60,7 @@ def in_project(machine: Machine, site: Site, project: Path) -> Found:
 def _shell_hooks(source: Hook) -> Iterator[Hook]:
     try:
         data = read_bytes(source.file) or b""
-        table = YamlDocument.parse(data).get(["hooks"]) if b"hooks" in data else None
+        table = _parse(data).get("hooks") if b"hooks" in data else None
     except (OSError, ParseError) as error:
         detail = f"{source.file} cannot be read ({error}), so no hook in it runs."
         yield tables.whole_file(
@@ -85,7 +84,7 @@ def _plugins(user: Hook, home: Path, settings: Settings) -> Iterator[Hook]:
         for key in (switches.ENABLED, switches.DISABLED)
     )
     for file in sorted(home.glob("plugins/*/plugin.y*ml")):
-        manifest, root = settings_text.read(file, YamlDocument), file.parent
+        manifest, root = _read(file), file.parent
         names = [str(manifest.get("name", root.name)), root.name]
         source = dataclasses.replace(user, scope=Scope.PLUGIN, file=file, plugin=names[0], plugin_root=root)
         if any(name in disabled for name in names) or not any(name in enabled for name in names):
@@ -96,3 +95,13 @@ def _plugins(user: Hook, home: Path, settings: Settings) -> Iterator[Hook]:
         events = manifest.get("provides_hooks") or manifest.get("hooks")
         for event in events if isinstance(events, list) and names[0] != PLUGIN else ():
             yield tables.single(source, str(event), {"type": IN_PROCESS})
+
+
+def _read(file: Path) -> Settings:
+    return (switches.parse(text) or {}) if (text := text_of(file)) else {}
+
+
+def _parse(data: bytes) -> Settings:
+    from standing_orders.yaml_document import YamlDocument  # PyYAML is slow to load, and few have Hermes
+
+    return YamlDocument.parse(data).value
