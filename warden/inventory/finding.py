@@ -9,6 +9,7 @@ from rollback.links import real_path
 from warden import harnesses
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
+from warden.harnesses.base_wiring import Place, program_on_path
 from warden.inventory.calling import calling_faults
 from warden.inventory.model import Found, Hook, Machine
 from warden.inventory.sources import claude, codex, gemini, hermes, openclaw
@@ -65,11 +66,19 @@ def _sites(machine: Machine) -> list[Site]:
         if installation := Installation.load(machine.paths):
             sites += [site for site in installation.sites if site.harness in _SOURCES]
     for name in _SOURCES:
-        for place in harnesses.wiring(name).places(machine.paths, machine.environment):
+        for place in _places(machine, name):
             if all(real_path(site.home) != real_path(place.home) for site in sites):
                 id = f"{name} {place.home}" if any(site.id == name for site in sites) else name
                 sites.append(Site(id, name, str(place.home), str(place.program) if place.program else None))
     return sites
+
+
+def _places(machine: Machine, name: str) -> list[Place]:
+    """A harness's wiring is slow to load, and is asked only if there is a sign of that harness."""
+    harness, home = harnesses.KNOWN.by_name[name], machine.paths.home
+    if any(home.glob(f"{harness.home}*")) or any(map(machine.environment.get, harness.variables)):
+        return harnesses.wiring(name).places(machine.paths, machine.environment)
+    return [Place(home / harness.home, program_on_path(harness, machine.environment))]
 
 
 def _joined(parts: Iterable[Found]) -> Found:
