@@ -17,6 +17,16 @@ _SQL_NOISE = r"(?s)'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
 
+def project_around(folder: str, home: str) -> str:
+    """The root of its repository, or else the folder. A repository of dotfiles in the home is no project."""
+    above = folder
+    while above not in (home, "/", ""):
+        if os.path.lexists(f"{above}/.git"):
+            return above
+        above = os.path.dirname(above)
+    return "" if folder == "/" else folder
+
+
 def work_tree(folder: str) -> tuple[str, Path] | None:
     """The root and git's own folder, of the innermost repository that the folder is in."""
     found = repositories(Path(folder, ".git")) if folder.startswith("/") and UNKNOWN not in folder else []

@@ -47,9 +47,7 @@ class Scene:
     def roots(self) -> paths.Roots:
         home = self.disk.resolve(self.home)
         project = self.disk.resolve(self._began_in) if self._began_in.startswith("/") else ""
-        tree = conditions.work_tree(project)
-        project = tree[0] if tree and tree[0] != home else project  # a repository of dotfiles is no project
-        return paths.Roots(home, "" if project == "/" else project)
+        return paths.Roots(home, conditions.project_around(project, home))
 
     def matches(self, rules: Rules) -> Iterator[Match]:
         for step in self.steps:
