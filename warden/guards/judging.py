@@ -14,6 +14,7 @@ from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
 from warden.model.event import Event
 from warden.model.verdict import Decision, Verdict, combine
+from warden.state.doubts import raise_doubt
 from warden.state.situation import Situation
 
 
@@ -37,6 +38,8 @@ def judge(
     ruling = Ruling.of(situation, guards.values(), event, call.project).relaxed(situation.policy.rules)
     verdicts.append(ruling.verdict(situation.paths))
     for release, opinion in zip(due, opinions, strict=True):
+        if opinion.lacks_program:
+            raise_doubt(situation.paths, release.name)
         if opinion.trouble:
             # It stands until the cases next pass. The guard's own words may quote secrets, and stay out.
             message, remedy = f"guard broken: {release.name} {opinion.trouble}.", way_out(release.name)

@@ -4,6 +4,7 @@ import contextvars
 import functools
 import os
 import pwd
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from warden.state.situation import Situation
 
 _RUNS_AT_ONCE = 8  # of one guard, for a patch of many files
 _LONGEST_QUOTE = 400
+_NOT_FOUND = re.compile(r"command not found|: not found$|env: .{1,200}: No such file", re.M)
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -30,6 +32,7 @@ class Opinion(NamedTuple):
     trouble: str = ""  # how the guard is broken, going on from "it"
     said: str = ""  # the end of what it printed, for a person who looks for the cause
     thens: tuple[str, ...] = ()  # of the rules that matched
+    lacks_program: bool = False  # it said "command not found", and may have exited with 0 all the same
 
     @property
     def outcomes(self) -> list[str]:
@@ -54,7 +57,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
     working = event.folder if _is_usable(event.folder) else project
     environment = {
         "HOME": str(situation.paths.home),
-        **_account(),
+        **account(),
         "PATH": search_path(situation),
         "LANG": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -63,12 +66,16 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
         "WARDEN_HARNESS": event.harness,
     }
 
+    lacking: list[bytes] = []
+
     def ask(payload: bytes) -> Opinion:
         try:
             ended = _run(words, payload, working, environment, deadline, is_long)
-            return Opinion(verdict_of(ended, event.moment), said=_end_of(ended.errors or ended.output))
+            if _NOT_FOUND.search(ended.errors):
+                lacking.append(payload)
+            return Opinion(verdict_of(ended, event.moment), said=end_of(ended.errors or ended.output))
         except Broken as broken:
-            return Opinion(trouble=str(broken), said=_end_of(broken.said))
+            return Opinion(trouble=str(broken), said=end_of(broken.said))
 
     opinions = side_by_side(ask, call.payloads_for(guard), _RUNS_AT_ONCE)
     telling = next((each for each in opinions if each.trouble), opinions[0] if opinions else Opinion())
@@ -76,7 +83,7 @@ def consult(situation: Situation, guard: Guard, folder: Path, call: Call, deadli
     if verdict.decision is not Decision.ABSTAIN:
         reason = f"Guard {guard.name}: {verdict.reason or 'it gave no reason.'}"
         verdict = verdict._replace(gate=f"guard {guard.name}", reason=reason)
-    return telling._replace(verdict=verdict)
+    return telling._replace(verdict=verdict, lacks_program=bool(lacking))
 
 
 def _run(
@@ -128,7 +135,7 @@ def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item], most:
 
 
 @functools.cache
-def _account() -> dict[str, str]:
+def account() -> dict[str, str]:
     try:
         user = pwd.getpwuid(os.getuid())
     except KeyError:  # a container may run as a user that has no name
@@ -140,5 +147,5 @@ def _is_usable(folder: str) -> bool:
     return os.path.isabs(folder) and os.path.isdir(folder) and os.access(folder, os.X_OK)
 
 
-def _end_of(text: str) -> str:
+def end_of(text: str) -> str:
     return " ".join(line.strip() for line in text.strip().split("\n")[-2:])[-_LONGEST_QUOTE:]

@@ -2,13 +2,18 @@
 
 import contextlib
 import functools
+import math
+import os
+import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import rollback
 from rollback import Release, Store, releases
 from rollback.errors import RollbackError, listing
 from standing_orders import Finding, NotYet, Order, order
-from standing_orders.files import read_bytes, signature
+from standing_orders.deadlines import isolated
+from standing_orders.files import Signature, read_bytes, signature
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden import harnesses
@@ -16,12 +21,16 @@ from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
 from warden.guards.judging import deleted, way_out
 from warden.guards.manifest import Guard
+from warden.guards.mentions import files_named, folders_of, words_in
+from warden.guards.runner import search_path
 from warden.guards.store import MANIFEST_NAME, store_of
 from warden.guards.time_outs import short_time_outs
+from warden.state import doubts
 from warden.state.situation import Situation
 
 # Each watched path is polled. Damage to any other is found by the call that meets it, or by the audit.
 _MOST_WATCHED = 100
+_QUIET_SECONDS = 25
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -39,11 +48,10 @@ def orders(situation: Situation) -> Iterator[Order]:
             remember=functools.partial(_keep_roster, store, release),
             holds="Its files are as they were published.",
         )
-        check = functools.partial(_check_cases, situation, release)
         # Not its link or folders: a case that starts a new log there would set off the next run.
         files = [path for path in watched if path != link and not path.is_dir()]
         guard = live.guard_of(store, release)
-        yield order(f"guard.{name}.cases", check, watch=files, slow=True, holds=_cases_held(guard))
+        yield _cases_order(situation, release, guard, files)
         if any(map(guard.is_long_at, guard.events)):
             check = functools.partial(short_time_outs, situation, guard)
             yield order(f"guard.{name}.time", check, slow=True, holds="Each agent waits long enough for it.")
@@ -54,6 +62,29 @@ def orders(situation: Situation) -> Iterator[Order]:
             yield order(f"guard.{name}.tools", unknown, holds="Every listed tool is known.")
     for name in store.lost_releases():
         yield order(f"guard.{name}.files", functools.partial(_check_lost, store, name))
+
+
+def _cases_order(situation: Situation, release: Release, guard: Guard, files: list[Path]) -> Order:
+    """Besides its own files, it watches the programs that they name, and for word from a real call."""
+    own = [*files, doubts.marker(situation.paths, release.name)]
+    folders = folders_of(search_path(situation)) if guard.command else []
+    code = [file for file in files if file.name != MANIFEST_NAME] if folders else []
+    programs: list[Path] = []
+    ran_at, ran_on, findings = -math.inf, list[tuple[Path, Signature]](), list[Finding]()
+
+    def check() -> list[Finding]:
+        nonlocal programs, ran_at, ran_on, findings
+        programs = files_named(words_in(code, " ".join(guard.command)), folders)
+        programs += [Path(word) for word in guard.command if os.path.isabs(word)]
+        now = [(file, signature(file)) for file in (*own, *programs)]
+        # A folder of the PATH changes with each program that is installed, and few of them matter.
+        if now != ran_on or time.monotonic() - ran_at > _QUIET_SECONDS:
+            findings = list(_check_cases(situation, release))
+            ran_at, ran_on = time.monotonic(), now
+        return findings
+
+    made = order(f"guard.{release.name}.cases", check, holds=_cases_held(guard))
+    return isolated(made, lambda: [*own, *programs[:_MOST_WATCHED], *folders])
 
 
 def _cases_held(guard: Guard) -> str:

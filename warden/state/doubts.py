@@ -14,13 +14,8 @@ def marker(paths: Paths, name: str) -> Path:
     return paths.run_dir / "doubts" / name
 
 
-def last_doubt(paths: Paths, name: str) -> float:
-    with contextlib.suppress(OSError):
-        return marker(paths, name).stat().st_mtime
-    return 0.0
-
-
 def raise_doubt(paths: Paths, name: str) -> None:
-    if not 0 <= time.time() - last_doubt(paths, name) < _QUIET_SECONDS:
-        with contextlib.suppress(OSError):
-            durable.write(marker(paths, name), b"")
+    file = marker(paths, name)
+    with contextlib.suppress(OSError):
+        if not (file.exists() and 0 <= time.time() - file.stat().st_mtime < _QUIET_SECONDS):
+            durable.write(file, b"")

@@ -205,9 +205,13 @@ def test_the_audit_finds_a_guard_that_died_of_an_upgrade(home):
 def test_a_log_that_a_case_starts_does_not_set_off_the_cases_again():
     release = put_live(SCRIPT.replace("grep", 'echo > "$0.$$.log"; grep'))
     order = guard_orders()["cases"]
-    before = list(map(signature, order.watch))
+
+    def own_signatures():
+        return [signature(path) for path in order.isolated_paths() if path.is_relative_to(store().releases)]
+
+    before = own_signatures()
     assert inspect(order).ok and list(release.glob("*.log"))
-    assert before and list(map(signature, order.watch)) == before
+    assert before and own_signatures() == before
 
 
 def test_a_stop_guard_lets_go_until_the_next_request():

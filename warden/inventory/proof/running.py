@@ -13,9 +13,7 @@ from rollback import durable, process_runner
 from warden import harnesses
 from warden.guards.hook import proof_conversation
 from warden.guards.payloads import encoded
-from warden.guards.runner import _account as account
-from warden.guards.runner import _end_of as end_of
-from warden.guards.runner import side_by_side
+from warden.guards.runner import account, end_of, side_by_side
 from warden.inventory.calling import seconds
 from warden.inventory.model import Hook, Machine
 from warden.inventory.proof.filters import why_not_called
