@@ -1,7 +1,7 @@
 """What keeping costs before `git reset --hard`, beside `git stash create` in the same repository."""
 
+import functools
 import random
-import subprocess
 import time
 from collections.abc import Callable
 
@@ -23,11 +23,7 @@ def main() -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(rng.randbytes(512).hex())
 
-        def git(*arguments: str) -> None:
-            command = ["git", "-c", "user.name=b", "-c", "user.email=b@example.invalid", "-c", "gc.auto=0"]
-            subprocess.run(
-                [*command, *arguments], cwd=root, env=box.environment, check=True, capture_output=True
-            )
+        git = functools.partial(box.git, root)
 
         def kept() -> None:
             effect = read_shell("git reset --hard", str(root), box.paths, situation.commands)

@@ -66,9 +66,15 @@ class Sandbox:
 
     def denial(self, command: str) -> str | None:
         """What the wired hook says to an agent that wants to run this shell command. It is not run."""
-        payload = dialect.shell_call(command, "demo", str(self.paths.home))
-        finished = self._run(self.wired_command(), json.dumps(payload))
+        finished = self.hook(command, self.paths.home)
         return finished.stderr if finished.returncode else dialect.denial(json.loads(finished.stdout or "{}"))
+
+    def hook(self, command: str, folder: Path) -> subprocess.CompletedProcess[str]:
+        return self._run(self.wired_command(), json.dumps(dialect.shell_call(command, "demo", str(folder))))
+
+    def git(self, folder: Path, *arguments: str) -> None:
+        identity = ("-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
+        self._run(["git", "-C", str(folder), *identity, "-c", "gc.auto=0", *arguments]).check_returncode()
 
     def replace_settings(self, text: str) -> None:
         temporary = self.settings.with_suffix(".tmp")

@@ -58,6 +58,8 @@ class _Demo:
             self._break("Half a deploy empties the launcher", lambda: launcher.write_text(""))
             self._publish_guard()
             self._publish_bad_update()
+            if shutil.which("git", path=box.environment["PATH"]):
+                self._keep_and_undo()
             self._step("warden uninstall")
             box.warden("uninstall", "--yes")
             self._expect(box.settings.read_text() == original, "The settings are the original bytes again.")
@@ -91,6 +93,25 @@ class _Demo:
         self._step("warden publish update --into agent --restart 'sh serve.sh'")
         self._publish("rolled back", "update", "--into", "agent", "--restart", "sh serve.sh")
         self._expect(live.read_text() == working, "serve.sh is the original bytes again.")
+
+    def _keep_and_undo(self) -> None:
+        box, work = self._box, "an afternoon's work\n"
+        file = box.paths.home / "shop" / "cart.py"
+        file.parent.mkdir()
+        file.touch()
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            box.git(file.parent, *arguments)
+        file.write_text(work)
+        self._step("warden guard add git. Then an agent runs git reset --hard over uncommitted work")
+        box.warden("guard", "add", "git", "--yes")
+        self._detail(
+            json.loads(box.hook("git reset --hard", file.parent).stdout or "{}").get("systemMessage", "")
+        )
+        box.git(file.parent, "reset", "--hard")
+        self._expect(file.read_text() != work, "Nobody was asked, and the work in cart.py is gone.")
+        self._step("warden undo")
+        box.warden("undo", "--yes")
+        self._expect(file.read_text() == work, "cart.py has the work again.")
 
     def _publish(self, expected: str, *arguments: str) -> None:
         box, command = self._box, Runtime.current().command("publish", *arguments, "--yes", "--json")
