@@ -35,6 +35,7 @@ def test_the_fallback_keeps_and_the_agent_undoes(home):
     assert "warden kept 1 file before `git reset --hard`." in answer["systemMessage"]
     project.run("git reset --hard; echo newer > cart.py")
     assert ask('rm "$WHICH"')["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert guards.denial("rm shop/cart.py; warden pause 1h")  # a call that never runs loses nothing
     assert guards.denial("warden undo --yes") is None
 
     (listed,) = warden_json("undo", "--list")
