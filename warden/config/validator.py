@@ -102,7 +102,7 @@ class DeclaredGuards(Table):
 
     @model_validator(mode="after")
     def _is_pinned(self) -> Self:
-        if is_git_url(self.source) and not self.rev:
+        if (is_git_url(self.source) or self.source.endswith(".git")) and not self.rev:
             raise ValueError("a git source needs rev, the id of a commit")
         if is_shipped_name(self.source) and self.rev:
             raise ValueError("a shipped guard has no rev. Remove it")

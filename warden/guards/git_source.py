@@ -31,7 +31,7 @@ class _File(NamedTuple):
 class Commit:
     def __init__(self, url: str, rev: str | None, scratch: Path) -> None:
         """Fetches into the new folder `scratch`. With no `rev`, it is the tip of the default branch."""
-        self._url, self._repository = url.removeprefix("git+"), scratch
+        self._url, self._repository = os.path.expanduser(url.removeprefix("git+")), scratch
         options = ["--quiet", "--bare", "--template=", "--origin=origin", "--no-local"]
         self._git("clone", *options, "--", self._url, str(scratch), folder=Path.cwd())
         self.id = self._resolve(rev or "HEAD")

@@ -26,7 +26,7 @@ class Source(NamedTuple):
         """From a command line. A shipped name wins over a folder of that name, which is written ./NAME."""
         is_name = is_shipped_name(text) and (text in shipped_names() or not os.path.isdir(text))
         place = text if is_name or is_git_url(text) else os.path.abspath(os.path.expanduser(text))
-        return cls(_marked(place, rev), rev)
+        return cls(place) if is_name else cls(_marked(place, rev), rev)
 
     @property
     def is_git(self) -> bool:

@@ -98,6 +98,8 @@ def test_paths_limit_guards_to_projects(home, team):
     assert sync('[guards.team]\nsource = "~/sources/one"\npaths = ["~/work", "~/clients/*"]\n')
     folders = ["work", "work/a/b", "link", "clients/acme", "workshop", "."]
     assert [is_denied_in(home / each) for each in folders] == [True, True, True, True, False, False]
+    write = {"tool_name": "Write", "tool_input": {"file_path": f"{home}/work/a", "content": DENIED}}
+    assert "no force pushes" in str(call(**write))
     cli.write_config('[guards.team]\nsource = "~/sources/one"\n')
     assert troubles()[0][0] == "fails"
     assert sync() and is_denied_in(home)
@@ -108,6 +110,7 @@ def test_paths_limit_guards_to_projects(home, team):
     [
         ('source = "git+https://example.com/a.git"', "needs rev"),
         ('source = "git@example.com:a.git"\nrev = "main"', "can move"),
+        ('source = "~/guards.git"', "needs rev"),
         ('source = "git"\nrev = "0f3c9d2"', "has no rev"),
         ('source = "git"\npaths = ["work"]', "full path"),
         ('source = "gti"', "no shipped guard"),
@@ -116,3 +119,10 @@ def test_paths_limit_guards_to_projects(home, team):
 def test_a_wrong_table_is_refused(table, said):
     with pytest.raises(WardenError, match=said):
         sync(f"[guards.team]\n{table}\n")
+
+
+@pytest.mark.parametrize("command", ["warden guard add git --yes", "warden guard sync -y"])
+def test_an_agent_cannot_change_the_guards(command):
+    cli.wire()
+    assert "not an agent's decision" in str(call(**cli.shell_payload(command)))
+    assert not call(**cli.shell_payload("warden guard test mine"))

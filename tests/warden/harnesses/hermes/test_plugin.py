@@ -1,5 +1,6 @@
 """The installed plugin, against a real socket whose gate is scripted, and against the real launcher."""
 
+import contextlib
 import json
 import os
 import sys
@@ -11,6 +12,7 @@ import pytest
 from tests.support import cli
 from tests.support.conversation import Conversation
 from tests.support.fake_hermes import FakeHermes
+from tests.support.guards import put_live
 from tests.support.lost_answers import losing_its_answers
 from warden.base.paths import Paths
 from warden.harnesses.hermes.dialect import dialect
@@ -194,3 +196,13 @@ def test_an_approval_that_a_failing_supervisor_spent_still_covers_that_call_and_
     with losing_its_answers():
         assert hermes.shell("vercel deploy") is None
     assert talk.denies("vercel deploy")
+
+
+@pytest.mark.harness  # for the time that it takes
+@pytest.mark.parametrize(("supervised", "seconds"), [(True, 7), (False, 16)])
+def test_it_waits_for_a_long_guard_and_runs_it_once(hermes, supervised, seconds):
+    put_live(f"echo >>~/runs; sleep {seconds}; echo tests fail >&2; exit 2", events=["stop"], timeout="1m")
+    with cli.supervisor() if supervised else contextlib.nullcontext():
+        hermes.prompt()
+        assert "tests fail" in hermes.fire("pre_verify", final_response="Done.")["message"]
+    assert (Paths.from_environment().home / "runs").read_text() == "\n"

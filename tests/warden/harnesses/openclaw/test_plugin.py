@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import cli
 from tests.support.conversation import Conversation
+from tests.support.guards import put_live
 from tests.support.lost_answers import losing_its_answers
 from tests.support.real_openclaw import machine_node
 from warden.base.paths import Paths
@@ -245,3 +246,12 @@ def test_a_run_points_to_the_message_that_began_it_and_to_no_other(content, mess
             ]
         )
     assert {event.message for event in events} == {message}
+
+
+@pytest.mark.parametrize(("supervised", "seconds"), [(True, 7), (False, 23)])
+def test_it_waits_for_a_long_guard_and_runs_it_once(home, supervised, seconds):
+    put_live(f"echo >>~/runs; sleep {seconds}; echo tests fail >&2; exit 2", events=["stop"], timeout="1m")
+    with cli.supervisor() if supervised else contextlib.nullcontext():
+        answers = play([{"hook": "before_agent_finalize", "event": {}, "ctx": {"sessionKey": "s"}}])
+    assert "tests fail" in answers["before_agent_finalize"][0]["reason"]
+    assert (home / "runs").read_text() == "\n"
