@@ -17,12 +17,12 @@ from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, Yes, print_diff, print_json, require_consent, say
 from warden.guards.store import store_of
 from warden.inventory import fixing
-from warden.inventory.adopted import with_proof
 from warden.inventory.calling import calling_faults
 from warden.inventory.checking import check_hook
 from warden.inventory.finding import find_here, find_in_repository
 from warden.inventory.model import Checked, Fault, Hook, Machine, State
 from warden.inventory.observed import with_failures
+from warden.inventory.proof.standing import with_proof
 from warden.setup.file_edits import FileEdit
 from warden.state import evidence, state_link
 from warden.state.current import current_folders

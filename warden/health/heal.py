@@ -10,6 +10,7 @@ from standing_orders.work_in_progress import BRIEF_CAUSES
 from warden import orders, service
 from warden.alerts.delivery import send_detached
 from warden.base.locks import wiring_lock
+from warden.harnesses.claude.adopted_plugins import DROPPED_PLUGIN
 from warden.health.status import Row, row_of
 from warden.orders.reporter import Reporter
 from warden.state.installation import Runtime
@@ -59,7 +60,7 @@ def _reconcile_patiently(order: Order, situation: Situation) -> Outcome:
     guarded = orders.while_current(order, situation, lambda: situation)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (outcome := reconcile(guarded, heal=True)).wait and time.monotonic() < deadline:
-        if any(each.wait and each.cause not in BRIEF_CAUSES for each in outcome.findings):
+        if any(each.wait and each.cause not in (*BRIEF_CAUSES, DROPPED_PLUGIN) for each in outcome.findings):
             break  # a person has to end it
         time.sleep(outcome.wait)
     return outcome

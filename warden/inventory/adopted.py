@@ -1,6 +1,5 @@
 """Between the record of an adopted hook and that hook as it stands now."""
 
-import dataclasses
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -10,10 +9,8 @@ from standing_orders.document import lookup
 from warden.harnesses import settings_text
 from warden.harnesses.adopted_hooks import followed, following
 from warden.harnesses.hook_table import Entry
-from warden.inventory.finding import find_hooks
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Checked, Fault, Hook, Machine, State
-from warden.inventory.proof.record import Prover
 from warden.inventory.starting import starting_faults
 from warden.state.installation import AdoptedHook, Installation
 
@@ -77,40 +74,6 @@ def locate(record: AdoptedHook, installation: Installation, among: Sequence[Hook
     return among[present.index(entry)] if entry else None
 
 
-def with_proof(checked: Checked, installation: Installation | None) -> Checked:
-    """With the last run of its cases, if nothing that it rests on has changed since. It runs nothing."""
-    adopted = installation.adopted if installation else ()
-    record = next((each for each in adopted if each.id == checked.hook.id and each.cases), None)
-    if not (installation and record):
-        return checked
-    machine = machine_of(installation)
-    # The folder that the user asks from may add variables, which the proof did not have.
-    hook = next(
-        (each for each in find_hooks(machine, project_of(record)).hooks if each.id == record.id), None
-    )
-    prover, expected = (
-        Prover(hook or checked.hook, machine, record.cases),
-        {c["expect"] for c in record.cases},
-    )
-    checked = dataclasses.replace(checked, is_guard=checked.is_guard or bool(expected & {"deny", "ask"}))
-    if prover.obstacles or not prover.is_current:
-        return dataclasses.replace(checked, faults=tuple(dict.fromkeys([*checked.faults, *prover.obstacles])))
-    if prover.last.failures:
-        return dataclasses.replace(checked, faults=(*checked.faults, failing(record, prover.last.failures)))
-    faults = checked.faults
-    if tells_apart(record):  # that was seen, whatever reading says
-        faults = tuple(
-            f if f in checked.hook.obstacles else dataclasses.replace(f, dead=False) for f in faults
-        )
-    return dataclasses.replace(checked, faults=faults, proven=expected != {"pass"})
-
-
-def tells_apart(record: AdoptedHook) -> bool:
-    """Whether its cases would fail both a hook that denies everything and one that denies nothing."""
-    expected = {case["expect"] for case in record.cases}
-    return "pass" in expected and len(expected) > 1
-
-
 def fatal_at_start(check: HookCheck) -> list[Fault]:
     return [fault for fault in starting_faults(check) if fault.dead and not fault.of_guards]
 
@@ -121,13 +84,6 @@ def is_told_by_its_order(checked: Checked, installation: Installation) -> bool:
     if record is None or checked.state is not State.DEAD:
         return False
     return bool(record.cases or fatal_at_start(HookCheck(checked.hook, machine_of(installation))))
-
-
-def failing(record: AdoptedHook, failures: Sequence[str]) -> Fault:
-    detail = f"It gets {len(failures)} of its {len(record.cases)} cases wrong. {failures[0]}"
-    return Fault(
-        "cases", detail, f"`warden adopt {record.id}` runs them again, and shows what the hook says."
-    )
 
 
 def _is_own_program(file: Path, hook: Hook, machine: Machine) -> bool:

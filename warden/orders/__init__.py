@@ -48,7 +48,11 @@ def standing(situation: Situation) -> list[Order]:
 def installed(situation: Situation) -> list[Order]:
     """Those that follow from the situation alone."""
     # A large module that would have no order to make is left out, so that status does not load it.
-    wanted = [name for name in MODULES if name != "consolidation" or situation.policy.memory_nightly]
+    in_use = {
+        "consolidation": situation.policy.memory_nightly,
+        "adopted": situation.installation and situation.installation.adopted,
+    }
+    wanted = [name for name in MODULES if in_use.get(name, True)]
     homes = {each.site.id: each.home for each in wirings(situation.installation) if each.is_profile}
     orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
     return [_until_deleted(order, homes.get(order.id.partition(".")[0])) for order in orders]

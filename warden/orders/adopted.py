@@ -21,6 +21,7 @@ from warden.inventory.finding import find_hooks
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope
 from warden.inventory.proof.record import Prover
+from warden.inventory.proof.standing import failing, tells_apart
 from warden.state.adoption_notes import scripts_marker
 from warden.state.installation import AdoptedHook, Installation
 from warden.state.situation import Situation
@@ -107,9 +108,9 @@ class _Watch:
                 )
                 yield Finding("unproven", detail, f"`warden adopt {id}` runs them now.", warning=True)
             elif prover.last.failures:
-                fault = adopted.failing(self._record, prover.last.failures)
+                fault = failing(self._record, prover.last.failures)
                 yield Finding(fault.kind, f"guard broken: {id}. {fault.detail}", fault.fix)
-            if prover.last.failures or not prover.is_current or not adopted.tells_apart(self._record):
+            if prover.last.failures or not prover.is_current or not tells_apart(self._record):
                 yield from (Finding("cases", f"{id} {e.detail}", e.fix) for e in self._look.causes)
 
     def _remember(self) -> list[Finding]:

@@ -13,7 +13,8 @@ from tests.support.hook_answers import ANSWERS, FILTERS
 from tests.support.in_process import Installed
 from tests.support.waiting import wait_for
 from warden.base.errors import UsageError
-from warden.inventory.adopted import machine_of, with_proof
+from warden.harnesses.claude import adopted_plugins
+from warden.inventory.adopted import machine_of
 from warden.inventory.checking import check_hook
 from warden.inventory.finding import find_here
 from warden.inventory.model import Hook, Machine, Scope
@@ -21,7 +22,8 @@ from warden.inventory.proof.cases import given_cases
 from warden.inventory.proof.filters import why_not_called
 from warden.inventory.proof.record import Prover
 from warden.inventory.proof.running import run_cases
-from warden.orders import adopted
+from warden.inventory.proof.standing import with_proof
+from warden.orders import adopted, present
 from warden.setup.adopt import adopt_hooks, named
 from warden.state import seen
 
@@ -201,6 +203,16 @@ def test_a_plugin_is_enabled_again_only_if_its_entry_was_dropped(guarded):
 
 
 @within("plugin")
+def test_an_uninstall_is_given_time_to_finish(guarded, monkeypatch):
+    monkeypatch.setattr(adopted_plugins, "_UNINSTALL_SECONDS", 60)
+    cli.write_settings(cli.read_settings() | {"enabledPlugins": {}})
+    [order] = present.orders(guarded.installed.situation)
+    assert reconcile(order).wait
+    cli.write_settings({"version": 2, "plugins": {}}, guarded.home / ".claude/plugins/installed_plugins.json")
+    assert reconcile(order).ok and cli.read_settings()["enabledPlugins"] == {}
+
+
+@within("plugin")
 def test_a_plugins_update_is_proven_and_protected(guarded):
     guarded.install_plugin("1.1")
     assert guarded.outcome().ok and guarded.runs() == 4
@@ -252,6 +264,21 @@ def test_cases_come_from_a_file_as_in_a_guard(home, paths):
     assert [each.failure for each in run_cases(hook, Machine(paths, os.environ), cases)] == ["", ""]
     with pytest.raises(UsageError, match=r"read\.json is not a JSON object"):
         given_cases(hook, [], [], home / "cases.toml")
+
+
+@pytest.mark.parametrize(
+    ("harness", "spelt"),
+    [
+        ("claude", 'Write","tool_input'),
+        ("codex", "Add File: /.*/.env"),
+        ("gemini", 'write_file","tool_input'),
+    ],
+)
+def test_a_case_of_a_tool_is_put_in_the_harnesss_own_words(harness, spelt, home, paths):
+    hook = hook_of(harness, home, command=f"grep -q '{spelt}' && echo no >&2 && exit 2; exit 0")
+    (home / "cases.toml").write_text('cases = [{tool = "Write", file = ".env", expect = "deny"}]')
+    cases = given_cases(hook, [], ["ls"], home / "cases.toml")
+    assert [each.failure for each in run_cases(hook, Machine(paths, os.environ), cases)] == ["", ""]
 
 
 def test_the_command_asks_first_and_exits_by_the_result(guarded):

@@ -39,6 +39,10 @@ def given_cases(
         *({"expect": "pass", kind: text} for text in passes),
         *(_read(file) if file else ()),
     ]
+    # A fixture would lie where the agent can change it, and a project's hook runs in its own project.
+    for key in ("fixture", "slow", *["branch"] * bool(hook.project)):
+        if any(case.get(key) for case in cases):
+            raise UsageError(f"{file} has a case with `{key}`, which this hook cannot have. Remove that.")
     if len(cases) > _MOST_CASES or len(json.dumps(cases)) > _MOST_BYTES:
         limit = f"{_MOST_CASES} cases, of {_MOST_BYTES // 1024} KiB in all"
         raise UsageError(f"A hook may have {limit}. Nothing was changed. Give it fewer.")
@@ -48,7 +52,7 @@ def given_cases(
 def _read(file: Path) -> list[dict[str, Any]]:
     data, is_guard = _content(file), file.name == MANIFEST_NAME
     found = parse_toml(data, file, GuardTable).cases if is_guard else parse_toml(data, file, CasesFile).cases
-    cases = [case.model_dump(exclude_none=True) for case in found]
+    cases = [case.model_dump(exclude_unset=True) for case in found]
     for case in (case for case in cases if "payload" in case):
         payload = file.parent / case["payload"]
         try:

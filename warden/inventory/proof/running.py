@@ -3,15 +3,17 @@
 import contextlib
 import re
 import shlex
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rollback import durable, process_runner
+from rollback import process_runner
 from warden import harnesses
+from warden.guards import manifest
+from warden.guards.case_project import Played, played
 from warden.guards.hook import proof_conversation
+from warden.guards.manifest import Guard
 from warden.guards.payloads import encoded
 from warden.guards.runner import account, end_of, side_by_side
 from warden.inventory.calling import seconds
@@ -19,8 +21,11 @@ from warden.inventory.model import Hook, Machine
 from warden.inventory.proof.filters import why_not_called
 from warden.inventory.proof.hearing import Ended, Heard, failed, heard
 from warden.inventory.protocols import PROTOCOLS
+from warden.model.event import Moment
+from warden.model.harness import Harness
 
 _AT_ONCE = 4
+_NAMING = ("event", "command", "prompt", "payload", "tool", "file", "branch")
 _LONGEST_SECONDS = 60
 _DID = {"deny": "denies it", "ask": "asks about it"}
 
@@ -38,17 +43,16 @@ def run_cases(hook: Hook, machine: Machine, cases: Sequence[Case]) -> list[Resul
 
 
 def name_of(case: Case) -> str:
-    return str(case.get("command") or case.get("prompt") or case.get("payload"))
+    return " ".join(str(case[key]) for key in _NAMING if key in case)
 
 
 def _run_case(hook: Hook, machine: Machine, case: Case) -> Result:
-    with tempfile.TemporaryDirectory(prefix="warden-case-", ignore_cleanup_errors=True) as scratch:
-        batch = durable.Batch()
-        for name in ("hooks", "logs"):
-            batch.folder(f"{scratch}/.{hook.harness}/{name}")
-        batch.create(transcript := f"{scratch}/.{hook.harness}/transcript.jsonl", [])
-        folder = str(hook.project or scratch)
-        payload = _payload(hook, case, folder, transcript)
+    given = {key: value for key, value in case.items() if key not in ("payload", "fields")}
+    if hook.project and "file" in given and not given["file"].startswith("~/"):
+        given["file"] = str(hook.project / given["file"])
+    with played(Guard("hook"), manifest.Case.parse(given), Path(), machine.paths.home) as play:
+        folder, scratch = str(hook.project or play.project), play.project
+        payload = _payload(hook, case, play, folder)
         if why := why_not_called(hook, payload, machine.paths):
             found, said = Heard(why=why), ""
         else:
@@ -61,28 +65,36 @@ def _run_case(hook: Hook, machine: Machine, case: Case) -> Result:
     return Result(case, f'On `{name_of(case)}`, which expects "{case["expect"]}", {did}{because}.', said)
 
 
-def _payload(hook: Hook, case: Case, folder: str, transcript: str) -> dict[str, Any]:
-    session, protocol = proof_conversation("hook"), PROTOCOLS[hook.harness]
-    fields: dict[str, Any] = {"session_id": session, "transcript_path": transcript, "cwd": folder}
-    fields["hook_event_name"] = hook.event
+def _payload(hook: Hook, case: Case, play: Played, folder: str) -> dict[str, Any]:
+    """Claude Code's payload, put into the words of the hook's harness."""
+    session, harness = proof_conversation("hook"), harnesses.KNOWN.by_name[hook.harness]
+    fields: dict[str, Any] = play.fields | {"session_id": session, "cwd": folder}
+    fields["hook_event_name"] = harness.events.get(play.moment, play.moment)
+    if "payload" in case or (hook.event == "PermissionRequest" and play.moment is Moment.BEFORE_TOOL):
+        fields["hook_event_name"] = hook.event
+    if "tool_name" in fields and hook.harness != "claude":
+        fields["tool_name"], fields["tool_input"] = _own_call(
+            harness, fields["tool_name"], fields["tool_input"]
+        )
+    if "last_assistant_message" in fields:
+        fields[harness.fields.reply] = fields.pop("last_assistant_message")
+    fields |= case.get("fields", {})
     if hook.harness == "gemini":
+        del fields["permission_mode"]
         fields["timestamp"] = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime())
     else:
-        fields |= {
-            "permission_mode": "default",
-            "turn_id" if hook.harness == "codex" else "prompt_id": session,
-        }
-        fields |= {"model": "warden-proof"}
-    if "command" in case:
-        fields |= harnesses.dialect(hook.harness).shell_call(case["command"], session, folder)
-        fields |= {"hook_event_name": hook.event} if hook.event == "PermissionRequest" else {}
-    elif "prompt" in case:
-        fields |= {"hook_event_name": protocol.prompt, "prompt": case["prompt"]}
-    else:
-        fields |= case["fields"] | {"session_id": session}
-    if "tool_name" in fields and hook.harness != "gemini":
-        fields.setdefault("tool_use_id", session)
-    return fields
+        fields |= {"turn_id" if hook.harness == "codex" else "prompt_id": session, "model": "warden-proof"}
+        fields |= {"tool_use_id": session} if "tool_name" in fields else {}
+    return fields | {"session_id": session}
+
+
+def _own_call(harness: Harness, tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    if harness.arguments.patch and tool in ("Write", "Edit"):
+        head = "*** Add File: {}" if tool == "Write" else "*** Update File: {}\n@@"
+        added = [f"+{line}" for line in str(given.get("content", given.get("new_string"))).split("\n")]
+        lines = ["*** Begin Patch", head.format(given.get("file_path")), *added, "*** End Patch"]
+        return "apply_patch", {harness.arguments.patch: "\n".join(lines)}
+    return next((name for name, twin in harness.tools.twins.items() if twin == tool), tool), given
 
 
 def _ask(
