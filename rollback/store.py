@@ -4,6 +4,7 @@ Hooks and healers import this module, so recovery and filelock are imported only
 """
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,8 +47,8 @@ class Store(Layout):
         for area in (self.releases, self.pristine):
             with contextlib.suppress(FileNotFoundError):
                 for name in set(os.listdir(area)) - live.keys():
-                    if release_id := read_link(area / name / CURRENT):
-                        live[name] = Release(name, release_id, self.releases / name / release_id)
+                    if release_id := read_link(f"{area}/{name}/{CURRENT}"):
+                        live[name] = Release(name, release_id, _folder(self.releases, name, release_id))
         return sorted(live.values())
 
     def lost_releases(self) -> list[str]:
@@ -65,7 +66,7 @@ class Store(Layout):
         return is_gone and os.path.lexists(self.roster / name)
 
     def _is_linked(self, name: str) -> bool:
-        return any(read_link(area / name / CURRENT) for area in (self.releases, self.pristine))
+        return any(read_link(f"{area}/{name}/{CURRENT}") for area in (self.releases, self.pristine))
 
     def forget_release(self, name: str) -> None:
         """Accept that a lost release is gone."""
@@ -130,6 +131,11 @@ class Store(Layout):
             yield
         finally:
             lock.release()
+
+
+@functools.lru_cache(maxsize=256)  # each hook call asks, and a Path is slow to make and to hash
+def _folder(releases: Path, name: str, release_id: str) -> Path:
+    return releases / name / release_id
 
 
 def _has_content(file: Path) -> bool:

@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.guards.manifest import Guard
@@ -41,8 +40,9 @@ class Call:
         start = self.event.project or self.event.folder
         # Claude Code names the transcript's folder for the project.
         named = os.path.basename(os.path.dirname(self.event.transcript or ""))
-        above = map(str, Path(start).parents)
-        return next((each for each in above if re.sub(r"[^A-Za-z0-9]", "-", each) == named), start)
+        above = start[: len(named)]
+        is_above = start.startswith(f"{above}/") and re.sub(r"[^A-Za-z0-9]", "-", above) == named
+        return above if named and is_above else start
 
     @functools.cached_property
     def _payloads(self) -> list[_Payload]:
