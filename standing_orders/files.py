@@ -30,7 +30,7 @@ def read_bytes(path: Path) -> bytes | None:
         os.close(descriptor)
 
 
-def signature(path: Path) -> Signature:
+def signature(path: Path | str) -> Signature:
     """Changes when the file, or the link that leads to it, does. The change time cannot be set back."""
     marks: Signature = ()
     for look in (os.lstat, os.stat):

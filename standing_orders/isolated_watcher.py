@@ -16,8 +16,8 @@ from standing_orders.watcher import Watcher
 _STUCK_SECONDS = 0.9
 _NO_ANSWER: Signature = ()
 _MISSING: Signature = (errno.ENOENT,)
+_PLAIN = 5  # the length of a signature of something that is there, and is no link
 _COARSEST_CLOCK_NS = 2 * 10**9  # of a file system
-_SUMMARY_SECONDS = 60.0
 _BUSY_SUMMARY_SECONDS = 5.0
 
 
@@ -31,7 +31,7 @@ class _Summary(NamedTuple):
     """What to look at to know that nothing has changed. One folder stands for all that is missing in it."""
 
     paths: frozenset[Path]
-    by_folder: dict[Path, list[tuple[Path, Signature]]]
+    by_folder: dict[Path, list[tuple[str, Signature]]]
     until: float
 
 
@@ -93,34 +93,33 @@ class IsolatedWatcher:
         if self._heard or summary.paths is not self._paths or time.monotonic() > summary.until:
             return False
         for folder, marks in summary.by_folder.items():
-            same = self._enter(folder) and all(signature(path) == mark for path, mark in marks)
+            same = self._enter(folder) and _all_as_they_were(marks)
             if not (self._leave() and same):
                 return False
         return True
 
     def _round(self) -> None:
         heard, self._heard = self._heard, set()
-        paths, calm_since, seconds = self._paths, time.time_ns() - _COARSEST_CLOCK_NS, _SUMMARY_SECONDS
+        paths, calm_since, seconds = self._paths, time.time_ns() - _COARSEST_CLOCK_NS, math.inf
         found: dict[Path, Signature] = {}
-        telling: dict[Path, tuple[Path, Signature]] = {}
+        telling: dict[str, tuple[Path, Signature]] = {}
         look = functools.cache(signature)
         for path in paths:
-            found[path], folder = _NO_ANSWER, _region(path.parent)
+            found[path], (folder, above) = _NO_ANSWER, _surroundings(path)
             if self._enter(folder):
-                stand_in, found[path] = path, look(path)
-                while look(stand_in) == _MISSING and stand_in != stand_in.parent:
-                    stand_in = stand_in.parent
+                found[path] = look(name := str(path))
+                stand_in = next((each for each in (name, *above) if look(each) != _MISSING), name)
                 # A second change within one tick of the clock would not show in the folder's times.
-                if stand_in != path and max(look(stand_in)[4::5], default=math.inf) > calm_since:
-                    stand_in, seconds = path, min(seconds, _BUSY_SUMMARY_SECONDS)
+                if stand_in != name and max(look(stand_in)[4::5], default=math.inf) > calm_since:
+                    stand_in, seconds = name, min(seconds, _BUSY_SUMMARY_SECONDS)
                 telling[stand_in] = folder, look(stand_in)
             else:
                 seconds = -math.inf  # until that folder is back
             if not self._leave():
                 return
-        by_folder: dict[Path, list[tuple[Path, Signature]]] = {}
-        for path, (folder, mark) in telling.items():
-            by_folder.setdefault(folder, []).append((path, mark))
+        by_folder: dict[Path, list[tuple[str, Signature]]] = {}
+        for name, (folder, mark) in telling.items():
+            by_folder.setdefault(folder, []).append((name, mark))
         self._summary = _Summary(paths, by_folder, time.monotonic() + seconds)
         changed = {path for path in found if path in heard or found[path] != self._signatures.get(path)}
         self._signatures = found
@@ -146,9 +145,10 @@ class IsolatedWatcher:
     def _enter(self, folder: Path | None) -> bool:
         """False if an earlier thread is still stuck there."""
         with self._lock:
-            if folder in self._stuck and self._stuck[folder].is_alive():
-                return False
-            self._stuck.pop(folder, None)
+            if self._stuck and folder in self._stuck:
+                if self._stuck[folder].is_alive():
+                    return False
+                del self._stuck[folder]
             self._look = _Look(folder, time.monotonic(), threading.current_thread())
             return True
 
@@ -161,9 +161,28 @@ class IsolatedWatcher:
             return True
 
 
+def _all_as_they_were(marks: list[tuple[str, Signature]]) -> bool:
+    """Most of an idle loop's time goes here. So no signature is built for what is no link."""
+    try:
+        for name, mark in marks:
+            if len(mark) == _PLAIN:
+                status = os.lstat(name)
+                if status.st_ctime_ns != mark[4] or status.st_ino != mark[1] or status.st_size != mark[2]:
+                    return False
+            elif signature(name) != mark:
+                return False
+    except OSError:
+        return False
+    return True
+
+
 @functools.lru_cache(maxsize=4096)
-def _region(folder: Path) -> Path:
-    """A project's hidden folders stall with it, and each must not cost a thread and a wait of its own."""
+def _surroundings(path: Path) -> tuple[Path, tuple[str, ...]]:
+    """The folder with which it would stall, and all those above it.
+
+    A project's hidden folders stall with it, and each must not cost a thread and a wait of its own.
+    """
     home = Path(os.path.expanduser("~"))
-    owners = (each.parent for each in (*reversed(folder.parents), folder) if each.name.startswith("."))
-    return next((each for each in owners if not home.is_relative_to(each)), folder)
+    owners = (each.parent for each in reversed(path.parents) if each.name.startswith("."))
+    folder = next((each for each in owners if not home.is_relative_to(each)), path.parent)
+    return folder, tuple(map(str, path.parents))
