@@ -137,3 +137,13 @@ def test_a_numbered_script_is_no_version_of_another(user, home):
     (home / "guard1.sh").unlink()
     user.save(first, second)
     assert user.groups == [first, second]
+
+
+@pytest.mark.parametrize("user", ["codex", "gemini"], indirect=True)
+def test_the_agent_cannot_take_it_out_or_empty_its_script(user):
+    user.adopt(OLD)
+    tool = "Bash" if user.installed.harness == "codex" else "run_shell_command"
+    edited = json.dumps(json.loads(user.file.read_text().replace("tool/1.0", "tool/1.1")))
+    for command in (f"cat > {user.file} <<'END'\n{edited}\nEND", ": > ~/tool/1.0/guard.py"):
+        assert "adopted hook" in user.installed.denial(tool, {"command": command})
+    assert not user.installed.denial(tool, {"command": ": > ~/tool/1.1/guard.py"})
