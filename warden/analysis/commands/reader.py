@@ -63,10 +63,13 @@ class _Reader:
         part, decided = text, READS if script.clean else Reason(Effect.UNKNOWN, "cannot be parsed")
         for command in script.commands:
             name, rule = self._rule(command)
+            place = len(self.steps)
             reasons = [
                 *self._step(command, name, rule, is_local),
                 *(self._by_setting(command, name) if rule else ()),
             ]
+            if command in script.captured:
+                self.steps[place] = self.steps[place]._replace(is_captured=True)
             reason = highest([decided, *reasons, *self._by_variable(command, script.assigned)])
             if reason is not decided:
                 part, decided = " ".join(word.text for word in command.words) or text, reason

@@ -17,6 +17,7 @@ class Step(NamedTuple):
     requests: Sequence[Request] = ()
     code: str = ""  # as given to `python -c` and the like
     is_local: bool = True  # False on another host or in a container
+    is_captured: bool = False  # True if a substitution takes its output
 
 
 class CallEffect(NamedTuple):

@@ -97,6 +97,7 @@ class Script(NamedTuple):
     clean: bool
     # The words in the values of its variables. On another branch, a variable may hold something else.
     assigned: frozenset[str] = frozenset()
+    captured: frozenset[Command] = frozenset()  # those whose output a substitution takes
 
 
 def program_name(path: str) -> str:

@@ -42,7 +42,7 @@ def parse(text: str, folder: str, paths: Paths) -> Script:
     walk.script(text.removeprefix("\ufeff"), scope, _NO_INPUT)
     walk.uncalled_functions(scope)
     assigned = frozenset(" ".join(scope.assigned).split())
-    return Script(tuple(walk.commands), walk.clean, assigned)
+    return Script(tuple(walk.commands), walk.clean, assigned, frozenset(walk.captured))
 
 
 class _Function:
@@ -56,6 +56,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self.commands: list[Command] = []
+        self.captured: list[Command] = []
         self.clean = True
         self._budget = Budget()
         self._functions: dict[str, _Function] = {}
@@ -224,6 +225,7 @@ class _Walk:
         nodes: dict[int, Node] | None = None
 
         def as_word(output: Stream) -> Word:
+            self.captured += output.sources
             return Word(output.text.rstrip("\n"), sources=output.sources)
 
         def substitute_text(inner: str) -> Word:

@@ -17,6 +17,7 @@ from warden.gate.effects import effect_of
 from warden.guards.rules import commands, conditions, paths, targets
 from warden.guards.rules.index import Rules
 from warden.guards.rules.model import PATH_KEYS, Rule
+from warden.guards.rules.output import Flow
 from warden.guards.rules.searches import Search
 from warden.guards.rules.targets import Target
 from warden.model.event import Event, texts_in
@@ -48,6 +49,10 @@ class Scene:
         home = self.disk.resolve(self.home)
         project = self.disk.resolve(self._began_in) if self._began_in.startswith("/") else ""
         return paths.Roots(home, conditions.project_around(project, home))
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.effect.steps)
 
     def matches(self, rules: Rules) -> Iterator[Match]:
         for step in self.steps:
@@ -134,6 +139,8 @@ class _Step:
 
         return (
             all(map(has, rule.exists))
+            and rule.remote in (None, not self._step.is_local)
+            and (rule.shown is None or rule.shown == self._is_shown(rule))
             and (not rule.branch or _any_fits(rule.branch, [self._branch] if self._branch else []))
             and (not rule.text or _any_fits(rule.text, self._texts))
             and (
@@ -143,6 +150,14 @@ class _Step:
                     for words in conditions.statements(self._texts)
                 )
             )
+        )
+
+    def _is_shown(self, rule: Rule) -> bool:
+        scene = self._scene
+        return scene.flow.shows(
+            self._step,
+            lambda taker: _Step(scene, taker)._runs(rule.unless),
+            lambda file: decide(rule.reads, partial(paths.fits, path=file, roots=scene.roots)),
         )
 
     @cached_property

@@ -25,6 +25,8 @@ class Rule(NamedTuple):
     tool: Patterns = ()
     where: Patterns = ()
     recursive: bool | None = None
+    shown: bool | None = None
+    remote: bool | None = None
     sql: Patterns = ()
     text: Patterns = ()
     branch: Patterns = ()

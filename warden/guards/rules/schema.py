@@ -131,6 +131,8 @@ class RuleTable(Table):
     tool: _Tools = None
     where: Annotated[list[Place], Field(min_length=1), BeforeValidator(listed)] = []  # noqa: RUF012
     recursive: bool | None = None
+    shown: bool | None = None
+    remote: bool | None = None
     sql: _Statements = None
     text: _Texts = None
     branch: _Branches = None
@@ -146,6 +148,8 @@ class RuleTable(Table):
             raise ValueError(f"say what it is about, with one of {', '.join(SUBJECTS)}")
         if given & {"where", "recursive"} and given.isdisjoint(PATH_KEYS):
             raise ValueError('`where` and `recursive` are about paths. Add one, such as deletes = "*"')
+        if self.remote and not given.isdisjoint(PATH_KEYS):
+            raise ValueError("paths on another host do not count. With `remote`, use `runs`")
         if self.runs and self.unless and ("*" in self.unless or set(self.runs) <= set(self.unless)):
             raise ValueError("`unless` takes back all of `runs`. Narrow it")
         if self.runs and self.tool and not any(map(_may_run_commands, self.tool)):
