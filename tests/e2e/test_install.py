@@ -249,10 +249,10 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_every_file_whole(home):
     assert list(home.rglob("*.warden-tmp")) == []
 
 
-def test_on_a_terminal_install_asks_and_offers_adoption(home):
+def test_on_a_terminal_install_asks_and_offers_guards_and_adoption(home):
     write_settings({"hooks": {"Stop": [hook("echo done")]}})
     ours, theirs = os.openpty()
-    os.write(ours, b"y\ny\n")
+    os.write(ours, b"y\n\ny\n")
     asking = subprocess.run([*WARDEN, "install", "--no-service"], stdin=theirs, stdout=theirs, stderr=theirs)
     shown = bytearray()
     while select.select([ours], [], [], 0.1)[0]:
@@ -263,6 +263,7 @@ def test_on_a_terminal_install_asks_and_offers_adoption(home):
     os.close(theirs)
     assert asking.returncode == 0
     assert [each["adopted"] for each in warden_json("adopt")] == [True]
+    assert [each["name"] for each in warden_json("guard", "list")] == ["files", "git", "secrets"]
 
 
 def test_the_demo_heals_everything_and_leaves_the_home_alone(home):

@@ -71,12 +71,13 @@ def add(
     trial_output.conclude(situation, report, as_json)
 
 
-def add_guards(situation: Situation, sources: Sequence[Source], yes: bool) -> Report:
+def add_guards(
+    situation: Situation, sources: Sequence[Source], yes: bool, *, quietly: bool = False
+) -> Report:
     with _scratch() as scratch:
         staged = stage(sources, scratch)
-        return _publish(
-            Addition(situation, f"add {', '.join(each.guard.name for each in staged)}", staged), yes
-        )
+        addition = Addition(situation, f"add {', '.join(each.guard.name for each in staged)}", staged)
+        return _publish(addition, yes, quietly=quietly)
 
 
 @app.command()
@@ -142,7 +143,7 @@ def _scratch() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def _publish(addition: Addition, yes: bool) -> Report:
+def _publish(addition: Addition, yes: bool, *, quietly: bool = False) -> Report:
     situation, store = addition.situation, store_of(addition.situation.paths)
     _require_valid_config(situation)
     addition = addition.without_unchanged()
@@ -156,7 +157,7 @@ def _publish(addition: Addition, yes: bool) -> Report:
             say(f"{name} is no longer declared, and is removed.", bold=True)
         return trial_output.asking(yes)(manifest)
 
-    return addition.publish(confirm, trial_output.show_progress)
+    return addition.publish() if quietly and yes else addition.publish(confirm, trial_output.show_progress)
 
 
 def _show(staged: Staged, store: rollback.Store | None) -> None:

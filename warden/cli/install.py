@@ -10,6 +10,7 @@ from standing_orders import rules
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli.adopt import offer_adoption
+from warden.cli.offer import OFFERED, add_offered, offer_guards
 from warden.cli.registry import examples
 from warden.cli.status_table import print_ladder
 from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
@@ -21,6 +22,7 @@ from warden.setup import uninstall as removal
 from warden.setup.file_edits import FileEdit
 from warden.setup.install import InstallPlan, plan_install, renewed_files, start_service, wire
 from warden.state.current import current_folders, current_situation, installed_paths
+from warden.state.installation import Installation
 from warden.supervisor.protocol import ask_status
 from warden.undo import bundles as kept
 
@@ -28,6 +30,7 @@ from warden.undo import bundles as kept
 @examples(
     "warden install  # asks before it changes anything",
     "warden install --dry-run  # only print the diff",
+    "warden install --guards --yes  # with the shipped guards git, files and secrets",
     "warden install --harness claude --no-service --yes",
 )
 def install(
@@ -42,6 +45,9 @@ def install(
     no_service: Annotated[
         bool, typer.Option("--no-service", help="Do not install the supervisor's service.")
     ] = False,
+    guards: Annotated[
+        bool, typer.Option("--guards", help="Turn on the shipped guards git, files and secrets.")
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -51,10 +57,15 @@ def install(
         paths = paths._replace(config_home=Paths.from_environment().config_home)
     plan = plan_install(paths, os.environ, harness or [], with_service=not no_service)
     planned = [*plan.settings, *plan.own_files]
+    is_first_install, ask = Installation.load(paths) is None, not yes and interactive()
+    if guards:
+        say(f"This turns on the shipped guards {', '.join(OFFERED)}.")
     if dry_run:
         for change in planned:
             print_diff(change.diff())
-        say("This was a dry run: nothing was written." if planned else "There is nothing to change.")
+        say(
+            "This was a dry run: nothing was written." if planned or guards else "There is nothing to change."
+        )
         return
     if planned:
         _summarise(planned)
@@ -66,19 +77,26 @@ def install(
         for note in (note for wiring in wirings(plan.installation) for note in wiring.consent_notes()):
             say(note)
         say("`warden install --dry-run` prints the diff. `warden uninstall` takes it all out again.")
+    if planned or guards:
         require_consent("Go ahead?", yes)
     situation = wire(plan)
     for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
         say(note, "yellow")
     with contextlib.suppress(OSError):  # so that a loss shows even if no supervisor has run
         Survey(situation, current_folders()).remember()
+    # Before the check, so that the ladder shows them.
+    added = (
+        add_offered(situation)
+        if guards
+        else offer_guards(situation, ask=ask, is_first_install=is_first_install)
+    )
     rows, guarding = check_install(situation, current_folders())
     say()
     print_ladder(situation, rows)
     say()
     _start(plan)
-    offer_adoption(situation, ask=not yes and interactive())
-    raise typer.Exit(0 if guarding else 1)
+    offer_adoption(situation, ask=ask)
+    raise typer.Exit(0 if guarding and added else 1)
 
 
 @examples("warden uninstall --dry-run", "warden uninstall")
