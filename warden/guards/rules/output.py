@@ -29,7 +29,7 @@ class Flow:
                     self._given[source].append((step, _sends(step, before, word)))
 
     def shows(self, first: Step, is_excused: Callable[[Step], bool], is_alike: Callable[[str], bool]) -> bool:
-        """Output ends unseen in a step that `is_excused`, or in a file that `is_alike` the one it came from."""
+        """Output ends unseen in a step that `is_excused`, or in a file that `is_alike` its source."""
         pending, seen = [first], {first.command}
         while pending:
             step = pending.pop()
