@@ -27,6 +27,8 @@ _ID = "upgrade"
 _LONGEST_INSTALL_SECONDS = 120.0  # the installer that runs may have nothing to do with warden
 _LOOK_SECONDS = 0.5
 _TRIAL_SECONDS = 30
+# These need pydantic, which would add 11 MiB to the supervisor.
+_NOT_JUDGING = (".schema", ".publishing", ".sources", ".git_source", ".adding")
 # Other releases run this too, so every release keeps these names.
 _TRIAL = (
     "import atexit, json, warden.cli, warden.installation, warden.supervisor.supervisor; "
@@ -118,7 +120,7 @@ def load_all_that_judges(situation: Situation) -> None:
     """In advance, since a ban that is typed while an installer has warden's files away must still be read."""
     for package in (analysis, gate, guards):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if not module.name.endswith((".schema", ".publishing")):  # they need pydantic, and judge nothing
+            if not module.name.endswith(_NOT_JUDGING):
                 importlib.import_module(module.name)
     with contextlib.suppress(Exception):  # an order reports what is wrong with these
         _ = situation.ledger, situation.commands

@@ -40,3 +40,14 @@ def test_status_loads_no_gate_no_validator_and_nothing_for_features_that_are_not
         imported = imported_by("status")
     unused = {"warden.gate.gates", "warden.guards.cases", "rollback.bundles", "warden.orders.consolidation"}
     assert not imported & {*HEAVY, *unused, "warden.orders.overview", "warden.cli.publish"}
+
+
+def test_what_the_supervisor_loads_in_advance_needs_no_validator():
+    cli.wire()
+    script = """
+import sys
+from warden.state.current import current_situation
+from warden.supervisor import supervisor
+supervisor.load_all_that_judges(current_situation())
+print("pydantic" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-I", "-c", script], text=True) == "False\n"

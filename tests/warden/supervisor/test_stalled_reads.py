@@ -264,6 +264,25 @@ def test_dotfiles_on_a_dead_drive_are_reported_and_hold_up_nothing(
         )
 
 
+def test_links_into_one_place_share_a_loop_and_another_place_has_its_own(paths):
+    situation = cli.wire("claude", "codex", "gemini")
+    link_away(cli.settings_path())
+    link_away(paths.home / ".codex")
+    gemini = paths.home / ".gemini"
+    gemini.symlink_to(gemini.rename(paths.home / "share").name)
+    threads = {}
+    linked = linked_files.LinkedFiles(
+        lambda outcome: threads.setdefault(outcome.order.id, threading.current_thread()), lambda: None
+    )
+    present = [each for each in orders.installed(situation) if each.id.endswith(".present")]
+    try:
+        linked.share_out(present, situation)
+        wait_for(lambda: len(threads) == len(present))
+    finally:
+        linked.stop()
+    assert threads["claude.present"] is threads["codex.present"] is not threads["gemini.present"]
+
+
 def test_status_ends_though_reads_never_do(paths, fifo):
     cli.wire()
     cli.write_config(CONFIG.partition("\n\n")[2])
