@@ -23,9 +23,9 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def choices(pattern: str) -> list[str]:
-    """Each way to fill in the braces."""
+    """Each way to fill in the braces. Empty ones are text, as in a shell."""
     filled = [""]
-    for index, part in enumerate(re.split(r"\{([^{}]*)\}", pattern) if "{" in pattern else [pattern]):
+    for index, part in enumerate(re.split(r"\{(?! *\})([^{}]*)\}", pattern) if "{" in pattern else [pattern]):
         filled = [start + end for start in filled for end in (part.split(",") if index % 2 else [part])]
     return filled
 

@@ -10,6 +10,7 @@ from warden.analysis.shell import UNKNOWN
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 from warden.state.situation import Situation
 from warden.undo import bundles, file_commands, git_commands
+from warden.undo.git_call import GitCall
 from warden.undo.limits import Budget, CannotKeep
 from warden.undo.loss import Loss
 from warden.undo.targets import spelt, untold
@@ -62,7 +63,7 @@ def _discard(step: Step, earlier: Sequence[Step], home: str, loss: Loss) -> None
     is_astray = UNKNOWN not in command.folder and not os.path.isdir(command.folder or "/")
     if not step.is_local or (is_astray and not any(each.accesses for each in earlier)):
         raise untold(command)
-    if command.program == "git":
+    if command.program == "git" and GitCall.of(command).verb != "show":  # that loses only what it overwrites
         git_commands.discard(step, earlier, loss)
     else:
         file_commands.discard(step, earlier, home, loss)

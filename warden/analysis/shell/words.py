@@ -27,6 +27,8 @@ _QUOTED = re.compile(
 _NOTHING_TO_EXPAND = re.compile(r"[\w ./,:@%+-]*")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _PARAMETER = re.compile(r"(\w+|[@*])(\[[@*]\])?(:?[-=?+]|%/$|$)")
+# Only before a name: where TMPDIR is not set, `$TMPDIR/*` is all of the root.
+_IN_TMPDIR = re.compile(r'\$(?:TMPDIR|\{TMPDIR\})(?="?/\w)')
 _BRACKET = re.compile(r"""\\.|'[^']*'|"(?>[^"\\]|\\.)*+"|[(){}]""", re.DOTALL)
 _BRACE_MARK = re.compile(r"([{},])")
 _GLOB = re.compile(r"[*?]|\[[^\[\]]+\]")
@@ -140,6 +142,8 @@ class Expander(NamedTuple):
 
     def _expansion(self, token: re.Match[str], end: int) -> tuple[Word, int]:
         after = token.end()
+        if (named := _IN_TMPDIR.match(self.text, token.start(), end)) and self.scope.value("TMPDIR") is None:
+            return Word("/tmp"), named.end()
         if token["name"]:
             return self.scope.value(token["name"]) or Word(UNKNOWN), after
         if token["substitution"]:

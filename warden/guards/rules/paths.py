@@ -73,7 +73,11 @@ def _parsed(pattern: str) -> list[tuple[str, Parts]]:
 def _leads(wanted: Parts, names: Parts) -> bool:
     """Whether the wanted names lead to the path, or to a folder above it."""
     if names[-1:] == (ANY_FILE,) and len(wanted) > 1 and "*" not in wanted[-2]:
-        wanted = (*wanted[:-1], ANY_FILE)
+        return _leads(wanted, names[:-1]) or _fits_names((*wanted[:-1], ANY_FILE), names)
+    return _fits_names(wanted, names)
+
+
+def _fits_names(wanted: Parts, names: Parts) -> bool:
     positions = {0}
     for name in wanted:
         if name == "**":
