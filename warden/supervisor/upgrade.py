@@ -28,7 +28,7 @@ _LONGEST_INSTALL_SECONDS = 120.0  # the installer that runs may have nothing to 
 _LOOK_SECONDS = 0.5
 _TRIAL_SECONDS = 30
 # These need pydantic, which would add 11 MiB to the supervisor.
-_NOT_JUDGING = (".schema", ".publishing", ".sources", ".git_source", ".adding")
+_NOT_JUDGING = (".schema", ".publishing", ".git_source", ".staging", ".syncing", ".adding")
 # Other releases run this too, so every release keeps these names.
 _TRIAL = (
     "import atexit, json, warden.cli, warden.installation, warden.supervisor.supervisor; "

@@ -248,9 +248,9 @@ def test_dotfiles_on_a_dead_drive_are_reported_and_hold_up_nothing(
     cli.wire("claude", "codex")
     link_away(paths.config_file)
     hooks = paths.home / ".codex/hooks.json"
-    with running():
+    with running() as passed:
         link_away(hooks)  # a link that is new is noticed too
-        wait_for(lambda: any(each.name == "linked-files" for each in threading.enumerate()))
+        wait_for(lambda: "linked-files" in passed)  # by then the main loop has handed the orders over
         before_access(lambda path: path in (hooks, paths.config_file) and fifo.wait(), ["open", "stat"])
         cli.alert_saying(str(hooks), "does not return")
         cli.alert_saying("warden.toml cannot be read", "last valid version stays")
