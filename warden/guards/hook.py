@@ -2,6 +2,7 @@
 
 import os
 
+from warden.gate.context import Context
 from warden.guards.store import store_of
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Decision, Verdict
@@ -11,7 +12,12 @@ _PROOF_PREFIX = "warden-proof-"
 
 
 def judge(
-    situation: Situation, event: Event, payload: bytes, deadline: float, is_denied: bool = False
+    situation: Situation,
+    event: Event,
+    payload: bytes,
+    deadline: float,
+    is_denied: bool = False,
+    context: Context | None = None,
 ) -> Verdict:
     if situation.stood_down:  # before the store is read: a pause is the way out when it cannot be
         return ABSTAIN
@@ -22,7 +28,7 @@ def judge(
         return ABSTAIN
     from warden.guards import judging
 
-    return judging.judge(situation, releases, lost, event, payload, deadline, is_denied)
+    return judging.judge(situation, releases, lost, event, payload, deadline, is_denied, context)
 
 
 def proof_conversation(name: str) -> str:

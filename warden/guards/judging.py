@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rollback.store import Release
 from warden.alerts.raising import raise_alert
 from warden.alerts.store import Kind
+from warden.gate.context import Context
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
@@ -27,6 +28,7 @@ def judge(
     original: bytes,
     deadline: float,
     is_denied: bool = False,
+    context: Context | None = None,
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
     store, call = store_of(situation.paths), Call(event, original)
@@ -36,7 +38,8 @@ def judge(
     opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))
     verdicts = [opinion.verdict for opinion in opinions]
     # Rules come from a guard.toml whose checksum is right, so they hold while a damaged release is healed.
-    ruling = Ruling.of(situation, guards.values(), event, call.project).relaxed(situation.policy.rules)
+    ruling = Ruling.of(situation, guards.values(), event, call.project, context)
+    ruling = ruling.relaxed(situation.policy.rules)
     verdicts.append(ruling.verdict(situation.paths))
     for release, opinion in zip(due, opinions, strict=True):
         if opinion.lacks_program:

@@ -70,10 +70,13 @@ def answer(
             workstream = bound_workstream(event, policy, situation.paths, root)
         if is_real and moment is Moment.PROMPT:  # what the owner says now has to be stored
             reserve.spend_if_full(situation.paths)
-        verdict = judge(event, _context(situation, workstream))
+        context = _context(situation, workstream)
+        verdict = judge(event, context)
         if is_real:
             is_denied = verdict.decision is Decision.DENY
-            run_guards = functools.partial(guards.judge, situation, event, payload, deadline, is_denied)
+            run_guards = functools.partial(
+                guards.judge, situation, event, payload, deadline, is_denied, context
+            )
             verdict = combine([verdict, contained(run_guards, moment, policy)])
     except InvalidPayload as error:
         verdict = failure(moment, situation.policy, f"warden cannot judge this call: its payload {error}.")

@@ -33,11 +33,11 @@ class Match(NamedTuple):
 class Scene:
     """One tool call. What a rule asks about it is worked out once, and only when one asks."""
 
-    def __init__(self, situation: Situation, event: Event, began_in: str) -> None:
+    def __init__(self, situation: Situation, event: Event, began_in: str, context: Context | None) -> None:
         self.event, self.table, self.disk = event, situation.commands, Disk()
         self.home, self._began_in = str(situation.paths.home), began_in
         known = situation.paths, situation.policy, situation.coordination_dir
-        context = Context(*known, get_commands=lambda: self.table, harnesses=harnesses.KNOWN)
+        context = context or Context(*known, get_commands=lambda: self.table, harnesses=harnesses.KNOWN)
         self.effect = effect_of(event, context)
         self.tool_names = tool_patterns.names_of(event.tool) if event.tool else set()
         is_listing = event.tool and event.tool.kind == "Glob"  # it is given a path, but reads no file
@@ -120,8 +120,7 @@ class _Step:
                 for file in dict.fromkeys(files):
                     # A folder's own names are filed once, with the folder.
                     is_below = file.startswith(below) and not file.endswith(paths.ANY_FILE)
-                    names = (file[len(target.path) :] if is_below else file).split("/")
-                    for each in {each for name in names for each in wildcards.keys_of(name)}:
+                    for each in paths.keys_of_path(file[len(target.path) :] if is_below else file):
                         filed.setdefault(each, []).append((file, target))
         return self._files[key, only_named]
 

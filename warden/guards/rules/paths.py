@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warden.analysis.shell import UNKNOWN
-from warden.analysis.wildcards import choices, key_of, matches
+from warden.analysis.wildcards import choices, key_of, keys_of, matches
 
 Parts = tuple[str, ...]
 
@@ -39,6 +39,11 @@ def keys_of_pattern(pattern: str) -> Iterator[str]:
     for _, wanted in _parsed(pattern):
         keys = list(filter(None, map(key_of, wanted)))
         yield from keys[-2:] or [""]  # the folder too, for ANY_FILE
+
+
+@functools.lru_cache(maxsize=4096)  # each search of a project meets the same files
+def keys_of_path(path: str) -> frozenset[str]:
+    return frozenset(key for name in path.split("/") for key in keys_of(name))
 
 
 def place_of(path: str, roots: Roots) -> str:

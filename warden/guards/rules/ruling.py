@@ -7,6 +7,7 @@ from warden import harnesses
 from warden.analysis.commands.result import CallEffect
 from warden.analysis.quoting import backticked
 from warden.base.paths import Paths
+from warden.gate.context import Context
 from warden.guards.manifest import Guard
 from warden.guards.rules.matching import Match, Scene
 from warden.model.event import Event, Moment
@@ -20,12 +21,19 @@ class Ruling(NamedTuple):
     effect: CallEffect | None = None
 
     @classmethod
-    def of(cls, situation: Situation, guards: Iterable[Guard], event: Event, began_in: str) -> "Ruling":
-        """`began_in` is the conversation's first folder."""
+    def of(
+        cls,
+        situation: Situation,
+        guards: Iterable[Guard],
+        event: Event,
+        began_in: str,
+        context: Context | None = None,
+    ) -> "Ruling":
+        """`began_in` is the conversation's first folder. The gates' `context` has read the call already."""
         rules = [guard.rules for guard in guards if guard.rules]
         if not (rules and event.tool and event.moment in (Moment.BEFORE_TOOL, _moment_for_notes(event))):
             return cls(event)
-        scene = Scene(situation, event, began_in)
+        scene = Scene(situation, event, began_in, context)
         return cls(event, [match for each in rules for match in scene.matches(each)], scene.effect)
 
     def relaxed(self, lines: Mapping[str, str]) -> "Ruling":
