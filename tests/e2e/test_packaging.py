@@ -94,7 +94,8 @@ def test_install_heal_publish_roll_back_and_uninstall(source, wheel, home, tmp_p
     )
     cli.write_settings({"model": "opus"})
     original = settings_path().read_bytes()
-    warden("install", *(f"--harness={name}" for name in harnesses.TITLES), "--no-service", "--yes")
+    warden("install", *(f"--harness={name}" for name in harnesses.TITLES), "--no-service", "--guards", "-y")
+    assert "git.force-push" in call_hook("git push -f").denial
     assert str(CHECKOUT) not in (home / ".local/state/warden/bin/warden-hook").read_text()
     assert call_hook(FORBIDDEN).answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     with cli.supervisor():

@@ -30,7 +30,7 @@ from warden.undo import bundles as kept
 @examples(
     "warden install  # asks before it changes anything",
     "warden install --dry-run  # only print the diff",
-    "warden install --guards --yes  # with the shipped guards git, files and secrets",
+    "warden install --guards --yes  # with the shipped guards",
     "warden install --harness claude --no-service --yes",
 )
 def install(
