@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support import cli, own_guards
 from tests.support.called_cases import write
 from tests.support.cli import warden, warden_json, wire
 from warden.base.errors import WardenError
@@ -76,6 +77,14 @@ def test_the_json_of_one_repository(home, tmp_path):
         "command": GUARD,
         "state": "dead",
     }
+
+
+def test_a_plugin_that_is_turned_off_fails_nothing_but_one_that_was_dropped_does():
+    cli.write_settings({}, cli.settings_path())
+    own_guards.plugin()
+    for said, state, status in (({"net@market": False}, "fragile", 0), ({}, "dead", 1)):
+        cli.write_settings({"enabledPlugins": said}, cli.settings_path())
+        assert [hook["state"] for hook in warden_json("doctor", expect=status)["hooks"]] == [state]
 
 
 def test_wardens_own_entries_take_a_line():

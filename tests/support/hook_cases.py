@@ -77,6 +77,16 @@ def in_node(name, fault, script, suffix=".js"):
 
 BY_JSON = """python3 -c 'import json, sys; print(json.load(sys.stdin)["tool_input"]["command"])'"""
 SOUND = sh()
+CODEX = {"harnesses": "codex"}
+BLOCK, ASK = {"permissionDecision": "block"}, {"permissionDecision": "ask"}
+LOOP = f"grep -o WORD | while read -r found; do {REFUSE}; done"
+SEARCHES = python("sys.exit(2)")
+CATCHES = (
+    'import sys\ntry:\n    if "WORD" in sys.stdin.read():\n        sys.exit(2)\nexceptCAUGHT:\n    pass\n'
+)
+LOADS = "a = json.load(sys.stdin)"
+BY_TOOL = '(a["tool_input"]["command"] if a.get("KEY") == "Bash" else "")'
+THROWS = 'throw new Error("Blocked")'
 
 CASES = [
     Case("status 2", "", SOUND, harnesses=ALL),
@@ -148,6 +158,38 @@ CASES = [
     in_node("Node", "", node("process.exit(2)")),
     in_node("Node's status", "exit-status", node('console.error("Blocked"); process.exit(1)')),
     in_node("Node's module", "syntax", 'const fs = require("fs");\n' + node("process.exit(2)"), ".mjs"),
+    Case("unknown verdict", "answer-shape", answer({"hookSpecificOutput": NAMED | DENY | BLOCK})),
+    Case("error", "exit-status", answer({"error": "DENIED: no."})),
+    Case("action", "answer-shape", answer({"action": "deny"})),
+    Case("unnamed answer, status 2", "", answer({"hookSpecificOutput": DENY}, "; exit 2")),
+    Case("own key", "", answer({"hookSpecificOutput": NAMED | DENY | {"rule": "a"}})),
+    Case("own key", "answer-shape", answer({"hookSpecificOutput": NAMED | DENY | {"rule": "a"}}), **CODEX),
+    Case("own top key", "answer-shape", answer({"decision": "block", "reason": "No.", "rule": 1}), **CODEX),
+    Case("notice", "", answer({"hookSpecificOutput": NAMED | DENY, "systemMessage": "No."}), **CODEX),
+    Case("ask", "answer-shape", answer({"hookSpecificOutput": NAMED | DENY | ASK}), **CODEX),
+    Case(
+        "reason to stdout", "no-reason", answer({"decision": "block", "reason": "No."}, "; exit 2"), **CODEX
+    ),
+    Case(
+        "block, status 1", "exit-status", answer({"decision": "block", "reason": "No."}, "; exit 1"), **CODEX
+    ),
+    Case("piped loop", "lost-status", f"#!/bin/sh\n{LOOP}\nexit 0\n"),
+    Case("piped loop at the end", "", f"#!/bin/sh\n{LOOP}\n"),
+    Case("read twice", "input-spent", sh(first="#!/bin/sh\ncall=$(cat)", test=f"{BY_JSON} | grep -q WORD")),
+    Case(
+        "read once", "", sh(first="#!/bin/sh\ncall=$(cat)", test=f'echo "$call" | {BY_JSON} | grep -q WORD')
+    ),
+    Case("here-document", "input-spent", f"#!/bin/sh\npython3 - <<'END'\n{SEARCHES}END\n"),
+    Case("python -c", "", f"#!/bin/sh\npython3 -c '{SEARCHES}'\n"),
+    Case("strict, no program", "missing-program", sh(first="#!/bin/sh\nset -e\na=$(jq .)", test="false")),
+    in_python("bare except", "lost-status", CATCHES.replace("CAUGHT", "")),
+    in_python("except Exception", "", CATCHES.replace("CAUGHT", " Exception")),
+    in_python("tool", "payload-key", python("exit(2)", BY_TOOL.replace("KEY", "tool"), LOADS)),
+    in_python("tool_name", "", python("exit(2)", BY_TOOL.replace("KEY", "tool_name"), LOADS)),
+    in_python("toolUse", "payload-key", python("exit(2)", 'a.get("toolUse", {}).get("input", "")', LOADS)),
+    in_node(
+        "only exports", "never-called", f"module.exports = function (call) {{\n{node(THROWS, 'call')}}};"
+    ),
     # The last, since Claude Code ends the turn after the call has run.
     Case("halt", "answer-shape", answer({"continue": False}), harnesses="claude codex"),
 ]

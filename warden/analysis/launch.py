@@ -38,7 +38,9 @@ def obstacles(words: Sequence[str], search_path: str) -> Iterator[Obstacle]:
 
 
 def missing_program(program: str) -> Obstacle:
-    remedy = "Install it, or give its full path. If your PATH has changed, run `warden install`."
+    remedy = (
+        "Install it, or give its full path. `warden status` goes by the PATH of the last `warden install`."
+    )
     return Obstacle("interpreter", f"the program {program} is missing from your PATH", remedy)
 
 

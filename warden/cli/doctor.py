@@ -68,7 +68,8 @@ def doctor(
 def _examine(machine: Machine, folder: Path | None) -> list[Checked]:
     here = next(iter(current_folders()), machine.paths.home)
     hooks = find_in_repository(folder) if folder else find_here(machine, here).hooks
-    checked = (_own(hook, machine) if hook.is_wardens else check_hook(hook, machine) for hook in hooks)
+    machine = dataclasses.replace(machine, readings={})
+    checked = (_own(hook, machine) if hook.is_wardens else _theirs(hook, machine) for hook in hooks)
     if folder is None:
         with contextlib.suppress(WardenError, OSError):  # `status` reports a damaged record
             installation = Installation.load(machine.paths)
@@ -77,6 +78,15 @@ def _examine(machine: Machine, folder: Path | None) -> list[Checked]:
         checked = (each if each.hook.is_wardens else with_failures(each, failures) for each in checked)
     # A plugin that was turned off loads nothing, and is worth a word only if it holds a guard.
     return [each for each in checked if each.is_guard or not any(f.of_guards for f in each.hook.obstacles)]
+
+
+def _theirs(hook: Hook, machine: Machine) -> Checked:
+    """A plugin that was turned off on purpose is a warning, whatever else is wrong in it."""
+    checked = check_hook(hook, machine)
+    off = tuple(dataclasses.replace(fault, dead=False) for fault in checked.faults if fault.chosen)
+    # What might happen in some other folder is worth a word only of a guard.
+    rest = tuple(fault for fault in checked.faults if checked.is_guard or fault.kind != "unquoted-variable")
+    return dataclasses.replace(checked, faults=off[:1] or rest)
 
 
 def _own(hook: Hook, machine: Machine) -> Checked:

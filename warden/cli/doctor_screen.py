@@ -80,7 +80,11 @@ class _Screen:
             self._faults([fault for fault in worst.faults if fault not in shared])
         for each in sorted(theirs, key=_rank):
             self._row(each.state, f"{each.hook.id}  {_when(each.hook)}{'  (guard)' * each.is_guard}")
-            self._faults([fault for fault in each.faults if fault not in shared])
+            # A lesser fault under "dead" would pass for its cause, when that is told further down.
+            lesser_too = not any(fault.dead for fault in shared)
+            self._faults(
+                [fault for fault in each.faults if fault not in shared and (fault.dead or lesser_too)]
+            )
         if shared:
             self.print("Each of these:", "  ")
             self._faults(shared)

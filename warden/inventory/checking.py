@@ -18,6 +18,9 @@ def check_hook(hook: Hook, machine: Machine) -> Checked:
         *listening_faults(check, is_guard),
         *objections.faults(),
     ]
+    # A hook that cannot block, and that nothing shows to be a guard, most likely only looks on.
+    if any(fault.of_guards and fault.dead and fault not in hook.obstacles for fault in found):
+        is_guard = objections.is_surely_guard
     faults = tuple(fault for fault in found if is_guard or not fault.of_guards)
     depends_on = dict.fromkeys([hook.file, *hook.loaded_by, *check.files()])
     return Checked(hook, faults, is_guard, tuple(depends_on))

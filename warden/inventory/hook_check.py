@@ -33,7 +33,11 @@ class HookCheck:
         within = (hook.project or self.root) if machine.anywhere else None
         project = None if hook.plugin_root else hook.project
         self.surroundings = Surroundings(self.protocol.shell, self.variables, project, within)
-        self.reading = self._read()
+        readings = {} if machine.readings is None else machine.readings
+        how = [hook.handler.get(name) for name in ("command", "args", "shell")]
+        if (key := repr((hook.harness, how, self.surroundings))) not in readings:
+            readings[key] = self._read()
+        self.reading: Reading = readings[key]
 
     def files(self) -> Iterator[Path]:
         """The scripts and the programs that it depends on. For a missing program, where it could appear."""

@@ -12,6 +12,7 @@ _PAYLOAD_VARIABLE = re.compile(
 )
 # What scripts look for at the top of the payload, where no harness has it.
 _MISPLACED = "command|file_?[pP]ath|path|content|toolInput|tool_?[aA]rgs|input|args|arguments|param(?:eter)?s"
+_MISPLACED += "|tool_?[uU]se|tool_?[cC]all"
 _JQ_READS = re.compile(rf"""\bjq\b(?: +-[\w-]+)* +["']\(?\.(?:tool\.)?({_MISPLACED})\b""")
 _PARSED = re.compile(r"(\w+)(?:: \w+)? = (?:json\.loads?|JSON\.parse)\(")
 _USE_STDIN = "Read the JSON on standard input, as in: jq -r .tool_input.command"
@@ -26,9 +27,17 @@ def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
     ):
         return
     outcome = "so it never sees the " + ("prompt" if event == protocol.prompt else "call")
+    # A script that stands in the shell's text is a source too, and must not count twice.
+    written = [each.code for each in reading.sources if each.file or each.language == "shell"]
+    if 0 < "".join(written).count("tool_input") <= "".join(reading.starved).count("tool_input"):
+        detail = f"Standard input is used up, by an earlier read or a here-document, {outcome}."
+        fix = "Read it once into a variable, and pipe that to each reader. Give Python its script with -c."
+        yield Fault("input-spent", detail, fix)
+        return
     if any(source.reads_input for source in reading.sources):
         if event != protocol.prompt:
             yield from _key_faults(check, outcome)
+        yield from _name_faults(check, is_guard)
         return
     code = reading.code
     for name in sorted({name for source in reading.sources for name in source.variables}):
@@ -48,6 +57,21 @@ def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
                 "no-argument", f"{source.name} expects an argument and gets none, {outcome}.", _USE_STDIN
             )
             return
+
+
+def _name_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
+    """A wrong name for the prompt, or for the name of the tool that a guard compares."""
+    code = check.reading.code
+    if check.hook.event == check.protocol.prompt:
+        right, wrong = "prompt", "user_prompt|userPrompt"
+    elif is_guard and re.search(r"""== *["'](?:Bash|Write|Edit)["']|!= *["']Bash["']""", code):
+        right, wrong = "tool_name", "tool|toolName"
+    else:
+        return
+    reads = re.search(rf"""(?:\bjq(?: +-\w+)* +["']\.|\.get\(["'])({wrong})(?:["']| *//)""", code)
+    if reads and not re.search(rf"""[."']{right}\b|[{{,]\s*{right}\s*[,}}:]""", code):
+        detail = f"It looks for `{reads[1]}`, but {check.title} sends `{right}`, so it finds nothing there."
+        yield Fault("payload-key", detail, f"Read `{right}`.", dead=is_guard)
 
 
 def _key_faults(check: HookCheck, outcome: str) -> Iterator[Fault]:

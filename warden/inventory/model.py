@@ -35,6 +35,8 @@ class Machine:
     environment: Mapping[str, str]  # the user's, as a harness would inherit it
     # A repository is judged for whoever clones it: this machine's home, programs and versions do not count.
     anywhere: bool = False
+    # For one pass over files that do not change: many hooks share a command, which is then read once.
+    readings: dict[str, Any] | None = field(default=None, compare=False)
 
     @property
     def search_path(self) -> str:
@@ -59,6 +61,7 @@ class Fault:
     dead: bool = True  # or else fragile
     repair: Repair | None = None
     of_guards: bool = False  # it only keeps a hook from blocking, which is no fault in a logger
+    chosen: bool = False  # someone has turned it off in so many words
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault
-from warden.inventory.protocols import NAME, PERMISSION, Shape
+from warden.inventory.protocols import ANSWER_KEYS, NAME, PERMISSION, Shape
 from warden.inventory.scripts.answers import COMPUTED, objects_in
 from warden.inventory.scripts.model import Exit
 
 _REFUSAL = re.compile(
-    r"(?i)(?<![a-z])(?:block(?:ed|ing|s)?|den(?:y|ied)|forbidden|refus(?:e|ed|ing)|reject(?:ed)?|prohibited"
-    r"|not (?:allowed|permitted)|disallowed|protected|violations?|dangerous)(?![a-z])|⛔|🚫|🛑"
+    r"(?i)(?<![a-z])(?:block(?:ed|ing|s)?|den(?:y|ied)|forbidden|(?<!connection )refus(?:e|ed|ing)"
+    r"|reject(?:ed)?|prohibited|not (?:allowed|permitted)|disallowed|protected|violations?|dangerous)"
+    r"(?![a-z])|⛔|🚫|🛑"
 )
 _LENIENT = re.compile(r"(?i)non-?blocking|(?:not|n't|never|without) block|fail.open|advisory|\bwarn")
 _OWN_TROUBLE = re.compile(
@@ -35,6 +36,7 @@ _GUARD_NAME = re.compile(
 _BYSTANDER_NAME = re.compile(r"(?i)log|notif|format|track|sound|event|metric|telemetr|remind|suggest|observ")
 _OTHER_WORK = re.compile(r"""(?i)systemMessage|write_?(?:file|text)|append|>>|mkdir|["'][wa]b?["']""")
 _MESSAGE = re.compile(r">&2|stderr|console\.(?:error|warn)|logging")
+_TURNS = re.compile(r"\b(?:exit|return|else|elif)\b")
 _ANY_TEXT = re.compile(r"\b(?:echo|printf?|cat|console|stdout)\b")
 
 
@@ -49,7 +51,9 @@ class Objections:
             self._denials += self._misdirected
         exits = [(source, exit) for source, exit in self._reading.exits if exit.status]
         self._blocking = [each for each in exits if self._protocol.blocks(each[1].status or 0)]
-        self._ignored = [each for each in exits if each not in self._blocking and self._is_meant(each[1])]
+        # A failure that the command itself throws away was never meant to object.
+        failing = [each for each in exits if each not in self._blocking and not each[1].lost]
+        self._ignored = [each for each in failing if self._is_meant(each[1])]
         self._before_tool = self._event in (self._protocol.before_tool, "PermissionRequest")
         # One script may serve several events, and object at only some of them.
         given = any(
@@ -61,6 +65,14 @@ class Objections:
 
     @property
     def is_guard(self) -> bool:
+        return self._is_guard(presume=True)
+
+    @property
+    def is_surely_guard(self) -> bool:
+        """By its code or its name, and not just because it runs before a call."""
+        return self._is_guard(presume=False)
+
+    def _is_guard(self, *, presume: bool) -> bool:
         protocol, event = self._protocol, self._event
         if not protocol.before_tool:
             return event in ("pre_tool_call", "before_tool_call")
@@ -85,7 +97,7 @@ class Objections:
         # It could not be read, so its name has to tell.
         names = " ".join(os.path.basename(word) for word in self._check.hook.command.split())
         return bool(_GUARD_NAME.search(names)) or (
-            event == protocol.before_tool and not _BYSTANDER_NAME.search(names)
+            presume and event == protocol.before_tool and not _BYSTANDER_NAME.search(names)
         )
 
     def faults(self) -> Iterator[Fault]:
@@ -128,7 +140,10 @@ class Objections:
             yield Fault("stray-output", detail, "Send all other output to stderr.")
         elif lost:
             detail = f"The status 2 from {lost[0][0].name} is lost, as {lost[0][1].lost}, {never}"
-            yield Fault("lost-status", detail, "Let the command end with the guard's own status.")
+            fix = "Let the command end with the guard's own status."
+            yield Fault(
+                "lost-status", detail, "Write `except Exception:`." if "except" in lost[0][1].lost else fix
+            )
         elif self._blocking and self._event in self._protocol.deaf_to_status:
             yield Fault(
                 "exit-status", f"{title} ignores the status at {self._event}, {never}", self._print_this()
@@ -136,6 +151,9 @@ class Objections:
         elif self._blocking:
             detail = f"It exits with 2 but writes no reason to stderr, which {title} needs, {never}"
             yield Fault("no-reason", detail, "Write the reason to stderr before it exits.")
+        elif self._denials and (status := self._status_after(self._denials[0])):
+            detail = f"It answers and then exits with {status}, for which {title} ignores the answer, {never}"
+            yield Fault("exit-status", detail, "Exit with 0 after the answer.")
         elif self._denials:
             yield Fault("answer-shape", f"{self._flaw(self._denials[0])}, {never}", self._print_this())
         elif self._ignored:
@@ -182,7 +200,25 @@ class Objections:
     def _accepted(self) -> list[dict[str, str]]:
         shapes = self._protocol.denials.get(self._event)
         printed = self._objects.found + self._denials
-        return [each for each in printed if shapes is None or any(_fits(each, shape) for shape in shapes)]
+        fit = [each for each in printed if shapes is None or any(_fits(each, shape) for shape in shapes)]
+        return [each for each in fit if not self._unknown_key(each) and not self._status_after(each)]
+
+    def _unknown_key(self, fields: dict[str, str]) -> str:
+        """Words in a message can look like keys, so only a key in quotes or at a line's start counts."""
+        for name in fields if self._protocol.strict and self._event == self._protocol.before_tool else ():
+            key = name.removeprefix("hookSpecificOutput.").partition(".")[0]
+            if key not in ANSWER_KEYS and re.search(
+                rf"""(?m)(?:["']{key}\\*["']|^\s*{key})\s*:""", self._code
+            ):
+                return key
+        return ""
+
+    def _status_after(self, fields: dict[str, str]) -> int:
+        """The failing status that follows this answer wherever it is printed, if that makes it void."""
+        exits = [exit for _, exit in self._reading.exits if self._protocol.strict and exit.status]
+        straight = [exit for exit in exits if not exit.lost and len(_TURNS.findall(exit.context, 4)) == 1]
+        after = [exit.status or 0 for exit in straight if fields in objects_in(exit.context).found]
+        return after[0] if after and len(after) >= self._objects.found.count(fields) else 0
 
     def _computes(self) -> bool:
         return any(exit.status is None and not exit.lost for _, exit in self._reading.exits)
@@ -223,6 +259,8 @@ class Objections:
 
     def _flaw(self, fields: dict[str, str]) -> str:
         title = self._check.title
+        if any(_fits(fields, shape) for shape in self._protocol.denials.get(self._event, ())):
+            return f"{title} ignores an answer with an unknown key, such as its `{self._unknown_key(fields)}`"
         for shape in self._protocol.denials.get(self._event, ()):
             lacking = [key for key in shape if key not in fields]
             if lacking and any(fields.get(key) in values for key, values in shape.items() if key != NAME):
@@ -232,7 +270,7 @@ class Objections:
     def _print_this(self) -> str:
         shape = self._protocol.denials[self._event][0]
         fields = [f'`{key}` = "{values[0]}"' if values else f"`{key}`" for key, values in shape.items()]
-        return f"Print JSON with {' and '.join(fields)}."
+        return f"Print JSON with {'only ' * self._protocol.strict}{' and '.join(fields)}."
 
     def _context_faults(self) -> Iterator[Fault]:
         key = "hookSpecificOutput.additionalContext"

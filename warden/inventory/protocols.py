@@ -7,6 +7,10 @@ from typing import NamedTuple
 Shape = Mapping[str, tuple[str, ...]]
 
 NAME, PERMISSION = "hookSpecificOutput.hookEventName", "hookSpecificOutput.permissionDecision"
+ANSWER_KEYS = frozenset({
+    "continue", "stopReason", "suppressOutput", "systemMessage", "decision", "reason", "hookSpecificOutput",
+    "hookEventName", "permissionDecision", "permissionDecisionReason", "additionalContext", "updatedInput",
+})  # fmt: skip
 _BLOCK: Shape = {"decision": ("block",)}
 _HALT: Shape = {"continue": ("false",)}
 _BEHAVIOR: Shape = {NAME: ("PermissionRequest",), "hookSpecificOutput.decision.behavior": ("deny",)}
@@ -27,6 +31,7 @@ class Protocol(NamedTuple):
     blocks_above: bool = False  # a status above 2 blocks too
     needs_text: bool = False  # a status blocks only with a message
     needs_event_name: bool = True
+    strict: bool = False  # an answer counts only with status 0, and with no unknown key
     also_blocks: tuple[str, ...] = ()  # the other events that a hook can block
     deaf_to_status: tuple[str, ...] = ()  # events at which only an answer blocks
 
@@ -74,6 +79,7 @@ PROTOCOLS = {
         },
         moves="when Codex is started in a subfolder",
         needs_text=True,
+        strict=True,
     ),
     "gemini": Protocol(
         shell="bash",

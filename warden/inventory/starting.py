@@ -163,7 +163,11 @@ def _program_faults(check: HookCheck, start: Start) -> Iterator[Fault]:
         if vital and ends and all(exit.status in (0, 1) and "deny" not in exit.context for exit in ends):
             detail = f"{_sentence(trouble)}, so {start.caller.name} gives up and this never blocks."
             yield Fault("missing-program", detail, remedy, of_guards=True)
-    elif start.certain and start.caller.file is None and not vital:
+    elif (
+        start.certain
+        and start.caller.file is None
+        and (not vital or launch.script_of([name, *start.later_words]))
+    ):
         yield Fault(kind, f"{_sentence(trouble)}, so {_outcome(check, start, False)}.", remedy)
     elif start.certain and vital:
         detail = f"{_sentence(trouble)}, so {start.caller.name} cannot read what it is asked about."
@@ -299,6 +303,9 @@ def _source_faults(check: HookCheck, source: Source) -> Iterator[Fault]:
         yield Fault(
             "syntax", f"{_sentence(source.name)} {source.crash}, so {outcome}.", "Correct the script."
         )
+    if source.idle and source.certain and source.file and not (source.imports or source.opaque):
+        detail = f"{_sentence(source.name)} defines functions but calls none, so it does nothing."
+        yield Fault("never-called", detail, "Have it read standard input, and call its check.")
     if source.bash_only and source.certain:
         here = _sh_is_dash(check)
         where = (

@@ -1,5 +1,6 @@
 """Every hook in the home and in each project that calls came from, and what is to be said of them."""
 
+import dataclasses
 import functools
 import threading
 import time
@@ -134,9 +135,18 @@ def _read(
         if is_disabled(each):
             disabled |= {each.hook.plugin: each} if each.is_guard and each.hook.plugin not in lost else {}
         elif not (each.hook.is_wardens or any(fault in told for fault in each.faults)):
-            judged = observed.with_failures(each, failures)
+            judged = observed.with_failures(_as_it_matters(each), failures)
             found += [troubles.of_hook(judged)] if judged.faults else []
     return reading, [*found, *map(troubles.of_disabled, disabled.values())]
+
+
+def _as_it_matters(checked: Checked) -> Checked:
+    """Without weaknesses that leave no call unguarded on this machine. `doctor` still shows them."""
+    hook = checked.hook
+    elsewhere = ("machine-path", "unquoted-variable") if hook.project and not hook.plugin else ()
+    counts = checked.is_guard or not hook.event
+    faults = (each for each in checked.faults if each.dead or (counts and each.kind not in elsewhere))
+    return dataclasses.replace(checked, faults=tuple(faults))
 
 
 def _alerting(found: list[Trouble]) -> set[tuple[str, frozenset[str]]]:

@@ -91,9 +91,9 @@ def turned_off(what: str, file: Path | str, fix: str = "") -> Fault:
     )
 
 
-def plugin_disabled(why: str, fix: str) -> Fault:
+def plugin_disabled(why: str, fix: str, *, chosen: bool = True) -> Fault:
     """People turn plugins off on purpose, so only a guard in one is worth a word."""
-    return Fault("plugin-disabled", f"{why}, so this never runs.", fix, of_guards=True)
+    return Fault("plugin-disabled", f"{why}, so this never runs.", fix, of_guards=True, chosen=chosen)
 
 
 def whole_file(source: Hook, *faults: Fault) -> Hook:

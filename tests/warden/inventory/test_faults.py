@@ -172,6 +172,29 @@ def test_a_script_of_many_uses_may_have_its_status_thrown_away_at_a_prompt(check
     assert kinds(check(f"{PYTHON} || true", event="UserPromptSubmit")) == ["lost-status"]
 
 
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        (f"cat | {RUN} >/dev/null &", sh("echo Forbidden host >&2; exit 1", "! ping host")),
+        (RUN, sh("echo Connection refused >&2; exit 1", "! ls socket")),
+        ("[ -x ~/bridge.sh ] && exec ~/bridge.sh; exit 0", ""),
+        (
+            RUN,
+            'if true; then\n echo "A${N:+ (${N} b$([ "$N" -gt 1 ] && echo " c"))}"\nfi\n'
+            + sh("echo 'a'") * 2,
+        ),
+    ],
+)
+def test_an_onlooker_is_not_taken_for_a_dead_guard(check, command, script):
+    assert check(command, {"guard.sh": script}).state is not State.DEAD
+
+
+@pytest.mark.parametrize(("key", "found"), [("user_prompt", ["payload-key"]), ("prompt", [])])
+def test_the_prompt_has_one_name(check, key, found):
+    script = python("sys.exit(2)", f'json.load(sys.stdin).get("{key}", "")')
+    assert kinds(check(PYTHON, {"guard.py": script}, "UserPromptSubmit")) == found
+
+
 def test_a_hook_depends_on_its_scripts_their_imports_and_their_programs(check, project):
     files = {"guard.sh": f"#!/bin/sh\njq . | {PYTHON}\n", "guard.py": "import lib", "lib.py": ""}
     programs = project.with_name("programs")

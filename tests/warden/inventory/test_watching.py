@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from tests.support import cli
 from tests.support.git import git
-from tests.support.own_guards import edit, look, plugin, project, script, table
+from tests.support.own_guards import SOUND, edit, look, plugin, project, script, table
 from warden.alerts.store import Alerts
 from warden.cli.app import app
 from warden.inventory.alerting import keep_in_step
@@ -179,3 +179,17 @@ def test_a_guarding_plugin_may_be_upgraded_but_not_dropped(left):
     assert "the guarding plugin net@market" in look()[0].detail
     run("restore")
     assert cli.read_settings()["enabledPlugins"] == {"net@market": True} and look() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "notes"),
+    [
+        (".claude/hooks/guard.sh", SOUND, 1),
+        (".claude/hooks/guard.sh", "cat >> log", 0),
+        ("$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh", SOUND, 0),
+    ],
+)
+def test_a_weakness_is_noted_only_if_it_can_let_a_call_through_here(command, text, notes):
+    file = project(**table(command))
+    script(file.parent / "hooks/guard.sh", text)
+    assert len(look()) == notes

@@ -34,6 +34,7 @@ def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) 
     source.expects_argument = not arguments and bool(_ARGUMENT.search(code))
     source.opaque = nodes[0].has_error or bool(_DELEGATES.search(code))
     source.crash = unclosed(nodes, [("{ ${", "}"), ("(", ")")])
+    source.idle = "function" in code and _only_defines(text, nodes[0])
     for node, name in _imports(text, nodes):
         always = node.type == "import_statement" or _is_top_level(node)
         if (
@@ -59,6 +60,17 @@ def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) 
         elif not _BUILT_IN.fullmatch(name):
             source.opaque = True
     return source
+
+
+def _only_defines(text: str, node: Node) -> bool:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type in ("call_expression", "new_expression") and _text(text, node.children[0]) != "require":
+            return False
+        if node.type not in ("function_declaration", "function_expression", "arrow_function"):
+            pending += node.named_children
+    return True
 
 
 def _text(text: str, node: Node | None) -> str:

@@ -32,6 +32,7 @@ class Source:
     imports: list[Path] = field(default_factory=list)
     opaque: bool = False  # it leans on code that was not read, which may answer in its place
     crash: str = ""  # why it fails as soon as it starts; completes "The script ..."
+    idle: bool = False  # it defines functions, and calls none
     bash_only: str = ""  # syntax that it uses, though plain sh runs it
     chatter: bool = False  # it always prints plain text first
     certain: bool = True  # it runs whenever the hook gets that far
@@ -62,6 +63,7 @@ class Reading:
     sources: list[Source] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
     unquoted: set[str] = field(default_factory=set)  # variables that the command leaves to be split
+    starved: list[str] = field(default_factory=list)  # code that reads standard input when nothing is left
     sets_path: bool = False
     runs_checks: bool = False  # it runs a linter, a compiler or tests
 

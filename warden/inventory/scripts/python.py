@@ -45,8 +45,12 @@ def read_python(text: str, file: Path | None, arguments: int) -> Source:
 class _Script:
     def __init__(self, text: str, tree: ast.Module, file: Path | None) -> None:
         self._lines, self._tree, self._file = text.split("\n"), tree, file
-        self._nodes = list(ast.walk(tree))
-        self._parents = {child: node for node in self._nodes for child in ast.iter_child_nodes(node)}
+        self._nodes: list[ast.AST] = [tree]
+        self._parents: dict[ast.AST, ast.AST] = {}
+        for node in self._nodes:  # it grows as it is walked
+            for child in ast.iter_child_nodes(node):
+                self._parents[child] = node
+                self._nodes.append(child)
 
     def source(self, arguments: int) -> Source:
         source = Source("python", self._file, exits=list(self._exits()))
@@ -60,7 +64,15 @@ class _Script:
         source.reads_input = bool(_INPUT.search(code))
         source.expects_argument = not arguments and bool(_ARGUMENT.search(code))
         source.opaque |= bool(_DELEGATES.search(code))
+        source.idle = self._only_defines()
         return source
+
+    def _only_defines(self) -> bool:
+        own = [node for node in self._tree.body if isinstance(node, _Function)]
+        calls = (node for node in self._nodes if isinstance(node, ast.Call))
+        outside = (ast.unparse(call.func) for call in calls if not self._around(call, _Function))
+        plain = bool(own) and not any(function.decorator_list for function in own)
+        return plain and all(name == "re.compile" for name in outside)
 
     def _follow(self, node: ast.Import | ast.ImportFrom, source: Source) -> None:
         level = node.level if isinstance(node, ast.ImportFrom) else 0
@@ -81,9 +93,18 @@ class _Script:
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
                 name = node.func.id if isinstance(node.func, ast.Name) else node.func.attr
                 if name in ("exit", "quit", "_exit", "SystemExit"):
-                    yield from self._statuses(node.args[0] if node.args else None, node, ())
+                    lost = "a bare `except` catches the exit" * (name != "_exit" and self._is_caught(node))
+                    for exit in self._statuses(node.args[0] if node.args else None, node, ()):
+                        yield exit._replace(lost=lost)
                 elif name.endswith(("Error", "Exception")) and not catches:
                     yield self._exit(1, node)
+
+    def _is_caught(self, call: ast.Call) -> bool:
+        block = self._around(call, ast.Try | _Function)
+        if not isinstance(block, ast.Try) or call.lineno > (block.body[-1].end_lineno or 0):
+            return False
+        handlers = "\n".join(map(ast.unparse, block.handlers))
+        return "except:" in handlers and not re.search(r"\braise\b|SystemExit|BaseException", handlers)
 
     def _statuses(
         self, value: ast.expr | None, at: ast.expr | ast.stmt, seen: tuple[str, ...]

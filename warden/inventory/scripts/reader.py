@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from warden.analysis import launch
-from warden.analysis.shell import UNKNOWN, Command, LimitError, Word, split_arguments
+from warden.analysis.shell import UNKNOWN, Command, LimitError, Stream, Word, split_arguments
 from warden.analysis.shell.model import program_name
 from warden.analysis.shell.trace import Step, Trace
 from warden.inventory.scripts import programs, shell
@@ -19,6 +19,7 @@ from warden.inventory.scripts.python import read_python
 _LARGEST_SCRIPT = 200_000
 _MOST_SCRIPTS = 20
 _PROBE = re.compile(r"\s-[defrsxL] |\b(?:command -v|which|type|hash) ")
+_DRAINS = re.compile(r"load\(sys\.stdin\)|stdin\.read\(\)|readFileSync\(0\b")
 _BY_SUFFIX = {".py": "python", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "tsx"}
 
 
@@ -82,7 +83,7 @@ class _Reader:
         trace, source = Trace(include, self._output), Source("shell", file, opaque=True)
         try:
             source, unquoted = shell.read_shell(text, file, len(words) - 1)
-            self.reading.unquoted |= set() if file else unquoted
+            self.reading.unquoted |= unquoted
             self._add(source, way)
             trace.follow(text, folder, variables, words)
         except (LimitError, RecursionError):
@@ -91,6 +92,8 @@ class _Reader:
         source.opaque |= not (trace.clean and trace.complete)
         source.bash_only *= dialect in ("sh", "dash") and "BASH_VERSION" not in text
         self.reading.sets_path |= bool(re.search(r"\bPATH=", source.code))
+        if trace.clean and not re.search(r"\bexec +0?<", source.code):
+            self.reading.starved += _starved(trace.steps)
         probed = not trace.clean
         for step in trace.steps:
             owner = included.get(step.places[-1].text, source)
@@ -179,7 +182,7 @@ class _Reader:
         if interpreter != "python" and interpreter not in launch.JAVASCRIPT:
             return False
         source = _read(text, file, arguments, interpreter)
-        source = replace(source, exits=[exit._replace(lost=way.lost) for exit in source.exits])
+        source = replace(source, exits=[exit._replace(lost=exit.lost or way.lost) for exit in source.exits])
         source.reads_input &= way.gets_payload
         self._add(source, way)
         for imported in source.imports:
@@ -232,6 +235,24 @@ def _reads_input(command: Command) -> bool:
     if command.program == "cat":
         return operands in ([], ["-"])
     return not (command.program == "jq" and split_arguments(command.arguments).has("-n"))
+
+
+def _starved(steps: list[Step]) -> Iterator[str]:
+    """Standard input can be read only once, and a script in a here-document takes its place."""
+    spent = False
+    for step in steps:
+        command, place = step.command, step.places[-1]
+        if command.program not in ("cat", "jq", "python", "node") or step.is_function:
+            continue
+        script, words = _inline(command) or "", split_arguments(command.arguments)
+        drains = bool(_DRAINS.search(script)) and not re.search(r"\b(?:environ|getenv|env|argv)\b", script)
+        if drains and script == command.input.text:
+            yield script
+        elif command.input == Stream() and shell.always_inherits_input(step):
+            plain = len(words.operands) == (command.program == "jq") and _reads_input(command)
+            if drains or (plain and command.program in ("cat", "jq")):
+                yield from [place.text_of(place.node)] * spent
+                spent = True
 
 
 def _inline(command: Command) -> str | None:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from tree_sitter import Node
@@ -29,6 +30,12 @@ _GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\}
 
 def read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, set[str]]:
     """What the text alone says, and the variables that it leaves unquoted in a command."""
+    source, unquoted = _read_shell(text, file, arguments)
+    return replace(source, exits=[]), unquoted
+
+
+@functools.lru_cache(maxsize=32)  # hooks share the files that they source
+def _read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, set[str]]:
     nodes = nodes_of(grammar.syntax_tree(text))
     code = without_comments(text, nodes)
     source = Source("shell", file, code, opaque=nodes[0].has_error, crash=unclosed(nodes, _PAIRS))
@@ -37,9 +44,8 @@ def read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, se
     source.variables = {place.text_of(place.node) for place in used}
     source.reads_input = bool(re.search(r"/dev/stdin|<&0|/dev/fd/0", code))
     for node in nodes:
-        place = Place(text, node)
-        if node.type == "variable_assignment" and not arguments and _ARGUMENT.match(place.text_of(node)):
-            source.expects_argument |= not place.in_function
+        if node.type == "variable_assignment" and not arguments and _ARGUMENT.match(text, node.start_byte):
+            source.expects_argument |= not Place(text, node).in_function
         if node.type in _BASH_ONLY or (
             node.type == "file_redirect" and text.startswith("<<<", node.start_byte)
         ):
@@ -48,7 +54,7 @@ def read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, se
         source.crash = "has a syntax error: a `'` is missing"
     if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text) and nodes[0].has_error:
         source.crash = "holds the markers of a merge conflict"
-    return source, {place.text_of(place.node) for place in used if _is_unquoted(place)}
+    return source, {place.text_of(place.node) for place in used if not file and _is_unquoted(place)}
 
 
 def _is_unquoted(place: Place) -> bool:
@@ -141,6 +147,12 @@ def inherits_input(step: Step) -> bool:
     given = step.command.input
     by_cat = [each.program for each in given.sources] == ["cat"] and not given.sources[0].arguments
     return not redirected and (given == Stream() or by_cat)
+
+
+def always_inherits_input(step: Step) -> bool:
+    """On every branch, and not as a variable's default."""
+    as_default = any(re.search(r"\$\{\w+:?[-=]", place.text_of(place.node)) for place in step.places)
+    return inherits_input(step) and is_certain(step) and not as_default
 
 
 def is_silenced(step: Step) -> bool:

@@ -23,8 +23,11 @@ def without_comments(text: str, nodes: list[Node]) -> str:
 
 
 def unclosed(nodes: list[Node], pairs: Iterable[tuple[str, str]]) -> str:
-    """A grammar also rejects some valid text, so only a pair that does not add up counts as an error."""
-    if not nodes[0].has_error:
+    """A grammar also rejects some valid text, so only a pair that does not add up counts as an error.
+
+    Once it has lost its way it finds further errors, and then its counts mean nothing.
+    """
+    if not nodes[0].has_error or sum(node.is_error for node in nodes) > 1:
         return ""
     counts = Counter(node.type for node in nodes if not node.is_missing and not node.is_named)
     for opening, closing in pairs:

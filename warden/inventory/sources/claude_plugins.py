@@ -116,9 +116,9 @@ def _enablement(layers: Layers) -> dict[str, tuple[Path, bool]]:
     }
 
 
-def _disabled(source: Hook, why: str) -> Hook:
+def _disabled(source: Hook, why: str, *, chosen: bool = True) -> Hook:
     fix = "If you want it, enable the plugin in /plugin. If not, uninstall it there."
-    return tables.hindered(source, tables.plugin_disabled(why, fix))
+    return tables.hindered(source, tables.plugin_disabled(why, fix, chosen=chosen))
 
 
 def _among_skills(source: Hook, folder: Path, said: Mapping[str, tuple[Path, bool]]) -> Iterator[Hook]:
@@ -210,7 +210,9 @@ class _Store:
                 if name in said
                 else "enabledPlugins does not list its plugin"
             )
-            return plugin_hooks(_disabled(source, why), name, root, listing) if root else []
+            return (
+                plugin_hooks(_disabled(source, why, chosen=name in said), name, root, listing) if root else []
+            )
         fix = "Install the plugin again, in /plugin."
         if not (root and os.path.isdir(root)):
             fault = Fault(
