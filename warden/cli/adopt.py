@@ -14,10 +14,6 @@ from warden.cli.status_table import print_rows
 from warden.cli.terminal import AsJson, Yes, interactive, print_json, require_consent, say, styled
 from warden.health.status import row_of
 from warden.inventory.adopted import machine_of
-from warden.inventory.proof.cases import given_cases
-from warden.inventory.proof.record import Prover
-from warden.inventory.proof.running import name_of
-from warden.orders import adopted
 from warden.setup.adopt import Candidate, adopt_hooks, candidates, disown_hooks, named
 from warden.state.current import current_folders, current_situation, installed_paths
 from warden.state.installation import AdoptedHook, Installation
@@ -105,6 +101,8 @@ def _with_cases(
         raise WardenError(
             f"{candidate.record.id} is not in its file. Nothing was changed. Run `warden status`."
         )
+    from warden.inventory.proof.cases import given_cases  # pydantic, which `install` does not need
+
     cases = given_cases(candidate.hook, denies, passes, file)
     say(f"The hook is: {candidate.hook.command}")
     say("warden will run it on these cases now, after each change, and every ten minutes.")
@@ -114,6 +112,9 @@ def _with_cases(
 
 def _prove(situation: Situation, candidate: Candidate) -> list[str]:
     """Says how it went, and returns the failures."""
+    from warden.inventory.proof.record import Prover  # these load the rules, which `install` does not need
+    from warden.inventory.proof.running import name_of
+
     record, hook = candidate.record, candidate.hook
     prover = Prover(hook, machine_of(situation.require_installation()), record.cases) if hook else None
     if prover is None or prover.obstacles:
@@ -179,6 +180,8 @@ def _take(situation: Situation, chosen: Sequence[Candidate], *, quietly: bool = 
     records = [each.record for each in chosen]
     situation = adopt_hooks(situation, records, [hook for each in chosen for hook in each.among])
     if not quietly:
+        from warden.orders import adopted  # as in `_prove`
+
         ids = {record.id for record in records}
         print_rows([row_of(inspect(order)) for order in adopted.orders(situation) if order.id in ids])
         say(f"Adopted {len(records)}. Before you remove one, run `warden disown ID`.")

@@ -24,7 +24,6 @@ from warden.setup.install import InstallPlan, plan_install, renewed_files, start
 from warden.state.current import current_folders, current_situation, installed_paths
 from warden.state.installation import Installation
 from warden.supervisor.protocol import ask_status
-from warden.undo import bundles as kept
 
 
 @examples(
@@ -122,6 +121,8 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
             f"warden no longer guards or blocks anything, but some of it is left. {' '.join(problems)}"
         )
     say(f"warden is uninstalled. Its logs, alerts and copies are still in {paths.state_dir}.")
+    from warden.undo import bundles as kept  # slow to import, and `install` does not need it
+
     if kept.listed(paths):
         say(f"Kept work stays in {kept.folder_of(paths)}, for `warden undo`. Nothing prunes it any more.")
     if running := ask_status(paths, 0.5):

@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from rollback import process_runner
 from warden.base.waiting_caller import keep_waiting
 from warden.guards.answers import Broken, Ended, verdict_of
 from warden.guards.manifest import Guard
@@ -94,8 +93,11 @@ def _run(
     deadline: float,
     is_long: bool,
 ) -> Ended:
+    from rollback import process_runner  # slow to import, and a guard that is only rules runs no program
+
     def tick(printed: int) -> None:
-        _refuse_a_flood(printed)
+        if printed > process_runner.MOST_OUTPUT:
+            raise Broken(f"printed more than {process_runner.MOST_OUTPUT // 2**20} MiB")
         keep_waiting.get()(is_long)
 
     if (seconds := deadline - time.monotonic()) <= 0:
@@ -109,11 +111,6 @@ def _run(
     if status is None:
         raise Broken(f"timed out after {seconds:.1f} s")
     return Ended(status, output.decode("utf-8-sig", "replace"), errors.decode(errors="replace"))
-
-
-def _refuse_a_flood(printed: int) -> None:
-    if printed > process_runner.MOST_OUTPUT:
-        raise Broken(f"printed more than {process_runner.MOST_OUTPUT // 2**20} MiB")
 
 
 def search_path(situation: Situation) -> str:

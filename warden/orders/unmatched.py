@@ -11,7 +11,6 @@ from standing_orders import Finding, Order, order
 from standing_orders.deadlines import with_deadline
 from warden.base.paths import Paths
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM, places_of
-from warden.guards import live
 from warden.guards.store import store_of
 from warden.state import seen
 from warden.state.situation import Situation
@@ -89,6 +88,8 @@ def _agents(situation: Situation) -> Iterator[Finding]:
 
 def _relaxed_rules(situation: Situation) -> Iterator[Finding]:
     """Only notes: a config is shared by machines that have other guards."""
+    from warden.guards import live  # it loads the rules, and few configs relax one
+
     store = store_of(situation.paths)
     known = {rule.id for release in store.live_releases() for rule in live.guard_of(store, release).rules}
     for name in sorted(situation.policy.rules.keys() - known):

@@ -13,6 +13,7 @@ from warden.cli.registry import SECTIONS
 from warden.config.policy import load_policy
 
 HEAVY = {"rich", "pydantic", "apprise", "watchdog", "filelock", "yaml"}
+RULES = "warden.guards.rules.index"
 
 
 def imported_by(*arguments):
@@ -39,7 +40,18 @@ def test_status_loads_no_gate_no_validator_and_nothing_for_features_that_are_not
         wait_for(lambda: not unproven_urls(paths, load_policy(paths, store=False).policy))
         imported = imported_by("status")
     unused = {"warden.gate.gates", "warden.guards.cases", "rollback.bundles", "warden.orders.consolidation"}
-    assert not imported & {*HEAVY, *unused, "warden.orders.overview", "warden.cli.publish"}
+    assert not imported & {*HEAVY, *unused, "warden.orders.overview", "warden.cli.publish", RULES}
+
+
+def test_an_install_that_adds_no_guard_loads_no_validator_and_no_rules():
+    imported = imported_by("install", "--harness", "claude", "--no-service", "--yes")
+    assert not imported & {"pydantic", "warden.cli.guard", RULES}
+
+
+def test_a_call_that_only_rules_judge_loads_no_ledger_and_nothing_that_starts_programs():
+    script = "import sys, warden.hook.fallback, warden.guards.judging; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-I", "-c", script], text=True).split()
+    assert not {*HEAVY, "subprocess", "warden.analysis.ledger"}.intersection(imported)
 
 
 def test_what_the_supervisor_loads_in_advance_needs_no_validator():

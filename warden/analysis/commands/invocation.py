@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from warden.analysis.commands.programs import unwrapped
 from warden.analysis.commands.table import Rule, Table
-from warden.analysis.ledger.patterns import LOOKING
 from warden.analysis.shell import Command, Word, split_arguments
+from warden.analysis.subcommands import LOOKING
 
 _NEXT_WORD = Word("the next word")
 # After an option that the table does not know, these are still taken for the subcommand.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from warden.analysis.subcommands import LOOKING
 from warden.analysis.wildcards import decide, matches
 
 _WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
@@ -13,11 +14,6 @@ _NO_DELIVERY = re.compile(
 )
 _PREPOSITIONS = ("to", "from", "with", "by", "in", "for", "as")
 _REHEARSALS = frozenset({"--help", "-h", "--version", "--dry", "--dryrun", "--dry-run", "--dry-run=true"})
-# What follows such a subcommand is what it looks at, as in `netlify logs deploy`.
-LOOKING = frozenset(
-    {"help", "ls", "list", "get", "read", "view", "show", "inspect", "describe", "info", "status", "search"}
-    | {"find", "grep", "log", "logs", "tail", "history"}
-)
 # Their values are no subcommands, as in `vercel --cwd build`.
 _WITH_VALUE = frozenset({"--cwd", "--dir", "--name", "--project", "--scope", "-S", "--target", "--token"})
 # Nor are theirs, as in `git stash push -m heroku`, but a pattern can name them after their option.
