@@ -15,6 +15,7 @@ from warden.cli.terminal import AsJson, print_json, say
 from warden.gate.authority.reading import Reading, read_authority
 from warden.gate.contract.pins import Pins, Slot, extract_pins
 from warden.guards import live
+from warden.guards.rules.matching import Scene
 from warden.guards.rules.ruling import Ruling
 from warden.guards.store import store_of
 from warden.harnesses import KNOWN
@@ -50,14 +51,13 @@ def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which rules it matches. It is not run."""
     situation = current_situation()
     paths, table, store = situation.paths, situation.commands, store_of(situation.paths)
-    guards = [
-        live.guard_of(store, each) for each in live.in_project(situation, store.live_releases(), os.getcwd())
-    ]
-    guards = [guard for guard in guards if not situation.guard_is_off(guard.name)]
+    releases = [each for each in store.live_releases() if not situation.guard_is_off(each.name)]
     for each in _texts(text):
         found = read_shell(each, os.getcwd(), paths, table, KNOWN.programs)
         call = ToolCall("Bash", {"command": each}, kind="Bash", command=each)
         event = Event("claude", Moment.BEFORE_TOOL, "explain", os.getcwd(), tool=call)
+        here = live.in_project(situation, releases, Scene(situation, event, event.folder, None).touched)
+        guards = [live.guard_of(store, release) for release in here]
         ruling = Ruling.of(situation, guards, event, event.folder).relaxed(situation.policy.rules)
         rules = {match.rule.id: match.rule for match in ruling.matches}.values()
         if as_json:

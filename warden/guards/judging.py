@@ -1,7 +1,6 @@
 """Puts one event to the live guards, side by side."""
 
 import json
-import os
 from collections.abc import Sequence
 
 from rollback.store import Release
@@ -11,6 +10,7 @@ from warden.gate.context import Context
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
+from warden.guards.rules.matching import Scene
 from warden.guards.rules.ruling import Ruling
 from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
@@ -32,7 +32,9 @@ def judge(
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
     store, call = store_of(situation.paths), Call(event, original)
-    releases = live.in_project(situation, releases, call.project, event.folder, *_files_of(event))
+    releases = live.in_project(
+        situation, releases, lambda: Scene(situation, event, call.project, context).touched()
+    )
     guards = {release: live.guard_of(store, release) for release in releases}
     due = [each for each, guard in guards.items() if not guard.is_only_rules and call.payloads_for(guard)]
     opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))
@@ -94,11 +96,6 @@ def deleted(name: str) -> tuple[str, str]:
         f"The guard {name} was deleted, or the links to it were, and no longer runs.",
         f"Publish it again, or run `warden guard remove {name}` if it is meant to be gone.",
     )
-
-
-def _files_of(event: Event) -> list[str]:
-    named = [*event.tool.reads, *(write.path for write in event.tool.writes)] if event.tool else []
-    return [os.path.join(event.folder, path) for path in named]
 
 
 def _opinion(situation: Situation, release: Release, call: Call, deadline: float) -> Opinion:

@@ -5,7 +5,7 @@ import functools
 import hashlib
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rollback import releases
@@ -61,9 +61,11 @@ def origins(store: Store) -> dict[Release, Origin]:
     return {release: origin_of(store, release) for release in store.live_releases()}
 
 
-def in_project(situation: Situation, found: Iterable[Release], *folders: str) -> list[Release]:
-    """Those that are not limited to other projects than the one of these folders."""
-    store = store_of(situation.paths)
+def in_project(
+    situation: Situation, found: Iterable[Release], touched: Callable[[], list[str]]
+) -> list[Release]:
+    """Those that are not limited to other projects than these paths are in. Most guards have no limit."""
+    store, folders = store_of(situation.paths), functools.cache(touched)
     return [
         release
         for release in found
@@ -72,7 +74,7 @@ def in_project(situation: Situation, found: Iterable[Release], *folders: str) ->
             Path(real_path(folder)).is_relative_to(place)
             for path in paths
             for place in places_of(path, situation.paths)
-            for folder in filter(os.path.isabs, folders)
+            for folder in filter(os.path.isabs, folders())
         )
     ]
 

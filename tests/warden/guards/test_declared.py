@@ -98,6 +98,9 @@ def test_paths_limit_guards_to_projects(home, team):
     assert sync('[guards.team]\nsource = "~/sources/one"\npaths = ["~/work", "~/clients/*"]\n')
     folders = ["work", "work/a/b", "link", "clients/acme", "workshop", "."]
     assert [is_denied_in(home / each) for each in folders] == [True, True, True, True, False, False]
+    reaching = ["cd ~/work/a", "git -C work/a status", "rm work/$X", "cat link/a", "cd workshop", 'cd "$X"']
+    denied = [bool(call(**cli.shell_payload(f"{each} && {DENIED}", cwd=str(home)))) for each in reaching]
+    assert denied == [True, True, True, True, False, False]
     write = {"tool_name": "Write", "tool_input": {"file_path": f"{home}/work/a", "content": DENIED}}
     assert "no force pushes" in str(call(**write))
     cli.write_config('[guards.team]\nsource = "~/sources/one"\n')

@@ -10,6 +10,7 @@ from warden.analysis import wildcards
 from warden.analysis.commands.disk import Disk, absolute, located
 from warden.analysis.commands.invocation import Invocation, invocations
 from warden.analysis.commands.result import Step
+from warden.analysis.shell import UNKNOWN
 from warden.analysis.wildcards import decide
 from warden.gate import tool_patterns
 from warden.gate.context import Context
@@ -53,6 +54,17 @@ class Scene:
     @cached_property
     def flow(self) -> Flow:
         return Flow(self.effect.steps)
+
+    def touched(self) -> list[str]:
+        """The folders that it works in and the files that it names, as far as they can be told."""
+        event, tool = self.event, self.event.tool
+        named = [*tool.reads, *(write.path for write in tool.writes)] if tool else []
+        found = [self._began_in, event.folder, *(os.path.join(event.folder, path) for path in named)]
+        found += [*self.effect.reads, *self.effect.paths]
+        found += [
+            each.folder for each, step in zip(self.steps, self.effect.steps, strict=True) if step.is_local
+        ]
+        return [os.path.dirname(each.partition(UNKNOWN)[0]) if UNKNOWN in each else each for each in found]
 
     def matches(self, rules: Rules) -> Iterator[Match]:
         for step in self.steps:
