@@ -11,12 +11,14 @@ from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.cli.registry import examples
 from warden.cli.terminal import DryRun, print_diff, say
+from warden.harnesses import settings_text
 from warden.inventory import dismissals
 from warden.inventory.troubles import Trouble, names_of
 from warden.orders.declared import settings_files
 from warden.setup import lost_protections, lost_settings
 from warden.setup.lost_settings import unanswered
 from warden.setup.restore import restore_broken_save, restore_file
+from warden.setup.scriptless import Scriptless
 from warden.state.current import current_folders, current_situation
 from warden.state.situation import Situation
 
@@ -63,17 +65,24 @@ def restore(
 
 def _give_back(situation: Situation, trouble: Trouble, dry_run: bool, *, held_back: bool) -> None:
     path = trouble.losses[0].protection.file
+    scriptless = Scriptless(situation, Path(path))
     if held_back:  # the user took it out on purpose, and has come for something else
         say(f"{trouble.detail} You dismissed that. `warden restore {shlex.quote(path)}` gives it back.")
-    elif not (change := lost_protections.give_back(situation, trouble, write=not dry_run)):
-        say(f"{trouble.detail} {trouble.remedy}")
+    elif not (change := lost_protections.give_back(situation, trouble, scriptless, write=not dry_run)):
+        if not scriptless.notes:
+            say(f"{trouble.detail} {trouble.remedy}")
     elif dry_run:
         print_diff(change.diff())
     else:
-        say(f"{path}: gave back {names_of(trouble.losses)}.")
+        settings = settings_text.read(Path(path))
+        given = [each for each in trouble.losses if each.protection.is_in(settings)]
+        say(f"{path}: gave back {names_of(given)}.")
+    for note in scriptless.notes:
+        say(note)
 
 
 def _restore(situation: Situation, file: SettingsFile, dry_run: bool, *, has_more: bool) -> None:
+    scriptless = Scriptless(situation, file.path)
     # Nothing can be added to a text that does not parse, so a wipe's losses come first.
     if not unanswered(file) and (change := restore_broken_save(situation, file, write=not dry_run)):
         left_over = None
@@ -82,14 +91,17 @@ def _restore(situation: Situation, file: SettingsFile, dry_run: bool, *, has_mor
             "A second `warden restore` goes back to the last good version"
         )
     else:
-        change, lost = restore_file(situation, file, write=not dry_run)
+        change, lost = restore_file(situation, file, write=not dry_run, scriptless=scriptless)
         left_over, gave = file.broken_save.text(), ", ".join(lost) or "the last good version"
+        change = change if lost or not scriptless.notes else None
     if change and dry_run:
         print_diff(change.diff())
     elif change:
         say(f"{file.path}: gave back {gave}.")
-    elif not (left_over or has_more):
+    elif not (left_over or has_more or scriptless.notes):
         say(f"{file.path}: nothing was lost.")
+    for note in scriptless.notes:
+        say(note)
     if left_over:
         copy = file.broken_save.copy
         say(f"{file.path} has changed since your save that did not parse. That text is in {copy}.")

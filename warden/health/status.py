@@ -102,11 +102,11 @@ def check_install(situation: Situation, folders: Sequence[Path]) -> tuple[list[R
 def users_own_rows(situation: Situation, rows: list[Row]) -> Iterator[Row]:
     """The guards and the adopted hooks that are sound and on, by name. The others get rows of their own."""
     guards: dict[str, bool] = {}
+    hooks = {hook.id for hook in situation.installation.adopted} if situation.installation else set()
     for row in rows:
-        if row.id.startswith("guard."):
+        if row.id.startswith("guard.") and row.id not in hooks:  # a hook's script may be guard.sh
             name = row.id.removeprefix("guard.").rpartition(".")[0]
             guards[name] = guards.get(name, True) and row.ok and not situation.guard_is_off(name)
-    hooks = {hook.id for hook in situation.installation.adopted} if situation.installation else set()
     for id, found in (("guards", guards), ("adopted", {row.id: row.ok for row in rows if row.id in hooks})):
         if sound := [name for name, ok in found.items() if ok]:
             yield Row(id, True, ", ".join(sound))
@@ -114,7 +114,7 @@ def users_own_rows(situation: Situation, rows: list[Row]) -> Iterator[Row]:
 
 def _guards_off(situation: Situation, rows: Sequence[Row]) -> list[str]:
     ids = (row.id.removeprefix("guard.") for row in rows if row.id.startswith("guard."))
-    return sorted(filter(situation.guard_is_off, {id.rpartition(".")[0] for id in ids}))
+    return sorted(filter(situation.guard_is_off, {id.rpartition(".")[0] for id in ids if "." in id}))
 
 
 def rows_of(outcome: Outcome) -> list[Row]:

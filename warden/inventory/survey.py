@@ -129,7 +129,7 @@ def _read(
     own = [each.hook for each in reading.hooks if each.hook.is_wardens]
     told = [fault for hook in own for fault in hook.obstacles if fault.kind != "untrusted"]
     lost = {each.protection.id for each in reading.memory.lost}
-    found = list(troubles.of_losses(reading.memory))
+    found = [_once(each, installation) for each in troubles.of_losses(reading.memory)]
     disabled: dict[str, Checked] = {}
     for each in (each for each in reading.hooks if not is_told_by_its_order(each, installation)):
         if is_disabled(each):
@@ -147,6 +147,15 @@ def _as_it_matters(checked: Checked) -> Checked:
     counts = checked.is_guard or not hook.event
     faults = (each for each in checked.faults if each.dead or (counts and each.kind not in elsewhere))
     return dataclasses.replace(checked, faults=tuple(faults))
+
+
+def _once(trouble: Trouble, installation: Installation) -> Trouble:
+    """Where a lost hook has cases, its own order fails and raises the alert."""
+    with_cases = [each for each in installation.adopted if each.cases and each.origin]
+    told = {each.id for each in with_cases} | {each.origin for each in with_cases}
+    if all(each.protection.id in told for each in trouble.losses):
+        return dataclasses.replace(trouble, warning=True, alerts=False)
+    return trouble
 
 
 def _alerting(found: list[Trouble]) -> set[tuple[str, frozenset[str]]]:

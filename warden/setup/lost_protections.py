@@ -1,7 +1,6 @@
 """The part of `warden restore` that gives back a guard, a guarding plugin or a deny rule."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from warden.inventory.troubles import Trouble
 from warden.orders.declared import settings_files
 from warden.setup.file_edits import FileEdit
 from warden.setup.restore import explained
+from warden.setup.scriptless import Scriptless
 from warden.state.situation import Situation
 
 
@@ -25,7 +25,9 @@ def by_file(situation: Situation, folders: Sequence[Path]) -> dict[str, Trouble]
     return {real_path(each.losses[0].protection.file): each for each in found if each.losses}
 
 
-def give_back(situation: Situation, trouble: Trouble, *, write: bool) -> FileEdit | None:
+def give_back(
+    situation: Situation, trouble: Trouble, scriptless: Scriptless, *, write: bool
+) -> FileEdit | None:
     """It only adds. None if no setting can bring it back, as with a plugin that was uninstalled."""
     path = Path(trouble.losses[0].protection.file)
     lost = [each.protection for each in trouble.losses if each.protection.path]
@@ -34,7 +36,7 @@ def give_back(situation: Situation, trouble: Trouble, *, write: bool) -> FileEdi
     wired = (each for each in settings_files(situation).values() if each.path == path)
     file = next(wired, None) or SettingsFile(path, history=situation.paths.history_dir)
 
-    def restored(data: bytes | None) -> bytes:
+    def restored(data: bytes | None) -> bytes | None:
         blank = b"{}\n" if path.suffix == ".json" else b""
         try:
             document: Document = SYNTAXES[path.suffix].parse(data if data and data.strip() else blank)
@@ -42,7 +44,11 @@ def give_back(situation: Situation, trouble: Trouble, *, write: bool) -> FileEdi
             raise WardenError(
                 f"{path} does not parse ({error}), and was left as it is. Mend it, then run this again."
             ) from error
-        return functools.reduce(lambda so_far, each: each.put_into(so_far), lost, document).data
+        whole = document
+        for each in lost:
+            if each.is_in(scriptless.left_out(whole, added := each.put_into(whole)).value):
+                whole = added
+        return data if whole is document else whole.data
 
     with explained(file):
         file.wait_until_free()

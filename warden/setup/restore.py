@@ -3,7 +3,16 @@
 import contextlib
 from collections.abc import Iterator
 
-from standing_orders import CannotHeal, NotYet, Order, SettingsFile, ShapeError, inspect, reconcile
+from standing_orders import (
+    CannotHeal,
+    NotYet,
+    Order,
+    ParseError,
+    SettingsFile,
+    ShapeError,
+    inspect,
+    reconcile,
+)
 from standing_orders.files import read_bytes
 from standing_orders.rules import mended
 from standing_orders.settings_file import LeftAlone
@@ -13,13 +22,15 @@ from warden.base.locks import wiring_lock
 from warden.harnesses.installed import wired_files
 from warden.orders.declared import settings_files
 from warden.setup.file_edits import FileEdit
+from warden.setup.scriptless import Scriptless
 from warden.state.situation import Situation
 
 
 def restore_file(
-    situation: Situation, file: SettingsFile, *, write: bool
+    situation: Situation, file: SettingsFile, *, write: bool, scriptless: Scriptless | None = None
 ) -> tuple[FileEdit | None, list[str]]:
     """The change that gives back what was lost, or None if nothing was, and the names of what was."""
+    scriptless = scriptless or Scriptless(situation, file.path)
     overwritten = _is_overwritten(situation, file)
     lost = file.lost(overwritten=overwritten)
     wired = [each for each in wired_files(situation.installation).values() if each.file.path == file.path]
@@ -27,7 +38,13 @@ def restore_file(
 
     def restored(data: bytes | None) -> bytes | None:
         whole = file.restored(data, overwritten=overwritten)
-        return whole if whole in (None, data) else mended(file.format.parse(whole or b""), rules).data
+        if whole is None or whole == data:
+            return whole
+        document = file.format.parse(whole)
+        with contextlib.suppress(ParseError):  # a text that does not parse gives way to the last good one
+            present = file.format.blank() if data is None else file.format.parse(data)
+            document = scriptless.left_out(present, document)
+        return mended(document, rules).data
 
     with explained(file):
         if lost or (overwritten and file.path.exists()):
@@ -36,10 +53,14 @@ def restore_file(
             before = read_bytes(file.path)
             if write:
                 file.rewrite(restored)
+                if overwritten and scriptless.notes:  # so that a later restore still has what was left out
+                    file.record_loss(file.read())
             after = read_bytes(file.path) if write else restored(before)
     if write and after != before:
         for order in _orders_on(situation, file):
             reconcile(order, heal=False)  # takes the loss off the record, also where no supervisor runs
+    if write and scriptless.notes:
+        lost = [name for name in lost if name not in file.lost()]
     return None if after == before else FileEdit(file.path, before, after), lost
 
 
