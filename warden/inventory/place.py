@@ -55,6 +55,7 @@ class Place:
         self._hooks: list[Checked] = []
         self._present: list[Protection] = []
         self._files: list[Path] = []
+        self.changed_at = 0.0  # when any of its files last changed
         self.edited_at = 0.0  # when a file with entries last changed
 
     def read(self, at_home: Sequence[Protection]) -> Reading:
@@ -92,6 +93,7 @@ class Place:
         depended_on = (file for each in self._hooks for file in each.depends_on)
         self._files = list(dict.fromkeys([*settings, *found.looked_at, *depended_on]))
         self._stamp = _Stamp(self._files, began)
+        self.changed_at = last_change(*self._files) if self._files else 0.0
         with_entries = filter(os.path.exists, {*settings, *(hook.file for hook in found.hooks)})
         self.edited_at = max(map(last_change, with_entries), default=0.0)
 

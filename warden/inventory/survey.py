@@ -10,6 +10,7 @@ from pathlib import Path
 
 from standing_orders.deadlines import PATIENCE_SECONDS
 from standing_orders.time_limit import within
+from warden.harnesses.claude.switches import PROJECT_FILE
 from warden.inventory import disappeared, dismissals, observed, troubles
 from warden.inventory.adopted import is_told_by_its_order
 from warden.inventory.model import Checked, Machine
@@ -53,7 +54,8 @@ class Survey:
         with self._lock:
             found = self._take()
             if _alerting(found) - self._settled and self._patient:
-                time.sleep(_SETTLE_SECONDS)
+                age = time.time() - max(place.changed_at for place in self._places.values())
+                time.sleep(_SETTLE_SECONDS - min(max(age, 0), _SETTLE_SECONDS))
                 found = self._take()
             self._settled = _alerting(found)
             return found
@@ -88,7 +90,8 @@ class Survey:
             found.update(zip(projects, looks, strict=True))
         self._found = found
         files = [file for reading in self._readings.values() for file in reading.files]
-        files += [each for each in projects if each not in self._readings]  # to see it answer again
+        # One that has never answered is watched too, to see it come back.
+        files += [each / PROJECT_FILE for each in projects if each not in self._readings]
         self._files = list(dict.fromkeys([*files, *(evidence.file_of(self._paths, e) for e in failures)]))
         every = [
             *map(troubles.of_overruled, evidence.overruled(self._paths)),
