@@ -27,7 +27,7 @@ BOM = b"\xef\xbb\xbf"
 HAS_BOM = "it starts with a byte order mark"
 
 _NO_EVENTS = ("state", "enabled", "disabled", "notifications", "output_spill")  # settings among the events
-_TRAILING_COMMA = re.compile(rb'("(?:[^"\\]|\\.)*+")|,(?=\s*[]}])')
+_TRAILING_COMMA = re.compile(rb'("(?>[^"\\]|\\.)*+")|,(?=\s*[]}])')
 
 
 def read_hooks(

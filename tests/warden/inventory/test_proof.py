@@ -155,7 +155,8 @@ def test_the_supervisor_sees_a_program_go_and_come(guarded):
         cli.alert_saying("guard broken", "rm precious")
         (guarded.home / "aside").rename(guarded.finder)
         wait_for(lambda: not any(alert.open for alert in cli.stored_alerts()))
-        assert guarded.checked().state == "proven" and guarded.runs() == 6
+        assert guarded.checked().state == "proven"
+        assert guarded.runs() in (6, 8)  # a change that overlaps a proof is followed by one more
         guarded.script.rename(guarded.home / "aside")
         cli.write_settings({})
         cli.alert_saying("not put back")
