@@ -34,6 +34,8 @@ class Scriptless:
         where = ([*at_home, *in_project][0], scope, self._path)
         hook = Hook("", *where, event=entry.event, handler=entry.handler, project=project)
         check = HookCheck(hook, machine_of(self._situation.require_installation()))
+        if entry.event in (check.protocol.after_tool, *check.protocol.cannot_block):
+            return False  # it can lock nobody out, and `status` says that it is dead
         missing = [fault.detail for fault in fatal_at_start(check) if fault.kind == "missing"]
         if missing:
             lead = f"{self._path}: left out the {entry.event} hook {label(entry.handler)}."

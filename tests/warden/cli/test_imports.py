@@ -45,7 +45,8 @@ def test_status_loads_no_gate_no_validator_and_nothing_for_features_that_are_not
 
 def test_an_install_that_adds_no_guard_loads_no_validator_and_no_rules():
     imported = imported_by("install", "--harness", "claude", "--no-service", "--yes")
-    assert not imported & {"pydantic", "warden.cli.guard", RULES}
+    # Not pydantic itself: from 0.30 on, typer loads it for any option that takes a value.
+    assert not imported & {"warden.config.validator", "warden.guards.schema", "warden.cli.guard", RULES}
 
 
 def test_a_call_that_only_rules_judge_loads_no_ledger_and_nothing_that_starts_programs():
