@@ -3,13 +3,17 @@ HARNESSES ?= harness
 SOAK_SECONDS ?= 600
 BIN := .venv/bin
 
-.PHONY: demo test test-install test-harnesses test-systemd lint bench soak clean
+.PHONY: demo test test-slow test-install test-harnesses test-systemd lint bench soak clean
 
 demo: .venv/.run
 	$(BIN)/warden demo
 
 test: .venv/.test
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The sweeps and long waits that would take `make test` well past three minutes.
+test-slow: .venv/.test
+	$(BIN)/pytest -q -n auto --dist worksteal -m slow
 
 # Builds the wheel, and uses it from fresh environments outside the checkout.
 test-install: .venv/.test

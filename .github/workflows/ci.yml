@@ -24,7 +24,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: make lint test test-install demo
+      - run: make lint test test-slow test-install demo
 
   # These need Linux namespaces, and systemd needs root.
   real-programs:

@@ -226,6 +226,7 @@ case $payload in *--force*) echo "version {version}" >&2; exit 2 ;; esac
     return write_guard(script, files={f"{part}.sh": f"{part}={version}" for part in ("first", "second")})
 
 
+@pytest.mark.slow
 def test_callers_see_one_whole_release_through_a_hundred_publishes_and_rollbacks():
     """plur-ai/plur#178"""
     wire()

@@ -21,6 +21,8 @@ from warden.setup import uninstall
 from warden.state.current import installed_paths
 from warden.state.situation import Situation
 
+pytestmark = pytest.mark.slow
+
 HARNESSES = tuple(harnesses.TITLES)
 FOLDERS = [f".{name}" for name in HARNESSES]
 TRUST = ".codex/config.toml"

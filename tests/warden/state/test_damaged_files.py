@@ -174,6 +174,7 @@ class Snapshot:
         return {mark for folder in self._folders for mark in marks_in(folder)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("supervised", [False, True])
 @pytest.mark.parametrize("how", DAMAGE)
 def test_no_damaged_file_loosens_a_verdict_in_silence(lived_in, how, supervised):

@@ -26,6 +26,8 @@ from warden.state.situation import Situation
 from warden.supervisor import linked_files
 from warden.supervisor.supervisor import Supervisor
 
+pytestmark = pytest.mark.slow
+
 PROJECT_FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/config.toml",

@@ -11,7 +11,7 @@ from tests.rollback import trees
 from tests.support.git import git, needs_git
 from tests.support.kept_work import Project
 
-pytestmark = needs_git
+pytestmark = [needs_git, pytest.mark.slow]
 
 NAMES = (
     "a",
