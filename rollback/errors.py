@@ -32,7 +32,9 @@ class ChangedSince(Refused):
 
 
 def printable(text: str) -> str:
-    """Names and output from elsewhere, made harmless to a terminal."""
+    """Text in which nothing can steer a terminal: escapes and direction marks are spelt out."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 

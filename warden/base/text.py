@@ -1,4 +1,4 @@
-"""Durations and other people's text, as a person types and reads them."""
+"""Durations, as a person types and reads them."""
 
 import re
 
@@ -21,10 +21,3 @@ def show_duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{int(seconds // size)}{unit}"
     return f"{max(seconds, 0):.0f}s"
-
-
-def printable(text: str) -> str:
-    """Text in which nothing can steer a terminal: escapes and direction marks are spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)

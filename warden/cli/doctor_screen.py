@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from warden.base.text import printable
+from rollback.errors import printable
 from warden.cli.terminal import say, styled, wrapped
 from warden.harnesses import TITLES
 from warden.inventory.model import Checked, Fault, Hook, Machine, State

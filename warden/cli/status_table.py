@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import typer
 
-from warden.base.text import printable
+from rollback.errors import printable
 from warden.cli.terminal import columns, say, styled, wrapped
 from warden.health.status import Row
 from warden.state.installation import order_label

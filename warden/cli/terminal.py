@@ -13,8 +13,8 @@ from typing import Annotated, Any
 
 import typer
 
+from rollback.errors import printable
 from warden.base.errors import UsageError, WardenError
-from warden.base.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]

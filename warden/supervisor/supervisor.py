@@ -9,6 +9,7 @@ import signal
 import time
 from collections.abc import Iterator
 
+from rollback.errors import printable
 from standing_orders import Finding, Loop, Order, Outcome, order
 from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
@@ -17,7 +18,6 @@ from warden.alerts.delivery import DeliveryThread
 from warden.alerts.store import Alerts, Kind
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.text import printable
 from warden.hook.answer import answer, warm_up
 from warden.orders import hooks, loadable, profiles, selftest
 from warden.orders.reporter import Reporter
