@@ -37,6 +37,7 @@ class Policy(NamedTuple):
     contract: Annotated[Mode, "gates.contract"] = "enforce"
     authority: Annotated[Mode, "gates.authority"] = "enforce"
     inform: Annotated[Literal["log", "ask", "deny"], "gates.inform"] = "log"  # a write after a mere question
+    ban_seconds: Annotated[float, "gates.bans_expire_after", "duration"] = _DAY
     self_change: Annotated[Mode, "gates.self_change"] = "observe"
     capabilities: Annotated[Mode, "gates.capabilities"] = "enforce"
     on_failure: Annotated[Literal["deny", "allow"], "gates.on_failure"] = "deny"

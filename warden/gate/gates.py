@@ -15,6 +15,7 @@ from warden.gate.context import Context
 from warden.gate.contract import gate as contract
 from warden.gate.contract.halts import HALTS
 from warden.gate.contract.store import CONTRACTS
+from warden.gate.exchange import EXCHANGES, remember
 from warden.gate.failures import contained
 from warden.gate.orientation import gate as orientation
 from warden.gate.probe import is_probe
@@ -41,7 +42,7 @@ class Gate(NamedTuple):
 # In the order of their injected text. Self-protection holds during a pause, or an agent could make one last.
 GATES = (
     Gate(self_protection.NAME, self_protection.judge, pauses=False),
-    Gate(authority.NAME, authority.judge, stores=(AUTHORITY,)),
+    Gate(authority.NAME, authority.judge, stores=(AUTHORITY, EXCHANGES)),
     Gate(contract.NAME, contract.judge, contract.hand_back, (CONTRACTS, HALTS)),
     Gate(orientation.NAME, orientation.judge),
     Gate(capabilities.NAME, capabilities.judge, dispatch.hand_back, (dispatch.DISPATCHES,)),
@@ -50,7 +51,10 @@ GATES = (
 
 def judge(event: Event, context: Context) -> Verdict:
     is_paused = context.paused or is_probe(event)
-    return combine(gate.verdict(event, context) for gate in GATES if not (is_paused and gate.pauses))
+    verdict = combine(gate.verdict(event, context) for gate in GATES if not (is_paused and gate.pauses))
+    if not is_probe(event):
+        remember(event, context)
+    return verdict
 
 
 def hand_back(event: Event, coordination_dir: Path) -> None:

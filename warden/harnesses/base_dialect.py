@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from warden.harnesses import apply_patch
+from warden.harnesses import apply_patch, dialogs
 from warden.harnesses.base_replay import Replay
 from warden.model.event import Event, FileWrite, Moment, Replacement, Speaker, ToolCall
 from warden.model.harness import EVENT, TEXT
@@ -43,6 +43,7 @@ class Dialect(Replay):
             agent_name=optional_text(payload, keys.agent_name),
             prompt=prompt,
             tool=call,
+            answers=dialogs.answers_in(call, harness) if call and moment is Moment.AFTER_TOOL else (),
             start_reason=optional_text(payload, keys.start_reason),
             reply=optional_text(payload, keys.reply),
             stopped_before=payload.get(keys.stopped_before) is True,

@@ -59,6 +59,14 @@ class ToolCall(NamedTuple):
     failed: bool = False
 
 
+class Answer(NamedTuple):
+    """The user's, in a harness's own dialog."""
+
+    question: str  # or the plan; empty if the harness does not give it
+    text: str
+    is_plan: bool = False  # a plan was approved
+
+
 class Event(NamedTuple):
     harness: str
     moment: Moment
@@ -75,6 +83,7 @@ class Event(NamedTuple):
     agent_name: str | None = None
     prompt: str | None = None
     tool: ToolCall | None = None
+    answers: tuple[Answer, ...] = ()  # after a call that put a dialog to the user
     start_reason: str | None = None  # startup, resume, clear or compact
     reply: str | None = None  # at a stop, the agent's last message
     stopped_before: bool = False  # at a stop, whether a hook has already made this turn go on

@@ -90,6 +90,9 @@ class Harness(NamedTuple):
         Speaker.SUBAGENT: {"agent_id": "helper", "agent_type": "general-purpose"},
     }
 
+    question_tool: str = ""  # puts questions to the user in a dialog
+    plan_tool: str = ""  # asks the user to approve a plan
+
     profile_signs: tuple[str, ...] = ()  # files that mark a folder such as `HOME-work` as another home
     plans: tuple[str, ...] = ()  # folders in its home, or in the project after `./`. `*` is any one name.
     instructions: tuple[str, ...] = ()  # the files that it reads into every conversation

@@ -1,5 +1,6 @@
 """What the speaker wrote, as against what they quoted or pasted: code, logs, e-mails and markup."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -44,7 +45,12 @@ _GREETING = re.compile(r"(?:hi|hello|hey|dear)\b[\w .]{0,30},$", re.IGNORECASE)
 
 def own_prose(text: str) -> str:
     """The prompt without what is pasted, and with QUOTED in place of each quotation but a file's name."""
-    text = unicodedata.normalize("NFC", _shortened(text))
+    return _own_prose(_shortened(text))
+
+
+@functools.lru_cache(maxsize=4)  # several gates read each prompt
+def _own_prose(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     text = text.replace("\ufeff", "").replace("\u2018", "'").replace("\u2019", "'")
     lines = _outside_messages(_outside_tags(_outside_fences(text)).splitlines())
     kept = "\n".join("" if _is_machine_text(line.strip()) else line for line in lines)

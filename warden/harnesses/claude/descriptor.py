@@ -27,6 +27,8 @@ HARNESS = Harness(
     home_variable=CONFIG_DIR,
     profile_signs=(".claude.json", "projects"),
     plans=("plans",),
+    question_tool="AskUserQuestion",
+    plan_tool="ExitPlanMode",
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
     events={
         Moment.SESSION_START: "SessionStart",

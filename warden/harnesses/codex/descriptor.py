@@ -15,6 +15,7 @@ HARNESS = Harness(
     home=".codex",
     home_variable="CODEX_HOME",
     profile_signs=(CONFIG_FILE, "sessions"),
+    question_tool="request_user_input",
     instructions=("AGENTS.md", "AGENTS.override.md"),
     events=claude.HARNESS.events,
     tools=Tools(

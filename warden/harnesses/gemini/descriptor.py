@@ -13,6 +13,8 @@ HARNESS = Harness(
     home=".gemini",
     home_variable="GEMINI_CLI_HOME",  # names the folder that holds the home
     plans=("tmp/*/plans", "tmp/*/*/plans"),
+    question_tool="ask_user",
+    plan_tool="exit_plan_mode",
     instructions=("GEMINI.md",),
     events={
         Moment.SESSION_START: "SessionStart",

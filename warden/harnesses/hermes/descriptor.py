@@ -12,6 +12,7 @@ HARNESS = Harness(
     home=".hermes",
     home_variable="HERMES_HOME",
     plans=("./.hermes/plans",),
+    question_tool="clarify",
     instructions=("SOUL.md", "AGENTS.md"),
     memory=("", "profiles/*"),
     events={moment: moment.value for moment in Moment},  # the plugin's names, as are the fields

@@ -11,6 +11,7 @@ HARNESS = Harness(
     programs=("openclaw", "openclaw.mjs"),
     home=".openclaw",
     home_variable="OPENCLAW_STATE_DIR",
+    question_tool="ask_user",
     instructions=("SOUL.md", "IDENTITY.md", "AGENTS.md"),
     memory=("", "workspace*"),
     events={moment: moment.value for moment in Moment},  # the plugin's names
