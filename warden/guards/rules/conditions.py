@@ -8,23 +8,13 @@ from pathlib import Path
 
 from standing_orders.repository import repositories
 from warden.analysis.commands.invocation import Invocation
+from warden.analysis.patterns.commands import SKIP
+from warden.analysis.patterns.paths import Roots
 from warden.analysis.shell import UNKNOWN
 from warden.analysis.wildcards import choices, matches
-from warden.guards.rules.commands import SKIP
-from warden.guards.rules.paths import Roots
 
 _SQL_NOISE = r"(?s)'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--orphan")
-
-
-def project_around(folder: str, home: str) -> str:
-    """The root of its repository, or else the folder. A repository of dotfiles in the home is no project."""
-    above = folder
-    while above not in (home, "/", ""):
-        if os.path.lexists(f"{above}/.git"):
-            return above
-        above = os.path.dirname(above)
-    return "" if folder == "/" else folder
 
 
 def work_tree(folder: str) -> tuple[str, Path] | None:

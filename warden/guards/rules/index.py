@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
+from warden.analysis.patterns import commands, paths
 from warden.gate.tool_patterns import plain
-from warden.guards.rules import commands, paths
 from warden.guards.rules.model import PATH_KEYS, SUBJECTS, Rule
 
 

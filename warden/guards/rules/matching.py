@@ -10,17 +10,18 @@ from warden.analysis import wildcards
 from warden.analysis.commands.disk import Disk, absolute, located
 from warden.analysis.commands.invocation import Invocation, invocations
 from warden.analysis.commands.result import Step
+from warden.analysis.patterns import commands, paths, targets
+from warden.analysis.patterns.searches import Search
+from warden.analysis.patterns.targets import Target
 from warden.analysis.shell import UNKNOWN
 from warden.analysis.wildcards import decide
 from warden.gate import tool_patterns
 from warden.gate.context import Context
 from warden.gate.effects import effect_of
-from warden.guards.rules import commands, conditions, paths, targets
+from warden.guards.rules import conditions
 from warden.guards.rules.index import Rules
 from warden.guards.rules.model import PATH_KEYS, Rule
 from warden.guards.rules.output import Flow
-from warden.guards.rules.searches import Search
-from warden.guards.rules.targets import Target
 from warden.model.event import Event, texts_in
 from warden.state.situation import Situation
 
@@ -49,7 +50,7 @@ class Scene:
     def roots(self) -> paths.Roots:
         home = self.disk.resolve(self.home)
         project = self.disk.resolve(self._began_in) if self._began_in.startswith("/") else ""
-        return paths.Roots(home, conditions.project_around(project, home))
+        return paths.Roots(home, paths.project_around(project, home))
 
     @cached_property
     def flow(self) -> Flow:

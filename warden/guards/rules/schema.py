@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from standing_orders import Finding
 from warden import harnesses
+from warden.analysis.patterns.commands import SKIP
 from warden.analysis.wildcards import choices
 from warden.config.user_toml import Table
 from warden.gate.tool_patterns import entries, matches
 from warden.gate.unknown_tools import unknown_tools
-from warden.guards.rules.commands import SKIP
 from warden.guards.rules.model import PATH_KEYS, SUBJECTS, Place, Rule, Then, listed
 
 _MOST_CHOICES = 1000

@@ -13,9 +13,9 @@ from rollback.links import real_path
 from warden.analysis.commands.disk import Disk, fits, located
 from warden.analysis.commands.model import Access, Action
 from warden.analysis.commands.result import Step
+from warden.analysis.patterns.paths import ANY_FILE, Roots
+from warden.analysis.patterns.searches import Search
 from warden.analysis.shell import UNKNOWN, Command, find_roots
-from warden.guards.rules.paths import ANY_FILE, Roots
-from warden.guards.rules.searches import Search
 
 MOST_FILES = 1000
 _NOT_ENTERED = (".git", "node_modules", ".venv", "venv", "__pycache__")

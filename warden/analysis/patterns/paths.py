@@ -1,6 +1,7 @@
 """The patterns of `reads`, `writes` and `deletes`, and the places of `where`."""
 
 import functools
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,16 @@ class Roots(NamedTuple):
 
     home: str
     project: str  # empty if it is not known
+
+
+def project_around(folder: str, home: str) -> str:
+    """The root of its repository, or else the folder. A repository of dotfiles in the home is no project."""
+    above = folder
+    while above not in (home, "/", ""):
+        if os.path.lexists(f"{above}/.git"):
+            return above
+        above = os.path.dirname(above)
+    return "" if folder == "/" else folder
 
 
 def fits(pattern: str, path: str, roots: Roots) -> bool:
