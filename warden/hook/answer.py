@@ -70,7 +70,7 @@ def answer(
             workstream = bound_workstream(event, policy, situation.paths, root)
         if is_real and moment is Moment.PROMPT:  # what the owner says now has to be stored
             reserve.spend_if_full(situation.paths)
-        context = _context(situation, workstream)
+        context = context_for(situation, workstream)
         verdict = judge(event, context)
         if is_real:
             is_denied = verdict.decision is Decision.DENY
@@ -128,9 +128,10 @@ def _encoded(reply: dict[str, Any]) -> bytes:
     return json.dumps(reply).encode() if reply else b""
 
 
-def _context(situation: Situation, workstream: str) -> Context:
+def context_for(situation: Situation, workstream: str, *, as_if_installed: bool = False) -> Context:
     sites = situation.sites
-    if situation.installation is None and situation.paths.launcher.exists():  # the record is lost
+    # With a launcher and no installation, the record is lost.
+    if situation.installation is None and (as_if_installed or situation.paths.launcher.exists()):
         sites = [
             Site(each.name, each.name, str(situation.paths.home / each.home)) for each in harnesses.KNOWN
         ]
