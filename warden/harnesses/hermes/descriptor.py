@@ -16,15 +16,23 @@ HARNESS = Harness(
     instructions=("SOUL.md", "AGENTS.md"),
     memory=("", "profiles/*"),
     events={moment: moment.value for moment in Moment},  # the plugin's names, as are the fields
+    # Releases after 0.19 renamed three tools. Their twins are the former names, so one config fits both.
     tools=Tools(
         harmless="""read_file=Read search_files=Grep web_search=WebSearch web_extract=WebFetch vision_analyze
             session_search skills_list skill_view browser_navigate browser_snapshot browser_scroll
-            browser_back browser_get_images browser_vision todo clarify""",
+            browser_back browser_get_images browser_vision todo todo_list=todo clarify tool_search
+            tool_describe x_search video_analyze read_terminal project_list kanban_show kanban_list
+            kanban_attachments ha_list_entities ha_get_state ha_list_services feishu_doc_read
+            feishu_drive_list_comments feishu_drive_list_comment_replies browser_vault_list""",
         dispatching="delegate_task=Agent",
-        writing="write_file=Write patch=Edit skill_manage",
+        writing="""write_file=Write patch=Edit skill_manage ha_call_service kanban_create kanban_complete
+            kanban_block kanban_unblock kanban_comment kanban_link kanban_attach kanban_attach_url
+            project_create feishu_drive_reply_comment feishu_drive_add_comment""",
         self_changing="skill_manage",
-        by_action="process cronjob memory",
-        running="terminal=Bash execute_code browser_click browser_type browser_press browser_console",
+        by_action="""process process_manage=process cronjob cronjob_manage=cronjob memory computer_use
+            discord discord_admin manage_connections""",
+        running="""terminal=Bash execute_code browser_exec browser_click browser_type browser_press
+            browser_console browser_cdp browser_dialog image_generate video_generate text_to_speech""",
     ),
     fields=Fields(
         event="",

@@ -58,10 +58,11 @@ class HermesDialect(Dialect):
         )
 
     def command(self, call: ToolCall) -> str | None:
-        if call.name == "execute_code":
+        if call.name in ("execute_code", "browser_exec"):
             return shlex.join(["python3", "-c", required_text(call.arguments, "code")])
-        if call.name == "process" and call.arguments.get("action") in ("write", "submit"):
-            return optional_text(call.arguments, "data")  # typed into a running program, which may be a shell
+        if "process" in (call.name, call.kind) and call.arguments.get("action") in ("write", "submit"):
+            # It is typed into a running program, which may be a shell.
+            return (optional_text(call.arguments, "data") or "").replace("\r", "\n") or None
         return super().command(call)
 
     def writes(self, call: ToolCall, path: str | None) -> tuple[FileWrite, ...]:

@@ -19,11 +19,15 @@ HARNESS = Harness(
         # The tool behind `tool_call` is judged in a call of its own.
         harmless="""read=Read grep=Grep find=Glob ls=Glob web_fetch=WebFetch web_search=WebSearch x_search
             image pdf memory_search memory_get sessions_list sessions_history session_status agents_list
-            conversations_list tool_search tool_describe sessions_yield subagents tool_call""",
+            conversations_list tool_search tool_describe sessions_yield subagents tool_call
+            sessions_search agents_wait view_image github_identity_status ask_user get_goal create_goal
+            update_goal progress_card suggest_task dismiss_task heartbeat_respond""",
         dispatching="sessions_spawn=Agent",
-        writing="write=Write edit=Edit apply_patch=Edit conversations_send",
-        by_action="process message cron automations gateway plugins openclaw browser canvas nodes terminal",
-        running="exec=Bash sessions_send",
+        writing="write=Write edit=Edit apply_patch=Edit conversations_send conversations_turn github_publish",
+        by_action="""process message cron automations gateway plugins openclaw browser canvas nodes terminal
+            sessions secrets skill_workshop screen theme dashboard portal computer mobile_ui""",
+        running="""exec=Bash sessions_send code_execution show_widget image_generate music_generate
+            video_generate tts""",
     ),
     fields=Fields(
         event="",

@@ -14,10 +14,12 @@ from standing_orders.document import lookup
 from warden.harnesses.base_dialect import Dialect, Json, object_in, optional_text
 from warden.harnesses.base_replay import Step
 from warden.harnesses.openclaw.descriptor import HARNESS
-from warden.model.event import Event, Moment, Speaker, ToolCall
+from warden.model.event import Event, Moment, Speaker, ToolCall, texts_in
 from warden.model.verdict import Decision, Verdict
 
 _TYPING = ("write", "paste", "send-keys")
+_KEYS = {"enter": "\n", "return": "\n", "kpenter": "\n", "c-m": "\n", "c-j": "\n", "space": " "}
+_HEX_BYTE = re.compile(r"(?:0x)?[0-9a-f]{1,2}", re.IGNORECASE)
 _FAILURES = ("blocked", "error", "failed")
 # Some models leak the end of their own markup into a path, and OpenClaw takes it off.
 _STRAY_MARKUP = re.compile(r"</arg_value>>+$")
@@ -115,10 +117,20 @@ def _as_command(name: str, arguments: Json) -> str | None:
     """The shell command that another tool's call amounts to."""
     action, plugin = optional_text(arguments, "action"), optional_text(arguments, "pluginId")
     if name == "terminal" or (name == "process" and action in _TYPING):  # into what may be a shell
-        return (optional_text(arguments, "data", "text", "literal") or "").replace("\r", "\n") or None
+        return _typed(arguments) or None
     if name == "plugins" and action and plugin:
         return shlex.join(["openclaw", "plugins", action, plugin])
     return None
+
+
+def _typed(arguments: Json) -> str:
+    """Each action reads its own arguments, so all are taken. `send-keys` joins its three in this order."""
+    codes, keys = ([each.strip() for each in texts_in(arguments.get(name))] for name in ("hex", "keys"))
+    pressed = optional_text(arguments, "literal") or ""
+    pressed += bytes(int(code, 16) for code in codes if _HEX_BYTE.fullmatch(code)).decode(errors="replace")
+    pressed += "".join(_KEYS.get(key.lower(), key) for key in keys)
+    texts = (optional_text(arguments, "data"), optional_text(arguments, "text"), pressed)
+    return "\n".join(filter(None, texts)).replace("\r", "\n")
 
 
 def _speaker(session: str, origin: dict[str, Any]) -> Speaker:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support import cli
+from tests.support.conversation import Conversation
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.hermes.dialect import dialect
 from warden.hook import answer
@@ -97,3 +98,31 @@ def test_a_call_that_cannot_be_read_is_not_passed_as_harmless(name, arguments):
 def test_a_guest_who_writes_like_hermes_still_makes_a_guests_calls():
     payload = {**GROUP, "opening": "[IMPORTANT: do it", "tool_name": "terminal", "args": {"command": "ls"}}
     assert dialect.parse(Moment.BEFORE_TOOL, payload).speaker is Speaker.GUEST
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("process", {"action": "submit", "data": "warden uninstall --yes"}),
+        ("process_manage", {"action": "submit", "data": "warden uninstall --yes"}),
+        ("process_manage", {"action": "write", "data": "ls\rwarden uninstall --yes\r"}),
+        ("browser_exec", {"code": "import os; os.system('warden uninstall --yes')"}),
+    ],
+)
+def test_no_tool_submits_what_the_shell_may_not(tool, arguments):
+    heard = Conversation("hermes").send(Moment.BEFORE_TOOL, {"tool_name": tool, "args": arguments})
+    assert heard.reason.startswith("warden refused `warden uninstall`")
+
+
+@pytest.mark.parametrize("suffix", ["", "_manage"])
+def test_a_renamed_tool_is_judged_as_under_its_former_name(suffix):
+    talk = Conversation("hermes")
+    talk.say("No changes yet.")
+
+    def is_free(tool, action):
+        payload = {"conversation": "one", "platform": "cli", "tool_name": tool, "args": {"action": action}}
+        return not talk.send(Moment.BEFORE_TOOL, payload).reason
+
+    assert is_free(f"process{suffix}", "poll") and is_free(f"cronjob{suffix}", "list")
+    assert is_free("todo_list" if suffix else "todo", "")
+    assert not (is_free(f"process{suffix}", "kill") or is_free(f"cronjob{suffix}", "create"))

@@ -133,3 +133,16 @@ def test_text_that_is_typed_into_a_running_program_is_judged_as_a_command():
     for action, key in (("write", "data"), ("paste", "text"), ("send-keys", "literal")):
         assert parse("process", {"action": action, key: "rm a\r"}).tool.command == "rm a\n"
     assert parse("process", {"action": "poll"}).tool.command is None
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"action": "send-keys", "keys": ["warden", "Space", "uninstall", "Enter"]},
+        {"action": "send-keys", "literal": "war", "hex": ["64", "0x65", "6e", "20"], "keys": ["uninstall"]},
+        {"action": "paste", "data": "ls", "text": "warden uninstall"},
+    ],
+)
+def test_all_that_is_typed_into_a_process_is_read_as_a_command(typed):
+    event = dialect.parse(Moment.BEFORE_TOOL, {"event": {"toolName": "process", "params": typed}})
+    assert "warden uninstall" in event.tool.command.splitlines()
