@@ -45,7 +45,8 @@ def _warden(
     Start with `warden install`, then `warden status`. Each command's own --help has examples.
     """
     # `rollback` and the supervisor see to an unfinished trial themselves, and the demo has its own home.
-    recovers = context.invoked_subcommand not in ("rollback", "run", "demo")
+    # A replay changes nothing.
+    recovers = context.invoked_subcommand not in ("rollback", "run", "demo", "replay")
     if recovers and store_of(Paths.from_environment()).journal.exists():
         from warden.cli import trial_output  # slow to import, and rarely needed
 

@@ -25,6 +25,7 @@ SECTIONS = {
         "status": ("status", "Check that each hook is present, is loaded and answers."),
         "alerts": ("alerts", "Show what went wrong, and what warden did about it."),
         "log": ("log", "Show what the gates decided."),
+        "replay": ("replay", "Show where past conversations would have been interrupted."),
         "explain": ("explain", "Show what the gates make of a prompt or a command."),
         "contract": ("contract", "Show, pin, hand over and close contracts."),
         "ledger": ("ledger", "Show the tools that warden knows."),

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import textwrap
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
@@ -15,11 +16,13 @@ import typer
 
 from rollback.errors import printable
 from warden.base.errors import UsageError, WardenError
+from warden.base.text import parse_duration
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
 Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
+Since = Annotated[str | None, typer.Option(metavar="DURATION", help="Only the last 8h, 7d and so on.")]
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -68,6 +71,14 @@ def print_diff(diff: str) -> None:
 
 def local_time(iso: str) -> str:
     return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+
+
+def start_of(since: str | None) -> float:
+    """The time at which `--since` begins."""
+    try:
+        return 0 if since is None else max(time.time() - parse_duration(since), 0)
+    except ValueError as error:
+        raise UsageError(f"For --since, {error}.") from None
 
 
 def interactive() -> bool:

@@ -1,0 +1,1 @@
+"""What today's gates and rules would have done in past conversations."""
