@@ -50,11 +50,16 @@ GATES = (
 
 
 def judge(event: Event, context: Context) -> Verdict:
+    return combine(verdicts(event, context).values())
+
+
+def verdicts(event: Event, context: Context) -> dict[str, Verdict]:
+    """By the gate's name."""
     is_paused = context.paused or is_probe(event)
-    verdict = combine(gate.verdict(event, context) for gate in GATES if not (is_paused and gate.pauses))
+    found = {gate.name: gate.verdict(event, context) for gate in GATES if not (is_paused and gate.pauses)}
     if not is_probe(event):
         remember(event, context)
-    return verdict
+    return found
 
 
 def hand_back(event: Event, coordination_dir: Path) -> None:

@@ -10,7 +10,7 @@ from warden.analysis.ledger import Ledger
 from warden.coordination.workstreams import workstream_at
 from warden.gate.context import Context
 from warden.gate.failures import broken
-from warden.gate.gates import GATES, hand_back
+from warden.gate.gates import hand_back, verdicts
 from warden.guards import live
 from warden.guards.rules.matching import Scene
 from warden.guards.rules.ruling import Ruling
@@ -49,7 +49,7 @@ class Judge:
 
     def opinions(self, event: Event, context: Context, began_in: str) -> list[Opinion]:
         context = context._replace()  # a new one, since it remembers what it has read of a call
-        found = [Opinion(gate.name, gate.verdict(event, context)) for gate in GATES]
+        found = [Opinion(*each) for each in verdicts(event, context).items()]
         if event.moment is Moment.BEFORE_TOOL:
             try:
                 found += self._of_rules(event, context, began_in)
