@@ -1,8 +1,18 @@
 """Sentence handling for the gates that read prompts: the speaker's own prose, cut into clauses."""
 
+from warden.analysis.language.assent import is_yes
 from warden.analysis.language.clauses import Clause, Mood, read_clauses
 from warden.analysis.language.lexicon import WordLists
 from warden.analysis.language.prose import MAX_CHARACTERS, own_prose
 from warden.analysis.language.words import split_words
 
-__all__ = ["MAX_CHARACTERS", "Clause", "Mood", "WordLists", "own_prose", "read_clauses", "split_words"]
+__all__ = [
+    "MAX_CHARACTERS",
+    "Clause",
+    "Mood",
+    "WordLists",
+    "is_yes",
+    "own_prose",
+    "read_clauses",
+    "split_words",
+]

@@ -24,6 +24,7 @@ _MACHINE_LINE = re.compile(
     |\[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d|\[?\d\d:\d\d:\d\d|\[\d[\d:/,\ ]{3,20}(?:[AP]M)?\]
     |\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?)\b|\[(?:error|warn|info|debug)
     |[\w.]{0,60}(?:Error|Exception|Warning)(?:\[\w+\])?:|(?:error|fatal|warning|hint|remote)(?:\[\w+\])?:
+    |\[[\w./()\ -]{1,80}\ [0-9a-f]{7,12}\]|\d+\ files?\ changed|(?:create|delete)\ mode\ \d{6}
     |Traceback\ \(|File\ "|at\ \S+\ \(|at\ \S+:\d|\S{1,200}\.\w{1,4}:\d+:|[\w.-]{1,40}@[\w.-]{1,60}:\S{0,99}\$
     |(?:def|function|class)\ \w+[(:]|(?:const|let|var)\ \w+\ =|from\ \S+\ import\ |[\w.]{1,60}\ =\ """,
     re.VERBOSE,
@@ -39,6 +40,8 @@ _INTRODUCTION = re.compile(
     r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?):(?=\s|$)",
     re.IGNORECASE,
 )
+# A turn of a pasted dialogue.
+_SPEAKER = re.compile(r"(?:user|human|assistant|bot)(?: turn \d+:?$|:)", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"(?:thanks|thank you|best|(?:best |kind )?regards|cheers|sincerely),", re.IGNORECASE)
 _GREETING = re.compile(r"(?:hi|hello|hey|dear)\b[\w .]{0,30},$", re.IGNORECASE)
 
@@ -101,6 +104,8 @@ def _outside_messages(lines: list[str]) -> Iterator[str]:
         bare = line.strip()
         if _MAIL_START.match(bare) or (pasted and not lines_seen and _GREETING.match(bare)):
             pasted, is_mail, lines_seen = True, True, 1
+        elif not pasted and _SPEAKER.match(bare):
+            pasted, lines_seen = True, 1
         elif not pasted:
             introduction = _INTRODUCTION.search(line) if ":" in line else None
             yield line[: introduction.end() - 1] if introduction else line
