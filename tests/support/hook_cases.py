@@ -80,6 +80,7 @@ SOUND = sh()
 CODEX = {"harnesses": "codex"}
 BLOCK, ASK = {"permissionDecision": "block"}, {"permissionDecision": "ask"}
 LOOP = f"grep -o WORD | while read -r found; do {REFUSE}; done"
+CHECK = f"#!/bin/sh\ncheck() {{\n  if grep -q WORD; then {REFUSE}; fi\n}}\n"
 SEARCHES = python("sys.exit(2)")
 CATCHES = (
     'import sys\ntry:\n    if "WORD" in sys.stdin.read():\n        sys.exit(2)\nexceptCAUGHT:\n    pass\n'
@@ -174,6 +175,13 @@ CASES = [
         "block, status 1", "exit-status", answer({"decision": "block", "reason": "No."}, "; exit 1"), **CODEX
     ),
     Case("piped loop", "lost-status", f"#!/bin/sh\n{LOOP}\nexit 0\n"),
+    Case("in a substitution", "lost-status", f"{CHECK}found=$(check)\nexit 0\n"),
+    Case("in an argument", "lost-status", f'{CHECK}echo "$(check)"\n'),
+    Case("substitution's status", "", f"{CHECK}found=$(check) || exit 2\n"),
+    Case("substitution, strict", "", f"{CHECK}set -e\nfound=$(check)\nexit 0\n"),
+    Case("function in a pipe", "lost-status", f"{CHECK}cat | check\nexit 0\n"),
+    Case("function", "", f"{CHECK}check\nexit 0\n"),
+    Case("returned", "", f"{CHECK}check\n".replace("exit 2", "return 2")),
     Case("piped loop at the end", "", f"#!/bin/sh\n{LOOP}\n"),
     Case("read twice", "input-spent", sh(first="#!/bin/sh\ncall=$(cat)", test=f"{BY_JSON} | grep -q WORD")),
     Case(

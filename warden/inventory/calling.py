@@ -17,6 +17,7 @@ IN_PROCESS = "in-process"  # the type that warden gives to a plugin's own code
 
 # Harnesses fire events around tool calls, and never around one kind of work.
 _INVENTED = re.compile(r"(?i)(?:pre|post|before|after|on)(?:git|file)?(?:commit|push|edit|write|save|bash)")
+_PARKED = re.compile(r"(?i)^[_/#$]|disabled|example")
 _ASKS_A_MODEL = ("prompt", "agent")
 _WITHOUT_A_MODEL = ("SessionStart", "Setup", "SessionEnd", "Notification", "PreCompact", "PostCompact")
 _STARTS_SLOWLY = re.compile(r"python|node|npx|\buvx?\b|\.(?:py|[cm]?js|ts)\b")
@@ -45,6 +46,10 @@ def seconds(hook: Hook) -> float:
 
 def _event_faults(hook: Hook) -> Iterator[Fault]:
     rules, title = RULES[hook.harness], TITLES[hook.harness]
+    if _PARKED.search(hook.event):
+        detail = "Its event is renamed to turn it off, so this never runs."
+        yield Fault("event", detail, "Give the event its name back, or remove the hook.", dead=False)
+        return
     meant = own_name(hook.event, rules.events, SAME_EVENTS)
     close = meant or next(iter(difflib.get_close_matches(hook.event[:99], list(rules.events), 1, 0.88)), None)
     style = r"[a-z_]+" if hook.harness == "hermes" else r"(?:[A-Z][a-z]+)+"

@@ -1,5 +1,8 @@
 """Checking one hook by reading alone."""
 
+from dataclasses import replace
+
+from warden.inventory import doubts
 from warden.inventory.calling import calling_faults
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.listening import listening_faults
@@ -21,6 +24,11 @@ def check_hook(hook: Hook, machine: Machine) -> Checked:
     # A hook that cannot block, and that nothing shows to be a guard, most likely only looks on.
     if any(fault.of_guards and fault.dead and fault not in hook.obstacles for fault in found):
         is_guard = objections.is_surely_guard
+        if not objections.means_to_block:
+            doubted = [fault for fault in found if fault.of_guards and fault not in hook.obstacles]
+            found = [replace(fault, dead=False) if fault in doubted else fault for fault in found]
+    if machine.anywhere and doubts.is_template(hook):
+        found = [replace(fault, dead=False) for fault in found]
     faults = tuple(fault for fault in found if is_guard or not fault.of_guards)
     depends_on = dict.fromkeys([hook.file, *hook.loaded_by, *check.files()])
     return Checked(hook, faults, is_guard, tuple(depends_on))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault
+from warden.inventory.reliance import relies_on
 
 _PAYLOAD_VARIABLE = re.compile(
     r"(?:(?:CLAUDE|GEMINI|CODEX)_(?:CODE_)?)?(?:HOOK_)?(?:TOOL_(?:INPUT|NAME|ARG|PARAM|OUTPUT|RES|USE|CALL)\w*"
@@ -14,7 +15,8 @@ _PAYLOAD_VARIABLE = re.compile(
 _MISPLACED = "command|file_?[pP]ath|path|content|toolInput|tool_?[aA]rgs|input|args|arguments|param(?:eter)?s"
 _MISPLACED += "|tool_?[uU]se|tool_?[cC]all"
 _JQ_READS = re.compile(rf"""\bjq\b(?: +-[\w-]+)* +["']\(?\.(?:tool\.)?({_MISPLACED})\b""")
-_PARSED = re.compile(r"(\w+)(?:: \w+)? = (?:json\.loads?|JSON\.parse)\(")
+_FROM_ELSEWHERE = r"(?!.*stdin)(?:f\w?\)|.*(?:open\(|read_text|stdout|line\b|readFile\w*\((?!0)|exec))"
+_PARSED = re.compile(rf"(\w+)(?:: \w+)? = (?:json\.loads?|JSON\.parse)\((?!{_FROM_ELSEWHERE})")
 _USE_STDIN = "Read the JSON on standard input, as in: jq -r .tool_input.command"
 
 
@@ -36,27 +38,33 @@ def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
         return
     if any(source.reads_input for source in reading.sources):
         if event != protocol.prompt:
-            yield from _key_faults(check, outcome)
+            yield from _key_faults(check, outcome, is_guard)
         yield from _name_faults(check, is_guard)
         return
     code = reading.code
     for name in sorted({name for source in reading.sources for name in source.variables}):
         is_set = name in check.variables or re.search(
-            rf"\b{name}\+?=|\b(?:for|read|local)\b[^\n;$]* {name}\b", code
+            rf"\b{name}(?:\+?=|'\] =)|\b(?:for|read|local|mapfile|printf -v)\b[^\n;$]* {name}\b", code
         )
         if _PAYLOAD_VARIABLE.fullmatch(name) and not is_set:
             detail = f"It reads ${name}, which {check.title} never sets, {outcome}."
             # A logger may have a default, and a formatter that is given no file may take them all.
             bare = reading.runs_checks and name in reading.unquoted and not re.search(r"\[|jq", code)
             gets_by = bare or re.search(rf"{name}:-[^}}]", code)
-            yield Fault("unset-variable", detail, _USE_STDIN, dead=is_guard or not gets_by)
+            needs = relies_on(code, rf"\b{name}\b", to_decide=is_guard) or _is_passed(check, name)
+            yield Fault("unset-variable", detail, _USE_STDIN, dead=needs and (is_guard or not gets_by))
             return
     for source in reading.sources:
         if source.expects_argument and source.file:
-            yield Fault(
-                "no-argument", f"{source.name} expects an argument and gets none, {outcome}.", _USE_STDIN
-            )
+            detail = f"{source.name} expects an argument and gets none, {outcome}."
+            needs = relies_on(source.code, r"\$\{?1\b|argv\[", to_decide=is_guard)
+            yield Fault("no-argument", detail, _USE_STDIN, dead=needs and source.vital)
             return
+
+
+def _is_passed(check: HookCheck, name: str) -> bool:
+    """Whether the command hands the variable to its script."""
+    return name in check.hook.command and any(source.file for source in check.reading.sources)
 
 
 def _name_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
@@ -74,7 +82,7 @@ def _name_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
         yield Fault("payload-key", detail, f"Read `{right}`.", dead=is_guard)
 
 
-def _key_faults(check: HookCheck, outcome: str) -> Iterator[Fault]:
+def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Fault]:
     code, hook = check.reading.code, check.hook
     if "tool_input" not in code:
         keys = _JQ_READS.findall(code)
@@ -82,11 +90,13 @@ def _key_faults(check: HookCheck, outcome: str) -> Iterator[Fault]:
             keys += re.findall(rf"""\b{name}(?:\??\.|\.get\(["']|\[["'])({_MISPLACED})\b""", code)
         if keys and not re.search(r"tool_response|transcript_path", code):
             detail = f"It looks for `{keys[0]}`, but {check.title} sends `tool_input`, {outcome}."
-            yield Fault("payload-key", detail, "Read `tool_input.command` or `tool_input.file_path`.")
+            needs = relies_on(code, rf"""[."'](?:{"|".join(keys)})\b""", to_decide=is_guard)
+            yield Fault("payload-key", detail, "Read `tool_input.command` or `tool_input.file_path`.", needs)
     elif hook.harness == "codex" and "file_path" in code and not re.search(r"\bcommand\b(?! -v)|patch", code):
         if re.fullmatch(r"(?:(?:Edit|Write|MultiEdit|apply_patch)\|?)+", str(hook.matcher).strip("^()$")):
             detail = f"It looks for `file_path`, but Codex sends an edit as a patch, {outcome}."
-            yield Fault("payload-key", detail, "Take the paths from the patch in `tool_input.command`.")
+            fix = "Take the paths from the patch in `tool_input.command`."
+            yield Fault("payload-key", detail, fix, relies_on(code, "file_path", to_decide=is_guard))
     elif (
         hook.harness == "gemini"
         and re.search(r"""[!=]= *["']Bash["']""", code)

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from warden.analysis import launch
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault
 from warden.inventory.protocols import ANSWER_KEYS, NAME, PERMISSION, Shape
@@ -31,13 +33,37 @@ _VERDICT_KEYS = ("decision", "permissionDecision", "permission", "action", "beha
 _DENYING = ("deny", "denied", "block", "blocked", "reject", "ask")
 _DENYING_FLAGS = {"block": "true", "deny": "true", "allow": "false", "approve": "false", "continue": "false"}
 _GUARD_NAME = re.compile(
-    r"(?i)guard|block|protect|deny|secur|safe|valid|gate|enforc|prevent|polic|forbid|secret|danger|firewall"
+    r"(?i)guard|block|protect|deny|secur|safe|valid|(?<![a-z])gate|enforc|prevent|polic|forbid|secret|danger"
+    r"|firewall"
 )
-_BYSTANDER_NAME = re.compile(r"(?i)log|notif|format|track|sound|event|metric|telemetr|remind|suggest|observ")
-_OTHER_WORK = re.compile(r"""(?i)systemMessage|write_?(?:file|text)|append|>>|mkdir|["'][wa]b?["']""")
+_BYSTANDER_NAME = re.compile(
+    r"(?i)log|notif|format|track|sound|(?<!pr)event|metric|telemetr|remind|suggest|observ|warn|advis|nudge|hint"
+)
+_ADVISORY = re.compile(
+    r"(?im)^\W.*(?:non-?blocking|(?:never|does not|doesn't|do not|without) block|advisory"
+    r"|warn(?:ing|s)?[ -]only)"
+)
+_FORBIDS = re.compile(r"(?i)\b(?:must|never|do not|don't|cannot|abort\w*|instead|error)\b|❌")
+_PRINTS_JSON = re.compile(
+    r"""(?:print|write|log)\(\s*(?:json\.|JSON\.|f?["'`]\{)|dump\(.*stdout"""
+    r"""|\b(?:echo|printf)\b.*\{|cat +<<|jq .*-\w*n"""
+)
+# Ways to object, or to make a call harmless, that the readers do not follow.
+_UNFOLLOWED = re.compile(
+    r"""(?m)\breturn +"?\$[\w?]|halt_error|updatedInput|^\s*cat +[^<>|\n]*\.json"?$|\b(?:awk|trap) .*exit 2"""
+)
+_OTHER_WORK = re.compile(
+    r"""(?im)systemMessage|write_?(?:file|text)|append|>>|mkdir|["'][wa]b?["']|unlink|sqlite|Popen|spawn"""
+    r"""|^\s*(?:rm|mv|cp|ln|touch|tee|chmod|git (?:add|commit|pull|fetch|stash|config)) |[^2&=-]> *["$]"""
+)
 _MESSAGE = re.compile(r">&2|stderr|console\.(?:error|warn)|logging")
 _TURNS = re.compile(r"\b(?:exit|return|else|elif)\b")
 _ANY_TEXT = re.compile(r"\b(?:echo|printf?|cat|console|stdout)\b")
+
+
+def names_a_guard(command: str) -> bool:
+    names = " ".join(os.path.basename(word) for word in command.split())
+    return bool(_GUARD_NAME.search(names)) and not _BYSTANDER_NAME.search(names)
 
 
 class Objections:
@@ -71,6 +97,48 @@ class Objections:
     def is_surely_guard(self) -> bool:
         """By its code or its name, and not just because it runs before a call."""
         return self._is_guard(presume=False)
+
+    @property
+    def means_to_block(self) -> bool:
+        """Whether its own code or its name shows that. Only then is it dead for being unable to."""
+        own = [source for source in self._reading.sources if not source.imported]
+        code = "\n".join(source.code for source in own)
+        files = [source.file for source in own if source.file][:1]
+        named = bool(files or self._reading.opaque) and names_a_guard(self._check.hook.command)
+        head = os.fsdecode(launch.head_of(files[0], 1000) or b"") if files else ""
+        if _ADVISORY.search(head) and not _SAYS_BLOCKED.search(code):
+            return False
+        if named or self._check.hook.handler.get("type") in ("prompt", "agent"):
+            return True
+        # Its argument may choose one of its uses, and the refusal belong to another.
+        if any(re.match(r"-*\w", word) for word in self._arguments()):
+            return False
+        exits = [exit for source, exit in self._blocking if source in own or source.language == "shell"]
+        exits = [exit for exit in exits if not (exit.on_error or _OWN_TROUBLE.search(exit.context))] + [
+            exit for exit in exits if _says_refusal(exit)
+        ]
+        # Status 1 is also the way to show a warning, so its message has to forbid something.
+        exits += [
+            exit
+            for source, exit in self._ignored
+            if source in own
+            and (
+                _REFUSAL.search(exit.context)
+                or (self._before_tool and _FORBIDS.search(exit.context))
+                or not _ANY_TEXT.search(exit.context)
+            )
+        ]
+        objects = objects_in(code)
+        answers = [each for each in (*objects.found, *objects.to_stderr) if self._is_denial(each)]
+        answers = [each for each in answers if not {"ts", "time", "timestamp"} & each.keys()]
+        says_so = self._before_tool and _SAYS_BLOCKED.search(code)
+        return bool(exits or (answers and _PRINTS_JSON.search(code)) or says_so)
+
+    def _arguments(self) -> list[str]:
+        starts = (start for start in self._reading.starts if not start.caller.file)
+        return [
+            word for start in starts if launch.SCRIPT_SUFFIX.search(start.path) for word in start.later_words
+        ]
 
     def _is_guard(self, *, presume: bool) -> bool:
         protocol, event = self._protocol, self._event
@@ -107,12 +175,15 @@ class Objections:
             return
         move = f"Move it to {protocol.before_tool} or {protocol.prompt}, if it is to prevent something."
         if event in protocol.cannot_block:
-            yield Fault("cannot-block", f"Nothing can be blocked at {event}, so this never blocks.", move)
+            detail = f"Nothing can be blocked at {event}, so this never blocks."
+            # Status 2 shows its message there, which may be all that is wanted.
+            dead = names_a_guard(self._check.hook.command) and not _OTHER_WORK.search(self._code)
+            yield Fault("cannot-block", detail, move, dead)
         elif event == protocol.after_tool:
             detail = f"At {event} the call has already run, so this never prevents it."
-            yield Fault("too-late", detail, move, dead=not self._is_heard())
+            yield Fault("too-late", detail, move, dead=not self._is_heard() and self.means_to_block)
         elif not self._is_heard():
-            yield from self._why_unheard()
+            yield from (replace(fault, dead=self.means_to_block) for fault in self._why_unheard())
         else:
             for source, exit in self._ignored:
                 plain = _says_refusal(exit) and not re.search(r"(?i)decision|exit\W+2", exit.context)
@@ -126,6 +197,9 @@ class Objections:
     def _is_heard(self) -> bool:
         """False only where every way of objecting has been ruled out."""
         if self._reading.opaque or self._objects.piecemeal or self._fails_closed() or self._computes():
+            return True
+        shell = "\n".join(source.code for source in self._reading.sources if source.language == "shell")
+        if _UNFOLLOWED.search(self._code) or re.search(r"\breturn +2\b", shell):
             return True
         by_status = self._event not in self._protocol.deaf_to_status and not self._is_mute()
         if by_status and any(not exit.lost for _, exit in self._blocking):

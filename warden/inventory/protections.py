@@ -26,7 +26,7 @@ class Protection(NamedTuple):
     kind: str
     id: str
     file: str
-    path: list[Any]  # of the list that holds it, or of a plugin's switch. Empty if no setting enables it.
+    path: list[Any]  # of the list that holds it, or of a plugin's switch. Empty if warden cannot put it back.
     value: Any
     name: str  # for a person. It quotes no value.
     guards: bool = True  # those that do not are known too, or they could pass for an edited guard
@@ -77,12 +77,14 @@ def protections(hooks: Sequence[Checked], settings_files: Sequence[Path]) -> lis
 def _hooks(hooks: Sequence[Checked]) -> Iterator[Protection]:
     for each in hooks:
         hook = each.hook
-        is_users = hook.scope in (Scope.USER, Scope.PROJECT, Scope.LOCAL) and not hook.is_wardens
-        if is_users and hook.place[:1] == ("hooks",) and hook.file.suffix in (".json", ".toml"):
+        is_listed = hook.place[:1] == ("hooks",) and hook.file.suffix in (".json", ".toml", ".md", ".plist")
+        if is_listed and hook.scope is not Scope.PLUGIN and not hook.is_wardens:
+            # warden edits neither an administrator's file nor a skill's text.
+            path = [] if hook.scope is Scope.MANAGED or hook.file.suffix == ".md" else [*hook.place[:2]]
             value = {**hook.group, "hooks": [hook.handler]} if "hooks" in hook.group else hook.handler
             name = f"the {hook.event} guard {label(hook.handler)}"
             stored = json.loads(json.dumps(value, default=str))
-            yield Protection(HOOK, hook.id, str(hook.file), [*hook.place[:2]], stored, name, each.is_guard)
+            yield Protection(HOOK, hook.id, str(hook.file), path, stored, name, each.is_guard)
 
 
 def _plugins(hooks: Sequence[Checked], settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:

@@ -4,19 +4,18 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 from rollback.links import real_path
 from warden.analysis import launch
+from warden.inventory import doubts
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault, Repair, Scope
+from warden.inventory.objecting import names_a_guard
 from warden.inventory.repairs import change_command, make_executable, remove_key
 from warden.inventory.scripts.model import HOME, PROJECT, WORKING, Source, Start
 
 _SOMEONES_HOME = re.compile(r"/(?:Users|home|root|Volumes|mnt)/")
-# A fresh clone lacks these until something is installed or built.
-_BUILT = re.compile(r"/(?:node_modules|\.?venv|vendor|dist|build|target|out)/|\.local\.")
 _READS_JSON = ("jq", "yq", "python", "python3", "node", "perl", "ruby")
 _NEVER_RUNS = "this never runs"
 _REFUSES = "it fails in a way that blocks, whatever the agent does"
@@ -81,21 +80,7 @@ def _is_judged(check: HookCheck, file: Path) -> bool:
         return True
     if not file.is_relative_to(within):
         return bool(_empty_variable(check, file))
-    if os.path.exists(file):
-        return True
-    nearest = next(folder for folder in file.parents if os.path.lexists(folder))
-    elsewhere = os.path.islink(file) or not os.path.isdir(nearest) or not os.listdir(nearest)  # a submodule
-    inside = f"/{file.relative_to(within)}"
-    return not elsewhere and not _BUILT.search(inside) and not _is_ignored(within, inside)
-
-
-def _is_ignored(root: Path, inside: str) -> bool:
-    """Whether the root's .gitignore may name it. Then each clone is meant to make its own."""
-    for line in os.fsdecode(launch.head_of(root / ".gitignore", 100_000) or b"").splitlines():
-        pattern = line.rstrip("/") if line.startswith("/") else f"*/{line.rstrip('/').removeprefix('**/')}"
-        if line.strip("/") and (fnmatch(inside, pattern) or fnmatch(inside, f"{pattern}/*")):
-            return True
-    return False
+    return os.path.exists(file) or not doubts.may_be_made(within, file)
 
 
 def _empty_variable(check: HookCheck, file: Path) -> str:
@@ -127,7 +112,19 @@ def _file_fault(check: HookCheck, start: Start, file: Path, obstacle: launch.Obs
         return Fault(kind, f"{start.caller.name} cannot use a file: {trouble}.", remedy, False, repair)
     # A shell runs a shell script in spite of the mark.
     dead = kind != "bom" or file.suffix not in (".sh", ".bash")
+    if kind == "exec-bit" and doubts.sets_modes(check.hook):
+        dead, outcome = False, "it fails until a hook's `chmod` has run"
+    elif outcome == _NEVER_RUNS and _has_other_work(check, start):
+        dead, outcome = False, "that part of the command fails"
     return Fault(kind, f"{_sentence(trouble)}, so {outcome}.", remedy, dead, repair)
+
+
+def _has_other_work(check: HookCheck, start: Start) -> bool:
+    """Whether the command also starts a script that is there, which may be its main work."""
+    own = [each for each in check.reading.starts if not each.caller.file and each.path != start.path]
+    files = filter(None, (check.surroundings.file(each.path) for each in own))
+    is_list = ";" in check.hook.command and not names_a_guard(start.spelled)
+    return is_list and any(launch.SCRIPT_SUFFIX.search(file.name) and os.path.isfile(file) for file in files)
 
 
 def _is_vital(start: Start) -> bool:
@@ -198,7 +195,7 @@ def _place_faults(check: HookCheck, start: Start, file: Path | None) -> Iterator
                 True,
                 _anchored(check, start),
             )
-        elif start.caller.file is None and not _BUILT.search(path):
+        elif start.caller.file is None and not doubts.BUILT.search(path):
             detail = "It applies to every project, but fails in each one that lacks its script."
             yield Fault(
                 "project-path", detail, "Give the script's full path, or test for it first.", dead=False
@@ -300,10 +297,17 @@ def _skipped(check: HookCheck) -> Iterator[Fault]:
 def _source_faults(check: HookCheck, source: Source) -> Iterator[Fault]:
     if source.crash and source.certain:
         outcome = "it stops there, with a status that blocks" if source.language == "shell" else _NEVER_RUNS
-        yield Fault(
-            "syntax", f"{_sentence(source.name)} {source.crash}, so {outcome}.", "Correct the script."
+        detail = (
+            f"{_sentence(source.name)} {source.crash}, so {outcome if source.vital else 'that step fails'}."
         )
-    if source.idle and source.certain and source.file and not (source.imports or source.opaque):
+        yield Fault("syntax", detail, "Correct the script.", source.vital)
+    if (
+        source.idle
+        and source.certain
+        and source.vital
+        and source.file
+        and not (source.imports or source.opaque)
+    ):
         detail = f"{_sentence(source.name)} defines functions but calls none, so it does nothing."
         yield Fault("never-called", detail, "Have it read standard input, and call its check.")
     if source.bash_only and source.certain:
@@ -312,7 +316,7 @@ def _source_faults(check: HookCheck, source: Source) -> Iterator[Fault]:
             "and sh is dash here, which lacks that" if here else "so it fails where sh is dash, as on Ubuntu"
         )
         detail = f"{_sentence(source.name)} uses {source.bash_only} but is run by sh, {where}."
-        yield Fault("needs-bash", detail, "Run it with bash.", dead=here)
+        yield Fault("needs-bash", detail, "Run it with bash.", dead=here and source.vital)
 
 
 def _sh_is_dash(check: HookCheck) -> bool:

@@ -70,6 +70,8 @@ def of_losses(memory: Memory) -> Iterator[Trouble]:
         remedy = f"`warden restore {shlex.quote(file)}` gives that back."
         if all(each.kind == PLUGIN and (not each.path or each.is_in(settings)) for each in lost):
             remedy = "Install it or enable it again."
+        elif not any(each.path for each in lost):
+            remedy = "warden does not edit that file. Put the guard back, or ask whoever manages it."
         detail = f"{file} has lost {names_of(losses)}."
         kinds, id = [each.id for each in lost], loss_id(file)
         yield _trouble(id, detail, remedy, kinds, fails=fails, alerts=True, losses=tuple(losses))

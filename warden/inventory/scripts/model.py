@@ -36,6 +36,8 @@ class Source:
     bash_only: str = ""  # syntax that it uses, though plain sh runs it
     chatter: bool = False  # it always prints plain text first
     certain: bool = True  # it runs whenever the hook gets that far
+    vital: bool = True  # the hook's work is done in it, and it is not just one step of a script
+    imported: bool = False  # other hooks may share it, and this one may use only a part
 
     @property
     def name(self) -> str:

@@ -7,6 +7,10 @@ BUILT_IN = frozenset({
     "popd", "printf", "pushd", "pwd", "read", "readarray", "readonly", "return", "set", "shift", "shopt",
     "source", "test", "time", "trap", "true", "type", "typeset", "ulimit", "umask", "unset", "wait",
 })
+# They start nothing, and read no payload.
+INERT = BUILT_IN - {
+    ".", "builtin", "command", "eval", "exec", "mapfile", "read", "readarray", "source", "time", "trap",
+}
 # They take the payload apart, so a guard sees nothing without them.
 FILTERS = frozenset({
     "awk", "cat", "cut", "dd", "egrep", "fgrep", "gawk", "grep", "head", "jq", "mapfile", "read",

@@ -19,6 +19,7 @@ from warden.inventory.scripts.python import read_python
 _LARGEST_SCRIPT = 200_000
 _MOST_SCRIPTS = 20
 _PROBE = re.compile(r"\s-[defrsxL] |\b(?:command -v|which|type|hash) ")
+_SETS_PATH = re.compile(r"\bPATH\+?=|sh +(?:-\w*l|--login)|\beval ")
 _DRAINS = re.compile(r"load\(sys\.stdin\)|stdin\.read\(\)|readFileSync\(0\b")
 _BY_SUFFIX = {".py": "python", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "tsx"}
 
@@ -44,6 +45,8 @@ class _Way(NamedTuple):
     certain: bool = True
     lost: str = ""
     gets_payload: bool = True
+    vital: bool = True
+    imported: bool = False
 
 
 def read_command(command: str | Sequence[str], surroundings: Surroundings) -> Reading:
@@ -76,7 +79,8 @@ class _Reader:
             path = self._around.file(_path(command, command.arguments[0].text)) if command.arguments else None
             if path is None or (inner := self._text(path)) is None:
                 return "" if path in self._seen else None
-            included[inner] = self._add(shell.read_shell(inner, path, 1)[0], way._replace(certain=False))
+            sourced = way._replace(certain=False, imported=True)
+            included[inner] = self._add(shell.read_shell(inner, path, 1)[0], sourced)
             included[inner].bash_only = ""
             return inner
 
@@ -91,7 +95,7 @@ class _Reader:
             return
         source.opaque |= not (trace.clean and trace.complete)
         source.bash_only *= dialect in ("sh", "dash") and "BASH_VERSION" not in text
-        self.reading.sets_path |= bool(re.search(r"\bPATH=", source.code))
+        self.reading.sets_path |= bool(_SETS_PATH.search(source.code))
         if trace.clean and not re.search(r"\bexec +0?<", source.code):
             self.reading.starved += _starved(trace.steps)
         probed = not trace.clean
@@ -103,10 +107,13 @@ class _Reader:
                 probed |= bool(_PROBE.search(exit.context))
             elif step.command.words and not step.is_function:
                 source.chatter |= not source.exits and shell.is_chatter(step)
+                if step.command.program in programs.INERT and not step.command.words[0].text.count("/"):
+                    continue
                 certain = way.certain and not probed and shell.is_certain(step)
                 lost = shell.status_lost(step) or way.lost
                 inherits = way.gets_payload and shell.inherits_input(step)
-                self._step(step, owner, variables, _Way(certain, lost, inherits))
+                vital = way.vital and (file is None or "exec" in step.wrappers or shell.is_last(step))
+                self._step(step, owner, variables, _Way(certain, lost, inherits, vital))
 
     def _step(self, step: Step, caller: Source, variables: Mapping[str, str], way: _Way) -> None:
         command = step.command
@@ -139,12 +146,9 @@ class _Reader:
             caller.opaque |= file not in self._seen
             self.reading.sets_path |= file not in self._seen
         elif (inline := _inline(command)) is not None and not script:
+            certain, vital = way.certain and UNKNOWN not in inline, way.vital or "tool_input" in inline
             self._other(
-                inline.replace(UNKNOWN, "_"),
-                None,
-                name,
-                1,
-                way._replace(certain=UNKNOWN not in inline and way.certain),
+                inline.replace(UNKNOWN, "_"), None, name, 1, way._replace(certain=certain, vital=vital)
             )
         elif name in programs.CHECKERS or (
             name in programs.BUILDERS and programs.CHECKING_VERBS & {*words[1:3]}
@@ -189,11 +193,11 @@ class _Reader:
             if imported not in self._seen and imported.suffix != ".json":
                 inner = self._text(imported)
                 source.opaque |= inner is None
-                self._other(inner or "", imported, interpreter, 1, way._replace(certain=False))
+                self._other(inner or "", imported, interpreter, 1, way._replace(certain=False, imported=True))
         return True
 
     def _add(self, source: Source, way: _Way) -> Source:
-        source.certain = way.certain
+        source.certain, source.vital, source.imported = way.certain, way.vital, way.imported
         self.reading.sources.append(source)
         return source
 

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _BASH_ONLY = {
 _ERREXIT = re.compile(r"(?:\bset|^#!\S+)(?: +-\w+)* +-(?:[a-z]*e|o errexit)|\btrap .*\bERR\b")
 _KEEPS_STATUS = re.compile(r"\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])", re.MULTILINE)
 _ARGUMENT = re.compile(r"""(?i)(?:file|path|command|cmd|input|tool|prompt)\w*="?\$(?:1|\{1(?::?-)?\})""")
+_NO_HOME = {"HOME": "/nonexistent"}
 _GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\})", re.DOTALL)
 
 
@@ -54,7 +56,20 @@ def _read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, s
         source.crash = "has a syntax error: a `'` is missing"
     if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text) and nodes[0].has_error:
         source.crash = "holds the markers of a merge conflict"
+    if source.crash and _bash_accepts(text):
+        source.crash = ""
     return source, {place.text_of(place.node) for place in used if not file and _is_unquoted(place)}
+
+
+def _bash_accepts(text: str) -> bool:
+    """The grammar misreads some valid scripts, so bash has the last word. With -n it runs nothing."""
+    try:
+        command, data = ["/bin/bash", "-O", "extglob", "-n"], text.encode(errors="replace")
+        return not subprocess.run(
+            command, input=data, capture_output=True, env=_NO_HOME, timeout=5
+        ).returncode
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 def _is_unquoted(place: Place) -> bool:
@@ -82,20 +97,36 @@ def status_lost(step: Step, *, exits: bool = False) -> str:
     """What surely keeps the command's status from being the script's. `exits`: the command ends its shell."""
     exits |= "exec" in step.wrappers
     for place in reversed(step.places):
-        if place.in_function or _has(_KEEPS_STATUS, place.text):
+        if (place.in_function and not exits) or _has(_KEEPS_STATUS, place.text):
             return ""
         for node, parent in place.outwards():
+            if parent.type == "function_definition":
+                break
+            if parent.type == "command_substitution" and not _is_assigned(parent):
+                return "it ends only a `$(...)`, whose status nothing takes"
             if not exits and (loss := _loss(place, node, parent)):
                 return loss
             if parent.type in ("subshell", "command_substitution", "pipeline"):
                 if exits and parent.type == "pipeline" and (loss := _loss(place, node, parent)):
                     return loss
                 exits = False
+        if place.in_function:
+            if not exits:
+                return ""
+            continue  # it ends the shell of whatever called the function
         # Whether the outer command started a shell of its own is not followed up.
         if exits and place is not step.places[0] and not _starts_shell(step, place):
             return ""
         exits = False
     return ""
+
+
+def _is_assigned(substitution: Node) -> bool:
+    """Only a bare assignment ends with the status of its `$(...)`."""
+    holder = substitution.parent
+    holder = holder.parent if holder and holder.type == "string" else holder
+    around = holder.parent if holder and holder.type == "variable_assignment" else None
+    return around is not None and around.type not in ("declaration_command", "command")
 
 
 @functools.lru_cache(maxsize=16)  # it is asked for every command of a script
@@ -140,6 +171,13 @@ def is_certain(step: Step) -> bool:
     if other and not _GIVES_UP.fullmatch(other):
         return False
     return not any(place.in_branch for place in step.places)
+
+
+def is_last(step: Step) -> bool:
+    """Whether it is in the script's last statement, but for an `exit`."""
+    place = step.places[0]
+    *_, (top, _) = place.outwards()
+    return bool(re.fullmatch(r"(?:\s|#.*|exit\b.*)*+", place.text[top.end_byte :]))
 
 
 def inherits_input(step: Step) -> bool:
