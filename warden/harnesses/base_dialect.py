@@ -1,6 +1,7 @@
 """Payload to Event, and Verdict to answer, by a harness's descriptor. A subclass adds what is peculiar."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,6 +32,8 @@ class Dialect(Replay):
         prompt = self.prompt(payload)
         # Other hooks' reasons may come first, each on its own lines.
         is_echo = harness.echoes_stop and moment is Moment.PROMPT and f"\n{_ECHO_MARK}" in f"\n{prompt}"
+        if harness.relays and moment is Moment.PROMPT:
+            is_echo |= bool(re.match(harness.relays, (prompt or "").lstrip()))
         return Event(
             harness=harness.name,
             moment=moment,

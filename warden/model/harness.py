@@ -66,6 +66,9 @@ class Tools(NamedTuple):
     self_changing: str = ""  # they change how the agent behaves in later conversations
     by_action: str = ""  # their argument `action` holds the verb
     running: str = ""  # they run what they are given
+    # These are in one of the groups above too. Their `prompt`, `message` or `text` comes back as a prompt.
+    scheduling: str = ""  # later, and maybe again and again. Those that remove a job are among them.
+    messaging: str = ""  # at once, in some conversation
 
     @property
     def twins(self) -> dict[str, str]:
@@ -90,6 +93,7 @@ class Harness(NamedTuple):
         Speaker.SUBAGENT: {"agent_id": "helper", "agent_type": "general-purpose"},
     }
 
+    relays: str = ""  # a pattern for how a prompt begins that the harness or another agent wrote
     question_tool: str = ""  # puts questions to the user in a dialog
     plan_tool: str = ""  # asks the user to approve a plan
 

@@ -48,6 +48,13 @@ HARNESS = Harness(
         writing="""Write Edit MultiEdit NotebookEdit Delete CronCreate CronDelete EnterWorktree ExitWorktree
             KillShell""",
         running="Bash=Bash Shell=Bash Monitor PowerShell",  # each other tool is its own twin
+        scheduling="CronCreate CronDelete ScheduleWakeup",
+    ),
+    # A background task's report, another agent's message, a loop's tick, and the list of missed jobs.
+    relays=(
+        r"<(?:task-notification|teammate-message|agent-message|cross-session-message)\b"
+        r"|(?:Another Claude|A peer) session sent a message|# (?:Autonomous loop|/loop tick)"
+        r"|The following one-shot scheduled task"
     ),
     arguments=Arguments(paths=("file_path", "notebook_path", "path"), edits="edits"),
     hooks_file="settings.json",

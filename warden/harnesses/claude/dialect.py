@@ -6,7 +6,7 @@ from warden.harnesses import apply_patch
 from warden.harnesses.base_dialect import Dialect, Json, optional_text
 from warden.harnesses.claude import borrowers
 from warden.harnesses.claude.descriptor import HARNESS
-from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall
+from warden.model.event import Event, FileWrite, Moment, ToolCall
 from warden.model.verdict import Verdict
 
 
@@ -25,10 +25,7 @@ class ClaudeDialect(_OwnTwins):
             return (
                 _Borrowed(borrower).parse(moment, borrowers.translated(payload))._replace(borrower=borrower)
             )
-        event = super().parse(moment, payload)
-        # A background task's report comes back as a prompt. It must approve nothing.
-        is_report = (event.prompt or "").lstrip().startswith("<task-notification>")
-        return event._replace(speaker=Speaker.HARNESS) if is_report else event
+        return super().parse(moment, payload)
 
     def render(self, event: Event, verdict: Verdict) -> dict[str, Any]:
         if event.borrower is None:

@@ -25,6 +25,7 @@ HARNESS = Harness(
         dispatching="spawn_agent=Agent",
         writing="apply_patch=Edit",
         running="Bash=Bash exec_command write_stdin",
+        messaging="send_input send_message",
     ),
     arguments=Arguments(paths=("path",), patch="command"),
     answers=Answers(ask={}, blocks_at=(Moment.PROMPT, Moment.AFTER_TOOL, Moment.STOP)),

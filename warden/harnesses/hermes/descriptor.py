@@ -33,6 +33,7 @@ HARNESS = Harness(
             discord discord_admin manage_connections""",
         running="""terminal=Bash execute_code browser_exec browser_click browser_type browser_press
             browser_console browser_cdp browser_dialog image_generate video_generate text_to_speech""",
+        scheduling="cronjob cronjob_manage",
     ),
     fields=Fields(
         event="",

@@ -28,6 +28,8 @@ HARNESS = Harness(
             sessions secrets skill_workshop screen theme dashboard portal computer mobile_ui""",
         running="""exec=Bash sessions_send code_execution show_widget image_generate music_generate
             video_generate tts""",
+        scheduling="automations cron",
+        messaging="sessions_send",
     ),
     fields=Fields(
         event="",
