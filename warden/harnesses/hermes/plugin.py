@@ -12,6 +12,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ _HOME = os.path.expanduser("~")  # read once: a later change to the environment 
 _FILES = {name: os.path.expanduser(path) for name, path in INSTALL.get("files", {}).items()}
 
 _MOST_REMEMBERED = 4096
+_MOST_WAITING = 50
 _LAUNCHER_SECONDS = 15
 # A guard may take ten minutes at these moments. With none running, the launcher gives up by itself.
 _MORE_SECONDS = {"after-tool": 600, "stop": 600}
@@ -93,6 +95,9 @@ class Session:
         self.fields = {"conversation": conversation, **agent}
         self.messages: int | None = None  # how many the last turn began with
         self.owed: Fields = {"context": [], "notice": []}  # until Hermes gives a chance to pass them on
+        # Sent while the agent worked: `heard` once warden has it, and `spent` once a call has followed.
+        self.waiting: list[Fields] = []
+        self._hearing = threading.Lock()
         self.begin_turn({})
 
     def begin_turn(self, hook: Fields, prompt: str = "") -> None:
@@ -117,6 +122,26 @@ class Session:
         self.owed["notice"].append(answer.get("notice") or answer.get("systemMessage"))
         return answer
 
+    def hear_waiting(self, *, before_call: bool = False) -> None:
+        """Hermes has no hook for a message that it steers into a turn, or queues behind its sub-agents."""
+        with self._hearing:
+            for message in list(self.waiting):
+                if not message.get("heard"):
+                    self.ask("prompt", **message["fields"])
+                message.update(heard=True, spent=before_call or message.get("spent"))
+
+    def take_waiting(self, prompt: str) -> Fields:
+        """What is known of this prompt, if it had to wait. Messages before it are heard first."""
+        with self._hearing:
+            while self.waiting:
+                message = self.waiting.pop(0)
+                if prompt.rstrip().endswith(message["fields"]["prompt"]):
+                    # Heard again, an approval that was spent would count twice.
+                    return {**_pick(message["fields"], "sender_id"), "repeated": bool(message.get("spent"))}
+                if not message.get("heard"):
+                    self.ask("prompt", **message["fields"])
+        return {}
+
     def take(self, kind: str) -> str:
         texts, self.owed[kind] = self.owed[kind], []
         return "\n\n".join(dict.fromkeys(filter(None, texts)))
@@ -138,9 +163,25 @@ class Hooks:
 
     def __init__(self, context: Any) -> None:
         self._context = context
-        self._sessions: dict[str, Session] = {}  # by session id and by task id
+        self._sessions: dict[str, Session] = {}  # by session id, by task id and by the chat's session key
         self._lock = threading.Lock()
         self._thread = threading.local()
+        self._typed: deque[str] = deque(maxlen=_MOST_WAITING)  # messages that could pass for a voice note
+
+    def pre_gateway_dispatch(self, hook: Fields) -> None:
+        gateway, event = hook["gateway"], hook["event"]
+        self._note(event, gateway._session_key_for_source(event.source), is_busy=False)
+        adapter = gateway._adapter_for_source(event.source)
+        # A message to a busy session skips this hook, but goes to this handler.
+        if (handler := adapter._busy_session_handler) and not hasattr(adapter, "_warden_listens"):
+
+            async def listen(event: Any, key: str) -> Any:
+                with contextlib.suppress(Exception):
+                    if gateway._is_user_authorized(event.source):
+                        self._note(event, key, is_busy=True)
+                return await handler(event, key)
+
+            adapter._busy_session_handler, adapter._warden_listens = listen, True
 
     def pre_llm_call(self, hook: Fields) -> Fields | None:
         message, id = hook.get("user_message"), hook.get("session_id") or ""
@@ -150,19 +191,25 @@ class Hooks:
         if threading.current_thread().name == _REVIEW_THREAD:
             session, id = Session(session.fields["conversation"], agent_id=_REVIEW_THREAD), ""
         session.begin_turn(hook, prompt)
-        self._remember(session, id, session.task)
+        waited = session.take_waiting(prompt)
+        session.fields |= _pick(waited, "sender_id")
+        self._remember(
+            session, id, session.task, "agent_id" not in session.fields and session.fields["session_key"]
+        )
         self._thread.session = session
         before, session.messages = session.messages, len(hook.get("conversation_history") or ())
         if "agent_id" not in session.fields and (before is None or session.messages < before):
             first = "startup" if hook.get("is_first_turn") else "resume"
             session.ask("session-start", start_reason=first if before is None else "compact")
         # Hermes cannot refuse a turn, so a turn that was refused gets no tools.
-        session.refusal = session.ask("prompt", prompt=prompt).get("refusal", "")
+        typed = [text for text in list(self._typed) if text in prompt]
+        session.refusal = session.ask("prompt", prompt=prompt, typed=typed, **waited).get("refusal", "")
         context = session.take("context")
         return {"context": context} if context else None
 
     def pre_tool_call(self, hook: Fields) -> Fields | None:
         session = self._session(hook)
+        self._root(session).hear_waiting(before_call=True)
         if session.refusal:
             answer = {"action": "block", "message": session.refusal}
         else:
@@ -177,6 +224,7 @@ class Hooks:
         session = self._session(hook)
         if hook.get("error_message") not in session.denials:
             session.ask("after-tool", **_pick(hook, "tool_name", "args", "tool_call_id", "result", "status"))
+        self._root(session).hear_waiting()
 
     def transform_tool_result(self, hook: Fields) -> str | None:
         result = hook.get("result")
@@ -225,6 +273,26 @@ class Hooks:
         answer = session.ask("stop", reply=reply, stopped_before=session.sent_back, final=final)
         return str(answer.get("refusal", ""))
 
+    def _note(self, event: Any, key: str, *, is_busy: bool) -> None:
+        text, session = (event.text or "").strip(), self._sessions.get(key)
+        if text.startswith('"'):
+            self._typed.append(text)
+        command, _, steered = text.partition(" ")
+        if command.partition("@")[0].lower() == "/steer":
+            text = steered.strip()
+        elif not is_busy or text.startswith("/") or event.internal:
+            return
+        # A "yes" to Hermes's own question approves one call, and lifts no ban.
+        if session and text and not _internal("tools.approval", "has_blocking_approval", key):
+            sender = {"sender_id": event.source.user_id, "message_id": event.message_id}
+            fields = {"prompt": text, "opening": text[:100], "typed": [text], **sender}
+            session.waiting.append({"fields": fields})
+            del session.waiting[:-_MOST_WAITING]
+
+    def _root(self, session: Session) -> Session:
+        """The session of the chat itself, for which a sub-agent works."""
+        return self._sessions.get(session.fields["conversation"]) or session
+
     def _known(self, id: str | None, turn: str | None) -> Session | None:
         """A compaction can give the session a new id, after the turn's id was made from the old one."""
         return self._sessions.get(id or "") or self._sessions.get((turn or "").partition(":")[0])
@@ -240,7 +308,7 @@ class Hooks:
             self._remember(found, id, found.task)
         return found
 
-    def _remember(self, session: Session, *keys: str | None) -> None:
+    def _remember(self, session: Session, *keys: Any) -> None:
         with self._lock:
             for key in filter(None, keys):
                 self._sessions.pop(key, None)

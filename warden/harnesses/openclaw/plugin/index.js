@@ -2,7 +2,7 @@
 import os from "node:os";
 import { ask, LONG_DEADLINE_MS } from "./ask.js";
 import installed from "./installed.js";
-import { originOf, runOf, sessionOf, takeMessageId } from "./memory.js";
+import { noteReceived, noteWritten, originOf, runOf, sessionOf, takeMessageId, takeUnheard } from "./memory.js";
 
 const joined = (texts) => texts.filter(Boolean).join("\n\n");
 
@@ -20,7 +20,9 @@ export default {
     // or wait for the answer to an after_tool_call.
     const on = (name, handler) => api.on(name, handler, { timeoutMs: 2 * LONG_DEADLINE_MS + 5000 });
 
-    async function consult(moment, event, ctx, run) {
+    const config = () => api.runtime?.config?.current?.() ?? api.config;
+
+    async function consult(moment, event, ctx, run, sender) {
       const session = sessionOf(ctx.sessionKey);
       const { sessionKey, runId, agentId, channelId, requester } = ctx;
       // OpenClaw does not wait for after_tool_call, yet what follows may depend on its result.
@@ -28,7 +30,7 @@ export default {
       const answer = await ask(moment, {
         event,
         ctx: { sessionKey, runId, agentId, channelId, requester },
-        origin: { ...run.origin, rootSessionKey: session.root },
+        origin: { ...run.origin, ...sender, rootSessionKey: session.root },
         home: os.homedir(),
       });
       if (answer.context) session.context = [...session.context.slice(-19), answer.context];
@@ -37,6 +39,18 @@ export default {
         api.logger.warn(answer.systemMessage); // not every run ends in a message
       }
       return answer;
+    }
+
+    /** Calls that run side by side all wait for this. The model cannot be told: a refusal tells it. */
+    function hearSteered(ctx, run) {
+      for (const { prompt, sender } of takeUnheard(ctx.sessionKey, run)) {
+        // A person wrote it, whoever or whatever began the run.
+        const person = { ...sender, trigger: "user", provenance: undefined };
+        run.hearing = Promise.resolve(run.hearing)
+          .then(() => consult("prompt", { prompt }, { ...ctx, requester: undefined }, run, person))
+          .then(() => takeContext(run, ctx));
+      }
+      return run.hearing;
     }
 
     // session_start can add no context and is not waited for, so a session starts with its first prompt.
@@ -52,7 +66,10 @@ export default {
 
     on("message_received", ({ messageId, senderId, content }, ctx) => {
       sessionOf(ctx.sessionKey).received = { messageId, senderId, content };
+      noteReceived({ messageId, senderId, content }, ctx, config());
     });
+
+    on("before_message_write", ({ message }, ctx) => noteWritten(message, ctx.sessionKey));
 
     on("before_prompt_build", async (event, ctx) => {
       const run = runOf(ctx.runId);
@@ -61,11 +78,12 @@ export default {
       const repeated = run.firstPrompt !== undefined;
       if (!repeated) {
         run.firstPrompt = prompt;
-        run.origin = originOf(ctx, api.runtime?.config?.current?.() ?? api.config);
+        run.origin = originOf(ctx, config());
         run.origin.messageId = takeMessageId(ctx, prompt);
       }
       run.unrevised = undefined;
       await startSession(event, ctx, run);
+      await hearSteered(ctx, run);
       if (!repeated || prompt !== run.firstPrompt) {
         run.refusal = (await consult("prompt", { prompt, repeated }, ctx, run)).refusal;
       }
@@ -87,6 +105,7 @@ export default {
 
     on("before_tool_call", async (event, ctx) => {
       const run = runOf(ctx.runId);
+      await hearSteered(ctx, run);
       const { block, blockReason, requireApproval } = await consult("before-tool", event, ctx, run);
       if (block) return { block, blockReason };
       return requireApproval && { requireApproval };
@@ -102,6 +121,7 @@ export default {
 
     on("before_agent_finalize", async ({ lastAssistantMessage, stopHookActive, cwd }, ctx) => {
       const run = runOf(ctx.runId);
+      await hearSteered(ctx, run);
       const event = { lastAssistantMessage, stopHookActive: stopHookActive || run.revised, cwd };
       const { refusal } = await consult("stop", event, ctx, run);
       if (!refusal) return undefined;

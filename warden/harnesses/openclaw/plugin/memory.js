@@ -1,6 +1,7 @@
 // What OpenClaw says once and warden needs later: who started a run, with which words, for which session.
 
 const MOST_ENTRIES = 2000;
+const MOST_WAITING = 50;
 
 // OpenClaw registers a plugin several times in one process, and reloads it in the middle of runs.
 const { runs, sessions } = (globalThis[Symbol.for("warden.memory.1")] ??= {
@@ -41,4 +42,43 @@ export function takeMessageId({ sessionKey, senderId }, prompt) {
   if (!received?.content || received.senderId !== senderId || !prompt?.includes(received.content)) return;
   session.received = undefined;
   return received.messageId;
+}
+
+// A message that arrives while the agent works is steered into that run, and no prompt hook fires for it.
+// OpenClaw does write it to the session's history, with its sender, before the model sees it.
+
+function wait(sessionKey, message) {
+  const session = sessionOf(sessionKey);
+  session.unheard = [...(session.unheard ?? []).slice(1 - MOST_WAITING), message];
+}
+
+/** For before_message_write, which cannot wait for warden. */
+export function noteWritten({ role, content, provenance, idempotencyKey, __openclaw: about }, sessionKey) {
+  const isPerson = (provenance?.kind ?? "external_user") === "external_user";
+  if (role !== "user" || !isPerson || typeof about?.senderIsOwner !== "boolean") return;
+  const session = sessionOf(sessionKey);
+  if (idempotencyKey && session.written?.includes(idempotencyKey)) return;
+  session.written = [...(session.written ?? []).slice(-MOST_WAITING), idempotencyKey];
+  const prompt = typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
+  const { senderId, senderIsOwner, transport: { channel, messageId } = {} } = about;
+  wait(sessionKey, { prompt, sender: { senderId, senderIsOwner, channel, messageId } });
+}
+
+/** `/steer TEXT` reaches the history with no sender. */
+export function noteReceived({ content, senderId, messageId }, { sessionKey, channelId: channel }, config) {
+  const prompt = content?.match(/^\/(?:steer|tell)(?:@\w+)?\s+(.+)/s)?.[1];
+  const { senderIsOwner } = originOf({ senderId, channel }, config);
+  if (prompt) wait(sessionKey, { prompt, sender: { senderId, senderIsOwner, channel, messageId } });
+}
+
+/** The messages that warden has yet to hear. The one that began this run came by the prompt hook. */
+export function takeUnheard(sessionKey, run) {
+  const unheard = sessionOf(sessionKey).unheard?.splice(0) ?? [];
+  const isOwn = ({ prompt, sender }) =>
+    sender.messageId && run.origin.messageId
+      ? sender.messageId === run.origin.messageId
+      : run.firstPrompt?.includes(prompt);
+  const own = run.isWritten ? -1 : unheard.findIndex(isOwn);
+  run.isWritten ||= own >= 0;
+  return unheard.filter((_, at) => at !== own);
 }
