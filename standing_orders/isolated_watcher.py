@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from standing_orders.files import Signature, signature
+from standing_orders.tripwire import Tripwire
 from standing_orders.watcher import Watcher
 
 _STUCK_SECONDS = 0.9
@@ -31,6 +32,7 @@ class _Summary(NamedTuple):
     """What to look at to know that nothing has changed. One folder stands for all that is missing in it."""
 
     paths: frozenset[Path]
+    polled: set[Path]  # those of them that the tripwire does not cover
     by_folder: dict[Path, list[tuple[str, Signature]]]
     until: float
 
@@ -46,7 +48,8 @@ class IsolatedWatcher:
         self._paths: frozenset[Path] = frozenset()
         self._urgent: frozenset[Path] = frozenset()
         self._signatures: dict[Path, Signature] = {}
-        self._summary = _Summary(self._paths, {}, -math.inf)
+        self._summary = _Summary(self._paths, set(), {}, -math.inf)
+        self._tripwire = Tripwire()
         self._heard: set[Path] = set()
         self._moved: set[Path] = set()
         self._stuck: dict[Path | None, threading.Thread] = {}
@@ -72,9 +75,13 @@ class IsolatedWatcher:
                 self._stuck[self._look.folder] = self._look.thread
                 self._look = self._thread = None
             if self._thread is None and self._paths:
-                self._thread = threading.Thread(target=self._run, name="isolated-watcher", daemon=True)
+                self._tripwire = Tripwire()  # a thread that was given up may still be using its own
+                self._thread = threading.Thread(
+                    target=self._run, args=[self._tripwire], name="isolated-watcher", daemon=True
+                )
                 self._thread.start()
-        self._wake.set()
+        if self._summary.paths is not self._paths or not self._tripwire.is_quiet():
+            self._wake.set()
 
     def stop(self) -> None:
         self._paths, self._thread = frozenset(), None
@@ -82,15 +89,23 @@ class IsolatedWatcher:
         if self._watcher and None not in self._stuck:
             self._watcher.stop()
 
-    def _run(self) -> None:
-        while self._wake.wait() and self._thread is threading.current_thread():
-            self._wake.clear()
-            if not self._is_unchanged() and self._thread is threading.current_thread():
-                self._round()
+    def _run(self, tripwire: Tripwire) -> None:
+        tripwire.start()
+        try:
+            while self._wake.wait() and self._thread is threading.current_thread():
+                self._wake.clear()
+                tripwire.follow(paths := self._paths)
+                suspects = tripwire.suspects()
+                if not self._is_unchanged(paths, suspects) and self._thread is threading.current_thread():
+                    self._round(paths, suspects, tripwire)
+        finally:
+            tripwire.stop()
 
-    def _is_unchanged(self) -> bool:
+    def _is_unchanged(self, paths: frozenset[Path], suspects: set[Path]) -> bool:
         summary = self._summary
-        if self._heard or summary.paths is not self._paths or time.monotonic() > summary.until:
+        if self._heard or summary.paths is not paths or summary.polled != suspects:
+            return False
+        if time.monotonic() > summary.until:
             return False
         for folder, marks in summary.by_folder.items():
             same = self._enter(folder) and _all_as_they_were(marks)
@@ -98,31 +113,35 @@ class IsolatedWatcher:
                 return False
         return True
 
-    def _round(self) -> None:
+    def _round(self, paths: frozenset[Path], suspects: set[Path], tripwire: Tripwire) -> None:
         heard, self._heard = self._heard, set()
-        paths, calm_since, seconds = self._paths, time.time_ns() - _COARSEST_CLOCK_NS, math.inf
+        calm_since, seconds = time.time_ns() - _COARSEST_CLOCK_NS, math.inf
         found: dict[Path, Signature] = {}
         telling: dict[str, tuple[Path, Signature]] = {}
         look = functools.cache(signature)
-        for path in paths:
+        polled = suspects | (heard & paths)
+        for path in list(polled):
             found[path], (folder, above) = _NO_ANSWER, _surroundings(path)
-            if self._enter(folder):
+            if not self._enter(folder):
+                seconds = -math.inf  # until that folder is back
+            elif tripwire.cover(path):
+                found[path] = signature(path)
+                polled.remove(path)
+            else:
                 found[path] = look(name := str(path))
                 stand_in = next((each for each in (name, *above) if look(each) != _MISSING), name)
                 # A second change within one tick of the clock would not show in the folder's times.
                 if stand_in != name and max(look(stand_in)[4::5], default=math.inf) > calm_since:
                     stand_in, seconds = name, min(seconds, _BUSY_SUMMARY_SECONDS)
                 telling[stand_in] = folder, look(stand_in)
-            else:
-                seconds = -math.inf  # until that folder is back
             if not self._leave():
                 return
         by_folder: dict[Path, list[tuple[str, Signature]]] = {}
         for name, (folder, mark) in telling.items():
             by_folder.setdefault(folder, []).append((name, mark))
-        self._summary = _Summary(paths, by_folder, time.monotonic() + seconds)
+        self._summary = _Summary(paths, polled, by_folder, time.monotonic() + seconds)
         changed = {path for path in found if path in heard or found[path] != self._signatures.get(path)}
-        self._signatures = found
+        self._signatures = {path: found[path] if path in found else self._signatures[path] for path in paths}
         if changed:
             self._moved |= changed
             self._changed(changed)
@@ -162,7 +181,7 @@ class IsolatedWatcher:
 
 
 def _all_as_they_were(marks: list[tuple[str, Signature]]) -> bool:
-    """Most of an idle loop's time goes here. So no signature is built for what is no link."""
+    """Where paths are polled, most idle time goes here. So no signature is built for what is no link."""
     try:
         for name, mark in marks:
             if len(mark) == _PLAIN:

@@ -15,6 +15,7 @@ from standing_orders.files import Signature, signature
 from standing_orders.isolated_watcher import IsolatedWatcher
 from standing_orders.orders import Order, Outcome, healable, inspect, mend, reconcile, remembered
 from standing_orders.schedule import Schedule
+from standing_orders.tripwire import Tripwire
 from standing_orders.watcher import Watcher
 
 POLL_SECONDS = 0.5
@@ -48,6 +49,7 @@ class Loop:
         self._isolated_watcher = IsolatedWatcher(
             lambda paths: self._inbox.put(lambda: self._notice_isolated(paths))
         )
+        self._tripwire = Tripwire()
         self._isolated_paths: dict[Schedule, set[Path]] = {}
         self._schedules: dict[str, Schedule] = {}
         self._watchers_of: dict[Path, list[Schedule]] = {}
@@ -84,6 +86,7 @@ class Loop:
 
     def run(self) -> None:
         self._watcher.start()
+        self._tripwire.start()
         try:
             while not self._stopping:
                 self._turn()
@@ -95,6 +98,7 @@ class Loop:
             for schedule in list(self._unreported):
                 self._catch_up(schedule)
             self._watcher.stop()
+            self._tripwire.stop()
             self._isolated_watcher.stop()
 
     def __enter__(self) -> Self:
@@ -115,6 +119,7 @@ class Loop:
             for path in order.watch:
                 self._watchers_of.setdefault(path, []).append(schedule)
         self._signatures = {path: self._signatures.get(path) or signature(path) for path in self._watchers_of}
+        self._tripwire.follow(frozenset(self._signatures))
         # Events buy a faster heal at a thread per folder. For a mere report the poll is soon enough.
         self._urgent = {path for order in orders if order.heal for path in order.watch}
         self._watcher.follow(self._urgent)
@@ -123,14 +128,17 @@ class Loop:
                 each.order.isolated_paths()
             ):
                 each.due = math.inf  # that watcher's first sight starts it, so no change falls in between
-        self._follow_isolated()
+        self._follow_isolated(new_orders=True)
 
-    def _follow_isolated(self) -> None:
+    def _follow_isolated(self, *, new_orders: bool = False) -> None:
+        earlier = self._isolated_paths
         self._isolated_paths = {
             each: set(each.order.isolated_paths())
             for each in self._schedules.values()
             if isinstance(each.order, IsolatedOrder)
         }
+        if earlier == self._isolated_paths and not new_orders:
+            return
         self._isolated_watcher.follow(
             (path for paths in self._isolated_paths.values() for path in paths),
             (path for each, paths in self._isolated_paths.items() if each.order.heal for path in paths),
@@ -202,7 +210,10 @@ class Loop:
         now = time.monotonic()
         if now >= self._next_poll:
             self._next_poll = now + (POLL_SECONDS_WITHOUT_EVENTS if self._watcher.problem else POLL_SECONDS)
-            self._changed.update(path for path, last in self._signatures.items() if signature(path) != last)
+            suspects = self._tripwire.suspects()
+            for path in suspects:
+                self._tripwire.cover(path)
+            self._changed |= self._differing(suspects)
             self._isolated_watcher.poll()
         changed, self._changed = {path for path in self._changed if path in self._signatures}, set()
         for path in changed:

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from standing_orders import isolated_watcher
+from standing_orders import isolated_watcher, tripwire
 from standing_orders.isolated_watcher import IsolatedWatcher
 
 CHANGES = {
@@ -17,7 +17,9 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("clock", [-(10**9), 10**12], ids=["calm folders", "busy folders"])
-def test_every_change_is_seen(tmp_path, monkeypatch, clock):
+@pytest.mark.parametrize("local", [tripwire._LOCAL, set()], ids=["local disk", "network drive"])
+def test_every_change_is_seen(tmp_path, monkeypatch, clock, local):
+    monkeypatch.setattr(tripwire, "_LOCAL", local)
     monkeypatch.setattr(isolated_watcher, "_COARSEST_CLOCK_NS", clock)
     reports = queue.SimpleQueue()
     watcher = IsolatedWatcher(reports.put)

@@ -111,6 +111,7 @@ class CurrentSituation:
         self._paths = paths
         self._records = paths.installation_file, paths.pause_file
         self._configs = paths.config_file, paths.ledger_file
+        self.files = *self._records, *self._configs
         self._lock = threading.Lock()
         self._signatures: list[Signature] = []
         self._situation = Situation(paths, None, Policy())
@@ -121,6 +122,10 @@ class CurrentSituation:
             if signatures != self._signatures and not (self._signatures and self._config_is_being_saved()):
                 self._situation, self._signatures = self._load(), signatures
             return self._situation
+
+    @property
+    def last_read(self) -> Situation:
+        return self._situation
 
     def _load(self) -> Situation:
         # Losing the record is no reason to stop guarding: only `warden uninstall` is.

@@ -2,6 +2,8 @@
 
 import contextlib
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 from rollback import durable
 from warden.base.paths import Paths
@@ -20,10 +22,20 @@ class Published:
         self._releases, self._stage = self._store.live_releases(), self._stage_now()
         self._read_manifests()
 
-    def changed(self) -> bool:
+    def files(self) -> Iterator[Path]:
+        """Nothing changes unless one of these does."""
+        store = self._store
+        yield from (store.bundles, store.journal)
+        for area in (store.releases, store.pristine, store.roster, store.lost):
+            yield area
+            with contextlib.suppress(OSError):
+                yield from area.iterdir()
+
+    def changed(self, *, look: bool = True) -> bool:
         """Since the last time that this was asked."""
         earlier = self._releases, self._stage
-        self._releases, self._stage = self._store.live_releases(), self._stage_now()
+        if look:
+            self._releases, self._stage = self._store.live_releases(), self._stage_now()
         if is_changed := earlier != (self._releases, self._stage):
             self._read_manifests()
         if self._gone_since:

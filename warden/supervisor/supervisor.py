@@ -25,6 +25,7 @@ from warden.service.notify import Notifier
 from warden.state.installation import Runtime
 from warden.state.situation import CurrentSituation, Situation
 from warden.supervisor import memory, protocol
+from warden.supervisor.inputs import Inputs
 from warden.supervisor.instance import Instance
 from warden.supervisor.linked_files import LinkedFiles
 from warden.supervisor.published import Published
@@ -61,6 +62,7 @@ class Supervisor:
         self._relocation = Relocation(self._current, self._make_way_for)
         self._running = True
         self._published = Published(paths)
+        self._inputs = Inputs(lambda: [*self._current.files, *self._published.files()])
         self._plan(self._current())
 
     def run(self) -> Runtime | None:
@@ -74,9 +76,11 @@ class Supervisor:
             gc.freeze()  # or each full collection would stop every thread to go through all the loaded code
             self._report_crash()
             self._delivery.start()
+            self._inputs.start()
             self._loop.run()
         finally:
             self._running = False
+            self._inputs.stop()
             self._linked.stop()
             if not self._successor:  # to the service manager, the new code is the same process going on
                 self._notifier.stopping()
@@ -125,11 +129,12 @@ class Supervisor:
         return [*self._installed, *self._of_guards, self._own_order]
 
     def _tick(self) -> None:
-        situation = self._current()
+        look = self._inputs.may_have_changed()
+        situation = self._current() if look else self._current.last_read
         if situation is not self._situation or situation.paused != self._paused:
             self._plan(situation)
             self._delivery.wake()
-        elif self._published.changed():
+        elif self._published.changed(look=look):
             self._plan_guards()
             self._delivery.wake()
         elif self._may_have_new_link and self._server:

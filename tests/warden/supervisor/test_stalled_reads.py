@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from standing_orders import inspect, isolated_watcher, loop, time_limit
+from standing_orders import inspect, isolated_watcher, loop, time_limit, tripwire
 from tests.support import cli
 from tests.support.waiting import wait_for
 from warden import harnesses, orders
@@ -116,6 +116,12 @@ def fifo(tmp_path):
     os.close(made.writer)
 
 
+@pytest.fixture
+def network_drive(monkeypatch):
+    """No file system counts as local, so every path is polled."""
+    monkeypatch.setattr(tripwire, "_LOCAL", set())
+
+
 def project(paths, name, harness="claude", content="{}"):
     folder = paths.home / name
     cli.write_settings(content, folder / PROJECT_FILES[harness])
@@ -170,7 +176,11 @@ def test_the_loops_thread_touches_nothing_outside_the_homes(
 
 
 @pytest.mark.parametrize("calls", [("open",), ("open", "stat", "lstat")], ids=["dialog", "dead share"])
-def test_a_project_that_blocks_is_reported_and_holds_up_nothing(calls, paths, before_access, running, fifo):
+def test_a_project_that_blocks_is_reported_and_holds_up_nothing(
+    calls, paths, before_access, running, fifo, request
+):
+    if "stat" in calls:
+        request.getfixturevalue("network_drive")
     cli.wire()
     blocked, other, waiting = project(paths, "Documents/blocked"), project(paths, "other"), []
 
@@ -243,7 +253,7 @@ def test_the_loops_thread_follows_no_link_into_the_dotfiles(linked, paths, befor
 
 
 def test_dotfiles_on_a_dead_drive_are_reported_and_hold_up_nothing(
-    paths, before_access, running, fifo, monkeypatch
+    paths, before_access, running, fifo, monkeypatch, network_drive
 ):
     monkeypatch.setattr(linked_files, "_LOOK_SECONDS", 0.1)
     cli.write_config('[workstreams.default]\ntools = ["Read"]\n')
