@@ -1,5 +1,7 @@
 """An IRC server for one bot, in whose room the test speaks as anyone."""
 
+import itertools
+
 _SECONDS = 180
 
 
@@ -22,6 +24,17 @@ class MockIrc:
         self.hear("USER")
         self._send(f":server 001 {self.BOT} :Welcome")
         self.hear("JOIN")
+
+    def hear_visitor(self):
+        """All that a second client sends, such as `hermes send`."""
+        with self._listener.accept()[0] as connection:
+            connection.settimeout(_SECONDS)
+            connection.sendall(b":server 001 visitor :Welcome\r\n")
+            with connection.makefile(encoding="utf-8") as lines:
+                return "".join(itertools.takewhile(lambda line: not line.startswith("QUIT"), lines))
+
+    def whisper(self, sender, text):
+        self._send(f":{sender}!user@host PRIVMSG {self.BOT} :{text}")
 
     def say(self, sender, text):
         self._send(f":{sender}!user@host PRIVMSG {self.ROOM} :{self.BOT}: {text}")

@@ -17,15 +17,46 @@ class MockTelegram(MockModel):
     def __init__(self, listener):
         super().__init__(listener)
         self._updates, self._replies = [], []
+        self._heard, self._buttons = set(), []
 
     def converse(self, sender, text):
         """The bot's reply to a direct message."""
-        number, heard = len(self._updates) + 1, len(self._replies)
+        heard = len(self._replies)
+        self.say(sender, text)
+        return wait_for(lambda: self._replies[heard:], 180)[0]
+
+    def hear(self, words):
+        """The first message with these words that has not been heard yet."""
+
+        def found():
+            return next(
+                (at + 1 for at, text in enumerate(self._replies) if words in text and at not in self._heard),
+                0,
+            )
+
+        at = wait_for(found, 240) - 1
+        self._heard.add(at)
+        return self._replies[at]
+
+    def press(self, sender, label):
+        """Taps the newest button that has this in its label."""
+        message, button = next(each for each in reversed(self._buttons) if label in each[1]["text"])
+        person = {"id": sender, "is_bot": False, "first_name": f"user{sender}"}
+        query = {
+            "id": "1",
+            "from": person,
+            "message": message,
+            "chat_instance": "1",
+            "data": button["callback_data"],
+        }
+        self._updates.append({"update_id": len(self._updates) + 1, "callback_query": query})
+
+    def say(self, sender, text):
+        number = len(self._updates) + 1
         person = {"id": sender, "is_bot": False, "first_name": f"user{sender}"}
         self._updates.append(
             {"update_id": number, "message": _message(number, sender, text) | {"from": person}}
         )
-        return wait_for(lambda: self._replies[heard:], 180)[0]
 
     def answer(self, path, request):
         method = path.rpartition("/")[2]
@@ -34,8 +65,10 @@ class MockTelegram(MockModel):
             time.sleep(_POLL_SECONDS)  # a long poll, or the bot would spin
             result = [each for each in self._updates if each["update_id"] >= request.get("offset", 0)]
         elif method == "sendMessage":
+            result = _message(1001 + len(self._replies), int(request["chat_id"]), request["text"])
+            rows = request.get("reply_markup", {}).get("inline_keyboard", [])
+            self._buttons += [(result, button) for row in rows for button in row]
             self._replies.append(request["text"])
-            result = _message(1000 + len(self._replies), int(request["chat_id"]), request["text"])
         return "application/json", json.dumps({"ok": True, "result": result})
 
 

@@ -64,11 +64,15 @@ class RealHermes:
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
         return done.stdout
 
-    def start_gateway(self, irc):
+    def gateway_variables(self, irc):
         variables = {"IRC_SERVER": "127.0.0.1", "IRC_PORT": str(irc.port), "IRC_USE_TLS": "false"}
         variables |= {"IRC_NICKNAME": irc.BOT, "IRC_CHANNEL": irc.ROOM, "IRC_HOME_CHANNEL": irc.ROOM}
-        variables |= {"IRC_ALLOW_ALL_USERS": "true", **_OFFLINE}
-        self.sandbox.start([self._program, "gateway", "run"], cwd=self.folder, env=variables)
+        return variables | {"IRC_ALLOW_ALL_USERS": "true", **_OFFLINE}
+
+    def start_gateway(self, irc):
+        self.sandbox.start(
+            [self._program, "gateway", "run"], cwd=self.folder, env=self.gateway_variables(irc)
+        )
         irc.welcome()
 
     def converse(self, steps, *flags):

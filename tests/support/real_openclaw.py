@@ -19,7 +19,7 @@ from warden.base.paths import Paths
 
 VERSION = "2026.9.6"
 NODE_VERSION = "24.16.0"
-_OFFLINE = {
+OFFLINE = {
     **dict.fromkeys(("DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR"), "1"),
     **dict.fromkeys(("OPENCLAW_NO_RESPAWN", "OPENCLAW_OFFLINE"), "1"),
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -53,7 +53,7 @@ class OpenClaw:
         self.config, self.workspace = home / ".openclaw/openclaw.json", home / ".openclaw/workspace"
         self.log = home.parent / "gateway.log"
         self._variables = {
-            **_OFFLINE,
+            **OFFLINE,
             "TMPDIR": str(home.parent),
             "NODE_COMPILE_CACHE": str(real_programs.FOLDER / "node-cache"),
         }

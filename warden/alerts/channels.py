@@ -1,8 +1,9 @@
-"""Turning alerts into one message, and handing it to the desktop or to apprise."""
+"""Turning alerts into one message, and handing it to the desktop, to a harness or to apprise."""
 
 import html
 import os
 import socket
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,11 @@ from typing import Any
 from rollback import process_runner
 from warden.alerts.alert import Alert, Kind
 from warden.alerts.targets import Target
+from warden.base.chat import for_chat
 
 SEND_SECONDS = 45
+CHAT_SECONDS = 180  # a harness is slow to start, the more so at low priority
+CHAT_LENGTH = 3500
 ALERTS_A_MESSAGE = 50
 POP_UP_LENGTH = 1000
 _STANDING = (Kind.UNWIRED, Kind.CANNOT_HEAL, Kind.SUPERVISOR_DOWN)
@@ -24,12 +28,26 @@ _APPLESCRIPT = (
 
 def send(target: Target, alerts: list[Alert]) -> str:
     """Deliver one message. Returns what went wrong, in words that hold nothing of the URL, or ""."""
+    try:
+        return _send(target, alerts)
+    except Exception as error:  # One of apprise's plugins may raise anything, and may quote the URL.
+        return f"sending raised {type(error).__name__}"
+
+
+def seconds_for(target: Target) -> float:
+    return CHAT_SECONDS if target.is_chat else SEND_SECONDS
+
+
+def _send(target: Target, alerts: list[Alert]) -> str:
     if target.is_desktop:
         return _pop_up(target.address, _subject(alerts), _body(alerts, dated=False))
+    title = f"warden{' digest' if target.delay else ''} on {socket.gethostname()}: {_subject(alerts)}"
+    if target.is_chat:
+        text = for_chat(_shortened(f"{title}\n{_body(alerts, dated=False)}", CHAT_LENGTH))
+        return _run([target.address, *target.arguments, text], target.variables, CHAT_SECONDS)
     services = apprise_services(target.address)
     if not services:
         return "apprise does not accept it"
-    title = f"warden{' digest' if target.delay else ''} on {socket.gethostname()}: {_subject(alerts)}"
     # A service would refuse a message that is too long at every retry.
     body = _shortened(_body(alerts, dated=True), min(service.body_maxlen for service in services))
     sent = services.notify(title=title, body=body, notify_type="warning", body_format="text")
@@ -77,7 +95,12 @@ def _pop_up(notifier: str, subject: str, body: str) -> str:
     else:
         # notify-send expands backslash escapes in the body, and the desktop reads it as markup.
         arguments = ["--app-name=warden", "--", title, html.escape(body, quote=False).replace("\\", "\\\\")]
-    status = process_runner.run([notifier, *arguments], os.environ, SEND_SECONDS).status
+    return _run([notifier, *arguments], {}, SEND_SECONDS)
+
+
+def _run(command: list[str], variables: Mapping[str, str], seconds: float) -> str:
+    """What it prints may quote a token, and so is left out."""
+    status = process_runner.run(command, {**os.environ, **variables}, seconds).status
     if status is None:
-        return f"no answer within {SEND_SECONDS} s"
-    return f"{name} exited with status {status}" if status else ""
+        return f"no answer within {seconds} s"
+    return f"{Path(command[0]).name} exited with status {status}" if status else ""

@@ -102,7 +102,7 @@ def send_detached(paths: Paths, policy: Policy) -> None:
 
 def _needs_sender(paths: Paths, policy: Policy) -> bool:
     with try_lock(paths.alerts_dir / LOCK_NAME, patience=0) as held:
-        outbox = Outbox(paths.alerts_dir, targets_of(policy))
+        outbox = Outbox(paths.alerts_dir, targets_of(paths, policy))
         any_new = outbox.address_new()
         if held:
             outbox.save()
@@ -110,15 +110,19 @@ def _needs_sender(paths: Paths, policy: Policy) -> bool:
         return (held or any_new) and outbox.seconds_until_due() <= 0
 
 
+def child_environment(paths: Paths) -> dict[str, str]:
+    """For a warden process that an agent's process starts: none of the agent's own variables."""
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | paths.environment()
+
+
 def _start_sender(paths: Paths, policy: Policy) -> subprocess.Popen[bytes]:
-    inherited = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     sender = subprocess.Popen(
         [sys.executable, "-I", "-m", "warden.alerts.sender"],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd="/",
-        env=inherited | paths.environment(),
+        env=child_environment(paths),
         start_new_session=True,
     )
     assert sender.stdin
@@ -128,7 +132,7 @@ def _start_sender(paths: Paths, policy: Policy) -> subprocess.Popen[bytes]:
 
 
 def _settings(policy: Policy) -> bytes:
-    names = ("alert_urls", "digest_urls", "digest_seconds", "desktop")
+    names = ("alert_urls", "digest_urls", "digest_seconds", "desktop", "alert_chat", "owners")
     return json.dumps({name: getattr(policy, name) for name in names}).encode()
 
 

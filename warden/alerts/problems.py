@@ -20,7 +20,7 @@ OVERDUE_SECONDS = 300
 
 def delivery_problems(paths: Paths, policy: Policy) -> list[str]:
     """This may load apprise, so it is not for the supervisor."""
-    outbox = Outbox(paths.alerts_dir, targets_of(policy))
+    outbox = Outbox(paths.alerts_dir, targets_of(paths, policy))
     problems, unproven = [], unproven_urls(paths, policy)
     for target in outbox.targets:
         queue = outbox.queues[target.key]
@@ -28,6 +28,11 @@ def delivery_problems(paths: Paths, policy: Policy) -> list[str]:
             problem = f"apprise does not accept it. Correct it in {paths.config_file}."
         elif queue.problem and target.is_desktop:
             problem = f"{queue.problem}. If there is none, set alerts.desktop = false in {paths.config_file}."
+        elif queue.problem and target.is_chat:
+            problem = (
+                f"{queue.problem}. {len(queue.waiting)} waiting; warden keeps trying. "
+                f"To stop that, set alerts.chat = false in {paths.config_file}."
+            )
         elif queue.problem:
             problem = f"{queue.problem}. {len(queue.waiting)} waiting; warden keeps trying."
         elif time.time() - outbox.due_at(target) > OVERDUE_SECONDS:
@@ -38,12 +43,21 @@ def delivery_problems(paths: Paths, policy: Policy) -> list[str]:
     return problems
 
 
+def no_route(paths: Paths, policy: Policy) -> str:
+    """What to tell the user if alerts have nowhere to go, or ""."""
+    if targets_of(paths, policy):
+        return ""
+    in_a_chat = ", or send your agent a direct message if it runs in a chat" * policy.alert_chat
+    return f"No alert is sent to anyone. Set alerts.urls in {paths.config_file}{in_a_chat}."
+
+
 def unproven_urls(paths: Paths, policy: Policy) -> list[Target]:
     """Those that apprise is not known to accept."""
     accepted = []
     with contextlib.suppress(WardenError, OSError, KeyError):
         accepted = (read_record(_record(paths)) or {})["accepted"]
-    return [each for each in targets_of(policy) if not each.is_desktop and each.key not in accepted]
+    urls = [each for each in targets_of(paths, policy) if not (each.is_desktop or each.is_chat)]
+    return [each for each in urls if each.key not in accepted]
 
 
 def record_accepted(paths: Paths, policy: Policy) -> None:
@@ -52,7 +66,8 @@ def record_accepted(paths: Paths, policy: Policy) -> None:
     if refused != unproven:
         with contextlib.suppress(OSError):  # status then asks apprise itself
             write_record(
-                _record(paths), {"accepted": [each.key for each in targets_of(policy) if each not in refused]}
+                _record(paths),
+                {"accepted": [each.key for each in targets_of(paths, policy) if each not in refused]},
             )
 
 

@@ -6,9 +6,10 @@ import signal
 import sys
 import threading
 import time
+from datetime import UTC, datetime
 
 from warden.alerts import channels, problems
-from warden.alerts.alert import Alert
+from warden.alerts.alert import Alert, Kind
 from warden.alerts.outbox import LOCK_NAME, Outbox
 from warden.alerts.targets import Target, targets_of
 from warden.base.locks import try_lock
@@ -26,14 +27,11 @@ class _Attempt(threading.Thread):
     def __init__(self, target: Target, names: list[str], alerts: list[Alert]) -> None:
         super().__init__(daemon=True)
         self.target, self.names, self._alerts = target, names, alerts
-        self.problem = f"no answer within {channels.SEND_SECONDS} s"
-        self._deadline = time.monotonic() + channels.SEND_SECONDS
+        self.problem = f"no answer within {channels.seconds_for(target)} s"
+        self._deadline = time.monotonic() + channels.seconds_for(target)
 
     def run(self) -> None:
-        try:
-            self.problem = channels.send(self.target, self._alerts) if self._alerts else ""
-        except Exception as error:  # A plugin may raise anything, and its message may quote the URL.
-            self.problem = f"sending raised {type(error).__name__}"
+        self.problem = channels.send(self.target, self._alerts) if self._alerts else ""
 
     @property
     def is_over(self) -> bool:
@@ -45,7 +43,7 @@ def deliver(paths: Paths, policy: Policy, stop: threading.Event | None = None) -
     # A sender that keeps the lock for longer than this wait will see our alerts itself.
     with try_lock(paths.alerts_dir / LOCK_NAME, patience=2) as held:
         if held:
-            _drain(Outbox(paths.alerts_dir, targets_of(policy)), paths, stop or threading.Event())
+            _drain(Outbox(paths.alerts_dir, targets_of(paths, policy)), paths, stop or threading.Event())
 
 
 def _drain(outbox: Outbox, paths: Paths, stop: threading.Event) -> None:
@@ -73,6 +71,18 @@ def _drain(outbox: Outbox, paths: Paths, stop: threading.Event) -> None:
         attempt.join(max(deadline - time.monotonic(), 0))
         if not attempt.is_alive():
             outbox.finish(attempt.target, attempt.names, attempt.problem)
+
+
+def try_each(paths: Paths, policy: Policy) -> dict[Target, str]:
+    """Send a test to every target at once, a digest's too, and store nothing. Returns what went wrong."""
+    now, text = datetime.now(UTC).isoformat(), "This is a test. warden's alerts reach you here."
+    alert = Alert("test", Kind.NOTICE, "test", "test", text, "", now, now)
+    attempts = [_Attempt(target, [], [alert]) for target in targets_of(paths, policy)]
+    for attempt in attempts:
+        attempt.start()
+    while not all(attempt.is_over for attempt in attempts):
+        time.sleep(TURN_SECONDS)
+    return {attempt.target: attempt.problem for attempt in attempts}
 
 
 def main() -> None:

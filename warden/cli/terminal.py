@@ -24,6 +24,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and wri
 Count = Annotated[int, typer.Option("--limit", "-n", min=1, help="Show at most this many, the newest last.")]
 Since = Annotated[str | None, typer.Option(metavar="DURATION", help="Only the last 8h, 7d and so on.")]
 
+UNASKED = "There is no terminal to ask on, so nothing was changed. Add --yes to go ahead."
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -89,7 +90,7 @@ def require_consent(question: str, yes: bool) -> None:
     if yes:
         return
     if not interactive():
-        raise UsageError("There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.")
+        raise UsageError(UNASKED)
     if not typer.confirm(question, default=True):
         raise WardenError("Nothing was changed.")
 

@@ -47,6 +47,7 @@ class Policy(NamedTuple):
     digest_urls: Annotated[Sequence[str], "alerts.digest_urls", "urls"] = []
     digest_seconds: Annotated[float, "alerts.digest_every", "duration"] = _DAY
     desktop: Annotated[bool, "alerts.desktop"] = True
+    alert_chat: Annotated[bool, "alerts.chat"] = True
     command_effects: Annotated[Tables, "effects.commands", "command effects"] = {}
     tool_effects: Annotated[Mapping[str, str], "effects.tools", "tool effects"] = {}
     agents: Annotated[Tables, "agents", "agents"] = {}

@@ -12,7 +12,7 @@ from typing import Any
 from standing_orders import Finding, Outcome, inspect
 from standing_orders.orders import healable
 from warden import orders, service
-from warden.alerts.problems import delivery_problems
+from warden.alerts.problems import delivery_problems, no_route
 from warden.base.text import show_duration
 from warden.harnesses.installed import wirings
 from warden.inventory import troubles
@@ -167,7 +167,9 @@ def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator
         for note in lost_settings.notes(situation):
             yield Row(note.cause, True, note.detail, note.remedy, warning=True)
     if problems := delivery_problems(situation.paths, situation.policy):
-        yield Row("alerts", True, " ".join(problems), warning=True)
+        yield Row("alerts", True, " ".join(problems), "`warden alerts --test` tries each route.", True)
+    elif situation.sites and (advice := no_route(situation.paths, situation.policy)):
+        yield Row("alerts", True, advice, warning=True)
     if detail := " ".join(situation.pause.sentences()):
         yield Row("pause", True, detail, "`warden resume` ends it.", warning=True)
     trouble = _supervisor_trouble(situation, answer) if situation.sites or answer else None

@@ -101,6 +101,12 @@ def answer(
             on_real_call()
             if moment in dialect.answers.notices_at:
                 verdict = _with_untold_alerts(verdict, event, situation.paths)
+    if event.channel:
+        from warden.hook import in_chat  # a call from a terminal does not pay for it
+
+        if is_real and moment is Moment.PROMPT:
+            in_chat.note_owners_chat(situation, event, fields)
+        verdict = in_chat.reworded(verdict)
     return _encoded(dialect.render(event, verdict))
 
 

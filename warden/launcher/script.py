@@ -40,6 +40,7 @@ _LAUNCHER = """\
 #!/bin/sh
 # warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
 # Every path is written out, since a project can set a hook's environment.
+[ "$2" = chat ] && export {environment} && exec {python} -I -m warden.cli.chat "$1"
 [ -f {client} ] && {python} -I -S {client} "$1" "$2" "${{3-}}" {arguments}
 [ $? = 42 ] && exit 0
 
@@ -91,6 +92,7 @@ def launcher_script(installation: Installation) -> bytes:
     }
     script = _LAUNCHER.format(
         name=LAUNCHER_NAME,
+        environment=" ".join(f"{name}={shlex.quote(value)}" for name, value in paths.environment().items()),
         arguments=shlex.join([*map(str, folders), *runtime.import_paths]),
         **{name: shlex.quote(word) for name, word in words.items()},
     )

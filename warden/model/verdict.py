@@ -20,6 +20,7 @@ class Verdict(NamedTuple):
     context: str = ""  # text to inject for the model
     notice: str = ""  # text to show to the user
     observed: tuple[str, ...] = ()  # for the log alone, such as what a gate in `observe` would have denied
+    question: str = ""  # why it asks, for the person who answers, where `reason` speaks to the model
 
     def as_observed(self) -> "Verdict":
         """What is left of this verdict when its gate only observes."""
@@ -48,4 +49,5 @@ def combine(verdicts: Iterable[Verdict]) -> Verdict:
         context="\n\n".join(verdict.context for verdict in given if verdict.context),
         notice="\n".join(verdict.notice for verdict in given if verdict.notice),
         observed=tuple(note for verdict in given for note in verdict.observed),
+        question=strictest.question,
     )

@@ -45,7 +45,7 @@ def test_a_message_names_a_profile_by_its_path(paths, monkeypatch):
     situation, subjects = cli.wire(), []
     work = Site("claude-2", "claude", str(paths.home / ".claude-work"))
     situation.installation._replace(sites=[*situation.sites, work]).save(paths)
-    monkeypatch.setattr(sender, "targets_of", lambda _: [Target("desktop", "the desktop", "true")])
+    monkeypatch.setattr(sender, "targets_of", lambda *_: [Target("desktop", "the desktop", "true")])
     monkeypatch.setattr(channels, "_pop_up", lambda _, subject, body: subjects.append(subject) or "")
     report(situation, "claude-2.answers", Finding("silent", "No answer."))
     sender.deliver(paths, situation.policy)

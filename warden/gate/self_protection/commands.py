@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command, split_arguments
+from warden.base.paths import LAUNCHER_NAME
 from warden.gate.context import Context
 from warden.gate.self_protection import adopted, folder_variables, service
 from warden.gate.self_protection.refusal import Refusal
@@ -43,6 +44,8 @@ def refusal(command: Command, context: Context) -> Refusal | None:
     program = command.program
     if program in _WARDEN:
         return _loosening(command, context)
+    if _speaks_as_owner(command, context):
+        return Refusal("to send `/warden` in the owner's name: only the owner's own message counts")
     if program in _INSTALLERS and _uninstalls(command):
         return Refusal("to uninstall warden's package: the guards run on it")
     if (
@@ -62,6 +65,15 @@ def refusal(command: Command, context: Context) -> Refusal | None:
                 f"to start {backticked(program)} with {backticked(switch)}: it would run without its hooks"
             )
     return None
+
+
+def _speaks_as_owner(command: Command, context: Context) -> bool:
+    """As the plugins relay it, or through a harness, which takes its command line for the owner's."""
+    texts = [word.text for word in command.arguments]
+    if command.program in context.agent_programs:
+        return any(re.search(r'(^|=|":\s*")\s*/warden\s', text) for text in texts)
+    is_launched = any(word.text.endswith(f"/{LAUNCHER_NAME}") for word in command.words[:2])
+    return command.program == "warden.cli.chat" or (is_launched and texts[-1:] == ["chat"])
 
 
 def _loosening(command: Command, context: Context) -> Refusal | None:

@@ -24,7 +24,7 @@ def judge(event: Event, context: Context) -> Verdict:
         refusal = _first(_refusals(event.tool, event.folder, context))
     except shell.LimitError as limit:
         refusal = Refusal(f"this command: it {limit}, so it cannot be checked", "Split it up")
-    return Verdict(Decision.DENY, NAME, refusal.reason) if refusal else ABSTAIN
+    return Verdict(Decision.DENY, NAME, refusal.reason(in_chat=bool(event.channel))) if refusal else ABSTAIN
 
 
 def _first(refusals: Iterator[Refusal | None]) -> Refusal | None:

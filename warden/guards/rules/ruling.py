@@ -56,7 +56,8 @@ class Ruling(NamedTuple):
                 verdicts[rule.id] = Verdict(context=f"Guard {guard}: {self._said(match)}")
             elif rule.then in ("deny", "ask") and event.moment is Moment.BEFORE_TOOL:
                 reason = f"Guard {guard}: {self._said(match)} {self._way_out(match, paths)}"
-                verdicts[rule.id] = Verdict(Decision(rule.then), f"guard {guard}", reason)
+                question = f"The guard {guard} asks first (rule {rule.id}). {rule.say.strip()}"
+                verdicts[rule.id] = Verdict(Decision(rule.then), f"guard {guard}", reason, question=question)
         return combine(verdicts.values())
 
     def keep(self, situation: Situation) -> Verdict:
@@ -70,7 +71,8 @@ class Ruling(NamedTuple):
         if verdict.decision is Decision.ABSTAIN:
             return verdict
         way_out = self._way_out(kept[0], situation.paths)
-        return verdict._replace(reason=f"{verdict.reason} The rule is {kept[0].rule.id}. {way_out}")
+        reason = f"{verdict.reason} The rule is {kept[0].rule.id}. {way_out}"
+        return verdict._replace(reason=reason, question=verdict.reason)
 
     def _said(self, match: Match) -> str:
         command = " ".join(word.text for word in match.step.command.words)
@@ -80,6 +82,9 @@ class Ruling(NamedTuple):
 
     def _way_out(self, match: Match, paths: Paths) -> str:
         line = f'`{match.rule.id} = "off"` under [rules] in {paths.portable(paths.config_file)}'
+        if self.event.channel:
+            pause = f"`/warden pause --guard {match.rule.id.partition('.')[0]} 15m`"
+            return f"The owner can send {pause} in this chat, or relax the rule for good with {line}."
         if match.rule.then != "deny" and harnesses.KNOWN.by_name[self.event.harness].answers.ask:
             return f"To stop being asked, put {line}."
         return f"The user can do this themselves, or relax the rule with {line}."

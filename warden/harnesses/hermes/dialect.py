@@ -6,11 +6,14 @@ import json
 import os
 import re
 import shlex
+from pathlib import Path
 from typing import Any
 
 from warden.harnesses import apply_patch
-from warden.harnesses.base_dialect import Dialect, Json, optional_text, required_text
+from warden.harnesses.base_dialect import Json, optional_text, required_text
 from warden.harnesses.base_replay import Step
+from warden.harnesses.chat_dialect import ChatDialect, Sending, approval_card
+from warden.harnesses.hermes import program
 from warden.harnesses.hermes.descriptor import HARNESS
 from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall
 from warden.model.verdict import Decision, Verdict
@@ -23,7 +26,7 @@ _HERMES_SPEAKS = re.compile(r"\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT:
 _QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
 
 
-class HermesDialect(Dialect):
+class HermesDialect(ChatDialect):
     def parse(self, moment: Moment, payload: Json) -> Event:
         platform, chat = optional_text(payload, "platform"), optional_text(payload, "chat_id")
         in_chat = platform not in (*_OWN_PLATFORMS, *_SCHEDULED_PLATFORMS, "subagent")
@@ -80,12 +83,23 @@ class HermesDialect(Dialect):
             # Without a key of its own, the user's "always" would cover the whole tool.
             call = json.dumps([event.tool.name, event.tool.arguments] if event.tool else None, sort_keys=True)
             key = f"warden:{hashlib.sha256(call.encode()).hexdigest()[:16]}"
-            return super().render(event, verdict) | {"rule_key": key, "otherwise": unasked}
+            card = approval_card(event.tool, verdict) if event.tool else reason
+            return super().render(event, verdict._replace(reason=card)) | {
+                "rule_key": key,
+                "otherwise": unasked,
+            }
         if verdict.decision is Decision.DENY and event.moment not in (Moment.BEFORE_TOOL, Moment.STOP):
             verdict = verdict._replace(context=f"{verdict.context}\n\n{reason}".strip())
             if event.moment is Moment.PROMPT:
                 verdict = verdict._replace(notice=f"{verdict.notice}\n{reason}".strip())
         return super().render(event, verdict)
+
+    def direct_message(self, event: Event, payload: Json, home: str) -> Sending | None:
+        if not (event.channel and _is_direct(payload)):
+            return None
+        root = program.root_of(Path(home))
+        profile = "default" if root == Path(home) else Path(home).name
+        return ["--profile", profile, "send", f"--to={event.channel}"], {HARNESS.home_variable: str(root)}
 
     def result_for(self, step: Step) -> dict[str, Any]:
         return {"result": step.output, "status": "error" if step.failed else "ok"}
@@ -98,8 +112,11 @@ def _speaker(payload: Json) -> Speaker:
     if platform in _SCHEDULED_PLATFORMS:
         return Speaker.SCHEDULE
     # Hermes has no owner flag. It takes direct messages only from those whom its owner has let in.
-    kind_of_chat = (optional_text(payload, "session_key") or "").split(":")[3:4]
-    return Speaker.OWNER if platform in _OWN_PLATFORMS or kind_of_chat == ["dm"] else Speaker.GUEST
+    return Speaker.OWNER if platform in _OWN_PLATFORMS or _is_direct(payload) else Speaker.GUEST
+
+
+def _is_direct(payload: Json) -> bool:
+    return (optional_text(payload, "session_key") or "").split(":")[3:4] == ["dm"]
 
 
 dialect = HermesDialect(HARNESS)

@@ -62,6 +62,7 @@ class HermesWiring(Wiring):
         files = {
             "link": paths.state_dir,
             "socket": paths.socket,
+            "launcher": paths.launcher,
             "fail_open": paths.fail_open_marker,
             "receipts": self._receipts,
             "last_call": self._last_call,

@@ -11,8 +11,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from standing_orders.document import lookup
-from warden.harnesses.base_dialect import Dialect, Json, object_in, optional_text
+from warden.harnesses.base_dialect import Json, object_in, optional_text
 from warden.harnesses.base_replay import Step
+from warden.harnesses.chat_dialect import ChatDialect, Sending, approval_card
 from warden.harnesses.openclaw.descriptor import HARNESS
 from warden.model.event import Event, Moment, Speaker, ToolCall, texts_in
 from warden.model.verdict import Decision, Verdict
@@ -24,10 +25,11 @@ _FAILURES = ("blocked", "error", "failed")
 # Some models leak the end of their own markup into a path, and OpenClaw takes it off.
 _STRAY_MARKUP = re.compile(r"</arg_value>>+$")
 _LONGEST_QUESTION = 512  # OpenClaw refuses to ask a longer one
+_PREFIXES_USERS = ("discord", "slack", "mattermost", "msteams")  # there, a bare id is a channel
 _SCHEDULES = ("cron", "heartbeat")
 
 
-class OpenClawDialect(Dialect):
+class OpenClawDialect(ChatDialect):
     mcp_name = "{}__{}"
 
     def parse(self, moment: Moment, payload: Json) -> Event:
@@ -78,9 +80,18 @@ class OpenClawDialect(Dialect):
 
     def sayable(self, event: Event, verdict: Verdict) -> Verdict:
         said = super().sayable(event, verdict)
-        return (
-            said._replace(reason=said.reason[:_LONGEST_QUESTION]) if said.decision is Decision.ASK else said
-        )
+        if said.decision is Decision.ASK and event.tool:
+            return said._replace(reason=approval_card(event.tool, verdict)[:_LONGEST_QUESTION])
+        return said
+
+    def direct_message(self, event: Event, payload: Json, home: str) -> Sending | None:
+        if event.service in ("", "webchat"):
+            return None
+        target = f"user:{event.sender}" if event.service in _PREFIXES_USERS else event.sender
+        variable = "OPENCLAW_CONFIG_PATH" if home.endswith((".json", ".json5")) else "OPENCLAW_STATE_DIR"
+        return ["message", "send", f"--channel={event.service}", f"--target={target}", "--message"], {
+            variable: home
+        }
 
     def payload(self, step: Step) -> dict[str, Any] | None:
         event, session = super().payload(step) or {}, step.conversation

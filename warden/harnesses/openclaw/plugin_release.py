@@ -24,13 +24,13 @@ ROUTE = "/warden/plugin"
 PROOF_PREFIX = "warden plugin "
 
 _SOURCE = Path(__file__).with_name("plugin")
-_SHIPPED = ("package.json", "openclaw.plugin.json", "index.js", "ask.js", "memory.js")
+_SHIPPED = ("package.json", "openclaw.plugin.json", "index.js", "ask.js", "memory.js", "command.js")
 _GENERATED = "installed.js"
 
 
 class PluginRelease:
     def __init__(self, paths: Paths, home: Path) -> None:
-        self._paths, self._name = paths, homes.release_name(home)
+        self._paths, self._home, self._name = paths, home, homes.release_name(home)
         self._store = rollback.Store(homes.store_folder(paths))
         self.link = self._store.release_link(self._name)
         self._alias = homes.plugin_link(paths, home)  # the config names this one
@@ -116,6 +116,7 @@ class PluginRelease:
             "commands": {moment: wired_command("openclaw", moment) for moment in Moment},
             "environment": {"HOME": str(paths.home), "PATH": os.defpath},
             "route": ROUTE,
+            "wiredHome": str(self._home),
         }
         digest = hashlib.sha256(b"\0".join([*files.values(), json.dumps(installed).encode()]))
         proof = PROOF_PREFIX + digest.hexdigest()[:16]

@@ -153,7 +153,7 @@ def test_it_asks_only_where_the_owner_really_is_asked(
     approval = SimpleNamespace(request_tool_approval=None, is_approval_bypass_active=lambda: yolo)
     monkeypatch.setitem(sys.modules, "tools.approval", approval)
     for _ in range(other_hooks):
-        hermes.register_hook("pre_tool_call", print)
+        hermes.register_hook("pre_tool_call", lambda **_: None)
     gate.verdicts[Moment.BEFORE_TOOL] = Verdict(Decision.ASK, reason="Sure?")
     hermes.prompt(platform=platform)
     answer = hermes.shell("make")

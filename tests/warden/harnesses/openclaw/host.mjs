@@ -12,6 +12,7 @@ for (const { hook, event, ctx } of hooks) {
     config,
     logger: { warn() {} },
     on: (name, handler) => (handlers[name] = handler),
+    registerCommand: ({ name, handler }) => (handlers[`/${name}`] = (_, ctx) => handler(ctx)),
     registerHttpRoute: ({ path, handler }) =>
       (handlers[path] = () => new Promise((end) => handler({}, { setHeader() {}, end }))),
   });
