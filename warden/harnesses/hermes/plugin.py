@@ -22,6 +22,8 @@ INSTALL: dict[str, Any] = {}
 _HOME = os.path.expanduser("~")  # read once: a later change to the environment moves nothing
 _FILES = {name: os.path.expanduser(path) for name, path in INSTALL.get("files", {}).items()}
 
+_WIRED_HOME = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
 _MOST_REMEMBERED = 4096
 _MOST_WAITING = 50
 _LAUNCHER_SECONDS = 15
@@ -35,7 +37,7 @@ Fields = dict[str, Any]
 def ask(moment: str, payload: Fields) -> Fields:
     if not os.path.islink(_FILES["link"]) and moment != "session-start":
         return {}  # warden is not installed here, as the wired command says at a session's start
-    request = json.dumps(payload, default=str).encode()
+    request = json.dumps(payload | {"wired_home": _WIRED_HOME}, default=str).encode()
     # A supervisor that hangs may have judged the call. Under the same id, nothing is spent twice.
     id = os.urandom(8).hex()
     try:
@@ -106,6 +108,7 @@ class Session:
 
         self.task, self.refusal, self.denials = hook.get("task_id"), "", set[str]()
         self.sent_back, self.accepted_reply = False, None
+        self.questions: dict[str, Fields] = {}  # by call, until the other hooks have had their say
         self.fields |= {
             "turn_id": hook.get("turn_id"),
             "platform": hook.get("platform") or context("PLATFORM"),
@@ -166,6 +169,7 @@ class Hooks:
         self._sessions: dict[str, Session] = {}  # by session id, by task id and by the chat's session key
         self._lock = threading.Lock()
         self._thread = threading.local()
+        self.asker = _guarded(self._put_question)
         self._typed: deque[str] = deque(maxlen=_MOST_WAITING)  # messages that could pass for a voice note
 
     def pre_gateway_dispatch(self, hook: Fields) -> None:
@@ -197,6 +201,7 @@ class Hooks:
             session, id, session.task, "agent_id" not in session.fields and session.fields["session_key"]
         )
         self._thread.session = session
+        self._ask_last()
         before, session.messages = session.messages, len(hook.get("conversation_history") or ())
         if "agent_id" not in session.fields and (before is None or session.messages < before):
             first = "startup" if hook.get("is_first_turn") else "resume"
@@ -218,7 +223,20 @@ class Hooks:
             answer = {"action": "block", "message": answer["otherwise"]}
         if answer.get("action") == "block":
             session.denials.add(answer["message"])
-        return _pick(answer, "action", "message", "rule_key") if "action" in answer else None
+            return _pick(answer, "action", "message")
+        if answer.get("action") == "approve" or session.questions:
+            session.questions[_call(hook)] = _pick(answer, "action", "message", "rule_key")
+        return None
+
+    def _put_question(self, hook: Fields) -> Fields | None:
+        """Hermes obeys the first hook that answers. So a block comes early, and a question last."""
+        questions = self._session(hook).questions
+        return (questions and questions.get(_call(hook))) or None
+
+    def _ask_last(self) -> None:
+        with contextlib.suppress(Exception):  # a new list, as another turn may be going through the old one
+            hooks = self._context._manager._hooks
+            hooks["pre_tool_call"] = sorted(hooks["pre_tool_call"], key=lambda each: each is self.asker)
 
     def post_tool_call(self, hook: Fields) -> None:
         session = self._session(hook)
@@ -317,14 +335,82 @@ class Hooks:
                 del self._sessions[next(iter(self._sessions))]
 
     def _can_ask(self) -> bool:
-        """Under --yolo Hermes approves unasked. And a question would cancel another hook's block."""
+        """Under --yolo Hermes approves unasked. And a question would cancel a later hook's block."""
         with contextlib.suppress(Exception):
             return (
                 hasattr(sys.modules["tools.approval"], "request_tool_approval")
                 and _internal("tools.approval", "is_approval_bypass_active") is False
-                and len(self._context._manager._hooks["pre_tool_call"]) == 1
+                and self._context._manager._hooks["pre_tool_call"][-1] is self.asker
             )
         return False
+
+
+class ChatCommand:
+    """`/warden`. Hermes gives a command's handler no sender, so the message is swapped for a ticket."""
+
+    def __init__(self) -> None:
+        self._tickets: dict[str, Fields] = {}
+
+    def pre_gateway_dispatch(self, hook: Fields) -> Fields | None:
+        event, gateway = hook["event"], hook["gateway"]
+        with contextlib.suppress(Exception):
+            self._answer_while_busy(gateway, gateway._adapter_for_source(event.source))
+        if event.get_command() != "warden":
+            return None
+        # Hermes has yet to turn strangers away, and their tickets are never used.
+        self._tickets = dict(list(self._tickets.items())[-100:])
+        self._tickets[ticket := os.urandom(16).hex()] = self._payload(event)
+        return {"action": "rewrite", "text": f"/warden {ticket}"}
+
+    async def handle(self, text: str) -> str:
+        if payload := self._tickets.pop(text, None):
+            return await self._relay(payload)
+        if "gateway.run" in sys.modules:
+            return "warden cannot tell who sent that, so nothing was done."
+        return await self._relay({"platform": "cli", "prompt": text})
+
+    def _answer_while_busy(self, gateway: Any, adapter: Any) -> None:
+        """During a turn Hermes would hand a plugin's command to the model, as it does any message."""
+        if getattr(adapter, "warden_answers", False):
+            return
+        usual = adapter._busy_session_handler
+
+        async def handler(event: Any, *more: Any) -> Any:
+            if (
+                event.get_command() != "warden"
+                or event.internal
+                or not gateway._is_user_authorized(event.source)
+            ):
+                return await usual(event, *more)
+            refusal = gateway._check_slash_access(event.source, "warden")
+            thread = {"thread_id": event.source.thread_id} if event.source.thread_id else None
+            await adapter.send(
+                event.source.chat_id, refusal or await self._relay(self._payload(event)), metadata=thread
+            )
+            return True
+
+        adapter.set_busy_session_handler(handler)
+        adapter.warden_answers = True
+
+    def _payload(self, event: Any) -> Fields:
+        source, platform = event.source, event.source.platform.value
+        sender = {"platform": platform, "sender_id": source.user_id, "chat_id": source.chat_id}
+        return sender | {
+            "session_key": f"agent:main:{platform}:{source.chat_type}",
+            "prompt": event.get_command_args(),
+        }
+
+    async def _relay(self, payload: Fields) -> str:
+        import asyncio  # Hermes has it loaded, and warden's probe does not need it
+
+        command = ["/bin/sh", _FILES["launcher"], "hermes", "chat"]
+        given = json.dumps(payload | {"wired_home": _WIRED_HOME}).encode()
+        done = await asyncio.to_thread(subprocess.run, command, input=given, capture_output=True, cwd="/")
+        return done.stdout.decode() or "warden gave no answer. On the agent's machine, run `warden status`."
+
+
+def _call(hook: Fields) -> str:
+    return repr(_pick(hook, "tool_name", "tool_call_id", "args"))
 
 
 def _pick(fields: Fields, *names: str) -> Fields:
@@ -359,7 +445,7 @@ def _guarded(method: Callable[[Fields], Any]) -> Callable[..., Any]:
         try:
             return method(hook)
         except Exception as error:
-            closed = method.__name__ == "pre_tool_call"
+            closed = method.__name__ in ("pre_tool_call", "_put_question")
             return (_broken(f"its plugin raised {type(error).__name__}") or None) if closed else None
 
     return callback
@@ -370,6 +456,10 @@ def register(context: Any) -> None:
     for name in vars(Hooks):
         if not name.startswith("_"):
             context.register_hook(name, _guarded(getattr(hooks, name)))
+    context.register_hook("pre_tool_call", hooks.asker)
+    command = ChatCommand()
+    context.register_hook("pre_gateway_dispatch", _guarded(command.pre_gateway_dispatch))
+    context.register_command("warden", command.handle, description="Status, alerts, pause, resume and undo")
     with contextlib.suppress(OSError):
         _leave_receipt()
     # warden vouches for this file alone, so no compiled copy is left to be run in its place.

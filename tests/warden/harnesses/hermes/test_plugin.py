@@ -1,5 +1,6 @@
 """The installed plugin, against a real socket whose gate is scripted, and against the real launcher."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -143,7 +144,7 @@ def test_a_block_at_stop_forces_a_revision_where_it_can_and_is_added_to_the_repl
     [
         (False, 0, "cli", "approve"),
         (True, 0, "cli", "block"),
-        (False, 1, "cli", "block"),
+        (False, 1, "cli", "approve"),
         (False, 0, "irc", "block"),
     ],
 )
@@ -159,6 +160,24 @@ def test_it_asks_only_where_the_owner_really_is_asked(
     answer = hermes.shell("make")
     assert answer["action"] == action
     assert ("cannot ask" in answer["message"]) == (action == "block")
+
+
+def test_a_question_cancels_no_other_hooks_block_and_covers_only_its_own_call(hermes, gate, monkeypatch):
+    approval = SimpleNamespace(request_tool_approval=None, is_approval_bypass_active=lambda: False)
+    monkeypatch.setitem(sys.modules, "tools.approval", approval)
+    block = {"action": "block", "message": "the user's own hook says no"}
+    hermes.register_hook("pre_tool_call", lambda args, **_: block if args["command"] == "rm a" else None)
+    gate.verdicts[Moment.BEFORE_TOOL] = Verdict(Decision.ASK, reason="For the model.", question="Sure?")
+    hermes.prompt()
+    assert hermes.shell("rm a") == block
+    assert hermes.shell("make")["message"] == "The agent wants to run `make`. Sure?"
+    gate.verdicts.clear()
+    assert hermes.shell("make") is hermes.shell("ls") is None
+
+
+def test_in_a_gateway_the_command_does_nothing_without_a_sender(hermes, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gateway.run", SimpleNamespace())
+    assert "nothing was done" in asyncio.run(hermes.commands["warden"]("pause 1h"))
 
 
 def test_a_home_too_long_for_a_socket_still_reaches_the_supervisor_without_a_chdir(home, monkeypatch):

@@ -176,7 +176,7 @@ def test_the_socket_is_asked_without_the_launcher(paths):
     paths.launcher.write_text("")
     with gate(at(Moment.BEFORE_TOOL, decision=Decision.ASK, reason="sure?")):
         [answer] = play([shell("true")])["before_tool_call"]
-    assert answer["requireApproval"]["description"] == "sure?"
+    assert answer["requireApproval"]["description"] == "The agent wants to run `true`. sure?"
 
 
 @pytest.mark.parametrize("supervisor", [contextlib.nullcontext, lambda: gate(lambda event: 1 / 0)])
@@ -255,3 +255,17 @@ def test_it_waits_for_a_long_guard_and_runs_it_once(home, supervised, seconds):
         answers = play([{"hook": "before_agent_finalize", "event": {}, "ctx": {"sessionKey": "s"}}])
     assert "tests fail" in answers["before_agent_finalize"][0]["reason"]
     assert (home / "runs").read_text() == "\n"
+
+
+@pytest.mark.parametrize(
+    ("ctx", "is_owner"),
+    [
+        ({"channel": "telegram", "senderId": "1001"}, True),
+        ({"channel": "telegram", "senderId": "2002"}, False),
+        ({"channel": "webchat", "senderId": "ui", "gatewayClientScopes": ["operator.admin"]}, True),
+        ({"channel": "webchat", "senderId": "ui", "gatewayClientScopes": ["operator.write"]}, False),
+    ],
+)
+def test_the_command_is_for_the_owner(ctx, is_owner):
+    [reply] = play([{"hook": "/warden", "ctx": {**ctx, "config": OWNERS}}])["/warden"]
+    assert ("`/warden status`" if is_owner else "nothing was done") in reply["text"]

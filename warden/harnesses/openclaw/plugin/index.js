@@ -1,6 +1,7 @@
 // warden's plugin for OpenClaw. It decides nothing: it carries hooks to warden and answers back.
 import os from "node:os";
 import { ask, LONG_DEADLINE_MS } from "./ask.js";
+import { command } from "./command.js";
 import installed from "./installed.js";
 import { noteReceived, noteWritten, originOf, runOf, sessionOf, takeMessageId, takeUnheard } from "./memory.js";
 
@@ -32,6 +33,7 @@ export default {
         ctx: { sessionKey, runId, agentId, channelId, requester },
         origin: { ...run.origin, ...sender, rootSessionKey: session.root },
         home: os.homedir(),
+        wired_home: installed.wiredHome,
       });
       if (answer.context) session.context = [...session.context.slice(-19), answer.context];
       if (answer.systemMessage && !run.notices.includes(answer.systemMessage)) {
@@ -146,6 +148,8 @@ export default {
     on("after_compaction", (_, ctx) => {
       sessionOf(ctx.sessionKey).compacted = true;
     });
+
+    api.registerCommand(command);
 
     // The gateway's own health checks pass without this plugin. The route needs no login, so it says little.
     api.registerHttpRoute({
