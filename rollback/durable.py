@@ -11,11 +11,14 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 TEMPORARY_SUFFIX = ".warden-tmp"
 # From this many paths on, one flush of the whole file system is cheaper than a flush for each.
 _MANY = 64
+
+_is_scratch = ContextVar("is_scratch", default=False)
 
 
 class WriteError(OSError):
@@ -40,6 +43,16 @@ def writing(path: Path | str) -> Iterator[None]:
         raise
     except OSError as error:
         raise WriteError(error.errno, error.strerror, str(path)) from error
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[None]:
+    """Within the block, this thread writes only what is thrown away, so it does not wait for the disk."""
+    token = _is_scratch.set(True)
+    try:
+        yield
+    finally:
+        _is_scratch.reset(token)
 
 
 def write(path: Path, data: bytes, mode: int = 0o600) -> None:
@@ -315,6 +328,8 @@ def _write_all(descriptor: int, data: bytes) -> None:
 
 
 def sync_file(descriptor: int) -> None:
+    if _is_scratch.get():
+        return
     if sys.platform == "darwin":
         # On macOS, fsync does not flush the drive's cache. Not every file system has the stronger call.
         with contextlib.suppress(OSError):

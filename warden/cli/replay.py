@@ -91,8 +91,10 @@ class _Progress:
 def _print_turn(turn: dict[str, Any]) -> None:
     say(f"{local_time(turn['time'])}  {turn['harness']}  {_one_line(turn['transcript'])}", bold=True)
     _print_field("prompt", turn["prompt"] or "(none was typed)")
+    cause = None
     for each in turn["objections"]:
-        if cause := each["cause"]:
+        if each["cause"] not in (None, cause):
+            cause = each["cause"]
             _print_field("earlier", f"{cause['prompt']} ({local_time(cause['time'])})")
         who = " (a sub-agent)" if each["agent"] else ""
         more = f" (and {each['count'] - 1} more)" if each["count"] > 1 else ""

@@ -80,7 +80,7 @@ def entries_in(
             size, entry = len(line), None
             if size < LONGEST_LINE:
                 with contextlib.suppress(ValueError, RecursionError):
-                    entry = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
+                    entry = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
             else:
                 while line and not line.endswith(b"\n"):
                     size += len(line := stream.readline(_PIECE))

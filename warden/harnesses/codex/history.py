@@ -24,12 +24,16 @@ class CodexHistory(History):
         self._turn: str | None = None
         self._calls: dict[str, dict[str, Any]] = {}  # this turn's
         self._reply: str | None = None  # the agent's last message, until its turn has ended
+        self._own_from = 0  # a sub-agent's rollout begins with a copy of its parent's
 
     def read(self, entry: Entry) -> Iterator[Past]:
+        if entry.get("ordinal", self._own_from) < self._own_from:
+            return
         given = entry["payload"]
         match entry["type"], given:
             case "session_meta", {"id": str(id)} if not self.conversation:  # a fork has its origin's too
                 self.conversation, self.folder = id, given.get("cwd", "")
+                self._own_from = given.get("subagent_history_start_ordinal") or 0
                 match given.get("source"):
                     case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
                         self.conversation, self.agent = given.get("session_id") or parent, {"agent_id": id}
@@ -78,7 +82,7 @@ class CodexHistory(History):
         match item:
             case {"type": "function_call", "name": name} if name not in _UNHOOKED:
                 space = item.get("namespace") or ""
-                name = f"{space.removesuffix('__')}__{name}" if space.startswith("mcp__") else name
+                name = f"{space.removesuffix('__')}__{name}" if space.startswith("mcp__") else space + name
                 yield self._before(item["call_id"], name, json.loads(item["arguments"]))
             case {"type": "custom_tool_call", "name": name} if name not in _UNHOOKED:
                 yield self._before(item["call_id"], name, item["input"])

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ from warden.state.situation import Situation
 Json = dict[str, Any]
 
 _OBSERVED = re.compile(r"([\w-]+) (would (?:deny|ask)): (.*)", re.DOTALL)
+_QUOTED = re.compile(r'"([^"]+)"')
+_MOST_CAUSES = 32
 
 
 @dataclasses.dataclass
@@ -80,7 +82,8 @@ class Replay:
     def _play(self, conversation: Conversation, judge_for: Callable[[Path], Judge]) -> Iterator[Json]:
         main, began_in, judge = conversation.main, "", None
         turn = _Turn(time=main.began, key=hash((main.began, main.conversation, *main.agent.values())))
-        causes: dict[str, _Turn] = {}  # by gate: the last prompt at which it had something to say
+        # By gate: the last prompts at which it had something to say.
+        causes: dict[str, deque[_Turn]] = defaultdict(lambda: deque(maxlen=_MOST_CAUSES))
         denied: set[str | None] = set()
         for past in conversation.calls(self._on_line):
             if not (event := self._event(past, conversation, began_in)):
@@ -96,7 +99,7 @@ class Replay:
             if is_typed:
                 yield from self._finish(turn, conversation, began_in)
                 turn = _Turn(event.prompt or "", past.time, hash((event.turn or past.time, event.prompt)))
-            with clock.set_to(past.time):
+            with clock.set_to(past.time), durable.scratch():
                 opinions = judge.opinions(event, context, began_in)
             turn.steps += not event.agent_id
             is_new = turn.steps > self._steps_played.get(turn.key, 0) or bool(event.agent_id)
@@ -105,11 +108,11 @@ class Replay:
             self.totals.calls += counts and event.moment is Moment.BEFORE_TOOL
             for opinion in opinions:
                 if is_typed and (opinion.verdict.notice or opinion.verdict.context):
-                    causes[opinion.by] = turn
+                    causes[opinion.by].append(turn)
                 if event.moment is Moment.BEFORE_TOOL and opinion.verdict.decision is Decision.DENY:
                     denied.add(event.tool and event.tool.id)
                 if counts:
-                    self._note(opinion, event, past.time, turn, causes.get(opinion.by, turn))
+                    self._note(opinion, event, past.time, turn, causes[opinion.by])
         yield from self._finish(turn, conversation, began_in)
 
     def _event(self, past: Past, conversation: Conversation, began_in: str) -> Event | None:
@@ -127,7 +130,7 @@ class Replay:
             invocation=id,
         )
 
-    def _note(self, opinion: Opinion, event: Event, time: float, turn: _Turn, cause: _Turn) -> None:
+    def _note(self, opinion: Opinion, event: Event, time: float, turn: _Turn, causes: deque[_Turn]) -> None:
         verdict = opinion.verdict
         said = [found.groups() for found in map(_OBSERVED.match, verdict.observed) if found]
         if verdict.decision is not Decision.ABSTAIN:
@@ -137,7 +140,7 @@ class Replay:
         )
         for gate, decision, reason in said:
             if (key := (gate, opinion.rule, decision)) not in turn.objections:
-                subject = _subject(event)
+                subject, cause = _subject(event), _cause_of(reason, causes) or turn
                 turn.objections[key] = {
                     "time": timestamp(time),
                     "moment": event.moment.value,
@@ -173,6 +176,13 @@ class Replay:
             "objections": list(turn.objections.values()),
         }
         turn.objections.clear()
+
+
+def _cause_of(reason: str, causes: deque[_Turn]) -> _Turn | None:
+    """A gate quotes the words that bind it. Its later remarks may be only reminders."""
+    words = quoted[1].rstrip("…") if (quoted := _QUOTED.search(reason)) else ""
+    having = (turn for turn in reversed(causes) if words in " ".join(turn.prompt.split()))
+    return next(having, causes[-1] if causes else None)
 
 
 def _prompt_of(turn: _Turn) -> Json:
