@@ -6,7 +6,7 @@ import time
 import uuid
 
 from warden.base.paths import Paths
-from warden.coordination import notes
+from warden.coordination import notes, verdicts
 from warden.coordination.runs import RunLogs
 from warden.hook.answer import answer
 from warden.state.situation import Situation
@@ -43,7 +43,7 @@ def call(command, session="a", moment="before-tool", id=None, **fields):
 def say(words, session="a", folder="books", **fields):
     """Returns the id of the prompt's entry."""
     send("prompt", session, folder, prompt=words, prompt_id=uuid.uuid4().hex, **fields)
-    return logs().latest(1)[0]["id"]
+    return verdicts.latest(logs().all(), 1)[0]["id"]
 
 
 def note(type, text, run="claude-a", name=None, **parts):

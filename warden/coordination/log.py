@@ -124,6 +124,14 @@ class Log:
                 return self.entry_at(start + at)
         return None
 
+    def holds_any(self, texts: tuple[bytes, ...]) -> bool:
+        size, overlap = os.fstat(self._descriptor).st_size, max(map(len, texts))
+        for start in range(0, size, _LONGEST_READ_BYTES):
+            data = os.pread(self._descriptor, min(_LONGEST_READ_BYTES + overlap, size), start)
+            if any(text in data for text in texts):
+                return True
+        return False
+
     def find_recent(self, id: str) -> Entry | None:
         """Call it under the lock."""
         end = os.fstat(self._descriptor).st_size

@@ -5,12 +5,12 @@ A run belongs for life to the workstream in which it began, and a sub-agent to t
 
 import contextlib
 import functools
-import itertools
 import json
+import math
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -52,17 +52,20 @@ class RunLogs:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def all(self) -> list[Run]:
+    def all(self, since: float = -math.inf) -> list[Run]:
         """The last to be written comes first."""
         directory.check_format(self.root)
         runs = []
         for folder in directory.listing(self.root, "runs"):
             workstream = unquote(folder.name)
             for file in directory.listing(self.root, "runs", folder.name):
-                if file.name.endswith(_SUFFIX) and file.is_file():
-                    with contextlib.suppress(FileNotFoundError):
-                        status, id = file.stat(), file.name.removesuffix(_SUFFIX)
-                        runs.append(Run(id, workstream, file.path, status.st_mtime, status.st_size))
+                try:
+                    status = file.stat()
+                except FileNotFoundError:
+                    continue
+                if status.st_mtime >= since and file.name.endswith(_SUFFIX) and file.is_file():
+                    id = file.name.removesuffix(_SUFFIX)
+                    runs.append(Run(id, workstream, file.path, status.st_mtime, status.st_size))
         return sorted(runs, key=lambda run: (-run.changed, run.id))
 
     def find(self, run: str, likely_workstream: str | None = None) -> Path | None:
@@ -131,17 +134,6 @@ class RunLogs:
             kept = {key: stored[key] for key in ("workstream", "root", "transcript", "conversation")}
             directory.write(self.root, self._origin_file(run), encode_record(kept))
         return stored
-
-    def latest(self, count: int, wanted: Callable[[Entry], bool] = lambda entry: True) -> list[Entry]:
-        """The last `count` verdicts of all runs, oldest first. Logs too old to matter are not read."""
-        newest: list[Entry] = []
-        for run in self.all():
-            if len(newest) >= count and run.changed + 1 < seconds_of(newest[0]):
-                break
-            verdicts = (each for each in newest_first(run.file) if "moment" in each and wanted(each))
-            entries = {entry["id"]: entry for entry in itertools.islice(verdicts, count)}
-            newest = sorted([*newest, *reversed(entries.values())], key=seconds_of)[-count:]
-        return newest
 
     def _begin(self, run: str, workstream: str, patience: float) -> Path:
         # The lock keeps two first events, from two folders, from giving one run two logs.

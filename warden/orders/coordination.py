@@ -11,7 +11,7 @@ from pathlib import Path
 from standing_orders import Finding, Order, order
 from standing_orders.deadlines import LONG_PATIENCE_SECONDS, isolated, with_deadline
 from warden.base.errors import WardenError
-from warden.coordination import directory, pruning, views
+from warden.coordination import directory, pruning, verdicts, views
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.orders.present import is_at_home
 from warden.state.situation import Situation
@@ -90,6 +90,7 @@ def _pruning(situation: Situation) -> Order:
         if is_usable(root) and not situation.paused:
             kinds = [kind for gate in GATES for kind in gate.stores]
             pruning.prune(root, policy.logs_seconds, policy.logs_bytes, kinds)
+            verdicts.runs_since(root, 0, objected=True)  # so that `log --denied` has few logs left to search
 
     return order(
         "coordination.pruning",

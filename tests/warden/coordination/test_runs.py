@@ -23,6 +23,7 @@ from warden.coordination.memory.consolidation import consolidate
 from warden.coordination.recall import recall
 from warden.coordination.runs import RunLogs
 from warden.coordination.state import StateRecord
+from warden.coordination.verdicts import latest
 from warden.model.event import Event, Moment
 from warden.model.verdict import ABSTAIN
 
@@ -37,7 +38,7 @@ def test_each_entry_has_a_type_and_points_to_its_source():
     assert [each["type"] for each in logged] == ["verdict", "prompt", "verdict", "output", "decision"]
     assert logged[2]["source"] == {"conversation": "a", "turn": "turn-1", "call": "call-1"}
     assert (logged[3]["subject"], logged[4]["source"]["turn"]) == ("It balances.", "turn-1")
-    assert len(logs().latest(10)) == 4
+    assert len(latest(logs().all(), 10)) == 4
 
 
 @settings(max_examples=40)

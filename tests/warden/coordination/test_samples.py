@@ -9,6 +9,7 @@ from tests.support.coordination import call, logs, situation
 from warden.coordination import views
 from warden.coordination.memory.consolidation import consolidate
 from warden.coordination.memory.standing import standings
+from warden.coordination.verdicts import latest
 from warden.gate.orientation import packet
 from warden.orders import overview
 
@@ -25,7 +26,7 @@ def test_a_run_of_format_1_goes_on_and_is_oriented(root):
     assert (found["contract"]["pinned"], found["state"]["text"]) == ("PandaDoc", "3 of 5 accounts reconciled")
     assert found["handoff"]["questions"] == ["Which rate applies to Zoë?"]
     assert packet.for_run(root, situation().policy, "claude-a.helper")["available"]
-    assert [entry["subject"] for entry in logs().latest(9, lambda entry: entry["tool"])] == ["ls", "ls"]
+    assert [entry["subject"] for entry in latest(logs().all(), None) if entry["tool"]] == ["ls", "ls"]
 
 
 def test_the_memory_and_the_cursor_of_format_1_are_read(root):
