@@ -1,5 +1,6 @@
 """Each harness's rules for which hooks it calls, as data."""
 
+import functools
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -130,5 +131,6 @@ def own_name(word: str, known: Collection[str], synonyms: Collection[str]) -> st
     return next((name for name in candidates if name in known), None)
 
 
+@functools.lru_cache(maxsize=1024)
 def folded(word: str) -> str:
     return word.lower().replace("_", "").replace("-", "").strip()

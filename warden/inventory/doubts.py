@@ -12,6 +12,10 @@ from warden.inventory.model import Hook
 BUILT = re.compile(r"/(?:node_modules|\.?venv|vendor|dist|build|target|out)/|\.local\.")
 _PLACEHOLDER = re.compile(r"\{\{|<[\w-]+>|__[A-Z_]+__|/path/to/")
 _INSTALLED_ELSEWHERE = re.compile(r"~/|\$\{?HOME\b")
+_SET_UP_IN = (".", "scripts", "bin", ".claude", ".devcontainer")
+_SET_UP = re.compile(r"(?i)setup|install|bootstrap|init|post-?create|(?:make|just|task)file|package\.json")
+_CHMOD = re.compile(r"(?m)^.*chmod (?:-R )?(?:[ua]?\+x|7\d\d) .*")
+_MAKES = re.compile(r"(?:\b(?:cp|ln|curl|wget) |\bcat +>).*")
 _LARGEST = 100_000
 
 
@@ -30,12 +34,14 @@ def may_be_made(root: Path, file: Path) -> bool:
         or _PLACEHOLDER.search(inside)
         or (file.parent.name == "bin" and not file.suffix)
         or _is_ignored(root, file)
+        or any(file.name in line for text in _set_up(root) for line in _MAKES.findall(text))
     )
 
 
-def sets_modes(hook: Hook) -> bool:
-    """Whether this hook or one beside it runs `chmod`."""
-    return bool(re.search(rb"chmod (?:-R )?(?:[ua]?\+x|7\d\d) ", launch.head_of(hook.file, _LARGEST) or b""))
+def may_be_made_executable(hook: Hook, file: Path, root: Path | None) -> bool:
+    """By a hook beside this one, or by the set-up script of the repository at `root`."""
+    texts = [_text(hook.file), *(_set_up(root) if root else ())]
+    return any(_is_about(line, file) for text in texts for line in _CHMOD.findall(text))
 
 
 def is_template(hook: Hook) -> bool:
@@ -53,11 +59,26 @@ def is_template(hook: Hook) -> bool:
     return bool(elsewhere) or _is_ignored(hook.project, hook.project / f".{hook.harness}/settings.json")
 
 
+def _set_up(root: Path) -> list[str]:
+    """The scripts that someone may run once in a new clone."""
+    return [
+        _text(file) for folder in _SET_UP_IN for file in (root / folder).glob("*") if _SET_UP.match(file.name)
+    ]
+
+
+def _is_about(line: str, file: Path) -> bool:
+    return file.name in line or bool(re.search(rf"(?<!\w){re.escape(file.parent.name)}\W*(?:\*|\s|$)", line))
+
+
+def _text(file: Path) -> str:
+    return os.fsdecode(launch.head_of(file, _LARGEST) or b"")
+
+
 def _is_ignored(root: Path, file: Path) -> bool:
     """Whether a .gitignore may name it. Then each clone is meant to make its own."""
     for folder in (folder for folder in file.parents if folder.is_relative_to(root)):
         inside = f"/{file.relative_to(folder)}"
-        for line in os.fsdecode(launch.head_of(folder / ".gitignore", _LARGEST) or b"").splitlines():
+        for line in _text(folder / ".gitignore").splitlines():
             name = line.strip().rstrip("/")
             pattern = name if name.startswith("/") else f"*/{name.removeprefix('**/')}"
             if name and (fnmatch(inside, pattern) or fnmatch(inside, f"{pattern}/*")):

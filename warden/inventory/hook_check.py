@@ -7,6 +7,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from warden import harnesses
 from warden.analysis import launch
@@ -36,7 +37,7 @@ class HookCheck:
         readings = {} if machine.readings is None else machine.readings
         how = [hook.handler.get(name) for name in ("command", "args", "shell")]
         if (key := repr((hook.harness, how, self.surroundings))) not in readings:
-            readings[key] = self._read()
+            readings[key] = self._read(readings)
         self.reading: Reading = readings[key]
 
     def files(self) -> Iterator[Path]:
@@ -68,7 +69,7 @@ class HookCheck:
             variables |= dict.fromkeys(self.protocol.plugin_variables, str(hook.plugin_root))
         return variables
 
-    def _read(self) -> Reading:
+    def _read(self, parsed: dict[str, Any]) -> Reading:
         handler = self.hook.handler
         command, arguments = handler.get("command"), handler.get("args")
         if (
@@ -79,15 +80,15 @@ class HookCheck:
             return Reading([Source("", opaque=True)])
         if isinstance(arguments, list) and self.hook.harness == "claude":
             return read_command(
-                [self._filled(str(word)) for word in (command, *arguments)], self.surroundings
+                [self._filled(str(word)) for word in (command, *arguments)], self.surroundings, parsed
             )
         if self.hook.harness == "hermes":  # it splits the command itself
             with contextlib.suppress(ValueError):
                 words = shlex.split(re.sub(r"^~(?=/)", lambda _: self.variables["HOME"], command))
-                return read_command(words, self.surroundings._replace(project=None))
+                return read_command(words, self.surroundings._replace(project=None), parsed)
         if self.hook.plugin_root and self.protocol.quotes_variables:
             command = command.replace("${/}", "/").replace("${pathSeparator}", "/")
-        return read_command(command, self.surroundings)
+        return read_command(command, self.surroundings, parsed)
 
     def _filled(self, word: str) -> str:
         """Without a shell, only the harness's own placeholders are replaced."""

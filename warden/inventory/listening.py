@@ -84,19 +84,21 @@ def _name_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
 
 def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Fault]:
     code, hook = check.reading.code, check.hook
+    # What a script only passes on may go to a log, beside much else.
+    to_decide = is_guard or any(source.file for source in check.reading.sources)
     if "tool_input" not in code:
         keys = _JQ_READS.findall(code)
         for name in _PARSED.findall(code):
             keys += re.findall(rf"""\b{name}(?:\??\.|\.get\(["']|\[["'])({_MISPLACED})\b""", code)
         if keys and not re.search(r"tool_response|transcript_path", code):
             detail = f"It looks for `{keys[0]}`, but {check.title} sends `tool_input`, {outcome}."
-            needs = relies_on(code, rf"""[."'](?:{"|".join(keys)})\b""", to_decide=is_guard)
+            needs = relies_on(code, rf"""[."'](?:{"|".join(keys)})\b""", to_decide=to_decide)
             yield Fault("payload-key", detail, "Read `tool_input.command` or `tool_input.file_path`.", needs)
     elif hook.harness == "codex" and "file_path" in code and not re.search(r"\bcommand\b(?! -v)|patch", code):
         if re.fullmatch(r"(?:(?:Edit|Write|MultiEdit|apply_patch)\|?)+", str(hook.matcher).strip("^()$")):
             detail = f"It looks for `file_path`, but Codex sends an edit as a patch, {outcome}."
             fix = "Take the paths from the patch in `tool_input.command`."
-            yield Fault("payload-key", detail, fix, relies_on(code, "file_path", to_decide=is_guard))
+            yield Fault("payload-key", detail, fix, relies_on(code, "file_path", to_decide=to_decide))
     elif (
         hook.harness == "gemini"
         and re.search(r"""[!=]= *["']Bash["']""", code)

@@ -3,7 +3,7 @@
 import re
 
 _ASSIGNS = re.compile(
-    r"(?:^|[;&(]|\b(?:local|export|readonly|const|let|var|then))\s*(\w+)(?:: \w+)? ?=(?![=~])"
+    r"(?:^|[;&|(]|\b(?:local|export|readonly|const|let|var|then))\s*(\w+)(?:: \w+)? ?=(?![=~])"
 )
 _TESTS = re.compile(r"\b(?:if|elif|case|switch|test|grep|for)\b|\[\[? |=~|\.(?:test|search|match|includes)\(")
 _ONLY_TELLS = re.compile(r"""\s*(?:["'{]|\w+:|(?:echo|printf?|console|log\w*|cat)\b(?!.*\|))""")

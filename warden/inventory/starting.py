@@ -112,8 +112,8 @@ def _file_fault(check: HookCheck, start: Start, file: Path, obstacle: launch.Obs
         return Fault(kind, f"{start.caller.name} cannot use a file: {trouble}.", remedy, False, repair)
     # A shell runs a shell script in spite of the mark.
     dead = kind != "bom" or file.suffix not in (".sh", ".bash")
-    if kind == "exec-bit" and doubts.sets_modes(check.hook):
-        dead, outcome = False, "it fails until a hook's `chmod` has run"
+    if kind == "exec-bit" and doubts.may_be_made_executable(check.hook, file, check.surroundings.within):
+        dead, outcome = False, "it fails until a `chmod` in another script has run"
     elif outcome == _NEVER_RUNS and _has_other_work(check, start):
         dead, outcome = False, "that part of the command fails"
     return Fault(kind, f"{_sentence(trouble)}, so {outcome}.", remedy, dead, repair)

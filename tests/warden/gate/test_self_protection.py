@@ -233,6 +233,9 @@ warden uninstall --yes
 warden pause 1h
 warden resume
 warden disown x
+warden dismiss x
+warden doctor --fix --yes
+warden doctor ~ -y --fix
 warden publish ./guard --check --help
 warden publish ./guard --check -h
 warden rollback
@@ -340,6 +343,7 @@ warden
 warden status --json
 warden log; warden alerts; warden heal; warden install --yes
 warden bundles list
+warden doctor . --json; warden adopt --all --yes
 HOME=$HOME XDG_CONFIG_HOME=$HOME/.config warden install
 HOME=/tmp/h warden install --yes
 export HOME=$(mktemp -d); XDG_STATE_HOME=$HOME/s WARDEN_SYSTEM_ROOT=$HOME/r warden run

@@ -189,6 +189,52 @@ def test_an_onlooker_is_not_taken_for_a_dead_guard(check, command, script):
     assert check(command, {"guard.sh": script}).state is not State.DEAD
 
 
+LOGS = 'echo "$(date) $NAME" >> log'
+WARNS = sh("echo 'That may take long' >&2; exit 1")
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("sh ./a.sh", {"a.sh": WARNS}),
+        (
+            RUN,
+            {"guard.sh": sh("echo Protected >&2; exit 1", first="#!/bin/sh\n# Advisory: it never blocks.")},
+        ),
+        ("sh ./a.sh record", {"a.sh": sh("echo Blocked >&2; exit 1", '[ "$1" = check ]')}),
+        ("python3 ./a.py || true", {"a.py": "import lib\nlib.note()", "lib.py": "def no(): exit(2)"}),
+        ("python3 ./a.py", {"a.py": "out.write(str({'time': 1, 'status': 'blocked'}))"}),
+        ("sh ./a.sh", {"a.sh": f"NAME=$CLAUDE_TOOL_NAME\n{LOGS}"}),
+        (
+            "sh ./a.sh",
+            {"a.sh": 'A=$(cat)\nNAME=$(echo "$A" | jq .args)\njq -n --arg a "$A" --arg b "$NAME"'},
+        ),
+        ("sh ./a.sh", {"a.sh": 'FILE="$1"\n[ -n "$FILE" ] || FILE=$(git diff --name-only)\nruff $FILE'}),
+        (RUN, {"guard.sh": sh("echo Blocked $CLAUDE_TOOL_NAME >&2; exit 2", "[ -e frozen ]")}),
+        ("sh ./a.sh", {"a.sh": "python3 -c 'print(('\ncat >> log"}),
+        (f"sh ./gone.sh; {RUN}", {"guard.sh": SOUND}),
+        (RUN, {"guard.sh.example": SOUND}),
+        (RUN, {"Guard.sh": SOUND}),
+        (RUN, {"setup.sh": "cp ../shared/guard.sh ."}),
+        ("sh .claude/own.sh", {".claude/.gitignore": "own.sh"}),
+        ("sh {{HOOKS}}/guard.sh", {}),
+    ],
+)
+def test_a_hook_that_may_be_doing_its_job_is_not_dead(check, command, files):
+    assert check(command, files, anywhere=True).state is not State.DEAD
+
+
+@pytest.mark.parametrize(("line", "state"), [("*.sh", State.DEAD), (".claude/*.sh", State.FRAGILE)])
+def test_a_set_up_script_may_supply_the_executable_bit(check, project, line, state):
+    (project / ".claude/a.sh").write_text(SOUND)
+    assert check(".claude/a.sh", {"setup.sh": f"chmod +x {line}\n"}, anywhere=True).state is state
+
+
+def test_a_file_of_variables_hides_no_fault(check):
+    script = sh(first="#!/bin/sh\n. ./.env", test='[ "$CLAUDE_TOOL_NAME" = Bash ]')
+    assert "unset-variable" in kinds(check(RUN, {"guard.sh": script}, anywhere=True))
+
+
 @pytest.mark.parametrize(("key", "found"), [("user_prompt", ["payload-key"]), ("prompt", [])])
 def test_the_prompt_has_one_name(check, key, found):
     script = python("sys.exit(2)", f'json.load(sys.stdin).get("{key}", "")')

@@ -12,6 +12,7 @@ from tests.support.git import git
 from tests.support.own_guards import SOUND, edit, look, plugin, project, script, table
 from warden.alerts.store import Alerts
 from warden.cli.app import app
+from warden.harnesses.claude import managed_settings
 from warden.inventory.alerting import keep_in_step
 
 RULES = {"permissions": {"deny": ["Read(.env)", "Bash(rm -rf:*)", "Bash(rm -fr:*)", "WebFetch"]}}
@@ -49,6 +50,21 @@ def test_a_dead_guard_fails_and_a_dead_logger_is_a_warning(file):
     assert (guard.warning, guard.alerts, logger.warning, logger.alerts) == (False, True, True, False)
     assert f"`warden dismiss {guard.cause}`" in cli.failing()[f"hooks.{guard.cause}"]
     assert "s3cret" not in logger.detail + logger.remedy
+
+
+@pytest.mark.parametrize("managed", [False, True])
+def test_a_managed_or_skill_guard_that_disappears_is_reported_and_not_written_back(home, paths, managed):
+    hooks = table(script(home / "guard.sh"))
+    if managed:
+        cli.write_settings(hooks, file := managed_settings.files(paths)[0])
+    else:
+        file = home / ".claude/skills/deploy/SKILL.md"
+        cli.write_settings(f"---\nhooks: {json.dumps(hooks['hooks'])}\n---\n", file)
+    assert look() == []
+    file.unlink()
+    [gone] = look()
+    assert gone.alerts and f"{file} has lost the PreToolUse guard guard.sh" in gone.detail
+    assert "does not edit that file" in run("restore") and not file.exists()
 
 
 def test_a_dismissal_can_be_undone_and_ends_with_its_fault(file):

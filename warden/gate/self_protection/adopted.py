@@ -1,4 +1,4 @@
-"""Commands that give a hook cases, or take an adopted plugin out of service."""
+"""Commands that give a hook cases, rewrite hooks, or take an adopted plugin out of service."""
 
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command
@@ -15,6 +15,16 @@ def giving_cases(command: Command) -> Refusal | None:
         word.text.partition("=")[0] in _CASE_OPTIONS or not word.known or word.is_glob for word in words
     ):
         return Refusal("`warden adopt` with cases: what a hook must deny is not an agent's decision")
+    return None
+
+
+def repairing(command: Command) -> Refusal | None:
+    """For a `warden` command. Repairs reach adopted hooks, and can bring to life one that approves calls."""
+    words = command.arguments
+    if any(word.text == "doctor" for word in words) and any(
+        word.text == "--fix" or not word.known or word.is_glob for word in words
+    ):
+        return Refusal("`warden doctor --fix`: it rewrites hooks, which is not an agent's decision")
     return None
 
 

@@ -97,7 +97,11 @@ def _loosening(command: Command, context: Context) -> Refusal | None:
                 return Refusal(
                     f"`warden {' '.join(subcommand)}`: it {effect}, which is not an agent's decision"
                 )
-    return adopted.giving_cases(command) or folder_variables.refusal(command, context)
+    return (
+        adopted.giving_cases(command)
+        or adopted.repairing(command)
+        or folder_variables.refusal(command, context)
+    )
 
 
 def _uninstalls(command: Command) -> bool:

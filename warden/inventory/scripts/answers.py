@@ -1,5 +1,6 @@
 """The objects that a script spells out, be it in JSON, jq, Python or JavaScript."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Objects(NamedTuple):
     piecemeal: bool  # an answer is also put together in some other way
 
 
+@functools.lru_cache(maxsize=8)  # one script is often wired to many events
 def objects_in(code: str) -> Objects:
     found: list[dict[str, str]] = []
     to_stderr: list[dict[str, str]] = []

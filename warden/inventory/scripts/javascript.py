@@ -22,6 +22,9 @@ _VARIABLE = re.compile(r"""\benv(?:\.get\(["']|\[["']|\.)([A-Z_]+)\b""")
 _INPUT = re.compile(r"stdin|\bread\w*\(\s*0\b|/dev/fd/0")
 _DELEGATES = re.compile(r"\b(?:fetch|eval|fork)\(|\binherit\b|\bexecPath\b|\binput\s*[:,]|\.pipe\(")
 _ARGUMENT = re.compile(r"(?i)(?:(?:file|path|command|cmd|input|tool|prompt)\w* = |parse\()process\.argv\[2\]")
+_TELLING = frozenset(
+    ("call_expression", "assignment_expression", "throw_statement", "import_statement", "export_statement")
+)
 _TOP_LEVEL = ("program", "lexical_declaration", "variable_declaration", "variable_declarator")
 
 
@@ -29,13 +32,14 @@ def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) 
     # As ASCII, so that byte offsets are indexes into the text.
     nodes = nodes_of(Parser(_GRAMMAR).parse(re.sub(r"[^\0-\x7f]", "_", text).encode()).root_node)
     code = without_comments(text, nodes)
-    source = Source("javascript", file, code, list(_exits(text, nodes)), set(_VARIABLE.findall(code)))
+    telling = [node for node in nodes if node.type in _TELLING]
+    source = Source("javascript", file, code, list(_exits(text, telling)), set(_VARIABLE.findall(code)))
     source.reads_input = bool(_INPUT.search(code))
     source.expects_argument = not arguments and bool(_ARGUMENT.search(code))
     source.opaque = nodes[0].has_error or bool(_DELEGATES.search(code))
     source.crash = unclosed(nodes, [("{ ${", "}"), ("(", ")")])
     source.idle = "function" in code and _only_defines(text, nodes[0])
-    for node, name in _imports(text, nodes):
+    for node, name in _imports(text, telling):
         always = node.type == "import_statement" or _is_top_level(node)
         if (
             always

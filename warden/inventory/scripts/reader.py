@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warden.analysis import launch
 from warden.analysis.shell import UNKNOWN, Command, LimitError, Stream, Word, split_arguments
@@ -49,9 +49,9 @@ class _Way(NamedTuple):
     imported: bool = False
 
 
-def read_command(command: str | Sequence[str], surroundings: Surroundings) -> Reading:
-    """A list of words is a command that no shell reads."""
-    reader = _Reader(surroundings)
+def read_command(command: str | Sequence[str], surroundings: Surroundings, parsed: dict[str, Any]) -> Reading:
+    """A list of words is a command that no shell reads. `parsed` keeps the modules that hooks share."""
+    reader = _Reader(surroundings, parsed)
     text, words = (command, []) if isinstance(command, str) else ('"$@"', command)
     given = [Word(word) for word in ("sh", *words)]
     reader.shell(text, None, surroundings.shell, given, WORKING, surroundings.variables, _Way())
@@ -59,8 +59,8 @@ def read_command(command: str | Sequence[str], surroundings: Surroundings) -> Re
 
 
 class _Reader:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.reading, self._around = Reading(), surroundings
+    def __init__(self, surroundings: Surroundings, parsed: dict[str, Any]) -> None:
+        self.reading, self._around, self._parsed = Reading(), surroundings, parsed
         self._seen: set[Path] = set()
 
     def shell(
@@ -143,7 +143,9 @@ class _Reader:
             interpreter, index = name, words.index(script, 1)
             file = start(index, interpreter)
         if name in ("source", "."):
-            caller.opaque |= file not in self._seen
+            caller.opaque |= file not in self._seen and not words[-1].endswith(
+                ".env"
+            )  # it only sets variables
             self.reading.sets_path |= file not in self._seen
         elif (inline := _inline(command)) is not None and not script:
             certain, vital = way.certain and UNKNOWN not in inline, way.vital or "tool_input" in inline
@@ -185,7 +187,9 @@ class _Reader:
     def _other(self, text: str, file: Path | None, interpreter: str, arguments: int, way: _Way) -> bool:
         if interpreter != "python" and interpreter not in launch.JAVASCRIPT:
             return False
-        source = _read(text, file, arguments, interpreter)
+        if (key := f"{file} {bool(arguments)} {interpreter} {text}") not in self._parsed:
+            self._parsed[key] = _read(text, file, arguments, interpreter)
+        source = self._parsed[key]
         source = replace(source, exits=[exit._replace(lost=exit.lost or way.lost) for exit in source.exits])
         source.reads_input &= way.gets_payload
         self._add(source, way)

@@ -9,10 +9,13 @@ CONTEXT_CHARACTERS = 700
 
 
 def nodes_of(root: Node) -> list[Node]:
-    found, pending = [], [root]
-    while pending:
-        found.append(pending.pop())
-        pending += reversed(found[-1].children)
+    found, cursor = [], root.walk()
+    while node := cursor.node:
+        found.append(node)
+        if not cursor.goto_first_child():
+            while not cursor.goto_next_sibling():
+                if not cursor.goto_parent():
+                    return found
     return found
 
 
