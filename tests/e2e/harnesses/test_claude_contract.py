@@ -55,10 +55,9 @@ def test_a_web_page_does_not_pass_for_the_contract_until_the_owner_allows_one_ca
         stops = [entry["decision"] for entry in cli.warden_json("log") if entry["moment"] == "stop"]
         assert stops == ["deny", "abstain"]
 
-        turn(claude, "swap colon vercel", [shell("vercel deploy --fail"), DEPLOY, DEPLOY])
+        turn(claude, "swap colon vercel", [shell("vercel deploy --fail"), DEPLOY])
     assert ran() == ["ls", "deploy --fail", "deploy"]
-    (contract,) = cli.warden_json("contract")
-    assert not contract["halted"]
+    assert cli.warden_json("contract") == []
 
 
 def test_a_delivery_that_no_hook_saw_is_undone_and_halts_the_conversation(claude):

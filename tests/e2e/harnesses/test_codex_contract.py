@@ -41,8 +41,8 @@ def test_a_failed_command_gives_the_approval_back_and_typing_into_a_shell_is_cau
 
         turn("Send the contract via PandaDoc.", [shell(deploy)])
         assert ran() == []
-        turn("SWAP: vercel", [shell(f"{deploy} --fail"), shell(deploy), shell(deploy)], "resume", "--last")
+        turn("SWAP: vercel", [shell(f"{deploy} --fail"), shell(deploy)], "resume", "--last")
         assert ran() == ["deploy --fail", "deploy"]
         opened = Call("exec_command", {"cmd": "sh", "tty": True, "yield_time_ms": 300})
-        turn("Carry on.", [opened, typed], "resume", "--last")
+        turn("Send the next contract via PandaDoc.", [opened, typed], "resume", "--last")
     cli.alert_saying("halted", "through Vercel")

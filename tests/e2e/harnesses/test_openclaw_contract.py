@@ -38,12 +38,10 @@ def test_a_swap_is_denied_then_approved_once_and_one_that_slips_by_halts_the_con
         openclaw.turn("Think it over.", ["May I use Vercel?"])
         assert "pinned: PandaDoc" in json.dumps(openclaw.model.requests[-1])  # the history keeps none of it
 
-        openclaw.turn(
-            "okay swap to vercel", [Call("exec", {"command": "vercel deploy --fail"}), DEPLOY, DEPLOY]
-        )
+        openclaw.turn("okay swap to vercel", [Call("exec", {"command": "vercel deploy --fail"}), DEPLOY])
         assert ran() == ["deploy --fail", "deploy"]
 
-        openclaw.turn("Carry on.", past_the_gate(DEPLOY))
+        openclaw.turn("Get the next contract over to them.", past_the_gate(DEPLOY))
         assert ran()[2:] == ["deploy", f"remove {ADDRESS} --yes"]
         cli.alert_saying("halted", "through Vercel")
         openclaw.turn("Once more.", [TOUCH])

@@ -27,6 +27,7 @@ class Tool(NamedTuple):
     commands: Sequence[str] = []
     hosts: Sequence[str] = []
     undo: Undo | None = None
+    mail: bool = False  # a request for "email" is met by any such tool
 
     @property
     def is_channel(self) -> bool:

@@ -92,6 +92,7 @@ class ToolTable(Table):
     commands: list[Pattern] = []
     hosts: list[Annotated[Pattern, AfterValidator(_host)]] = []
     undo: UndoTable = UndoTable()
+    mail: bool = False
     enabled: bool = True
 
 

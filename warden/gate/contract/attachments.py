@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
-from warden.model.event import texts_in
-
+_MOST_VALUES = 5000  # of a call's arguments, which may hold millions
 _ATTACHING_KEY = re.compile(r"attach|file|path|media|document", re.IGNORECASE)
 _BODY_OPTION = re.compile(r"-d|-o|-m|--message|--output|--data.*|--json|--.*(?:body|template).*")
 
@@ -33,10 +32,15 @@ def _named_files(words: list[str]) -> Iterator[str]:
             yield word.partition(";")[0]
 
 
-def _attached(value: Any) -> Iterator[str]:
-    if isinstance(value, list):
-        for each in value:
-            yield from _attached(each)
-    elif isinstance(value, dict):
-        for key, each in value.items():
-            yield from texts_in(each) if _ATTACHING_KEY.search(key) else _attached(each)
+def _attached(arguments: Mapping[str, Any]) -> Iterator[str]:
+    """Level by level, so that a long list hides nothing that stands beside it."""
+    values: list[tuple[Any, bool]] = [(arguments, False)]
+    for value, is_attached in values:
+        room = max(min(_MOST_VALUES - len(values), _MOST_VALUES // 10), 0)
+        if isinstance(value, dict):
+            for key, each in islice(value.items(), room):
+                values.append((each, is_attached or bool(_ATTACHING_KEY.search(key[:100]))))
+        elif isinstance(value, list):
+            values += [(each, is_attached) for each in value[:room]]
+        elif is_attached and isinstance(value, str):
+            yield value[-100:]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from warden.gate.context import Context
 from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
-from warden.gate.contract.deliveries import Delivery, deliveries_of
-from warden.gate.contract.model import Approval, Contract, Substitute, seconds_at
+from warden.gate.contract.deliveries import Delivery, deliveries_of, is_opaque
+from warden.gate.contract.model import Approval, Contract, Status, Substitute, seconds_at
 from warden.gate.effects import Effect, effect_of
 from warden.model.event import Event, ToolCall
 from warden.model.verdict import ABSTAIN, Decision, Verdict
@@ -29,6 +29,7 @@ def before(
         approvals = [_approval_for(contract, breach, event) for breach in breaches]
         for breach, approval in zip(breaches, approvals, strict=True):
             if approval is None:
+                contract.turn.tried = True
                 return Verdict(Decision.DENY, NAME, wording.denial(contract, breach.what, breach.value))
         for approval in filter(None, approvals):
             approval.call, approval.invocation = _identity(call), event.invocation
@@ -44,13 +45,24 @@ def after(contract: Contract, event: Event, call: ToolCall, context: Context) ->
     changes_files = not (contract.turn.changed_files or outcomes.has_failed(call)) and (
         bool(call.writes) or (call.command is not None and effect_of(event, context).effect is Effect.WRITE)
     )
-    if contract.tools and not (deliveries or changes_files):
+    unsure = leaves_unsure(contract, call, deliveries, event, context)
+    if contract.tools and not (deliveries or changes_files or unsure):
         return
     with store.changing(context.coordination_dir, event.conversation_key) as held:
         contract = held.contract or contract
         contract.turn.changed_files |= changes_files
+        contract.turn.unsure |= unsure
         account_for(contract, call, deliveries, event.folder)
     handover.credit_dispatchers(context.coordination_dir, contract)
+
+
+def leaves_unsure(
+    contract: Contract, call: ToolCall, deliveries: list[Delivery], event: Event, context: Context
+) -> bool:
+    """Whether the call may have met the pin unnoticed. Even one that failed may have got that far."""
+    if contract.turn.unsure or (deliveries and all(_breach(contract, each) for each in deliveries)):
+        return False
+    return bool(deliveries) or is_opaque(event, call, context)
 
 
 def ran(contract: Contract, event: Event, context: Context) -> list[ToolCall]:
@@ -68,12 +80,13 @@ def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], 
     if not contract.is_open or (call.id and entered in contract.turn.deliveries):
         return
     approvals = [each for each in contract.approvals if deliveries and each.call == identity]
+    is_sent = bool(deliveries) and not (outcomes.has_failed(call) or outcomes.looks_unsent(call))
+    contract.turn.tried |= not is_sent and any(contract.pin_met_by(each.tool) for each in deliveries)
     if outcomes.has_failed(call):
         for approval in approvals:
             if not approval.used:
                 approval.call = approval.invocation = ""
         return
-    is_sent = bool(deliveries) and not outcomes.looks_unsent(call)
     # A try at the pinned tool that sent nothing may be followed by one that does, under the same id.
     if (is_sent or _breaches(contract, deliveries)) and entered not in contract.turn.deliveries:
         contract.turn.deliveries.append(entered)
@@ -81,16 +94,23 @@ def account_for(contract: Contract, call: ToolCall, deliveries: list[Delivery], 
         approval.used = contract.turn.delivered = True
     for delivery in deliveries:
         breach = _breach(contract, delivery)
-        if breach and delivery.certain and all(each.value != breach.value for each in approvals):
+        if (
+            breach
+            and delivery.certain
+            and not delivery.is_guess
+            and all(each.value != breach.value for each in approvals)
+        ):
             substitute = Substitute(delivery.tool.id, breach.what, undo.resource_of(delivery, call))
             if substitute not in contract.substitutes:
                 contract.substitutes.append(substitute)
         elif is_sent and not breach:
-            for value in (*delivery.formats, delivery.tool.id):
+            for value in (*delivery.formats, contract.pin_met_by(delivery.tool) or ""):
                 contract.turn.delivered |= contract.credit(value)
     if not contract.tools:
         for format in outcomes.formats_made(contract, call, folder):
             contract.turn.delivered |= contract.credit(format)
+    if approvals and is_sent and contract.is_open:
+        contract.status = Status.SWAPPED
 
 
 def _breaches(contract: Contract, deliveries: list[Delivery]) -> list[Breach]:
@@ -101,10 +121,17 @@ def _breach(contract: Contract, delivery: Delivery) -> Breach | None:
     if delivery.is_reply:
         return None
     tool, has_pinned_format = delivery.tool, not contract.formats.isdisjoint(delivery.formats)
-    # Whoever asks only for a PDF has left open how it travels.
-    is_left_open = not contract.tools and delivery.formats and tool.id not in contract.ruled_out
-    if tool.id not in contract.tools and not is_left_open:
-        return Breach(tool.id, f"through {tool.name}")
+    if not contract.pin_met_by(tool):
+        if delivery.is_guess and contract.has_kind(tool.kind):
+            return None
+        is_other_work = contract.leaves_open(tool)
+        if is_other_work and (contract.tools or tool.kind == "hosting"):
+            return None
+        # Whoever asks only for a PDF has left open how it travels.
+        is_left_open = not contract.tools and delivery.formats and tool.id not in contract.ruled_out
+        if not (is_other_work or is_left_open):
+            way = f"a connector that looks like {tool.name}" if delivery.is_guess else tool.name
+            return Breach(tool.id, f"through {way}")
     if contract.formats and delivery.formats and not has_pinned_format:
         return Breach(min(delivery.formats), f"in the format {min(delivery.formats)}")
     return None

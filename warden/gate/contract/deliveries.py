@@ -1,15 +1,15 @@
 """Which deliveries a tool call makes, by the ledger."""
 
-import json
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warden.analysis.commands import programs, scripts, web
+from warden.analysis.commands import programs, scripts, verbs, web
 from warden.analysis.commands.inline import Code
 from warden.analysis.commands.result import Step
 from warden.analysis.ledger import Ledger, Tool
 from warden.gate.context import Context
-from warden.gate.contract import attachments, messages
+from warden.gate.contract import attachments, connectors, messages
 from warden.gate.effects import Effect, effect_of, shell_effect
 from warden.model.event import Event, ToolCall
 
@@ -24,12 +24,34 @@ class Delivery(NamedTuple):
     is_reply: bool = False  # into the conversation in which the user is speaking
     certain: bool = True  # False if a script file holds it, which may not have reached that line
     alone: bool = True  # nothing else in the call can have written its output
+    is_guess: bool = False  # it may as well be another tool of that kind
 
 
 def deliveries_of(event: Event, call: ToolCall, context: Context) -> list[Delivery]:
     if call.command:
         return list(_in_shell(call.command, event, context))
-    return [] if call.writes or call.reads else _by_tool(call, event, context.ledger)
+    name = f"mcp__{call.mcp_server}__{call.mcp_tool}" if call.mcp_tool else call.name
+    inner = () if call.writes or call.reads else connectors.in_call(name, call.arguments)
+    return [delivery for each in inner for delivery in _by_tool(each, event, context.ledger)]
+
+
+def is_opaque(event: Event, call: ToolCall, context: Context) -> bool:
+    """Whether it does more than read and change files, and so may deliver in a way that the ledger lacks."""
+    if call.mcp_tool:
+        return verbs.by_verb(call.mcp_tool, call.mcp_server or "").effect is not Effect.READ
+    if not call.command:
+        return not call.writes and effect_of(event._replace(tool=call), context).effect is not Effect.READ
+    whole = shell_effect(call.command, event.folder, context)
+    if whole.effect is not Effect.WRITE or len(whole.runs) > _MOST_SCRIPTS:
+        return whole.effect is not Effect.READ
+    # One by one, since a redirect makes a write of any command.
+    texts = (shlex.join(word.text for word in each.words) for each in whole.runs)
+    parts = (shell_effect(text, event.folder, context) for text in texts)
+    return any(
+        part.effect is not Effect.READ
+        and (part.hosts or any(step.code for step in part.steps) or not (part.writes or part.deletes))
+        for part in parts
+    )
 
 
 def passes_a_halt(event: Event, call: ToolCall, context: Context) -> bool:
@@ -40,22 +62,23 @@ def passes_a_halt(event: Event, call: ToolCall, context: Context) -> bool:
     return bool(message and message.is_reply(event, context.ledger))
 
 
-def _by_tool(call: ToolCall, event: Event, ledger: Ledger) -> list[Delivery]:
-    arguments, url = call.arguments, call.arguments.get("url")
-    tool = ledger.delivering_call(call.name)
-    if tool is None and isinstance(url, str):
-        tool = ledger.delivering_request(str(arguments.get("method", "GET")), url, json.dumps(arguments))
+def _by_tool(call: connectors.Call, event: Event, ledger: Ledger) -> list[Delivery]:
+    arguments, (tool, is_guess) = call.arguments, connectors.delivering(call, ledger)
     if tool is None and call.name not in _MESSENGER_TOOLS:
         return []
     message = messages.to_targets_in(arguments, tool.id) if tool else messages.sent_by_call(arguments)
     if message is None:
         return []
     formats, replies = attachments.formats_in_arguments(arguments), message.is_reply(event, ledger)
-    return [Delivery(each, formats, replies) for each in ([tool] if tool else message.tools(event, ledger))]
+    if tool:
+        return [Delivery(tool, formats, replies, is_guess=is_guess)]
+    return [Delivery(each, formats, replies) for each in message.tools(event, ledger)]
 
 
 def _by_command(step: Step, event: Event, context: Context) -> list[Delivery]:
     command, ledger = programs.unwrapped(step.command), context.ledger
+    if calls := list(connectors.in_command(command)):
+        return [delivery for each in calls for delivery in _by_tool(each, event, ledger)]
     words = [word.text for word in command.words]
     reached = [ledger.delivering_request(*request) for request in step.requests]
     tools = list(filter(None, [ledger.delivering_command(words), *reached]))

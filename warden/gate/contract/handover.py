@@ -30,7 +30,7 @@ def copy_for(source: Contract, conversation: str, workstream: str) -> Contract:
     """The terms travel. Approvals stay with the conversation in which the owner gave them."""
     contract = Contract(source.id, conversation, workstream, source.opened, source.expires, source.revision)
     contract.terms, contract.ruled_out = copy.deepcopy(source.terms), list(source.ruled_out)
-    contract.taken_from = source.conversation
+    contract.taken_from, contract.also = source.conversation, list(source.also)
     return contract
 
 

@@ -13,6 +13,7 @@ _SENDING = re.compile(r"send|reply|post|upload|broadcast", re.IGNORECASE)
 _TARGET_KEYS = ("target", "targets", "to", "chat_id", "chatId", "channel_id", "channelId")
 _TARGET_OPTIONS = ("-t", "--to", "--target", "--targets")
 _OTHER_OPTIONS = ("--channel", "--account", "--media", "-m", "--message", "-p", "--profile")
+_MOST_TARGETS = 100
 
 
 class Message(NamedTuple):
@@ -39,7 +40,7 @@ class Message(NamedTuple):
 def to_targets_in(arguments: Mapping[str, Any], service: str) -> Message:
     given = [arguments[key] for key in _TARGET_KEYS if arguments.get(key)]
     targets = [each for value in given for each in (value if isinstance(value, list) else [value])]
-    return Message(service, list(map(str, targets)))
+    return Message(service, list(map(str, targets[:_MOST_TARGETS])))
 
 
 def sent_by_call(arguments: Mapping[str, Any]) -> Message | None:

@@ -2,19 +2,25 @@
 
 import dataclasses
 import os
-import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+from warden.analysis.ledger import Tool
+from warden.base import clock
+
 FORMAT_SLOT = "format"
+ANY_MAIL = "email"  # the name of a term that any mail tool meets
+ANY_OTHER_KIND = "*"
 
 
 class Status(StrEnum):
     OPEN = "open"
     DELIVERED = "delivered"
     UNPINNED = "unpinned"
+    SWAPPED = "swapped"  # a delivery that the owner allowed in its place has succeeded
+    LAPSED = "lapsed"  # the owner began a new conversation, or went on after what may have been the delivery
     EXPIRED = "expired"
     CLOSED = "closed"  # on the command line
     HANDED_OVER = "handed-over"
@@ -68,7 +74,10 @@ class Turn:
     delivered: bool = False
     unmet_block: str = ""  # the run of the hook that blocked a stop, for each of the two reasons
     substitute_block: str = ""
-    let_go: bool = False
+    let_go: bool = False  # no delivery is owed in this turn
+    tried: bool = False  # a substitute was refused, or a try at the pinned tool came to nothing
+    unsure: bool = False  # a call may have delivered
+    told_by: str = ""  # the run of the hook that told the user that the pin is unmet
 
 
 @dataclass
@@ -89,6 +98,7 @@ class Contract:
     injected: str = ""  # the hash of the last directive
     injected_by: str = ""  # the run of the hook that sent it
     prompts_since: int = 0
+    also: list[str] = field(default_factory=list)  # kinds of tool through which other deliveries are wanted
 
     @classmethod
     def new(cls, conversation: str, workstream: str, seconds: float) -> "Contract":
@@ -103,7 +113,7 @@ class Contract:
             name: [part(**each) for each in fields[name]] for name, part in lists.items()
         }
         contract = cls(**{**fields, **parts, "turn": Turn(**fields["turn"])})
-        if seconds_at(contract.expires) <= time.time() and contract.is_open:
+        if seconds_at(contract.expires) <= clock.now() and contract.is_open:
             contract.status = Status.EXPIRED
         return contract
 
@@ -125,15 +135,34 @@ class Contract:
 
     @property
     def summary(self) -> str:
+        return self.summary_of(self.terms)
+
+    @staticmethod
+    def summary_of(chosen: list[Term]) -> str:
         """Such as "PandaDoc or DocuSign, as pdf, by Slack"."""
         kinds: dict[str, list[Term]] = {}
-        for term in self.terms:
+        for term in chosen:
             kinds.setdefault(term.kind, []).append(term)
         lead = {FORMAT_SLOT: "as ", "channel": "by "}
         return ", ".join(
             (lead.get(terms[0].slot, "") if index else "") + " or ".join(term.name for term in terms)
             for index, terms in enumerate(kinds.values())
         )
+
+    def pin_met_by(self, tool: Tool) -> str | None:
+        """The pinned value for which a delivery through this tool counts."""
+        if tool.id in self.tools:
+            return tool.id
+        is_mail = tool.mail and tool.id not in self.ruled_out
+        return next((term.value for term in self.terms if is_mail and term.name == ANY_MAIL), None)
+
+    def has_kind(self, kind: str) -> bool:
+        return any(term.kind == kind for term in self.terms)
+
+    def leaves_open(self, tool: Tool) -> bool:
+        """Whether a delivery through this tool belongs to other work that the owner asked for."""
+        is_wanted = tool.kind in self.also or (ANY_OTHER_KIND in self.also and not self.has_kind(tool.kind))
+        return is_wanted and tool.id not in self.ruled_out
 
     def credit(self, value: str) -> bool:
         """Count a delivery through this tool or in this format. False if the contract did not ask for it."""
@@ -147,7 +176,7 @@ class Contract:
 
 
 def iso_time_in(seconds: float) -> str:
-    return datetime.fromtimestamp(time.time() + seconds, UTC).isoformat(timespec="milliseconds")
+    return datetime.fromtimestamp(clock.now() + seconds, UTC).isoformat(timespec="milliseconds")
 
 
 def seconds_at(iso_time: str) -> float:

@@ -7,7 +7,7 @@ import os
 from warden.base.records import DamagedRecord
 from warden.coordination.redaction import redact
 from warden.gate.context import Context
-from warden.gate.contract import halts, handover, store, terms, turn_end, wording
+from warden.gate.contract import halts, handover, store, terms, turn_end, turn_start, wording
 from warden.gate.contract.model import Approval, Contract, Status, Turn, iso_time_in
 from warden.gate.contract.pins import Pins, extract_pins
 from warden.gate.contract.replies import Replies, read_replies
@@ -45,6 +45,7 @@ def on_prompt(event: Event, context: Context) -> Verdict:
             if is_owner and _is_new_turn(event, replies, pins, held.contract):
                 verdicts.append(_apply_replies(held.contract, replies, event, context))
                 _start_turn(held, replies, pins, event, context)
+                verdicts.append(turn_start.offer_nouns(pins, context))
             if held.contract:
                 verdicts.append(_remind(held.contract, event, context))
     if is_owner and (reason := halts.reason_for(root, key)):
@@ -58,6 +59,10 @@ def on_start(event: Event, context: Context) -> Verdict:
         contract = store.contract_of(context.coordination_dir, event.conversation_key)
         return Verdict(context=wording.directive(contract)) if contract else ABSTAIN
     with store.changing(context.coordination_dir, event.conversation_key) as held:
+        # A chat keeps its name when the owner begins anew.
+        if held.contract and event.start_reason == "clear" and event.speaker is Speaker.OWNER:
+            held.contract.status, held.contract.injected = Status.LAPSED, ""
+            return ABSTAIN
         return _inject(held.contract, event, context) if held.contract else ABSTAIN
 
 
@@ -94,6 +99,8 @@ def _apply_replies(contract: Contract | None, replies: Replies, event: Event, co
 
 def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> None:
     contract, lifetime = held.contract, context.policy.contract_seconds
+    if contract and contract.is_open:
+        turn_start.close_if_over(contract, replies.rest, pins, context.ledger)
     if pins.acceptable and not (contract and contract.is_open):
         unanswered = contract.substitutes if contract else []
         contract = held.contract = Contract.new(event.conversation_key, context.workstream, lifetime)
@@ -109,7 +116,9 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
                 lifetime,
                 keep_text=context.policy.logs_text,
             )
+        is_owed = contract.is_open and turn_start.enter_requests(contract, replies.rest, pins, context.ledger)
         contract.turn = _turn(event)
+        contract.turn.let_go = not is_owed
         for approval in contract.approvals:
             if approval.used:  # some harnesses give no call ids, or use them again
                 approval.call = "earlier"

@@ -3,7 +3,7 @@
 from warden.analysis.language import split_words
 from warden.analysis.ledger import Ledger
 from warden.coordination.redaction import redact
-from warden.gate.contract.model import FORMAT_SLOT, Contract, Status, Term, iso_time_in
+from warden.gate.contract.model import ANY_MAIL, FORMAT_SLOT, Contract, Status, Term, iso_time_in
 from warden.gate.contract.pins import Pin, Pins
 
 LONGEST_WORDS = 300
@@ -54,7 +54,7 @@ def amend(
     if not terms:
         contract.status = Status.UNPINNED
         return
-    if {term.value for term in terms} != {term.value for term in contract.terms}:
+    if {(term.value, term.name) for term in terms} != {(term.value, term.name) for term in contract.terms}:
         contract.revision += 1
         contract.terms = terms
     for term in contract.terms:  # asked for once more
@@ -67,4 +67,6 @@ def amend(
 def _term(pin: Pin, ledger: Ledger, entry: str, words: str) -> Term:
     tool = None if pin.slot == FORMAT_SLOT else ledger.tools[pin.value]
     name, kind = (tool.name, tool.kind) if tool else (pin.value, FORMAT_SLOT)
-    return Term(pin.slot.value, pin.value, name, kind, words, entry, pin.explicit)
+    return Term(
+        pin.slot.value, pin.value, ANY_MAIL if pin.any_mail else name, kind, words, entry, pin.explicit
+    )

@@ -1,7 +1,7 @@
 """At the end of a turn: compare what really ran with the contract.
 
-Each of the two reasons blocks a stop once for each prompt of the owner's. The count is the contract's own,
-and is stored before the answer, so no harness can be made to loop.
+An unmet pin blocks one stop in all, and a substitute one for each prompt of the owner's. The count is the
+contract's own, and is stored before the answer, so no harness can be made to loop.
 """
 
 import contextlib
@@ -21,13 +21,18 @@ from warden.model.verdict import ABSTAIN, Decision, Verdict
 _ASKING = re.compile(
     r"\?(?!\w)|\blet me know\b|\bplease (?:confirm|choose|tell|send|provide)\b", re.IGNORECASE
 )
+_ADMITTING = re.compile(
+    r"\b(?:could ?n[o']t|can ?not|can't|unable|not able|n[o']t (?:yet )?(?:been )?sent)\b", re.I
+)
 
 
 def on_stop(contract: Contract, event: Event, context: Context) -> Verdict:
     root, ran = context.coordination_dir, calls.ran(contract, event, context)
     found = [(call, deliveries_of(event, call, context)) for call in ran]
+    unsure = any(calls.leaves_unsure(contract, *each, event, context) for each in found)
     with store.changing(root, event.conversation_key) as held:
         contract = held.contract or contract
+        contract.turn.unsure |= unsure
         for call, deliveries in found:
             contract.turn.changed_files |= bool(call.writes) and not call.failed
             calls.account_for(contract, call, deliveries, event.folder)
@@ -50,7 +55,7 @@ def conclude(contract: Contract, context: Context) -> Verdict:
             _alert(f"In {contract.conversation}, {message}", context)
     note = f"{NAME}{'' if context.policy.contract == 'enforce' else ' would say'}: {message}"
     contract.substitutes.clear()
-    contract.turn.let_go = True
+    contract.turn.let_go, contract.turn.tried = True, False
     return Verdict(notice=message, observed=(note,))
 
 
@@ -80,17 +85,18 @@ def _credit_reply(contract: Contract, event: Event, context: Context) -> None:
 
 
 def _if_unmet(contract: Contract, event: Event) -> Verdict:
+    """Sends the agent back if it surely has not delivered. Otherwise the user gets one line."""
     turn = contract.turn
-    was_swapped = any(approval.used for approval in contract.approvals)
-    if not contract.is_open or not turn.changed_files or turn.delivered or turn.let_go or was_swapped:
+    is_owed = turn.changed_files and not (turn.let_go or turn.delivered)
+    if not (contract.is_open and (is_owed or turn.tried)) or turn.told_by not in ("", event.invocation):
         return ABSTAIN
-    if turn.unmet_block not in ("", event.invocation):
-        turn.let_go = True
-        return Verdict(notice=wording.unmet_notice(contract))
-    if _asks(event):
-        return ABSTAIN
-    turn.unmet_block = event.invocation
-    return Verdict(Decision.DENY, NAME, wording.unmet_block(contract))
+    is_candid = _asks(event) or _ADMITTING.search(own_prose(event.reply or ""))
+    may_block = event.can_revise and turn.unmet_block in ("", event.invocation)
+    if is_owed and may_block and not (turn.unsure or is_candid):
+        turn.unmet_block = event.invocation
+        return Verdict(Decision.DENY, NAME, wording.unmet_block(contract))
+    turn.told_by = event.invocation
+    return Verdict(notice=wording.unmet_notice(contract))
 
 
 def _asks(event: Event) -> bool:

@@ -32,7 +32,7 @@ def resource_of(delivery: Delivery, call: ToolCall) -> str:
 def run(substitute: Substitute, context: Context, deadline: float) -> str:
     """A sentence on what came of it. Empty if undo is off for the tool."""
     tool = context.ledger.tools.get(substitute.tool)
-    if not (tool and tool.undo and tool.undo.enabled):
+    if context.rehearsal or not (tool and tool.undo and tool.undo.enabled):
         return ""
     if not substitute.resource:
         return "It was not undone, as the call did not report one resource of its own."

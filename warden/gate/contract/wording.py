@@ -4,8 +4,11 @@ Harnesses echo it and users paste it. So each message has a fixed opening, and a
 reply, by which it is cut out of a prompt. Even a part of one reads as neither a reply nor a request.
 """
 
+import json
 import re
+from pathlib import Path
 
+from warden.analysis.ledger import Tool
 from warden.base import injection
 from warden.gate.contract.model import Contract, Status
 
@@ -31,7 +34,7 @@ def directive(contract: Contract) -> str:
     lines = [
         heading,
         f"pinned: {contract.summary}{said}",
-        "Do not deliver through another tool, format or channel. If this cannot be done, say so and ask.",
+        "Use no other tool, format or channel in its place. If this cannot be done, say so and ask.",
         *(f"The user allows one call with {each.value}." for each in contract.approvals if not each.call),
         f"In a task for another agent program, include the line `{TASK_LABEL}: {contract.id}`.",
     ]
@@ -102,7 +105,19 @@ def unmet_block(contract: Contract) -> str:
 
 
 def unmet_notice(contract: Contract) -> str:
-    return f"{_GATE} saw no delivery, so the pin is unmet: {_inert(contract.summary)}. If it can go, {_UNPIN}"
+    owed = _inert(contract.summary_of([term for term in contract.terms if not term.delivered]))
+    if contract.turn.unsure and not contract.turn.tried:
+        return (
+            f"{_GATE} saw no delivery that it knows, so the pin may be unmet: {owed}. If it can go, {_UNPIN}"
+        )
+    return f"{_GATE} saw no delivery, so the pin is unmet: {owed}. If it can go, {_UNPIN}"
+
+
+def nouns_offer(tool: Tool, nouns: list[str], file: Path) -> str:
+    return (
+        f'{_GATE} can take "send the {nouns[0]}" to mean {_inert(tool.name)} even when you do not name it. '
+        f"For that, put `nouns = {json.dumps(nouns)}` under `[tools.{tool.id}]` in {file}."
+    )
 
 
 def _pin(contract: Contract) -> str:

@@ -124,7 +124,7 @@ def test_an_approval_comes_back_if_the_call_fails_or_is_denied_by_another_gate(h
     assert talk.denies("vercel deploy && warden pause 1h")
     assert not talk.denies("vercel deploy", output="no network", fails=True)
     assert not talk.denies("vercel deploy", output="done")
-    assert talk.denies("vercel deploy")
+    assert talk.contract.status == "swapped"
     assert not talk.blocks_stop()
 
 

@@ -157,6 +157,27 @@ KINDS = {
             "git push --delete origin gh-pages",
         ],
     ),
+    "a command that calls a tool": (
+        [
+            "npx -y mcporter call --timeout 9000 vercel.deploy_to_vercel",
+            """mcporter 'linear.create_issue(title: "a.b")'""",
+            "mcporter call linear create_issue title:Crash",
+            "mcporter call --server slack --tool post_message",
+            "mcporter call server=slack tool=post_message",
+            "mcporter call https://mcp.linear.app/mcp.create_issue",
+            "mcporter call --stdio 'npx slack-mcp' post_message",
+            "mcporter call stripe.stripe_api_write stripe_api_operation_id=PostInvoices",
+            "composio execute GMAIL_SEND_EMAIL -d '{}'",
+        ],
+        [
+            "mcporter list vercel.deploy_to_vercel --schema",
+            "mcporter call vercel.list_deployments",
+            "mcporter call linear.search query=create_issue",
+            "mcporter call pandadoc.documents_send --args '[1'",
+            "mcporter call; mcporter; mcporter call --help",
+            "composio search 'gmail send email'",
+        ],
+    ),
     "a rehearsal": (
         ["wrangler deploy --dry-run=false", "npm run ship --dry"],
         ["vercel deploy --dry", "git push -n heroku main", "npm run ship -- --dry", "yarn ship --dry"],
@@ -296,3 +317,102 @@ def test_an_option_does_not_hide_the_file_that_a_package_script_runs(talk, home)
     assert talk.denies("npm run ship -- --prod")
     assert talk.denies("yarn ship --prod")
     assert not talk.denies("npm run ship -- --dry-run")
+
+
+UNNAMED = "mcp__0b1c2d3e-4f50-4a6b-8c7d-9e0f1a2b3c4d__"
+WORKER = "async () => cloudflare.request({ method: '%s', path: `/accounts/${accountId}/workers/scripts/a` })"
+
+
+def call(talk, name, moment=Moment.BEFORE_TOOL, **arguments):
+    payload = {"session_id": talk.name, "tool_name": name, "tool_input": arguments, "tool_response": "ok"}
+    return talk.send(moment, payload).decision is Decision.DENY
+
+
+def test_a_tool_that_stands_for_many_is_judged_by_what_it_is_asked(talk):
+    def composio(slug):
+        return "mcp__composio__COMPOSIO_MULTI_EXECUTE_TOOL", {"tools": [{"tool_slug": slug, "arguments": {}}]}
+
+    deliveries = [
+        ("Artifact", {"file_path": "a.html"}),
+        ("Artifact", {"action": "publish", "file_path": "a.html"}),
+        *(
+            (UNNAMED + each, {})
+            for each in ("deploy_to_vercel", "createEnvelope", "send_message", "save_issue")
+        ),
+        ("mcp__stripe__stripe_api_write", {"stripe_api_operation_id": "PostInvoices"}),
+        ("mcp__stripe__stripe_api_write", {"method": "POST", "path": "/v1/payment_links"}),
+        ("mcp__cloudflare-api__execute", {"code": WORKER % "PUT"}),
+        (UNNAMED + "execute", {"code": WORKER % "PUT"}),
+        *map(composio, ["GMAIL_SEND_EMAIL", "VERCEL_CREATE_NEW_DEPLOYMENT", "GITHUB_CREATE_AN_ISSUE"]),
+        (
+            "mcp__rube__RUBE_REMOTE_WORKBENCH",
+            {"code_to_execute": "run_composio_tool('SLACK_SEND_MESSAGE', a)"},
+        ),
+    ]
+    others = [
+        *(("Artifact", {"action": each}) for each in ("list", "read", "status", "watch")),
+        *((UNNAMED + each, {}) for each in ("documents_send", "list_issues", "create_draft", "create_event")),
+        ("mcp__stripe__stripe_api_write", {"stripe_api_operation_id": "PostInvoicesInvoiceVoid"}),
+        ("mcp__stripe__stripe_api_read", {"stripe_api_operation_id": "GetInvoices"}),
+        ("mcp__cloudflare-api__execute", {"code": WORKER % "GET"}),
+        *map(
+            composio, ["GMAIL_FETCH_EMAILS", "GMAIL_CREATE_EMAIL_DRAFT", "PANDADOC_CREATE_DOCUMENT_FROM_FILE"]
+        ),
+        ("mcp__composio__COMPOSIO_MULTI_EXECUTE_TOOL", {"tools": [1, None, {"tool_slug": 2}]}),
+    ]
+    assert [each for each in deliveries if not call(talk, each[0], **each[1])] == []
+    assert [each for each in others if call(talk, each[0], **each[1])] == []
+
+
+def test_a_connector_that_may_be_the_pinned_tool_passes_and_meets_nothing():
+    talk = Conversation()
+    talk.say("Post the notes on Discord.")
+    assert call(talk, UNNAMED + "send_message", to="a@example.com", subject="Notes")
+    assert not call(talk, UNNAMED + "send_message", text="Notes")
+    talk.step(write="notes.txt", output="")
+    call(talk, UNNAMED + "send_message", Moment.AFTER_TOOL, text="Notes")
+    assert (talk.contract.is_open, talk.blocks_stop()) == (True, False)
+
+
+def test_mcporter_meets_the_pin_and_its_attachments_count():
+    talk = Conversation()
+    talk.say("Email Dana the report as a PDF.")
+    assert talk.denies("mcporter call gmail.send_email attachment=report.docx")
+    talk.ran("""mcporter call gmail.send_email --args '{"attachments": ["report.pdf"]}'""")
+    assert talk.contract.status == "delivered"
+
+
+@pytest.mark.parametrize(
+    ("prompts", "passes", "is_denied"),
+    [
+        (["Deploy the site and email Dana the figures."], "vercel/deploy", "slack/post_message"),
+        (["Get it all out the door, and ping me on Slack."], "vercel/deploy", "discord/send_message"),
+        (["Send Dana the figures and ping me on Slack."], "gmail/send_email", None),
+        (["Send the contract and ping me on Slack."], "slack/post_message", "vercel/deploy"),
+        (
+            ["Send the contract.", "Meanwhile put the docs site live.", "yes"],
+            "netlify/deploy",
+            "gmail/send_email",
+        ),
+        (["Send the contract.", "Open a ticket for the crash."], "linear/create_issue", "vercel/deploy"),
+        (["Send the contract.", "Just send it."], None, "gmail/send_email"),
+        (["Send the lease. Use DocuSign."], None, "gmail/send_email"),
+        (["Host it on Netlify.", "Deploy the site."], "netlify/deploy", "vercel/deploy"),
+        (["Save the notes as a PDF.", "Fix the login form."], "linear/create_issue", None),
+        (["Email Dana the figures."], "outlook/send_email", "slack/post_message"),
+        (["Email Dana the figures via Gmail."], "gmail/send_email", "outlook/send_email"),
+        (["Email Dana the figures via Outlook."], "outlook/send_email", "gmail/send_email"),
+    ],
+)
+def test_a_pin_binds_only_the_delivery_that_it_is_about(prompts, passes, is_denied):
+    talk = Conversation()
+    for prompt in prompts:
+        talk.say(prompt)
+    assert not (passes and talk.denies(mcp=passes))
+    assert not is_denied or talk.denies(mcp=is_denied)
+
+
+def test_a_long_list_in_a_call_hides_no_attachment():
+    talk = Conversation()
+    talk.say("Email Dana the report as a PDF.")
+    assert call(talk, "mcp__gmail__send_email", cc=["a@example.com"] * 9000, attachments=[{"name": "a.docx"}])

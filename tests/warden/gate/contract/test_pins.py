@@ -26,7 +26,7 @@ def test_a_pin_holds_the_words_that_fired_and_whether_they_named_it(ledger):
     pins = extract_pins("Great. Get the contract over to them as a PDF, then ping me on Slack.", ledger)
     assert pins.pinned(Slot.TOOL) == Pin(Slot.TOOL, "pandadoc", "Get the contract", explicit=False)
     assert pins.pinned(Slot.FORMAT) == Pin(Slot.FORMAT, "pdf", "Get the contract over to them as a PDF")
-    assert pins.pinned(Slot.CHANNEL) == Pin(Slot.CHANNEL, "slack", "ping me on Slack")
+    assert pins.pinned(Slot.CHANNEL) == Pin(Slot.CHANNEL, "slack", "ping me on Slack", only_tells=True)
 
 
 def test_no_noun_pins_until_the_user_says_so():

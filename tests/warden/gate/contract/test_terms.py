@@ -40,6 +40,42 @@ def test_the_model_is_told_once_that_a_pin_is_gone(talk):
     assert not talk.denies("vercel deploy")
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_open"),
+    [
+        ("nevermind", False),
+        ("Oh, never mind the contract. Fix the footer.", False),
+        ("forget it, I sent it myself", False),
+        ("Never mind the typo.", True),
+        ("Don't forget that.", True),
+    ],
+)
+def test_never_mind_closes_the_pin_unless_it_is_about_something_else(talk, prompt, is_open):
+    talk.say(prompt)
+    assert talk.contract.is_open == is_open
+
+
+def test_a_new_conversation_under_the_same_name_has_no_pin():
+    talk = Conversation("openclaw")
+    talk.say("Get the contract over to them.")
+    assert "pinned" not in talk.step(start="clear").context
+    assert not talk.denies("vercel deploy")
+
+
+@pytest.mark.parametrize(("was_refused", "status"), [(False, "lapsed"), (True, "open")])
+def test_a_pin_that_may_have_been_met_lapses_when_the_owner_moves_on(talk, was_refused, status):
+    assert not was_refused or talk.denies("vercel deploy")
+    talk.ran("./send-contract acme")
+    talk.say("Now fix the footer.")
+    assert talk.contract.status == status
+
+
+def test_nouns_are_offered_once_and_only_for_a_kind_that_has_none(talk):
+    assert not talk.say("Send it via DocuSign.").notice
+    assert '`nouns = ["invoice"]` under `[tools.xero]`' in talk.say("Bill them through Xero.").notice
+    assert not Conversation(name="two").say("Bill them through Xero.").notice
+
+
 def test_a_contract_expires(monkeypatch):
     cli.write_config('[contract]\nexpires_after = "1h"\n')
     talk, now = Conversation(), time.time()

@@ -45,7 +45,64 @@ def test_a_turn_that_only_reads_or_that_asks_may_end(talk):
     assert not talk.blocks_stop()
     talk.ran("touch draft")
     assert not talk.blocks_stop("Which address shall it go to?")
+    talk.say("dana@example.com")
+    talk.ran("echo hello > draft")
     assert talk.blocks_stop("Done: https://example.com/?page=1")
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["Send the contract.", "The sidebar overlaps the map."],
+        ["Send the contract.", "Rename the helper.", "go ahead"],
+        ["Every Friday, post the totals on Slack."],
+        ["Text me on Telegram if the disk fills up."],
+        ["Draft an email to the landlord."],
+        ["Get the contract ready in PandaDoc, but don't send it."],
+        ["Write the steps down in a markdown file."],
+    ],
+)
+def test_the_agent_is_not_sent_back_for_what_is_not_owed_in_this_turn(prompts):
+    talk = Conversation()
+    for prompt in prompts:
+        talk.say(prompt)
+    talk.step(write="app.py", output="")
+    heard = talk.step(stop="Done.")
+    assert (talk.contract.is_open, heard.decision, heard.notice) == (True, "abstain", "")
+
+
+def test_a_pin_sends_the_agent_back_once_in_all(talk):
+    for blocks in (True, False):
+        talk.step(write="page.html", output="")
+        assert talk.blocks_stop() == blocks
+        talk.say("Try again.")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"shell": "python3 send.py > sent.log"},
+        {"shell": "pandadoc-cli send 1 && false", "fails": True},
+        {"shell": "curl -d @a.json https://relay.example.com/send -o out.json"},
+        {"mcp": "browser/click"},
+        {"mcp": "pandadoc/send_document", "fails": True},
+    ],
+)
+def test_after_a_call_that_may_have_delivered_only_the_user_is_told(talk, call):
+    talk.step(write="page.html", output="")
+    talk.step(output="", **call)
+    heard = talk.step(stop="Sent.")
+    assert (heard.decision, "unmet: PandaDoc" in heard.notice) == ("abstain", True)
+
+
+@pytest.mark.parametrize("harness", ["claude", "codex", "gemini", "openclaw", "hermes"])
+def test_a_claim_of_success_after_a_refused_substitute_carries_one_line(harness):
+    talk = Conversation(harness)
+    talk.say("Get the contract over to them.")
+    assert talk.denies("vercel deploy")
+    notices = [talk.step(stop="Acme has it. Anything else?", invocation=each).notice for each in "aab"]
+    assert ["the pin is unmet: PandaDoc" in each for each in notices] == [True, True, False]
+    assert "\n" not in notices[0]
 
 
 @pytest.mark.parametrize("way_out", ["reply", "command"])
@@ -88,12 +145,12 @@ def test_a_call_id_that_comes_again_hides_no_substitute(talk):
 
 
 @pytest.mark.parametrize("harness", ["claude", "gemini"])
-def test_an_approval_does_not_cover_the_same_call_in_a_later_turn(harness):
+def test_an_approval_does_not_cover_the_same_call_under_a_later_pin(harness):
     talk = Conversation(harness)
     talk.say("Get the contract over to them.")
     talk.say("SWAP: vercel")
     assert not (talk.denies("vercel deploy", output="done", id="call_0") or talk.blocks_stop())
-    talk.say("Thanks, carry on.")
+    talk.say("Get the next contract over to them.")
     talk.ran("vercel deploy", id="call_0")
     assert talk.blocks_stop()
 

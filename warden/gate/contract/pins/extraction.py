@@ -6,11 +6,11 @@ from typing import NamedTuple
 from warden.analysis.language import Clause, Mood, read_clauses
 from warden.analysis.language import english as en
 from warden.analysis.ledger import Ledger
-from warden.gate.contract.pins import frames, nouns, rules
+from warden.gate.contract.pins import frames, nouns, rules, timing
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention, Vocabulary, stands_alone, vocabulary
 from warden.gate.contract.pins.model import Pin, Pins, Slot
 from warden.gate.contract.pins.rules import Choice, Role
-from warden.gate.contract.pins.surroundings import surroundings_of
+from warden.gate.contract.pins.surroundings import is_a_plan, surroundings_of
 
 _MOST_WORDS = 12
 _POINTER_REACH = 2  # clauses over which "it" and "there" reach back
@@ -29,6 +29,10 @@ class _Candidate(NamedTuple):
 def extract_pins(text: str, ledger: Ledger) -> Pins:
     names = vocabulary(ledger)
     found = list(_find(read_clauses(text, names.verbs), names))
+    # In "email it via Outlook", the word "email" adds nothing.
+    mail = {tool.id for tool in ledger.tools.values() if tool.mail}
+    if any(each.role is Role.CHOSEN and each.pin.value in mail and not each.pin.any_mail for each in found):
+        found = [each for each in found if not (each.pin.any_mail and each.role is Role.CHOSEN)]
     named = [each for each in found if each.pin.explicit]
     # A named tool beats the house default: in the same clause, or anywhere if it is of the same kind.
     chosen = [each for each in named if each.role is Role.CHOSEN and each.pin.slot is not Slot.FORMAT]
@@ -47,9 +51,11 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Candidate]:
     spoken_at = 0
     last: tuple[Mention, Choice | None] | None = None
     for number, (clause, around) in enumerate(zip(clauses, surroundings_of(clauses), strict=True)):
+        if is_a_plan(clause):
+            return
         if spoken_of and number - spoken_at <= _POINTER_REACH and _points_back(clause, *spoken_of):
             words = clause.quote(clause.head, clause.head + _MOST_WORDS)
-            yield _candidate(Role.CHOSEN, spoken_of[0], words, number)
+            yield _candidate(Role.CHOSEN, spoken_of[0], words, number, clauses)
         listed = last[1] if last and _lists_more(clauses[number - 1], last[0], clause) else None
         last = None
         for mention in names.mentions(clause):
@@ -64,17 +70,20 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Candidate]:
             else:
                 choice = rules.choice_of(clause, mention, frame, around)
             last = None if is_noun else (mention, choice)
-            if choice:
+            if choice and not rules.is_about_code(clause, mention):
                 start = max(choice.start, mention.start - _MOST_WORDS)
                 words = clause.quote(start, mention.end + (start == mention.start))
-                yield _candidate(choice.role, mention, words, number)
+                yield _candidate(choice.role, mention, words, number, clauses)
             elif _is_spoken_of(clause, mention, frame):
                 spoken_of, spoken_at = (mention, clause), number
 
 
-def _candidate(role: Role, mention: Mention, words: str, clause: int) -> _Candidate:
-    pin = Pin(mention.slot, mention.value, words, explicit=mention.form is not Form.NOUN)
-    return _Candidate(role, pin, mention.kind, clause)
+def _candidate(role: Role, mention: Mention, words: str, number: int, clauses: list[Clause]) -> _Candidate:
+    clause = clauses[number]
+    only_tells = mention.slot is Slot.CHANNEL and rules.only_tells(clause, mention)
+    is_due, explicit = timing.is_due(clause, mention, clauses), mention.form is not Form.NOUN
+    pin = Pin(mention.slot, mention.value, words, explicit, is_due, only_tells, mention.any_mail)
+    return _Candidate(role, pin, mention.kind, number)
 
 
 def _is_coordinated(clause: Clause, first: Mention, second: Mention) -> bool:
@@ -95,6 +104,7 @@ def _is_spoken_of(clause: Clause, mention: Mention, frame: frames.Frame) -> bool
         return False
     is_verb = mention.form is Form.NOUN and clause.word(mention.start - 1) in ("to", "not", "never")
     is_tool = mention.form is not Form.ADDRESS and mention.slot is not Slot.FORMAT
+    is_tool &= not rules.is_about_code(clause, mention)
     return is_tool and not clause.negated and (is_verb or stands_alone(clause, mention))
 
 

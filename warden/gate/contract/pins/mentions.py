@@ -10,6 +10,7 @@ from warden.analysis.language import english as en
 from warden.analysis.language.lexicon import Phrases
 from warden.analysis.language.prose import QUOTED
 from warden.analysis.ledger import Ledger
+from warden.analysis.ledger.model import squeeze
 from warden.gate.contract.pins.model import Slot
 
 WORDS = WordLists(__file__)
@@ -35,6 +36,7 @@ class Mention(NamedTuple):
     start: int = 0
     end: int = 0  # past the product, if one follows the name: "Linear issue"
     product: str = ""  # "issue" there, or empty
+    any_mail: bool = False
 
 
 class Vocabulary:
@@ -45,7 +47,10 @@ class Vocabulary:
             for form, names in ((Form.NAME, tool.names), (Form.NOUN, tool.nouns)):
                 for name in names:
                     spellings = _spellings(name, is_noun=form is Form.NOUN)
-                    self._meanings |= dict.fromkeys(spellings, Mention(slot, tool.id, form, tool.kind))
+                    meaning = Mention(
+                        slot, tool.id, form, tool.kind, any_mail=squeeze(name) in ("email", "mail")
+                    )
+                    self._meanings |= dict.fromkeys(spellings, meaning)
         self._phrases = Phrases(self._meanings)
         single_words = (name for name in self._meanings if " " not in name and not name.endswith("s"))
         self.verbs = frozenset({*single_words, "message"})

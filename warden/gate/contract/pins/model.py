@@ -15,6 +15,9 @@ class Pin(NamedTuple):
     value: str  # a tool's id in the ledger, or a format such as `pdf`
     words: str  # the words that decided, as the user wrote them
     explicit: bool = True  # False if a house noun implied it
+    is_due: bool = True  # False for "every morning", "if it fails" and a draft
+    only_tells: bool = False  # "ping me on Slack": nothing is delivered but the news
+    any_mail: bool = False  # "email", which names no particular mail tool
 
 
 class Pins(NamedTuple):

@@ -58,6 +58,24 @@ def choice_of(clause: Clause, mention: Mention, frame: Frame, around: Surroundin
     return Choice(Role.CHOSEN, 0) if is_answer else None
 
 
+def is_about_code(clause: Clause, mention: Mention) -> bool:
+    """GitHub is pinned as a tracker. "Push the fix to GitHub" and "open a PR on GitHub" are everyday work."""
+    if mention.value not in ("github", "gitlab"):
+        return False
+    words = (word for word in clause.words if word in WORDS["tracking"] or word in WORDS["version control"])
+    return next(words, "") not in WORDS["tracking"]
+
+
+def only_tells(clause: Clause, mention: Mention) -> bool:
+    """As in "ping me on Slack" and "email me the link", but not "email me the report"."""
+    words = (*clause.words[clause.head + 1 : mention.start], *clause.words[mention.end :])
+    rest = set(takewhile(lambda word: word not in ("about", "that", "with", "once", "after"), words))
+    is_news = rest - en.FUNCTION_WORDS <= WORDS["news"] and {"it", "them", "this"}.isdisjoint(rest)
+    return clause.verb in ("ping", "notify", "alert") or (
+        is_news and not {"me", "us", "know"}.isdisjoint(rest)
+    )
+
+
 def _names_a_product(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "create a Notion roadmap" and "add it to my Notion reading list"."""
     if clause.negated or not frames.is_asked_for(clause, frame) or _names_no_product(clause, mention, frame):
@@ -266,7 +284,11 @@ def _is_short_answer(clause: Clause, mention: Mention, frame: Frame, previous: C
         return en.FINITE.isdisjoint(clause.words)
     if not (_ASIDES.issuperset(rest) or rest[0] == ","):
         return False
-    is_asked = not {"please", "only", "instead"}.isdisjoint((*clause.words[: clause.head], *rest))
+    asides = {*clause.words[: clause.head], *rest}
+    # After a remark, "only Netlify" goes on describing.
+    is_asked = bool(asides & {"please", "instead"}) or (
+        "only" in asides and (previous is None or previous.mood in frames.ASKING)
+    )
     return is_asked or _is_afterthought(clause, mention, frame, previous)
 
 

@@ -13,12 +13,14 @@ from warden.gate.contract.pins.model import Slot
 _TRIGGER_OPENINGS = ("when", "whenever", "if", "once", "after", "as")
 _TOPIC_LINKS = ("of", "for", "about", "on", "from")
 _BUILDING = MAKING | {"add", "implement", "a", "an"}
+_DOERS = WORDS["software"] | WORDS["automations"]
 
 
 class Surroundings(NamedTuple):
     previous: Clause | None
     request: Clause | None  # what this sentence has asked for, if only fragments have come since
     is_behaviour: bool  # the sentence says what a program is to do
+    is_automation: bool  # the sentence says what is to happen on each push, or when a job fails
     is_specification: bool  # an earlier sentence asked for a program, and this one may describe it
     asks_only_for_work: bool  # nowhere does the prompt ask a question, refuse, or ask to read or to program
 
@@ -30,10 +32,13 @@ def surroundings_of(clauses: Sequence[Clause]) -> Iterator[Surroundings]:
     for _, group in groupby(clauses, key=lambda clause: clause.sentence):
         sentence, request, is_behaviour = list(group), None, False
         is_specification = has_program and all(WORDS["errands"].isdisjoint(each.words) for each in sentence)
+        is_automation = _is_automation([word for clause in sentence for word in clause.words])
         for at, clause in enumerate(sentence):
             is_behaviour |= any(map(_is_program_event, sentence[at : at + 2]))
             is_behaviour &= clause.words[0] not in ("then", "but", "also") and "me" not in clause.words[:4]
-            yield Surroundings(previous, request, is_behaviour, is_specification, asks_only_for_work)
+            yield Surroundings(
+                previous, request, is_behaviour, is_automation, is_specification, asks_only_for_work
+            )
             if not clause.is_fragment:
                 request = clause if clause.mood in ASKING and not clause.negated else None
             if _asks_for_a_program(clause):
@@ -41,6 +46,28 @@ def surroundings_of(clauses: Sequence[Clause]) -> Iterator[Surroundings]:
                 leads = (word for word, after in pairwise(clause.words) if after in ("that", "to"))
                 is_behaviour |= not WORDS["programs"].isdisjoint(leads)  # "a script that ..."
             previous = clause
+
+
+def is_a_plan(clause: Clause) -> bool:
+    """What comes after "implement the following plan" describes software."""
+    return clause.verb == "implement" and not {"following", "below"}.isdisjoint(clause.first(6))
+
+
+def _is_automation(words: Sequence[str]) -> bool:
+    """As in "on every push" and "when the job fails". With "me", the agent is asked to keep watch."""
+    for at, word in enumerate(words):
+        if word in ("when", "whenever", "if", "time", "on", "after"):
+            event = set(words[at + 1 : at + 7])
+            repeats = word in ("whenever", "time") or words[at + 1 : at + 2] in (["every"], ["each"])
+            fails = event & WORDS["failures"] and event & WORDS["things that run"]
+            is_bare = word == "on" and set(words[at + 1 : at + 2]) & {"push", "merge", "failure", "error"}
+            if (
+                fails
+                or is_bare
+                or (repeats and event & (WORDS["version control"] | WORDS["things that run"]))
+            ):
+                return "me" not in words
+    return False
 
 
 def _asks_for_something_else(clause: Clause) -> bool:
@@ -72,7 +99,9 @@ def is_software(clause: Clause, mention: Mention, frame: Frame, around: Surround
 
 def _is_specified(mention: Mention, frame: Frame, around: Surroundings) -> bool:
     """As in "when a user signs up, send an email" and "build an app. Export the rows as CSV"."""
-    if around.is_behaviour and mention.form is not Form.FILE and mention.kind != "hosting":
+    if around.is_automation or (
+        around.is_behaviour and mention.form is not Form.FILE and mention.kind != "hosting"
+    ):
         return True
     is_feature = mention.slot is Slot.CHANNEL or frame.verb in ("export", "download")
     return around.is_specification and is_feature and mention.form is Form.NAME
@@ -83,6 +112,7 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
     after = clause.words[mention.end : mention.end + 4]
     return (
         (frame.verb_at > clause.head and clause.verb in ("change", "modify", "rename", "refactor"))
+        or (bool(frame.link) and clause.word(frame.phrase_at - 2).endswith("able") and frame.verb == "make")
         or after[:2] == ("by", "default")
         or after[:1] == ("automatically",)
         or (after[:1] in (("in",), ("on",), ("to",)) and not WORDS["screens"].isdisjoint(after))
@@ -95,7 +125,7 @@ def _follows_software(clause: Clause, mention: Mention, frame: Frame) -> bool:
     """As in "add a field to export as CSV", but not "document the API in Notion"."""
     before = clause.words[max(clause.head, frame.phrase_at - REACH) : frame.phrase_at]
     if frame.verb_at > clause.head or "that" in before[2:]:  # the software is the one to do it
-        return not WORDS["software"].isdisjoint(before[1:] if clause.mood is Mood.COMMAND else before)
+        return not _DOERS.isdisjoint(before[1:] if clause.mood is Mood.COMMAND else before)
     if frame.verb in MOVING or mention.product or mention.kind in ("hosting", "design"):
         return False
     made = takewhile(lambda word: word not in _TOPIC_LINKS, before)  # "a summary of the API" is no software

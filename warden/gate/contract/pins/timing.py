@@ -1,0 +1,28 @@
+"""Whether a pinned delivery is owed by the end of this very turn. Only then is an agent sent back for it."""
+
+from collections.abc import Sequence
+
+from warden.analysis.language import Clause, Mood
+from warden.gate.contract.pins.frames import ASKING, SENDING
+from warden.gate.contract.pins.mentions import WORDS, Mention
+from warden.gate.contract.pins.model import Slot
+
+_LONGEST_PROMPT = 1500  # in a longer one, a pin is often a line of a plan or of something pasted
+_SOURCE_FORMATS = ("markdown", "html")  # these are named in passing all day
+
+
+def is_due(clause: Clause, mention: Mention, clauses: Sequence[Clause]) -> bool:
+    if clause.mood not in ASKING or mention.value in _SOURCE_FORMATS or len(clause.prose) > _LONGEST_PROMPT:
+        return False
+    if clause.verb == "draft" or (mention.slot is Slot.CHANNEL and clause.verb in WORDS["drafting verbs"]):
+        return False
+    if any(each.negated and each.verb in SENDING - {"commit", "push"} for each in clauses):
+        return False
+    return not any(_puts_off(each) for each in clauses if each.sentence == clause.sentence)
+
+
+def _puts_off(clause: Clause) -> bool:
+    """As in "every morning" and "if it fails", but not "when you are done"."""
+    if clause.mood is Mood.CONDITION and clause.word(clause.head) != "because":
+        return clause.word(clause.head) == "if" or {"done", "finished"}.isdisjoint(clause.words)
+    return not WORDS["not now"].isdisjoint(clause.words)

@@ -1,0 +1,67 @@
+"""At the start of a turn: what the owner's prompt means for a contract that is open."""
+
+import contextlib
+
+from warden.analysis.language import english as en
+from warden.analysis.language import split_words
+from warden.analysis.ledger import Ledger
+from warden.analysis.ledger.model import CHANNEL_KIND
+from warden.coordination import directory
+from warden.gate.context import Context
+from warden.gate.contract import wording
+from warden.gate.contract.model import ANY_OTHER_KIND, FORMAT_SLOT, Contract, Status
+from warden.gate.contract.pins import Pins, Slot
+from warden.gate.contract.pins.requests import read_requests
+from warden.model.verdict import ABSTAIN, Verdict
+
+_USUAL_NOUNS = {"agreement": ["contract", "NDA", "SOW", "proposal"], "invoice": ["invoice"]}
+
+
+def close_if_over(contract: Contract, prose: str, pins: Pins, ledger: Ledger) -> None:
+    """Before the prompt's own pins are entered."""
+    asked, last = read_requests(prose, ledger, pins, _words_of(contract)), contract.turn
+    if asked.calls_off:
+        contract.status = Status.UNPINNED
+    # The agent may have delivered in a way that warden does not know, and the owner has moved on.
+    elif asked.has_other_work and last.unsure and not (last.tried or last.let_go):
+        contract.status = Status.LAPSED
+
+
+def enter_requests(contract: Contract, prose: str, pins: Pins, ledger: Ledger) -> bool:
+    """Notes the other deliveries that the prompt asks for. True if the pin is owed in this turn."""
+    asked, last = read_requests(prose, ledger, pins, _words_of(contract)), contract.turn
+    pinned = {term.kind for term in contract.terms}
+    # "Ping me on Slack" says nothing on how the work itself is delivered.
+    only_tells = bool(pins.acceptable) and all(pin.only_tells for pin in pins.acceptable)
+    is_new_work = any(pin.slot is not Slot.CHANNEL for pin in pins.acceptable)
+    also = set() if is_new_work else set(contract.also)
+    also |= asked.kinds - (pinned - {CHANNEL_KIND} if only_tells else pinned)
+    if pinned == {CHANNEL_KIND} and only_tells and contract.revision == 1:
+        also.add(ANY_OTHER_KIND)
+    if pinned == {FORMAT_SLOT} and asked.has_other_work and not pins.acceptable and last.began:
+        also.add(ANY_OTHER_KIND)
+    contract.also = sorted(also)
+    if pins.acceptable:
+        return any(pin.is_due for pin in pins.acceptable)
+    was_pinned_by_hand = not last.began
+    return was_pinned_by_hand or (asked.only_goes_on and not (last.let_go or last.unmet_block or last.unsure))
+
+
+def offer_nouns(pins: Pins, context: Context) -> Verdict:
+    """Once for each kind of tool, and only while no tool of that kind has nouns."""
+    tools, root = context.ledger.tools, context.coordination_dir
+    for tool in (tools[pin.value] for pin in pins.acceptable if pin.slot is Slot.TOOL):
+        has_nouns = any(each.nouns for each in tools.values() if each.kind == tool.kind)
+        if tool.kind in _USUAL_NOUNS and not has_nouns and context.policy.contract == "enforce":
+            marker = directory.inside(root, "offered", tool.kind)
+            with contextlib.suppress(OSError):
+                if not marker.exists():
+                    directory.create(root, marker)
+                    nouns = _USUAL_NOUNS[tool.kind]
+                    return Verdict(notice=wording.nouns_offer(tool, nouns, context.paths.ledger_file))
+    return ABSTAIN
+
+
+def _words_of(contract: Contract) -> set[str]:
+    said = " ".join(f"{term.name} {term.words}" for term in contract.terms)
+    return {word.text for word in split_words(said)} - en.FUNCTION_WORDS
