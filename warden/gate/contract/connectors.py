@@ -60,7 +60,7 @@ def in_command(command: Command) -> Iterator[Call]:
     for word in parsed.values(*_JSON_OPTIONS):
         with contextlib.suppress(ValueError, TypeError, RecursionError):
             arguments.update(json.loads(word.text))
-    names = [word.text for word in parsed.values(*_SERVER_OPTIONS)[:1]] or [arguments.get("server")]
+    names = [word.text for word in parsed.values(*_SERVER_OPTIONS)[:1]] or [arguments.get("server", "")]
     names += [each.partition("(")[0] for each in rest[:2] if not re.match(r"\w+(?:=|:(?!//))", each)]
     parts = [str(each) for each in names if each]
     if tool := arguments.get("tool"):

@@ -10,7 +10,7 @@ from warden.gate.contract.pins import frames, nouns, rules, timing
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention, Vocabulary, stands_alone, vocabulary
 from warden.gate.contract.pins.model import Pin, Pins, Slot
 from warden.gate.contract.pins.rules import Choice, Role
-from warden.gate.contract.pins.surroundings import is_a_plan, surroundings_of
+from warden.gate.contract.pins.surroundings import is_a_plan, is_shown, surroundings_of
 
 _MOST_WORDS = 12
 _POINTER_REACH = 2  # clauses over which "it" and "there" reach back
@@ -70,7 +70,7 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Candidate]:
             else:
                 choice = rules.choice_of(clause, mention, frame, around)
             last = None if is_noun else (mention, choice)
-            if choice and not rules.is_about_code(clause, mention):
+            if choice and not (rules.is_about_code(clause, mention) or is_shown(clause, clauses)):
                 start = max(choice.start, mention.start - _MOST_WORDS)
                 words = clause.quote(start, mention.end + (start == mention.start))
                 yield _candidate(choice.role, mention, words, number, clauses)

@@ -63,7 +63,8 @@ def is_about_code(clause: Clause, mention: Mention) -> bool:
     if mention.value not in ("github", "gitlab"):
         return False
     words = (word for word in clause.words if word in WORDS["tracking"] or word in WORDS["version control"])
-    return next(words, "") not in WORDS["tracking"]
+    first = next(words, None)
+    return first not in WORDS["tracking"] if first else WORDS["hints of tracking"].isdisjoint(clause.words)
 
 
 def only_tells(clause: Clause, mention: Mention) -> bool:

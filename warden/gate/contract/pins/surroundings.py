@@ -13,6 +13,7 @@ from warden.gate.contract.pins.model import Slot
 _TRIGGER_OPENINGS = ("when", "whenever", "if", "once", "after", "as")
 _TOPIC_LINKS = ("of", "for", "about", "on", "from")
 _BUILDING = MAKING | {"add", "implement", "a", "an"}
+_NEARBY_CLAUSES = 6
 _DOERS = WORDS["software"] | WORDS["automations"]
 
 
@@ -51,6 +52,23 @@ def surroundings_of(clauses: Sequence[Clause]) -> Iterator[Surroundings]:
 def is_a_plan(clause: Clause) -> bool:
     """What comes after "implement the following plan" describes software."""
     return clause.verb == "implement" and not {"following", "below"}.isdisjoint(clause.first(6))
+
+
+def is_shown(clause: Clause, clauses: Sequence[Clause]) -> bool:
+    """Whether it lies in text that the first line points at, as under "the bot ignores this message".
+
+    The speaker may go on after that text, so the last paragraph is theirs, and so is what points back.
+    """
+    prose, start = clause.prose, clause.places[0].start
+    line_end = prose.find("\n", clauses[0].places[0].start)
+    if not 0 <= line_end < start or not {"it", "them", "this", "these"}.isdisjoint(clause.words):
+        return False
+    opening = [each for each in clauses[:_NEARBY_CLAUSES] if each.places[0].start < line_end]
+    if all(WORDS["showing"].isdisjoint(each.words) or each.verb == "do" for each in opening):
+        return False
+    before, after = prose[line_end:start], prose[start:].rstrip()
+    is_last_line = "\n" not in after and before.rstrip(" ").endswith("\n")
+    return not (is_last_line or ("\n\n" in before.lstrip() and "\n\n" not in after))
 
 
 def _is_automation(words: Sequence[str]) -> bool:
@@ -112,13 +130,26 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
     after = clause.words[mention.end : mention.end + 4]
     return (
         (frame.verb_at > clause.head and clause.verb in ("change", "modify", "rename", "refactor"))
-        or (bool(frame.link) and clause.word(frame.phrase_at - 2).endswith("able") and frame.verb == "make")
+        or _is_an_ability(clause.word(frame.phrase_at - 2))
+        or (mention.kind in ("message", "hosting") and _is_machinery(clause))
         or after[:2] == ("by", "default")
         or after[:1] == ("automatically",)
         or (after[:1] in (("in",), ("on",), ("to",)) and not WORDS["screens"].isdisjoint(after))
         or (frame.verb, *after[:1]) == ("return", "from")
         or (frame.verb == "render" and mention.value != "pdf")
     )
+
+
+def _is_an_ability(word: str) -> bool:
+    """As in "downloadable", but not "table" or "deliverable"."""
+    stem = word.removesuffix("able")
+    return stem not in (word, "deliver") and (stem in MOVING or f"{stem}e" in MOVING)
+
+
+def _is_machinery(clause: Clause) -> bool:
+    """As in "send a password reset email", but not "email me about the checkout"."""
+    words = set(takewhile(lambda word: word not in ("about", "that", "saying"), clause.words))
+    return "me" not in words and not WORDS["machinery"].isdisjoint(words)
 
 
 def _follows_software(clause: Clause, mention: Mention, frame: Frame) -> bool:
