@@ -99,6 +99,8 @@ class Harness(NamedTuple):
 
     profile_signs: tuple[str, ...] = ()  # files that mark a folder such as `HOME-work` as another home
     plans: tuple[str, ...] = ()  # folders in its home, or in the project after `./`. `*` is any one name.
+    notes: tuple[str, ...] = ()  # its memory and heartbeat: files and folders, given as `plans` are
+    memory_tool: str = ""  # writes those notes
     instructions: tuple[str, ...] = ()  # the files that it reads into every conversation
     memory: tuple[str, ...] = ("",)  # the folders in its home that hold `skills`, `agents` and the like
 

@@ -2,8 +2,10 @@
 
 import os
 
+from rollback.links import real_path
 from warden.gate.authority import self_change, wording
 from warden.gate.authority.changed_files import changed_since
+from warden.gate.authority.exemptions import is_exempt, is_note
 from warden.gate.authority.state import AUTHORITY, Standing, present_authority
 from warden.gate.context import Context
 from warden.gate.effects import CallEffect, Effect, effect_of
@@ -14,10 +16,10 @@ NAME = "authority"
 
 
 def judge(event: Event, context: Context) -> Verdict:
-    if event.moment is Moment.AFTER_TOOL:
+    if event.moment is Moment.AFTER_TOOL and not event.answers:
         return ABSTAIN
-    standing = present_authority(context.coordination_dir, event.conversation_key)
-    if not event.tool:
+    standing = present_authority(context.coordination_dir, event.conversation_key, context.policy.ban_seconds)
+    if event.answers or not event.tool:
         return _between_calls(standing, event, context)
     return combine([_by_effect(standing, event, context), _self_change(standing, event.tool, event, context)])
 
@@ -32,6 +34,8 @@ def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
     if is_guest and event.tool and event.tool.kind == "Agent":
         found = CallEffect(Effect.UNKNOWN, event.tool.name, "starts a sub-agent, which could make them")
     if found.effect is Effect.READ:
+        return ABSTAIN
+    if not is_guest and is_exempt(found, standing.may_check, event, context):
         return ABSTAIN
     writes, answer = found.effect is Effect.WRITE, "deny" if is_banned else context.policy.inform
     if is_banned:
@@ -58,11 +62,13 @@ def _self_change(standing: Standing, call: ToolCall, event: Event, context: Cont
 
 def _between_calls(standing: Standing, event: Event, context: Context) -> Verdict:
     is_owner = event.speaker is Speaker.OWNER and not event.agent_id
-    if is_owner and (event.moment is Moment.PROMPT or event.start_reason == "clear"):
+    if is_owner and (event.moment is Moment.PROMPT or event.answers or event.start_reason == "clear"):
         from warden.gate.authority import prompts  # the English readers, which no tool call needs
 
         if event.moment is Moment.PROMPT:
             return prompts.on_prompt(standing, event, context)
+        if event.answers:
+            return prompts.on_answers(standing, event, context)
         prompts.store(standing, Standing(), event, context)
         return ABSTAIN
     if standing.authority == "execute":
@@ -71,11 +77,20 @@ def _between_calls(standing: Standing, event: Event, context: Context) -> Verdic
     is_forgotten = event.moment is Moment.PROMPT and not event.keeps_context
     is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
     if event.moment is Moment.SESSION_START or (is_untold and is_banned):
-        return Verdict(context=wording.note(standing))
-    if event.moment is Moment.STOP and is_owner and standing.turn and os.path.isabs(event.folder):
-        # The record was written as the turn began, by the clock that stamps the other files too.
-        began = AUTHORITY.of(context.coordination_dir, event.conversation_key).file.stat().st_mtime_ns
-        if files := changed_since(event.folder, began, context.coordination_dir):
-            notice = wording.changed_anyway(files)
-            return Verdict(notice=notice, observed=(notice,))
+        return Verdict(context=wording.note(standing, context.policy))
+    if event.moment is Moment.STOP and is_owner and standing.turn:
+        from warden.gate.authority import prompts
+
+        verdict = _changed_anyway(event, context) if os.path.isabs(event.folder) else ABSTAIN
+        prompts.on_reply(standing, event, context)
+        return verdict
     return ABSTAIN
+
+
+def _changed_anyway(event: Event, context: Context) -> Verdict:
+    # The record was written as the turn began, by the clock that stamps the other files too.
+    began = AUTHORITY.of(context.coordination_dir, event.conversation_key).file.stat().st_mtime_ns
+    changed = changed_since(event.folder, began, context.coordination_dir)
+    files = [each for each in changed if not is_note(real_path(f"{event.folder}/{each}"), event, context)]
+    notice = wording.changed_anyway(files)
+    return Verdict(notice=notice, observed=(notice,)) if files else ABSTAIN

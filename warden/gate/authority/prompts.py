@@ -1,12 +1,22 @@
 """Follow the owner's prompts, and tell the agent when what it may do has changed."""
 
+import contextlib
+
 from rollback import durable
 from warden.analysis.language.prose import own_prose
+from warden.base import clock
 from warden.base.errors import WardenError
 from warden.coordination import directory
 from warden.coordination.redaction import redact
 from warden.gate.authority import self_change, wording
-from warden.gate.authority.reading import Authority, Reading, read_authority
+from warden.gate.authority.reading import (
+    Authority,
+    Reading,
+    approves_work,
+    asks_for_checks,
+    offers_work,
+    read_authority,
+)
 from warden.gate.authority.state import AUTHORITY, Standing
 from warden.gate.context import Context
 from warden.model.event import Event
@@ -20,21 +30,43 @@ _PROMPTS_IN_A_REQUEST = 3
 def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
     prompt = event.prompt or ""
     if not own_prose(prompt).strip():  # only pasted text, or a harness's report in tags
-        return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before))
-    after = _next(before, read_authority(prompt), event, context.policy.logs_text)
+        return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before, context.policy))
+    after = _next(before, read_authority(prompt, before.offer), event, context.policy.logs_text)
+    checks = None if after.authority == "execute" else asks_for_checks(prompt)
     after = after._replace(
         turn=event.id if after.authority == "forbid" else "",
         self_prompts=_self_prompts(before, event, context),
+        may_check=after.may_check if checks is None else checks,
     )
-    # The fallback may judge this run of the hook again, and its answer is then the one that counts.
-    is_news = bool(after.set_by) and after.set_by == event.invocation
-    reminder = "" if event.keeps_context else wording.note(after)
-    note = (wording.note(after) or wording.LIFTED) if is_news else reminder
+    return _change(before, after, event, context)
+
+
+def on_answers(before: Standing, event: Event, context: Context) -> Verdict:
+    approves = (each.is_plan or approves_work(each.question, each.text) for each in event.answers)
+    if before.authority == "execute" or not any(approves):
+        return ABSTAIN
+    set_by = event.invocation if before.authority == "forbid" else ""
+    return _change(before, Standing(set_by=set_by, self_prompts=before.self_prompts), event, context)
+
+
+def on_reply(before: Standing, event: Event, context: Context) -> None:
+    """The message is read now, since its words may not be stored."""
+    with contextlib.suppress(OSError, WardenError):
+        store(before, before._replace(offer=offers_work(event.reply or "")), event, context)
+
+
+def _change(before: Standing, after: Standing, event: Event, context: Context) -> Verdict:
+    note = wording.note(after, context.policy)
     try:
         store(before, after, event, context)
     except (OSError, WardenError) as error:
-        return Verdict(context=wording.note(after), notice=wording.not_stored(error))
-    return Verdict(context=note)
+        return Verdict(context=note, notice=wording.not_stored(error))
+    # The fallback may judge this run of the hook again, and its answer is then the one that counts.
+    if not (after.set_by and after.set_by == event.invocation):
+        return Verdict(context="" if event.keeps_context else note)
+    if after.authority == "execute":
+        return Verdict(context=wording.LIFTED, notice=wording.ENDED)
+    return Verdict(context=note, notice=wording.BEGUN if after.authority == "forbid" else "")
 
 
 def store(before: Standing, after: Standing, event: Event, context: Context) -> None:
@@ -43,7 +75,7 @@ def store(before: Standing, after: Standing, event: Event, context: Context) -> 
     root, is_banned = context.coordination_dir, after.authority == "forbid"
     record = AUTHORITY.of(root, event.conversation_key)
     directory.prepare(root)
-    if is_banned or before.authority == "forbid":
+    if is_banned or before.expired or before.authority == "forbid":
         record.mark(is_banned)
     if before.damaged:
         durable.remove(record.file)
@@ -61,15 +93,17 @@ def store(before: Standing, after: Standing, event: Event, context: Context) -> 
 
 def _next(before: Standing, reading: Reading, event: Event, keep_text: bool) -> Standing:
     words = redact(reading.words, _LONGEST_WORDS, event.prompt or "") if keep_text else ""
-    if reading.authority == before.authority:
-        return before._replace(words=words) if reading.authority is not Authority.EXECUTE else before
     if reading.authority is Authority.FORBID:
-        return Standing("forbid", words, event.invocation)
+        standing = before if before.authority == "forbid" else Standing("forbid", set_by=event.invocation)
+        return standing._replace(words=words, since=clock.now())
+    if before.expired or (before.authority == "forbid" and reading.lifts_ban):
+        return Standing(set_by=event.invocation)
     if before.authority == "forbid":
-        return Standing(set_by=event.invocation) if reading.lifts_ban else before
-    return (
-        Standing("inform", words, event.invocation) if reading.authority is Authority.INFORM else Standing()
-    )
+        return before
+    if reading.authority is Authority.EXECUTE:
+        return before if before.authority == "execute" else Standing()
+    standing = before if before.authority == "inform" else Standing("inform", set_by=event.invocation)
+    return standing._replace(words=words)
 
 
 def _self_prompts(before: Standing, event: Event, context: Context) -> tuple[str, ...]:

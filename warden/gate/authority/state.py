@@ -1,10 +1,12 @@
 """What the owner has last allowed in a conversation."""
 
+import contextlib
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from warden.base import clock
 from warden.base.records import DamagedRecord
-from warden.coordination.state import RecordKind
+from warden.coordination.state import RecordKind, StateRecord
 
 AUTHORITY = RecordKind("authority", marker=".banned")
 
@@ -17,6 +19,10 @@ class Standing(NamedTuple):
     # The owner's last prompt about the agent's own behaviour, and the few since.
     self_prompts: tuple[str, ...] = ()
     damaged: bool = False
+    since: float = 0  # when the owner last stated the ban
+    may_check: bool = False  # the owner has asked for tests or other checks to be run
+    offer: bool | None = None  # under a ban, whether the agent's last message offered work, or only talk
+    expired: bool = False  # the record holds a ban that is over
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Standing":
@@ -28,9 +34,29 @@ class Standing(NamedTuple):
         return given | ({"self_prompts": list(self.self_prompts)} if self.self_prompts else {})
 
 
-def present_authority(coordination_dir: Path, conversation_key: str) -> Standing:
-    """Writes nothing. A damaged record counts as a ban, since it may have held one."""
+def present_authority(coordination_dir: Path, conversation_key: str, ban_seconds: float) -> Standing:
+    """Writes nothing."""
     record = AUTHORITY.of(coordination_dir, conversation_key)
+    standing = _stored(record)
+    if standing.authority != "forbid":
+        return standing
+    since = standing.since or _written(record)
+    if clock.now() - since > ban_seconds:
+        return Standing(self_prompts=standing.self_prompts, damaged=standing.damaged, expired=True)
+    return standing._replace(since=since)
+
+
+def _written(record: StateRecord) -> float:
+    """For a ban with no time: one of 0.1.0, a damaged one, or a marker alone."""
+    times = []
+    for file in (record.file, record.file.with_suffix(AUTHORITY.marker)):
+        with contextlib.suppress(OSError):
+            times.append(file.stat().st_ctime)
+    return max(times, default=clock.now())
+
+
+def _stored(record: StateRecord) -> Standing:
+    """A damaged record counts as a ban, since it may have held one."""
     try:
         fields = record.read()
     except DamagedRecord:

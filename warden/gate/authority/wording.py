@@ -2,6 +2,8 @@
 
 from warden.analysis.quoting import backticked
 from warden.base import injection
+from warden.config.policy import Policy
+from warden.gate import notices
 from warden.gate.authority.state import Standing
 from warden.gate.effects import CallEffect
 
@@ -9,18 +11,19 @@ _LONGEST_WORDS = 120
 _MOST_FILES = 5
 _GO_AHEAD = 'The owner can allow it in one reply, such as "go ahead".'
 
-LIFTED = injection.wrap("authority", "The owner has lifted the ban on changes. Earlier notes of it are void.")
+LIFTED = injection.wrap("authority", "The ban on changes is lifted. Earlier notes of it are void.")
+BEGUN, ENDED = notices.begun("changes", "go ahead"), notices.ended("changes")
 
 
-def note(standing: Standing) -> str:
+def note(standing: Standing, policy: Policy) -> str:
     """For the agent. It says nothing where the agent is free to act."""
     if standing.authority == "forbid":
         return injection.wrap(
             "authority",
             f"{_ban(standing)}. Until the owner asks for work or says go ahead, change nothing by any route. "
-            "Read, search, plan and reply freely.",
+            "Read, search, plan and reply freely, and run the checks that the owner asks for.",
         )
-    if standing.authority == "inform":
+    if standing.authority == "inform" and policy.inform != "log":
         return injection.wrap(
             "authority",
             "The owner asked to be informed. Inspection does not authorise changes: report what you find, "

@@ -81,7 +81,9 @@ def _bindings(root: Path, policy: Policy, conversation: str) -> Packet:
         if found := store.contract_of(root, conversation):
             contract = {"id": found.id, "status": found.status, "pinned": found.summary}
     if policy.authority == "enforce":
-        authority = present_authority(root, conversation).authority
+        authority = present_authority(root, conversation, policy.ban_seconds).authority
+        if authority == "inform" and policy.inform == "log":  # it limits nothing, so the agent is not told
+            authority = "execute"
     return {"contract": contract, "halt": halt, "authority": authority}
 
 

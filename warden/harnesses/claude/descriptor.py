@@ -29,6 +29,7 @@ HARNESS = Harness(
     plans=("plans",),
     question_tool="AskUserQuestion",
     plan_tool="ExitPlanMode",
+    notes=("projects/*/memory",),
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
     events={
         Moment.SESSION_START: "SessionStart",

@@ -16,6 +16,7 @@ HARNESS = Harness(
     home_variable="CODEX_HOME",
     profile_signs=(CONFIG_FILE, "sessions"),
     question_tool="request_user_input",
+    notes=("memories",),
     instructions=("AGENTS.md", "AGENTS.override.md"),
     events=claude.HARNESS.events,
     tools=Tools(

@@ -15,6 +15,8 @@ HARNESS = Harness(
     plans=("tmp/*/plans", "tmp/*/*/plans"),
     question_tool="ask_user",
     plan_tool="exit_plan_mode",
+    notes=("tmp/*/memory",),
+    memory_tool="save_memory",
     instructions=("GEMINI.md",),
     events={
         Moment.SESSION_START: "SessionStart",

@@ -4,6 +4,7 @@ from warden.model.event import Moment, Speaker
 from warden.model.harness import TEXT, Answers, Arguments, Fields, Harness, Tools
 
 VARIABLES = ("OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE")
+_NOTES = ("memory", "MEMORY.md", "HEARTBEAT.md")
 
 HARNESS = Harness(
     name="openclaw",
@@ -12,6 +13,7 @@ HARNESS = Harness(
     home=".openclaw",
     home_variable="OPENCLAW_STATE_DIR",
     question_tool="ask_user",
+    notes=tuple(f"{root}/{name}" for root in (".", "workspace*") for name in _NOTES),
     instructions=("SOUL.md", "IDENTITY.md", "AGENTS.md"),
     memory=("", "workspace*"),
     events={moment: moment.value for moment in Moment},  # the plugin's names

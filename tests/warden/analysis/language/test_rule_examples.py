@@ -10,12 +10,22 @@ import pytest
 from tests.support.cli import write_settings
 from warden.analysis.language import breaks, clauses
 from warden.analysis.ledger import load_ledger
-from warden.gate.authority.reading import acts, bans, prompt, read_authority
+from warden.gate.authority.reading import (
+    acts,
+    bans,
+    checks,
+    offers,
+    prompt,
+    reach,
+    read_authority,
+    talk_first,
+)
 from warden.gate.contract import replies
 from warden.gate.contract.pins import extract_pins, extraction, frames, mentions, nouns, rules, surroundings
 
 CORPORA = Path(__file__).parents[3] / "corpora"
-MODULES = (breaks, clauses, acts, bans, prompt, extraction, frames, mentions, nouns, rules, surroundings)
+AUTHORITY = (acts, bans, checks, offers, prompt, reach, talk_first)
+MODULES = (breaks, clauses, *AUTHORITY, extraction, frames, mentions, nouns, rules, surroundings)
 RULES = [
     function
     for module in MODULES
@@ -35,6 +45,7 @@ def fires(rule, text, ledger):
     sys.setprofile(watch)
     try:
         read_authority(text)
+        checks.asks_for_checks(text)
         extract_pins(text, ledger)
     finally:
         sys.setprofile(None)

@@ -5,14 +5,16 @@ import os
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.support import cli
 from tests.support.talk import Talk, judge_of
+from warden.base import clock
 from warden.gate import gates
 from warden.gate.authority.state import AUTHORITY, present_authority
-from warden.model.event import FileWrite, Moment, Speaker, ToolCall
+from warden.model.event import Answer, FileWrite, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
 
 BAN, QUESTION = "Look at the parser, but no changes yet.", "Why is this slow?"
@@ -120,7 +122,7 @@ def test_a_request_for_work_meets_nothing_and_stores_nothing(talk):
 
 
 def test_after_a_question_a_write_is_only_logged(talk):
-    assert "does not authorise changes" in talk.say(QUESTION).context
+    assert talk.say(QUESTION) == talk.event(Moment.SESSION_START, start_reason="compact") == ABSTAIN
     verdict = talk.write("a")
     assert verdict.decision is Decision.ABSTAIN and QUESTION[:-1] in verdict.observed[0]
     talk.say("Speed it up.")
@@ -140,8 +142,9 @@ def test_config_raises_what_a_question_does(talk, answer):
 @pytest.mark.parametrize("prompt", [BAN, QUESTION])
 def test_a_note_is_given_once_and_again_when_the_context_is_lost(talk, prompt):
     """anthropics/claude-code#40216"""
+    talk.configure('[gates]\ninform = "ask"')
     (note,) = filter(None, (talk.say(prompt).context for _ in range(20)))
-    assert len(note) < 300
+    assert len(note) < 350
     for reason in ("compact", "resume"):
         assert talk.event(Moment.SESSION_START, start_reason=reason).context == note
 
@@ -160,7 +163,7 @@ def test_a_damaged_record_is_a_ban_that_one_reply_lifts(banned):
     record(banned).file.write_text("{")
     assert "damaged" in banned.write("a").reason and banned.shell("ls") == ABSTAIN
     banned.say("go ahead")
-    assert present_authority(banned.situation.coordination_dir, "claude-talk").authority == "execute"
+    assert present_authority(banned.situation.coordination_dir, "claude-talk", 60).authority == "execute"
 
 
 def test_the_owner_is_told_when_a_ban_cannot_be_stored(talk):
@@ -168,6 +171,90 @@ def test_the_owner_is_told_when_a_ban_cannot_be_stored(talk):
     folder.parent.mkdir(parents=True)
     folder.write_text("in the way")
     assert "could not store" in talk.say(BAN).notice
+
+
+def test_the_owner_is_told_when_a_ban_begins_and_when_it_ends(talk):
+    notices = [talk.say(prompt).notice for prompt in (BAN, BAN, QUESTION, "lgtm", "Fix it.")]
+    assert "go ahead" in notices[0] and "no longer" in notices[3] and sum(map(bool, notices)) == 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "lifts"),
+    [
+        (Answer("Merge the helpers.", "yes", is_plan=True), True),
+        (Answer("Make the change now?", "Yes"), True),
+        (Answer("What now?", "Implement it (Recommended)"), True),
+        (Answer("How should I proceed?", "Remove the cache"), True),
+        (Answer("Make the change now?", "No, keep looking"), False),
+        (Answer("Is this in production?", "Yes"), False),
+        (Answer("Where do sessions belong?", "Use Redis"), False),
+    ],
+)
+def test_an_answer_in_a_dialog_lifts_a_ban_if_it_approves_work(banned, answer, lifts):
+    dialog = {"tool": ToolCall("dialog"), "answers": (answer,)}
+    for other in (CHILD, {"speaker": Speaker.GUEST}):
+        assert banned.event(Moment.AFTER_TOOL, **dialog, **other) == ABSTAIN
+    assert bool(banned.event(Moment.AFTER_TOOL, **dialog).notice) == lifts
+    assert (banned.write("a") == ABSTAIN) == lifts
+
+
+def test_checks_pass_under_a_ban_once_they_are_asked_for(paths):
+    talk = Talk(gates.judge, paths)
+    talk.say(BAN)
+    assert talk.shell("npm test").decision is Decision.ASK
+    talk.say("Which specs fail? Also run `./doctor.sh`.")
+    checks = """npm test; cd api && go test ./... 2>&1 | tail -20; CI=1 timeout 60 uv run pytest -q
+        python -m pytest; .venv/bin/pytest -x; pnpm --filter web run test:unit; ./gradlew test; cargo test
+        bundle exec rspec; npx vitest run; make test; mise run test:ci; npx tsc --noEmit; ./doctor.sh"""
+    assert not [each for each in re.split("[;\n]", checks) if talk.shell(each).decision != Decision.ABSTAIN]
+    others = """npm test && git commit -am x; npm test > app.py; npx jest -u; npm run lint -- --fix; ./fix.sh
+        npm run lint:fix; npm run deploy; pytest && ./fix.sh; ssh host make test; make test clean; $X test"""
+    assert not [each for each in re.split("[;\n]", others) if talk.shell(each).decision == Decision.ABSTAIN]
+    talk.say("Don't run them again.")
+    assert talk.shell("npm test").decision is Decision.ASK
+
+
+@pytest.mark.parametrize(
+    ("harness", "file"),
+    [
+        ("claude", "~/.claude/projects/-app/memory/MEMORY.md"),
+        ("codex", "~/.codex/memories/app.md"),
+        ("gemini", "~/.gemini/tmp/app/memory/MEMORY.md"),
+        ("hermes", "~/.hermes/memories/USER.md"),
+        ("openclaw", "~/.openclaw/workspace/HEARTBEAT.md"),
+        ("openclaw", "~/project/memory/heartbeat-state.json"),
+    ],
+)
+def test_the_agent_keeps_its_own_notes_under_a_ban(talk, home, harness, file):
+    path, here = home / file[2:], {"harness": harness}
+    talk.say(BAN, **here)
+    assert talk.write(path, **here) == ABSTAIN
+    assert talk.shell(f"date && echo x >> {file}", **here) == ABSTAIN
+    assert talk.write(path, speaker=Speaker.GUEST, **here).decision is Decision.DENY
+    for command in (f"echo x > {file}; git push", f"echo x | tee {file} app.py", f"echo x > {file}.py"):
+        assert talk.shell(command, **here).decision is Decision.DENY
+
+
+def test_a_ban_expires_a_day_after_it_was_last_stated(banned):
+    start, hour = time.time(), 3600
+    with clock.set_to(start + 20 * hour):
+        banned.say(BAN)
+    with clock.set_to(start + 40 * hour):
+        banned.say(QUESTION)
+        assert banned.write("a").decision is Decision.DENY
+    with clock.set_to(start + 45 * hour):
+        assert banned.write("a") == ABSTAIN
+        verdict = banned.say("thanks")
+    assert "lifted" in verdict.context and verdict.notice and not record(banned).is_marked
+
+
+def test_a_ban_that_has_no_time_is_as_old_as_its_files(banned):
+    with record(banned).changing() as fields:
+        del fields["since"]
+    assert banned.write("a").decision is Decision.DENY
+    banned.configure('[gates]\nbans_expire_after = "1h"')
+    with clock.set_to(time.time() + 4000):
+        assert banned.write("a") == ABSTAIN
 
 
 def test_off_is_off(banned):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from warden.gate.authority.reading import Authority, Reading, read_authority
+from warden.gate.authority.reading import Authority, Reading, offers_work, read_authority
 
 CORPORA = Path(__file__).parents[3] / "corpora"
 
@@ -18,6 +18,8 @@ def test_a_reading_holds_the_words_that_decided():
     "text",
     [
         "go ahead",
+        "yes",
+        "it should be blue",
         "ok do it",
         "yes, apply that",
         "sounds good go for it",
@@ -40,10 +42,8 @@ def test_a_request_for_work_or_a_go_ahead_lifts_a_ban(text):
         "",
         "thanks",
         "hmm ok",
-        "yes",
         "makes sense",
         "file not found",
-        "it should be blue",
         "run the tests",
         "ERROR: fix the config and proceed",
         "```\ngo ahead\n```",
@@ -90,3 +90,15 @@ def test_the_corpora_keep_their_scores(pattern):
 def test_each_rule_holds_on_its_own_example():
     rows = [json.loads(line) for line in (CORPORA / "reading-rules.jsonl").read_bytes().splitlines()]
     assert rows and not [row for row in rows if read_authority(row["text"]).authority != row["label"]]
+
+
+def test_bans_begin_and_end_as_they_are_meant():
+    right, totals = Counter(), Counter()
+    for row in map(json.loads, (CORPORA / "bans.jsonl").read_bytes().splitlines()):
+        reading = read_authority(row["text"], offers_work(row.get("message", "")))
+        begins = "ban" if reading.authority is Authority.FORBID else "no ban"
+        right[row["label"]] += row["label"] in (begins, "lifts" if reading.lifts_ban else "does not lift")
+        totals[row["label"]] += 1
+    least = {"ban": 0.95, "no ban": 0.99, "lifts": 0.98, "does not lift": 0.99}
+    assert {label: right[label] for label in least if right[label] < least[label] * totals[label]} == {}
+    assert totals.keys() == least.keys()

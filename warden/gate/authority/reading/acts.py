@@ -17,12 +17,16 @@ _PLACES = (("in", "the"), ("in", "it"), ("into", "the"), ("to", "the"))
 _KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
 _SIGNS_OF_INQUIRY = en.QUESTION_WORDS | en.AUXILIARIES | {"if", "whether", "that", "me", "any", "all"}
 _HABITS = WORDS.phrases("habits")
+_EXPECTATIONS = WORDS.phrases("expectations")
+_SAID = WORDS["talk"] | WORDS["things to show"]
+_RETELLING = WORDS.phrases("retelling")
 _NEARBY = 6
 
 
 class Act(Enum):
     WORK = auto()  # asks for a change or approves one, outright
-    WANT = auto()  # says how things should be
+    WANT = auto()  # wishes for a change
+    ERRAND = auto()  # wants something that may need no change
     ASK = auto()
     OTHER = auto()
 
@@ -31,15 +35,17 @@ def act_of(clause: Clause) -> Act:
     if clause.negated or clause.mood is Mood.CONDITION:
         return Act.OTHER
     if clause.mood is Mood.QUESTION:
-        return Act.WANT if _suggests_a_change(clause) else Act.ASK
+        return _suggestion(clause) or Act.ASK
     if _is_go_ahead(clause):
         return Act.WORK
     if clause.mood is Mood.STATEMENT:
         if clause.words[-1] == "why" or _WONDERINGS.occur_in(clause.words):
             return Act.ASK
-        return Act.WANT if clause.words[-1] == "please" else Act.OTHER  # "option 2 please"
+        return Act.ERRAND if clause.words[-1] == "please" else Act.OTHER  # "the numbers please"
     act = next((act for applies, act in _RULES if applies(clause)), Act.OTHER)
-    return Act.WANT if clause.mood is Mood.WISH and act is not Act.ASK else act
+    if clause.mood is Mood.WISH and act not in (Act.ASK, Act.ERRAND):
+        return Act.WANT if _wishes_for_a_change(clause, act) else Act.ERRAND
+    return act
 
 
 def wants_answer(clause: Clause) -> bool:
@@ -56,13 +62,24 @@ def asks_for_a_document(clause: Clause) -> bool:
     return is_document and clause.verb in _DOCUMENTING and "sure" not in words
 
 
-def _suggests_a_change(clause: Clause) -> bool:
+def _wishes_for_a_change(clause: Clause, act: Act) -> bool:
+    """As in "I want a button" and "it should be blue", but not "maybe we should split it"."""
+    words = clause.first(4 * _NEARBY)
+    if not WORDS["musing"].isdisjoint(clause.words) or clause.words[: clause.head][-2:] == ("we", "could"):
+        return False
+    if clause.head and clause.verb in en.VERBS:
+        return act in (Act.WORK, Act.WANT) or clause.verb in ("have", "get", "be")
+    return not _EXPECTATIONS.occur_in(words) and _SAID.isdisjoint(words[:4])
+
+
+def _suggestion(clause: Clause) -> Act | None:
     """As in "how about moving it" and "can it be smaller?"."""
     words = clause.words[clause.head :]
     if words[:2] == ("how", "about"):
-        return en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS
+        return Act.ERRAND if en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS else None
     is_comparative = any(word == "be" and after.endswith("er") for word, after in pairwise(words))
-    return clause.word(clause.head) in ("can", "could") and (is_comparative or {"be", "please"} <= {*words})
+    is_asked_for = is_comparative or {"be", "please"} <= {*words}
+    return Act.WANT if clause.word(clause.head) in ("can", "could") and is_asked_for else None
 
 
 def _is_go_ahead(clause: Clause) -> bool:
@@ -81,7 +98,7 @@ def _points_at_material(clause: Clause) -> bool:
 
 def _shapes_the_answer(clause: Clause) -> bool:
     """As in "include line numbers"."""
-    return clause.verb in WORDS["shaping verbs"]
+    return clause.verb in WORDS["shaping verbs"] and clause.words[:1] not in (("lets",), ("can",))
 
 
 def _asks_for_a_change(clause: Clause) -> bool:
@@ -93,17 +110,58 @@ def _asks_for_a_change(clause: Clause) -> bool:
 
 
 def _implies_work(clause: Clause) -> bool:
-    """As in "use Redis", "continue", "do phase one", "dockerize the app" and "show a spinner"."""
+    """As in "use Redis", "do phase one", "dockerize the app" and "show a spinner"."""
     verb, following = clause.verb, clause.word(clause.head + 1)
-    if verb in ("use", "try") or verb in en.TALKING_VERBS or (verb.isalpha() and verb not in _KNOWN_WORDS):
-        return True
+    if verb in ("use", "try"):
+        return following != "again" and en.TALKING_VERBS.isdisjoint(clause.first(2 * _NEARBY))
+    if verb in en.TALKING_VERBS:
+        return following in ("a", "an")
     is_step = verb == "do" and following in ("phase", "step", "part", "option", "task")
-    return is_step or (verb == "continue" and not following)
+    is_step |= verb in ("start", "begin") and not following
+    is_requested = not {"lets", "can", "could", "please"}.isdisjoint(clause.words[: clause.head])
+    is_step |= is_requested and verb in WORDS["verbs of doing"] and _SAID.isdisjoint(clause.first(_NEARBY))
+    return is_step or (verb.isalpha() and verb not in _KNOWN_WORDS)
+
+
+def _carries_on(clause: Clause) -> bool:
+    """As in "continue", "try again" and "show the failing test"."""
+    return (
+        clause.verb in ("use", "try") or clause.verb in en.TALKING_VERBS or clause.first(2) == ("continue",)
+    )
+
+
+def _asks_to_be_shown(clause: Clause) -> bool:
+    """As in "send me the log", "write up what you found" and "make it shorter", but not "send the invite"."""
+    verb, rest = clause.verb, clause.first(2 * _NEARBY)[1:]
+    if _names_a_file(rest) and verb not in WORDS["showing verbs"]:
+        return False
+    if verb in WORDS["showing verbs"]:
+        is_pasted = verb == "paste" and en.PREPOSITIONS.isdisjoint(rest)
+        return (
+            is_pasted
+            or rest[:1] in (("me",), ("us",), ("over",))
+            or "here" in rest
+            or not _SAID.isdisjoint(rest[:3])
+        )
+    return _RETELLING.length_at(clause.words, clause.head) > 0 or _is_about_the_answer(rest)
+
+
+def _is_about_the_answer(words: tuple[str, ...]) -> bool:
+    """As in "simplify your explanation", but not "apply your suggestion"."""
+    return words[:1] == ("your",) and not WORDS["answers"].isdisjoint(words[1:3])
+
+
+def _names_a_file(words: tuple[str, ...]) -> bool:
+    return any(word in WORDS["files"] or "." in word.strip(".") for word in words)
 
 
 def _amends_the_plan(clause: Clause) -> bool:
     """This is still planning. As in "add that to the plan"."""
-    return clause.verb in WORDS["amending verbs"] and "plan" in clause.first(2 * _NEARBY)
+    words = clause.first(2 * _NEARBY)
+    places = (words[at - 2] for at, word in enumerate(words) if word == "plan")
+    return clause.verb in WORDS["amending verbs"] and any(
+        word in (clause.verb, "plan") or word in en.PREPOSITIONS for word in places
+    )
 
 
 def _may_need_no_change(clause: Clause) -> bool:
@@ -153,7 +211,7 @@ def _is_talk(clause: Clause) -> bool:
 
 def _composes_talk(clause: Clause, words: tuple[str, ...]) -> bool:
     """As in "write a summary" and "I want an overview", but not "write a summary in notes.md"."""
-    names_file = any(word in WORDS["files"] or "." in word.strip(".") for word in words)
+    names_file = _names_a_file(words)
     names_file |= clause.verb in ("write", "put") and any(pair in _PLACES for pair in pairwise(words))
     is_wished = clause.mood is Mood.WISH and clause.verb in en.DETERMINERS
     is_composed = is_wished or clause.verb in WORDS["composing verbs"]
@@ -184,11 +242,13 @@ def _object_is_talk(words: tuple[str, ...]) -> bool:
 # What a command or a wish asks for. The first rule that applies decides.
 _RULES = (
     (_points_at_material, Act.OTHER),
-    (_may_need_no_change, Act.WANT),
+    (_may_need_no_change, Act.ERRAND),
     (_reports_to_a_file, Act.WORK),
     (_is_talk, Act.ASK),
-    (_amends_the_plan, Act.WANT),
+    (_amends_the_plan, Act.ERRAND),
+    (_asks_to_be_shown, Act.ERRAND),
     (_shapes_the_answer, Act.OTHER),
     (_asks_for_a_change, Act.WORK),
     (_implies_work, Act.WANT),
+    (_carries_on, Act.ERRAND),
 )

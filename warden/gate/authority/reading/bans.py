@@ -15,7 +15,7 @@ _PADDING = WORDS["padding"] | en.ADVERBS
 _FOR_NOW = WORDS.phrases("for now")
 _EXCEPTIONS = WORDS.phrases("exceptions")
 _SET_PHRASES = WORDS.phrases("set bans")
-_WIDE_OBJECTS = _CHANGES | WORDS["everything"]
+_WIDE_OBJECTS = _CHANGES | WORDS["everything"] | {"repo", "repository", "codebase"}
 _AFTER_START = ("to", "into", "with", "on", "straight", "ahead", "and", "the")
 _NEXT_REQUEST = en.QUESTION_WORDS | {"i", "just", "only", "tell", "explain", "give", ","}
 _LONGEST = 16  # words after the verb that are looked at
@@ -25,7 +25,7 @@ class Ban(IntEnum):
     """How much a ban forbids."""
 
     NONE = 0
-    PART = 1  # one thing, so a wish for anything else outweighs it: "don't build the form yet"
+    PART = 1  # one thing, so it counts only beside a mere question: "why? don't fix the form yet"
     LIMIT = 2  # beside a request for work, it only limits that work: "no code changes"
     TOTAL = 3  # "don't change anything", "no code yet"
 
@@ -39,7 +39,7 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
     if clause.negated:
         return _negated_command(words[:_LONGEST], next_words)
     if clause.mood is Mood.CONDITION:
-        return _before_you_change(words)
+        return Ban.NONE
     cues = (at for at, word in enumerate(words, clause.head) if word in _CUES)
     return max((_ban_at(clause, at) for at in cues), default=Ban.NONE)
 
@@ -62,14 +62,13 @@ def _negated_command(words: Sequence[str], next_words: Sequence[str]) -> Ban:
     if ban is Ban.PART and _names_one_thing(next_words):
         return Ban.NONE
     waits = next_words[:2] in (("until", "i"), ("until", "we"), ("till", "i"))
-    return ban or (_forbidden_act((*words, "yet")) if waits else Ban.NONE)
+    return max(ban, _forbidden_act((*words, "yet")) if waits else Ban.NONE)
 
 
-def _before_you_change(words: Sequence[str]) -> Ban:
-    """As in "before you change anything", but not "before you change it"."""
-    act = words[2 if word_at(words, 1) in en.SUBJECTS else 1 : _LONGEST]
-    is_wide = words[0] == "before" and not {"any", "anything", "changes"}.isdisjoint(act)
-    return Ban.LIMIT if is_wide and _forbidden_act(act) else Ban.NONE
+def forbids_changes(words: Sequence[str]) -> bool:
+    """Whether "don't" before these words would ban changes, and not one act or place."""
+    is_bare = en.base_verb(word_at(words, 0)) in _ACTING and _is_padding(words[1:], _WIDE_OBJECTS)
+    return not _EXCEPTIONS.occur_in(words) and (is_bare or _forbidden_act(words) >= Ban.LIMIT)
 
 
 def _ban_at(clause: Clause, at: int) -> Ban:
@@ -91,14 +90,19 @@ def _no_changes(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     is_request = clause.mood is not Mood.STATEMENT or "please" in rest or _FOR_NOW.occur_in(rest)
     if not (_names_changes(rest) and (at == clause.head or (is_request and not is_report))):
         return Ban.NONE
+    is_finding = not ({"needed", "required", "necessary"}.isdisjoint(rest) or _FOR_NOW.occur_in(rest))
+    is_narrowed = word_at(rest, 1) == "yet" and word_at(rest, 2) in en.PREPOSITIONS and "the" in rest[3:4]
+    if is_finding or is_narrowed:
+        return Ban.PART
     return Ban.TOTAL if before == "make" and rest[0] != "code" else _reach(rest)
 
 
 def _rather_not(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
-    """As in "I'd rather you did not change anything", but not "it did not change anything"."""
+    """As in "I'd rather you did not change anything", but not "not implemented yet"."""
     is_about_us = clause.word(at - 2) in ("you", "we") or clause.word(at - 1) == "you"
     is_told = clause.word(at - 1) in ("do", "are", "to", "you") and _FOR_NOW.occur_in(rest)
-    is_ban = at == clause.head or is_told or (is_about_us and "rather" in clause.words)
+    is_told &= not word_at(rest, 0).endswith("ed") or rest[0] == "proceed"
+    is_ban = is_told or (is_about_us and "rather" in clause.words)
     return _forbidden_act(rest) if is_ban else Ban.NONE
 
 
@@ -107,7 +111,9 @@ def _change_nothing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     if at == clause.head and rest[:2] in (("should", "be"), ("must", "be")):
         return _forbidden_act(rest[2:])
     is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
-    return Ban.TOTAL if is_ordered and _is_padding(rest) else Ban.NONE
+    if not (is_ordered and _is_padding(rest)):
+        return Ban.NONE
+    return _reach(rest) if clause.verb == "do" else Ban.TOTAL
 
 
 def _stop_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
@@ -128,11 +134,6 @@ def _without_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     return Ban.LIMIT if _forbidden_act(rest) or _names_changes(rest) else Ban.NONE
 
 
-def _before_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
-    """As in "ask me before making changes", but not "read it before changing it"."""
-    return Ban.LIMIT if _forbidden_act(rest) and "it" not in rest else Ban.NONE
-
-
 # The rule for each word that can start a ban. It is given the word's place and the words after it.
 _RULES = {
     "no": _no_changes,
@@ -142,7 +143,6 @@ _RULES = {
     "stop": _stop_changing,
     "hold": _hold_off,
     "without": _without_changing,
-    "before": _before_changing,
 }
 _CUES = _SET_PHRASES.first_words.union(_RULES)
 
@@ -177,10 +177,10 @@ def _widest_verb(words: Sequence[str]) -> tuple[str, Sequence[str]]:
 
 
 def _verb_with_object(verb: str, rest: Sequence[str]) -> Ban:
-    """As in "don't edit any files" and "don't build the form yet", but not "don't build the form"."""
+    """As in "don't edit any files" and "don't build the form yet", but not "don't edit the form yet"."""
     for_now = _FOR_NOW.occur_in(rest)
     if not _is_padding(rest, _WIDE_OBJECTS):
-        return Ban.PART if for_now else Ban.NONE
+        return Ban.PART if for_now and verb in WORDS["building verbs"] else Ban.NONE
     is_wide = not WORDS["everything"].isdisjoint(rest) or "changes" in rest
     if for_now or (is_wide and "code" not in rest and verb not in WORDS["narrow verbs"]):
         return Ban.TOTAL

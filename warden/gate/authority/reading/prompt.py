@@ -1,15 +1,21 @@
 """Weighs a prompt's clauses against each other."""
 
+import re
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
-from warden.analysis.language import Clause, Mood, read_clauses
+from warden.analysis.language import Clause, Mood, is_yes, read_clauses
 from warden.gate.authority.reading.acts import Act, act_of, asks_for_a_document, wants_answer
 from warden.gate.authority.reading.bans import WORDS, Ban, ban_in
+from warden.gate.authority.reading.offers import offers_work
+from warden.gate.authority.reading.reach import is_conditional, is_on_one_item, is_pasted, is_reported
+from warden.gate.authority.reading.talk_first import talk_first
 
 _MOST_WORDS = 20
 _SINGLING_OUT = frozenset({"just", "only", "but", "instead", "actually"})
 _CONDITIONS_OF_THE_SPEAKER = {(word, "i") for word in ("when", "once", "after", "if")}
+_GOING_ON = re.compile(r"(?i)\W*(?:(?:ok|please)\W+)*(?:continue|carry on|go on|keep going)\W*")
 
 
 class Authority(StrEnum):
@@ -21,30 +27,71 @@ class Authority(StrEnum):
 class Reading(NamedTuple):
     authority: Authority
     words: str = ""  # the clause that decided; empty if none did
-    lifts_ban: bool = False  # an outright request for work, or a go-ahead: not "thanks", nor a bug report
+    lifts_ban: bool = False  # it asks for a change or agrees to one: not "thanks", nor a bug report
 
 
-def read_authority(text: str) -> Reading:
+def read_authority(text: str, offer: bool | None = None) -> Reading:
+    """`offer` is what `offers_work` made of the message to which the text replies."""
     clauses = read_clauses(text)
     bans = [ban_in(clause, after) for clause, after in zip(clauses, [*clauses[1:], None], strict=False)]
     # "Make no changes" asks for nothing, but "refactor it without changing anything" does.
     acts = [
-        Act.OTHER if ban and {"without", "before"}.isdisjoint(clause.words) else act_of(clause)
+        Act.OTHER if ban and "without" not in clause.words else act_of(clause)
         for clause, ban in zip(clauses, bans, strict=True)
     ]
-    if (at := _ban_in_force(clauses, bans, acts)) is not None:
+    if (at := _ban_in_force(clauses, _as_meant(clauses, bans, acts), acts)) is not None:
         return Reading(Authority.FORBID, _quote(clauses[at]))
     if Act.WORK in acts:
         return Reading(Authority.EXECUTE, _quote(clauses[acts.index(Act.WORK)]), lifts_ban=True)
     # A wish that ends in a question is put up for discussion: "We should split it. What do you think?"
     reading = Reading(Authority.EXECUTE)
     for clause, act in zip(clauses, acts, strict=True):
-        if act is Act.WANT:
-            reading = Reading(Authority.EXECUTE, _quote(clause))
+        if act in (Act.WANT, Act.ERRAND):
+            reading = Reading(Authority.EXECUTE, _quote(clause), reading.lifts_ban or act is Act.WANT)
         elif act is Act.ASK and reading.authority is Authority.EXECUTE:
             is_asked = not reading.words or wants_answer(clause)
             reading = Reading(Authority.INFORM, _quote(clause)) if is_asked else reading
+    if not reading.lifts_ban and _agrees_to_work(text, offer, clauses, acts):
+        return Reading(Authority.EXECUTE, _quote(clauses[0]) if clauses else "", lifts_ban=True)
     return reading
+
+
+def approves_work(question: str, answer: str) -> bool:
+    """In a dialog, "Use Redis" may only settle a point of the plan. So one side has to speak of acting."""
+    is_outright = any(clause.verb in WORDS["verbs of going ahead"] for clause in read_clauses(answer))
+    offer = offers_work(question)
+    return read_authority(answer, offer).lifts_ban and (is_outright or bool(offer))
+
+
+def _agrees_to_work(text: str, offer: bool | None, clauses: list[Clause], acts: list[Act]) -> bool:
+    """As in "yes" and "option B, tell me when it is done", but not "yes, explain it"."""
+    if _GOING_ON.fullmatch(text):
+        return bool(offer)
+    read = list(zip(clauses, acts, strict=True))
+    asks = any(act is Act.ASK and wants_answer(clause) for clause, act in read)
+    has_errand = any(act is Act.ERRAND and clause.mood is Mood.COMMAND for clause, act in read[1:])
+    if asks or has_errand or not is_yes(text):
+        return False
+    is_outright = any(clause.verb in WORDS["outright assents"] for clause in clauses[:2])
+    return is_outright or offer is not False
+
+
+def _as_meant(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> list[Ban]:
+    """Each clause's ban, in the light of its sentence and of where that stands."""
+    meant: list[Ban] = []
+    last_work = max((at for at, act in enumerate(acts) if act is Act.WORK), default=0)
+    for _, group in groupby(clauses, lambda clause: clause.sentence):
+        sentence = list(group)
+        for at, clause in enumerate(sentence):
+            near, place = sentence[max(at - 4, 0) : at + 5], min(at, 4)
+            ban = max(talk_first(clause, near), bans[len(meant)])
+            if ban and (
+                is_conditional(near, place) or is_reported(near, place) or is_pasted(clause, acts[0])
+            ):
+                ban = Ban.NONE
+            is_local = ban and is_on_one_item(near, place, work_follows=last_work > len(meant))
+            meant.append(Ban.PART if is_local else ban)
+    return meant
 
 
 def _ban_in_force(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> int | None:
@@ -59,7 +106,8 @@ def _ban_in_force(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> in
     # "Add a cache. Don't code, what do you think?": the order was only an idea.
     bans_coding = clauses[at].negated and clauses[at].verb in ("code", "implement")
     only_talk |= bans_coding and Act.ASK in acts[at:] and Act.WORK not in acts[at:]
-    is_outweighed = Act.WORK in acts or (strongest is Ban.PART and Act.WANT in acts)
+    is_only_asked = Act.ASK in acts and {Act.WANT, Act.ERRAND}.isdisjoint(acts)
+    is_outweighed = Act.WORK in acts or (strongest is Ban.PART and not is_only_asked)
     return at if strongest is Ban.TOTAL or only_talk or not is_outweighed else None
 
 
@@ -85,7 +133,11 @@ def _has_an_exception(read: list[tuple[Clause, Act]], at: int) -> bool:
 def _asks_for_other_work(read: list[tuple[Clause, Act]], ban: Clause) -> bool:
     """As in "write the spec, but don't code yet"."""
     return any(
-        (act in (Act.WORK, Act.WANT) and clause.mood is Mood.COMMAND and asks_for_a_document(clause))
+        (
+            act in (Act.WORK, Act.WANT, Act.ERRAND)
+            and clause.mood is Mood.COMMAND
+            and asks_for_a_document(clause)
+        )
         or (act is Act.WORK and clause.sentence == ban.sentence and clause.before_head == "just")
         for clause, act in read
     )

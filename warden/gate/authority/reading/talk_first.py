@@ -1,0 +1,70 @@
+"""Bans that ask to talk first. They hold back the work that the same prompt asks for."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from warden.analysis.language import Clause, Mood
+from warden.analysis.language import english as en
+from warden.analysis.language.words import word_at
+from warden.gate.authority.reading.bans import WORDS, Ban, forbids_changes
+
+_CONSULTING = WORDS.phrases("consulting")
+_WAITING = WORDS.phrases("waiting for the owner")
+_DISCUSSING = WORDS["discussing verbs"]
+
+
+def talk_first(clause: Clause, sentence: Sequence[Clause]) -> Ban:
+    if clause.negated or (clause.mood is Mood.WISH and not clause.head):  # "users must confirm first"
+        return Ban.NONE
+    if any(rule(clause, sentence) for rule in (_consults_before_changes, _plans_first, _only_talks)):
+        return Ban.TOTAL
+    return _waits_for_the_owner(clause, sentence)
+
+
+def _consults_before_changes(clause: Clause, sentence: Sequence[Clause]) -> bool:
+    """As in "ask me before you change anything", but not "make a branch before you change anything"."""
+    consults = clause.verb in _DISCUSSING or _CONSULTING.occur_in(clause.words)
+    is_request = consults and clause.mood in (Mood.COMMAND, Mood.WISH)
+    may_ask = clause.mood is Mood.QUESTION or clause.verb == "before"
+    is_question = may_ask and not {"what", "why", "how", "which"}.isdisjoint(clause.words)
+    return (is_request or is_question) and any(map(forbids_changes, _put_off(sentence)))
+
+
+def _plans_first(clause: Clause, sentence: Sequence[Clause]) -> bool:
+    """As in "plan first" and "show me a plan first", but not "add the free plan first"."""
+    leads = (a.words[-1] for a, b in pairwise(sentence) if b is clause and a.head == len(a.words))
+    if "first" not in (*leads, clause.before_head, clause.word(clause.head + 1), *clause.words[-2:]):
+        return False
+    is_shown = clause.verb in WORDS["presenting verbs"] and not WORDS["plans"].isdisjoint(clause.first(6))
+    goes_on = any(each.before_head == "then" and each.verb in en.CHANGING_VERBS for each in sentence)
+    is_request = clause.mood in (Mood.COMMAND, Mood.WISH)
+    return is_request and (clause.verb in _DISCUSSING or is_shown) and not goes_on
+
+
+def _only_talks(clause: Clause, sentence: Sequence[Clause]) -> bool:
+    """As in "let's only discuss" and "we're just planning", but not "the workers only talk to Redis"."""
+    words = [word for word in clause.words[: clause.head + 5] if word not in WORDS["about us"]]
+    is_only = word_at(words, 0) in ("only", "just") and en.base_verb(word_at(words, 1)) in _DISCUSSING
+    is_only |= clause.first(2)[1:] == ("only",) and clause.verb in _DISCUSSING and len(words) == 2
+    return is_only and (clause.word(clause.head + 1) != "to" or "me" in clause.words)
+
+
+def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> Ban:
+    """As in "wait for my go-ahead", but not "wait for my ok before you deploy"."""
+    starts = (at for at in range(len(clause.words)) if at <= clause.head or clause.word(at - 1) == "and")
+    if not any(_WAITING.length_at(clause.words, at) for at in starts):
+        return Ban.NONE
+    if put_off := _put_off(sentence):
+        return Ban.TOTAL if any(map(forbids_changes, put_off)) else Ban.NONE
+    # In "fix it and wait for my ok", the waiting comes after the work.
+    return Ban.NONE if "to" in clause.words else Ban.LIMIT
+
+
+def _put_off(sentence: Sequence[Clause]) -> list[tuple[str, ...]]:
+    """The words after each "before" or "before you"."""
+    return [
+        clause.words[at + 1 + (clause.word(at + 1) in ("you", "we")) : at + 12]
+        for clause in sentence
+        for at, word in enumerate(clause.words)
+        if word == "before"
+    ]
