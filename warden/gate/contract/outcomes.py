@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from warden.gate.contract.model import Contract, seconds_at
 from warden.gate.contract.pins import format_of
@@ -25,7 +26,11 @@ _CLOCK_SLACK = 1.0
 
 
 def output_of(call: ToolCall) -> str:
-    return "\n".join(texts_in(call.result))[:_LONGEST_OUTPUT]
+    return _text_of(call.result)
+
+
+def _text_of(value: object) -> str:
+    return "\n".join(islice(texts_in(value), _LONGEST_OUTPUT))[:_LONGEST_OUTPUT]
 
 
 def has_failed(call: ToolCall) -> bool:
@@ -45,7 +50,7 @@ def formats_made(contract: Contract, call: ToolCall, folder: str) -> Iterator[st
     written = [write.path for write in call.writes]
     written += [match[2] for match in _FILE_NAME.finditer(call.command or "") if match[1]]
     yield from contract.formats.intersection(map(format_of, written))
-    yield from formats_on_disk(contract, "\n".join([*texts_in(call.arguments), output_of(call)]), folder)
+    yield from formats_on_disk(contract, f"{_text_of(call.arguments)}\n{output_of(call)}", folder)
 
 
 def formats_on_disk(contract: Contract, text: str, folder: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from warden.gate.contract.pins import Pins, Slot
 from warden.gate.contract.pins.requests import read_requests
 from warden.model.verdict import ABSTAIN, Verdict
 
+_SENDING_KINDS = (CHANNEL_KIND, "agreement", "invoice")  # these reach a person by themselves
 _USUAL_NOUNS = {"agreement": ["contract", "NDA", "SOW", "proposal"], "invoice": ["invoice"]}
 
 
@@ -36,6 +37,8 @@ def enter_requests(contract: Contract, prose: str, pins: Pins, ledger: Ledger) -
     is_new_work = any(pin.slot is not Slot.CHANNEL for pin in pins.acceptable)
     also = set() if is_new_work else set(contract.also)
     also |= asked.kinds - (pinned - {CHANNEL_KIND} if only_tells else pinned)
+    if asked.passes_it_on and pinned.isdisjoint(_SENDING_KINDS):
+        also.add(CHANNEL_KIND)
     if pinned == {CHANNEL_KIND} and only_tells and contract.revision == 1:
         also.add(ANY_OTHER_KIND)
     if pinned == {FORMAT_SLOT} and asked.has_other_work and not pins.acceptable and last.began:

@@ -80,7 +80,9 @@ def _find(clauses: list[Clause], names: Vocabulary) -> Iterator[_Candidate]:
 
 def _candidate(role: Role, mention: Mention, words: str, number: int, clauses: list[Clause]) -> _Candidate:
     clause = clauses[number]
-    only_tells = mention.slot is Slot.CHANNEL and rules.only_tells(clause, mention)
+    only_tells = mention.slot is Slot.CHANNEL and (
+        rules.only_tells(clause, mention) or timing.waits_for_an_event(number, clauses)
+    )
     is_due, explicit = timing.is_due(clause, mention, clauses), mention.form is not Form.NOUN
     pin = Pin(mention.slot, mention.value, words, explicit, is_due, only_tells, mention.any_mail)
     return _Candidate(role, pin, mention.kind, number)

@@ -14,13 +14,14 @@ from warden.gate.contract.pins.model import Pins, Slot
 _KINDS_OF_VERBS = WORDS.meanings("verbs that deliver")
 _KINDS_OF_THINGS = WORDS.meanings("things that are delivered")
 _CALLING_OFF = WORDS.phrases("calling off")
-_ASKING_FOR = MAKING | MOVING | {"add", "get", "update", "want", "need"}
+_ASKING_FOR = MAKING | MOVING | {"add", "get", "update", "want", "need", "do", "run", "trigger"}
 _POINTERS = frozenset({"it", "that", "this", "them", "one"})
 _EMPTY = WORDS["going on"] | en.FILLERS | _POINTERS
 
 
 class Requests(NamedTuple):
     kinds: frozenset[str] = frozenset()  # of the deliveries for which it names no tool: "deploy the site"
+    passes_it_on: bool = False  # "send it to Dana"
     has_other_work: bool = False
     only_goes_on: bool = False  # "yes", "try again"
     calls_off: bool = False  # "never mind"
@@ -38,6 +39,7 @@ def read_requests(text: str, ledger: Ledger, pins: Pins, pinned_words: Collectio
     words = [word for clause in clauses for word in clause.words]
     return Requests(
         frozenset(kind for clause in others for kind in _kinds(clause, pinned_words) if not is_how),
+        any(each.verb in ("send", "share", "forward") and {"to", "with"} & {*each.words} for each in others),
         any(each.verb in en.CHANGING_VERBS and not _EMPTY.issuperset(each.first(2)) for each in others),
         all(word in _EMPTY or "@" in word for word in words),
         any(_calls_off(clause, pinned_words) for clause in clauses),

@@ -16,9 +16,18 @@ def is_due(clause: Clause, mention: Mention, clauses: Sequence[Clause]) -> bool:
         return False
     if clause.verb == "draft" or (mention.slot is Slot.CHANNEL and clause.verb in WORDS["drafting verbs"]):
         return False
+    if mention.kind != "hosting" and not mention.product and not WORDS["programs"].isdisjoint(clause.words):
+        return False
     if any(each.negated and each.verb in SENDING - {"commit", "push"} for each in clauses):
         return False
     return not any(_puts_off(each) for each in clauses if each.sentence == clause.sentence)
+
+
+def waits_for_an_event(number: int, clauses: Sequence[Clause]) -> bool:
+    """Whether the clause before or after this one sets a condition."""
+    nearby = clauses[max(number - 1, 0) : number + 2]
+    sentence = (each for each in nearby if each.sentence == clauses[number].sentence)
+    return any(each.mood is Mood.CONDITION and _puts_off(each) for each in sentence)
 
 
 def _puts_off(clause: Clause) -> bool:
