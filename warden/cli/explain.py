@@ -14,6 +14,7 @@ from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, print_json, say
 from warden.gate.authority.reading import Reading, read_authority
 from warden.gate.contract.pins import Pins, Slot, extract_pins
+from warden.gate.holds.prompts import begun_by
 from warden.guards import live
 from warden.guards.rules.matching import Scene
 from warden.guards.rules.ruling import Ruling
@@ -30,7 +31,7 @@ Text = Annotated[str, typer.Argument(help="The text, or `-` to read one JSON str
 @app.command()
 @examples('warden explain prompt "Send it via PandaDoc, as a PDF"')
 def prompt(text: Text, as_json: AsJson = False) -> None:
-    """Show a prompt's pins and authority, with the words that fired."""
+    """Show a prompt's pins, authority and holds, with the words that fired."""
     ledger, problem = load_ledger(installed_paths(), store=False)
     for number, each in enumerate(_texts(text)):
         pins, reading = extract_pins(each, ledger), read_authority(each)
@@ -39,7 +40,8 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
             continue
         if number:
             say()
-        for label, value, why in _rows(pins, reading):
+        holds = [("hold", held.act or held.path, f"begun by: {held.words}") for held in begun_by(each)]
+        for label, value, why in (*_rows(pins, reading), *holds):
             say(f"{label:10} {value:14} {why}".rstrip())
     if problem:
         raise UsageError(problem)

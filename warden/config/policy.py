@@ -56,6 +56,11 @@ class Policy(NamedTuple):
     guards: Annotated[Tables, "guards", "guards"] = {}
     orders: Annotated[Tables, "orders", "orders"] = {}
 
+    @property
+    def holds(self) -> Mode:
+        """A hold is a narrow ban, so one key sets both."""
+        return self.authority
+
     def mode_of(self, gate: str) -> Mode:
         """A gate's mode is the field of its name. A gate that has none cannot be switched off."""
         return getattr(self, gate, "enforce")

@@ -17,6 +17,8 @@ from warden.gate.contract.halts import HALTS
 from warden.gate.contract.store import CONTRACTS
 from warden.gate.exchange import EXCHANGES, remember
 from warden.gate.failures import contained
+from warden.gate.holds import gate as holds
+from warden.gate.holds.state import HOLDS
 from warden.gate.orientation import gate as orientation
 from warden.gate.probe import is_probe
 from warden.gate.self_protection import gate as self_protection
@@ -42,6 +44,7 @@ class Gate(NamedTuple):
 # In the order of their injected text. Self-protection holds during a pause, or an agent could make one last.
 GATES = (
     Gate(self_protection.NAME, self_protection.judge, pauses=False),
+    Gate(holds.NAME, holds.judge, stores=(HOLDS,)),  # first, as its reply also lifts a ban
     Gate(authority.NAME, authority.judge, stores=(AUTHORITY, EXCHANGES)),
     Gate(contract.NAME, contract.judge, contract.hand_back, (CONTRACTS, HALTS)),
     Gate(orientation.NAME, orientation.judge),

@@ -15,6 +15,7 @@ from warden.gate.context import Context
 from warden.gate.contract import NAME, calls, halts, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import deliveries_of
 from warden.gate.contract.model import Contract, iso_time_in
+from warden.gate.holds.state import holds_back
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
@@ -40,7 +41,7 @@ def on_stop(contract: Contract, event: Event, context: Context) -> Verdict:
         is_first = bool(contract.substitutes) and not contract.turn.substitute_block
         if is_first:
             contract.turn.substitute_block = event.invocation
-        verdict = None if contract.substitutes else _if_unmet(contract, event)
+        verdict = None if contract.substitutes else _if_unmet(contract, event, context)
     handover.credit_dispatchers(root, contract)
     return verdict or _answer_for_substitutes(contract, event, context, is_first=is_first)
 
@@ -84,11 +85,13 @@ def _credit_reply(contract: Contract, event: Event, context: Context) -> None:
         contract.turn.delivered |= contract.credit(value)
 
 
-def _if_unmet(contract: Contract, event: Event) -> Verdict:
+def _if_unmet(contract: Contract, event: Event, context: Context) -> Verdict:
     """Sends the agent back if it surely has not delivered. Otherwise the user gets one line."""
     turn = contract.turn
     is_owed = turn.changed_files and not (turn.let_go or turn.delivered)
     if not (contract.is_open and (is_owed or turn.tried)) or turn.told_by not in ("", event.invocation):
+        return ABSTAIN
+    if holds_back({tool.kind for tool in map(context.ledger.named, contract.tools) if tool}, event, context):
         return ABSTAIN
     is_candid = _asks(event) or _ADMITTING.search(own_prose(event.reply or ""))
     may_block = event.can_revise and turn.unmet_block in ("", event.invocation)

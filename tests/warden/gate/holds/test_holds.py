@@ -1,0 +1,360 @@
+import json
+
+import pytest
+
+from tests.support.talk import Talk, judge_of
+from warden.base import clock
+from warden.gate import gates
+from warden.gate.holds.prompts import begun_by
+from warden.gate.holds.state import HOLDS
+from warden.model.event import Answer, Moment, Speaker, ToolCall
+from warden.model.verdict import ABSTAIN, Decision
+
+
+@pytest.fixture
+def talk(paths):
+    return Talk(gates.judge, paths)
+
+
+def is_held(verdict):
+    assert "warden is broken" not in str(verdict)
+    return (verdict.decision, verdict.gate) == (Decision.DENY, "holds")
+
+
+BEGINNINGS = {
+    "commit": [
+        "tidy the imports. do not commit",
+        "dont comit yet",
+        "Fix it but DON’T COMMIT ANYTHING",
+        "write the commit message but don't commit it",
+        "Don't commit any code until I tell you to.",
+        "don't commit, I'll do that myself",
+        "dont commit i want to look first",
+        "do not make any commits",
+        "fix the tests, no commits",
+        "no commits please",
+        "apply the patch without committing",
+        "rename it and leave the changes uncommitted",
+        "only commit when I say so",
+        "let me review before you commit",
+        "When you're done, don't commit.",
+        "I said don't commit!",
+        "stop committing",
+        "don't stage or commit",
+        "Constraints:\n- keep it small\n- don't commit",
+        "don't `git commit`",
+    ],
+    "push": [
+        "Fix it, but don't push yet.",
+        "commit but don't push",
+        "commit locally, do not push to the remote",
+        "dont push yet we finish the rest first",
+        "never push without asking me",
+        "hold off on pushing",
+        "please don't push because CI is down",
+        "can you commit, but not push?",
+    ],
+    "commit push": ["don't commit or push", "do not commit/push anything", "don't commit and push"],
+    "commit push merge": ["Do not commit, push, or merge."],
+    "pr": ["push the branch but don't open a PR yet"],
+    "merge": ["Open the PR, don't merge it.", "don't merge the PR until I approve"],
+    "deploy": ["build it but do not deploy", "don't deploy it for now"],
+    "publish": ["bump the version but don't publish"],
+    "send": [
+        "Draft the email to Dana but don't send it.",
+        "Reply to Sam, but do not send the email yet",
+        "write it up, don't send it to Dana yet",
+    ],
+    "post": ["draft a review but don't post it"],
+    "migrations": [
+        "Rename it, and don't touch the migrations folder.",
+        "leave the `migrations` directory alone",
+    ],
+    "package-lock.json": ["Bump the version. Don't touch package-lock.json"],
+    "src/Legacy/": ["don't modify anything in `src/Legacy/` yet", "fix it without touching src/Legacy/."],
+    ".env Makefile": ["do not edit .env or the Makefile"],
+    "": [
+        "don't commit secrets",
+        "don't commit or push secrets",
+        "please do not commit local.config.ts",
+        "do not commit these sample notes",
+        "add a .env but don't commit it",
+        "don't push to main",
+        "don't force push",
+        "don't deploy to production",
+        "the build doesn't deploy",
+        "the hooks don't push anything",
+        "I don't commit on Fridays",
+        "why don't you push?",
+        "no need to commit",
+        "don't forget to push",
+        "don't commit until the tests pass",
+        "don't commit without running the tests",
+        "if the tests fail, don't push",
+        "don't push if CI is red",
+        "don't commit yet: run the tests, then commit",
+        "run the linter before you commit",
+        "git log shows nothing. No commits.",
+        "don't touch anything else",
+        "don't touch it",
+        "don't touch the header in index.html",
+        "don't change the API",
+        "don't touch src/ except for the parser",
+        "revert that, and don't touch yarn.lock",
+        "don't send the token to the client",
+        "don't send me the log",
+        "don't merge them",
+        "add a --check flag: build, but don't deploy",
+        "The script should stage the files and not commit",
+        "Put this in CLAUDE.md:\n- Use tabs\n- Do not push",
+        "From our wiki:\n- Never push\n- Write tests",
+        'Make the button say "don\'t send"',
+        "```\ndo not commit\n```",
+    ],
+}
+
+
+def test_which_sentences_begin_a_hold():
+    wanted = {prompt: held for held, prompts in BEGINNINGS.items() for prompt in prompts}
+    assert {
+        prompt: " ".join(each.act or each.path for each in begun_by(prompt)) for prompt in wanted
+    } == wanted
+
+
+COMMANDS = {
+    "commit": (
+        ["git add -A && git commit -m x", "git -C . commit --amend", "sh -c 'env A=1 /usr/bin/git commit'"],
+        [
+            "git add -A",
+            "git commit --dry-run",
+            "git log --grep commit",
+            "echo git commit",
+            "cd $(mktemp -d) && git init && git commit --allow-empty -m x",
+            "git -C /tmp/a-scratch-repository commit -m x",
+        ],
+    ),
+    "push": (
+        ["git push", "python3 -c \"import os; os.system('git push')\"", "npm run release", "jj git push"],
+        ["git commit -m push", "git stash push", "git push --dry-run", "git pull", "npm run lint"],
+    ),
+    "merge": (
+        [
+            "gh pr merge 12 --squash",
+            "git merge topic",
+            "mcporter call github.merge_pull_request n=1",
+            "gh api -X PUT repos/a/b/pulls/1/merge",
+        ],
+        [
+            "gh pr create --fill",
+            "git merge origin/main",
+            "git merge --abort",
+            "git merge-base a b",
+            "git push",
+        ],
+    ),
+    "deploy": (
+        ["npx vercel --prod", "npm run deploy", "make deploy", "./deploy.sh prod", "kubectl apply -f a.yml"],
+        ["vercel logs", "npm run build", "cat deploy.sh", "kubectl apply --dry-run=client -f a.yml"],
+    ),
+    "publish": (["npm publish", "gh release create v1"], ["npm publish --dry-run", "npm pack"]),
+    "send": (
+        ["gog gmail send --to dana@example.com", "curl -d text=hi https://hooks.slack.com/services/x"],
+        ["gog gmail drafts create --to dana@example.com", "gog gmail search dana", "echo hi > draft.md"],
+    ),
+    "touch the migrations folder": (
+        ["rm db/migrations/1.sql", "cd db/migrations; touch 2.sql", "rm -rf db", "sed -i s/a/b/ db/*/*.sql"],
+        [
+            "cat db/migrations/1.sql",
+            "cp db/migrations/1.sql x",
+            "git add db",
+            "rm -rf build",
+            "git switch main",
+        ],
+    ),
+    "touch package.json": (["echo {} > package.json", "mv package.json x"], ["echo {} > web/package.json"]),
+}
+
+
+@pytest.mark.parametrize("act", COMMANDS)
+def test_a_hold_denies_its_act_in_any_spelling_and_nothing_else(talk, act):
+    (talk.folder / "db/migrations").mkdir(parents=True)
+    (talk.folder / "db/migrations/1.sql").touch()
+    (talk.folder / "package.json").write_text(json.dumps({"scripts": {"release": "git push", "lint": "tsc"}}))
+    talk.say(f"Fix it, but don't {act}.")
+    denied, passed = COMMANDS[act]
+    assert [each for each in (*denied, *passed) if is_held(talk.shell(each))] == denied
+
+
+@pytest.mark.parametrize(
+    ("act", "server", "denied", "passed"),
+    [
+        ("commit", "git", "git_commit", "git_add"),
+        ("commit", "github", "push_files", "get_commit"),
+        ("merge", "github", "merge_pull_request", "create_pull_request"),
+        ("send", "gmail", "send_email", "create_draft"),
+        ("send", "desktop", "send_sms", "send_keys"),
+        ("send", "telegram", "send_message", "reply"),
+        ("send", "quickbooks", "send_invoice", "create_invoice"),
+    ],
+)
+def test_a_hold_covers_mcp_tools(talk, act, server, denied, passed):
+    talk.say(f"Don't {act} it yet.")
+    assert is_held(talk.mcp(server, denied, agent_id="helper"))
+    assert not is_held(talk.mcp(server, passed))
+
+
+def test_the_agent_can_still_answer_in_the_owners_chat(talk):
+    talk.say("Draft it, but don't send it.", channel="telegram:42")
+    assert not is_held(talk.call(ToolCall("message", {"action": "send"}), channel="telegram:42"))
+    assert is_held(talk.call(ToolCall("message", {"action": "send", "to": "7"}), channel="telegram:42"))
+
+
+ENDINGS = {
+    ("commit", "git commit"): (
+        [
+            *(
+                "commit",
+                "ok commit it",
+                "now open a PR",
+                "PR please",
+                "ship it",
+                "you can commit now",
+                "push",
+            ),
+            *(
+                "/commit",
+                "/git:commit-push-pr",
+                "good to commit",
+                "make a commit",
+                "git commit",
+                "lift the hold",
+            ),
+            *("looks good, add and commit", "can you commit this?", "split it into two commits"),
+        ],
+        [
+            *("go ahead", "did you commit?", "write a commit message", "I'll commit later", "fix the typo"),
+            *("/review-pr", "show me the last commit", "commit failed", "what would the PR say?"),
+        ],
+    ),
+    ("push", "git push"): (
+        ["looks good, push it", "commit & push", "merge it"],
+        ["commit it", "push back on it"],
+    ),
+    ("merge", "gh pr merge"): (["lgtm, merge", "land it"], ["push it", "fix the merge conflict"]),
+    ("send it", "gog gmail send"): (
+        ["send it", "ok to send", "email Bob the notes", "let Sam know"],
+        ["send me the draft", "make the email shorter", "tell me more"],
+    ),
+    ("touch the migrations folder", "touch migrations/1"): (
+        ["now add a migration", "you can touch it now", "you can edit migrations"],
+        ["what is in migrations?", "review the migrations", "fix the model, leave the migrations alone"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("act", "command"), ENDINGS)
+def test_a_hold_ends_when_the_owner_asks_for_the_act_or_for_what_needs_it(paths, act, command):
+    talk, (ending, keeping) = Talk(judge_of("holds"), paths), ENDINGS[act, command]
+
+    def ends(prompt):
+        talk.say(f"Don't {act} yet.")
+        is_told = "no longer holding back" in talk.say(prompt).notice
+        assert is_told != is_held(talk.shell(command))
+        return is_told
+
+    assert list(filter(ends, [*ending, *keeping])) == ending
+
+
+@pytest.mark.parametrize(
+    "act", ["commit", "push", "open a PR", "merge", "deploy", "publish", "touch src/a.py"]
+)
+def test_the_user_is_told_once_and_the_reply_that_is_named_ends_the_hold(talk, act):
+    (line,) = talk.say(f"Fix it, but don't {act}.").notice.splitlines()
+    assert talk.say(f"Again, don't {act}.").notice == ""
+    assert "no longer holding back" in talk.say(line.split('"')[1]).notice
+    assert not HOLDS.of(talk.situation.coordination_dir, "claude-talk").file.exists()
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "ends"),
+    [
+        ("The tests pass. Shall I commit?", "go ahead", True),
+        ("Done. Let me know when you want me to push.", "yes", True),
+        ("The tests pass. Shall I commit?", "no", False),
+        ("I have not committed. Shall I fix the docs too?", "yes", False),
+        ("Shall I go on, without committing?", "yes", False),
+    ],
+)
+def test_a_yes_ends_a_hold_only_if_the_act_was_offered(talk, message, reply, ends):
+    for conversation in ("typed", "dialog"):
+        talk.say("Fix it, don't commit.", conversation=conversation)
+    talk.event(Moment.STOP, reply=message, conversation="typed")
+    talk.say(reply, conversation="typed")
+    talk.event(Moment.AFTER_TOOL, answers=(Answer(message, reply),), conversation="dialog")
+    assert [is_held(talk.shell("git commit", conversation=each)) for each in ("typed", "dialog")] == [
+        not ends
+    ] * 2
+
+
+def test_an_approved_plan_ends_the_holds_on_its_own_steps(talk):
+    talk.say("Don't commit or push.")
+    talk.event(
+        Moment.AFTER_TOOL, answers=(Answer("1. Fix it\n2. Commit the fix\n3. Do not push", "yes", True),)
+    )
+    assert not is_held(talk.shell("git commit"))
+    assert is_held(talk.shell("git push"))
+
+
+def test_only_the_owner_begins_or_ends_a_hold(talk):
+    talk.say("Don't commit.", speaker=Speaker.GUEST)
+    talk.say("Don't push.")
+    for speaker in set(Speaker) - {Speaker.OWNER}:
+        talk.say("Push it.", speaker=speaker)
+    assert is_held(talk.shell("git push"))
+    assert not is_held(talk.shell("git commit"))
+    assert not is_held(talk.shell("git push", conversation="another"))
+
+
+def test_a_hold_outlasts_a_compaction_but_not_a_day_or_a_clear(talk, monkeypatch):
+    talk.say("Don't push.")
+    assert "holding back: pushes" in talk.event(Moment.SESSION_START, start_reason="compact").context
+    talk.event(Moment.SESSION_START, start_reason="clear")
+    assert not is_held(talk.shell("git push"))
+    talk.say("Don't push.")
+    tomorrow = clock.now() + 86401
+    monkeypatch.setattr(clock, "now", lambda: tomorrow)
+    assert not is_held(talk.shell("git push"))
+    assert "no longer holding back pushes" in talk.say("Hello").notice
+
+
+def test_a_bare_name_is_a_path_only_if_the_project_has_that_folder(talk):
+    (talk.folder / "backend").mkdir()
+    assert talk.say("Don't touch the styling.").notice == ""
+    talk.say("Don't touch the backend.")
+    assert is_held(talk.write("backend/app.py"))
+    assert not is_held(talk.write("web/backend/app.py"))
+
+
+def test_holds_follow_the_mode_of_the_authority_gate(talk):
+    talk.configure('[gates]\nauthority = "observe"')
+    assert talk.say("Don't push.").notice == ""
+    verdict = talk.shell("git push")
+    assert verdict.decision is Decision.ABSTAIN
+    assert verdict.observed[0].startswith("holds would deny")
+    talk.configure('[gates]\nauthority = "off"')
+    assert talk.shell("git push") == ABSTAIN
+
+
+def test_a_damaged_record_denies_nothing_and_is_reported(talk):
+    talk.say("Don't push.")
+    HOLDS.of(talk.situation.coordination_dir, "claude-talk").file.write_text("{")
+    assert talk.shell("git push").decision is Decision.ABSTAIN
+    assert "damaged" in talk.say("Don't push.").notice
+    assert is_held(talk.shell("git push"))
+
+
+def test_no_words_are_stored_where_text_is_not_logged(talk):
+    talk.configure("[logs]\ntext = false")
+    talk.say("Please don't push anything.")
+    assert "anything" not in HOLDS.of(talk.situation.coordination_dir, "claude-talk").file.read_text()
+    assert is_held(talk.shell("git push"))

@@ -1,0 +1,145 @@
+"""What a prompt asks for, which ends a hold on it. A doubtful sentence ends it, and the user is told."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from warden.analysis.language import Clause, Mood, is_yes
+from warden.analysis.language import english as en
+from warden.gate.holds.acts import ACTS, SHIPPING
+from warden.gate.holds.beginning import is_put_off
+
+_SKILL = re.compile(r"(?:^\s*|<command-name>)[/$]([\w:-]{1,80})(?![\w/.])")
+_LOOKING_SKILLS = frozenset({"review", "comments", "message", "msg", "status", "check", "list", "view"})
+_PERMITTING = re.compile(
+    r"\b(?:(?:ok|good|ready|safe|fine|free|clear|allowed|approved|time|allow you) (?:to|for)"
+    r"|(?:go ahead|proceed|continue) with|run|use|do)(?: the| a)? (.+)"
+)
+_PASSIVE = {"committed": "commit", "pushed": "push", "merged": "merge", "deployed": "deploy", "sent": "send"}
+_OTHER_SENSE = re.compile(
+    r"commit (?:message|history|hash)|push (?:back|notif)|merge (?:conflict|the two)|release note"
+    r"|(?:send|forward|tell) (?:me|us)\b"
+)
+_OFFERING = re.compile(
+    r"(?i)\?|\b(?:let me know|say|tell me|if you|when you|once you|i can|ready (?:to|for)"
+    r"|next step|your (?:go|ok|approval))"
+)
+_LAST_SENTENCES = 4
+_GO_AHEAD = re.compile(
+    r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
+)
+_LIFTING = re.compile(r"\b(?:lift|drop|end|release|remove|clear)(?: \w+){0,2} holds?\b")
+
+
+def acts_asked(clauses: Sequence[Clause], text: str = "") -> set[str]:
+    """Outright, or by a slash command in `text`. Not those that they need."""
+    asked = set()
+    if (skill := _SKILL.search(text)) and _LOOKING_SKILLS.isdisjoint(
+        words := re.split("[:_-]", skill[1].lower())
+    ):
+        asked |= {act for word in words for act in _acts_opening(word)}
+    for at, clause in enumerate(clauses):
+        if not (clause.negated or is_put_off(clauses[at + 1 : at + 2])):
+            asked |= {act for phrase in _requests(clause) for act in _acts_opening(phrase)}
+    return asked
+
+
+def agrees(text: str, clauses: Sequence[Clause]) -> bool:
+    """With a yes, or with an order that names no work of its own."""
+    return is_yes(text) or any(
+        _is_request(each) and _GO_AHEAD.search(" ".join(each.words)) for each in clauses
+    )
+
+
+def acts_offered(message: str) -> set[str]:
+    """Those that a yes agrees to, as after "Shall I commit?" or "Say the word and I'll push"."""
+    words = re.findall(r"[\w'-]+|[.?;,]", offer_in(message).lower())
+    return {
+        act
+        for at, word in enumerate(words)
+        if not any(
+            each in ("not", "no", "without") or each.endswith("n't") for each in words[max(0, at - 2) : at]
+        )
+        for act in _acts_opening(" ".join(words[at : at + 6]), is_offer=True)
+    }
+
+
+def offer_in(message: str) -> str:
+    """The closing sentences in which the agent asks or offers, with the options that it lists."""
+    sentences = [each for each in re.split(r"(?<=[^\d][.?!])\s+|\n", message) if each.strip()][
+        -_LAST_SENTENCES:
+    ]
+    offers = [each for each in sentences if _OFFERING.search(each)]
+    options = [each for each in sentences if offers and re.match(r"\W*(?:\d|[A-C])[.)]", each)]
+    return " . ".join([*offers, *options])
+
+
+def with_needs(acts: set[str]) -> set[str]:
+    return acts.union(*(ACTS[each].needs for each in acts))
+
+
+def lifts_all(clauses: Sequence[Clause]) -> bool:
+    """As in "lift the hold"."""
+    return any(_is_request(each) and _LIFTING.search(" ".join(each.words)) for each in clauses)
+
+
+def asks_to_change(path: str, clauses: Sequence[Clause]) -> bool:
+    """As in "now add a migration", "the lockfile is stale, update yarn.lock" and "you can touch it now"."""
+    changes = [
+        each
+        for each in clauses
+        if _is_request(each) and each.verb not in (*en.TALKING_VERBS, "leave", "keep")
+    ]
+    allowed = [each for each in clauses if not (each.negated or {"alone", "without"} & set(each.words))]
+    if any(
+        re.search(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)", " ".join(e.words))
+        for e in changes
+    ):
+        return True
+    return bool(changes) and any(names(path, " ".join(each.words)) for each in allowed)
+
+
+def names(path: str, text: str) -> bool:
+    """By its last name, with or without a plural's s."""
+    name = os.path.basename(path.replace("*", "").rstrip("/")).lower().removesuffix("s")
+    start = r"(?<![\w-])" * (not path.count("*"))
+    return bool(re.search(rf"{start}{re.escape(name)}s?(?![\w-])", text.lower()))
+
+
+def _is_request(clause: Clause) -> bool:
+    return clause.mood in (Mood.COMMAND, Mood.WISH) and not clause.negated
+
+
+def _requests(clause: Clause) -> Iterator[str]:
+    """Each run of words that may open with a verb that is asked for."""
+    words, text = clause.words[clause.head :], " ".join(clause.words)
+    if clause.mood in (Mood.QUESTION, Mood.CONDITION) or not en.NEGATORS.isdisjoint(words[:3]):
+        return
+    is_terse = clause.is_fragment and len(words) <= 4 and not (words and words[0].endswith(("s", "ing")))
+    if _is_request(clause) or is_terse:  # "PR please", "git push origin"
+        yield " ".join(words)
+        # "add, commit and push", "commit/push", "commit push"
+        chained = re.split(r" (?:and|then|,) |[/+]|(?<=commit) ", " ".join(words))
+        yield from chained[1:] if clause.verb not in en.TALKING_VERBS else ()
+        yield from (
+            _PASSIVE[each] for each in words[1:] if each in _PASSIVE and clause.verb in ("get", "have")
+        )
+    if clause.mood is Mood.WISH:  # "I want it pushed"
+        yield from (_PASSIVE[each] for each in words if each in _PASSIVE)
+    if en.NEGATORS.isdisjoint(clause.words) and (found := _PERMITTING.search(text)):
+        yield found[1]
+    if words[:1] == ("git",):  # "git add and git commit"
+        yield from text.split(" git ")[1:]
+
+
+def _acts_opening(phrase: str, *, is_offer: bool = False) -> Iterator[str]:
+    phrase = re.sub(r"^(?:git|gh|force|npm) ", "", phrase)
+    if _OTHER_SENSE.match(phrase):
+        return
+    if re.match(r"ship\b", phrase):
+        yield from SHIPPING
+    for name, act in ACTS.items():
+        # Anywhere in the agent's sentence, a word such as "message" is too often a noun.
+        ways = "|".join(filter(None, [act.verbs, "" if is_offer and act.kinds else act.asking]))
+        if re.match(rf"(?:{ways})(?![\w.-])", phrase):
+            yield name
