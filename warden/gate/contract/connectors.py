@@ -10,7 +10,7 @@ from warden.analysis.commands import web
 from warden.analysis.ledger import Ledger, Tool
 from warden.analysis.shell import Command, split_arguments
 
-# Claude's apps name a connector by an id, which does not say whose it is.
+# Some apps name a connector by an id, which does not say whose it is.
 _UNNAMED = r"mcp__[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}__"
 _RUNS_OTHERS = r"(?i)execute|workbench|call_tool|tool_call"
 _TOOL_KEYS = ("tool_slug", "tool_name", "name")

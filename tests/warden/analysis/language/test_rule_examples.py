@@ -21,11 +21,21 @@ from warden.gate.authority.reading import (
     talk_first,
 )
 from warden.gate.contract import replies
-from warden.gate.contract.pins import extract_pins, extraction, frames, mentions, nouns, rules, surroundings
+from warden.gate.contract.pins import (
+    extract_pins,
+    extraction,
+    frames,
+    mentions,
+    nouns,
+    requests,
+    rules,
+    surroundings,
+    timing,
+)
 
 CORPORA = Path(__file__).parents[3] / "corpora"
 AUTHORITY = (acts, bans, checks, offers, prompt, reach, talk_first)
-MODULES = (breaks, clauses, *AUTHORITY, extraction, frames, mentions, nouns, rules, surroundings)
+MODULES = (breaks, clauses, *AUTHORITY, extraction, frames, mentions, nouns, rules, surroundings, timing)
 RULES = [
     function
     for module in MODULES
@@ -71,6 +81,8 @@ def test_each_rule_in_a_table_has_an_example():
 @pytest.mark.parametrize("words", [bans.WORDS, mentions.WORDS], ids=["authority", "pins"])
 def test_the_rules_name_every_word_list_and_no_other(words):
     sources = [
-        inspect.getsource(module) for module in (*MODULES, replies) if getattr(module, "WORDS", None) is words
+        inspect.getsource(module)
+        for module in (*MODULES, replies, requests)
+        if getattr(module, "WORDS", None) is words
     ]
     assert set(re.findall(r'WORDS(?:\[|\.\w+\()"(.+?)"', "".join(sources))) == set(words)

@@ -72,7 +72,7 @@ def is_shown(clause: Clause, clauses: Sequence[Clause]) -> bool:
 
 
 def _is_automation(words: Sequence[str]) -> bool:
-    """As in "on every push" and "when the job fails". With "me", the agent is asked to keep watch."""
+    """As in "on every push" and "when the job fails", but not "tell me when the job fails"."""
     for at, word in enumerate(words):
         if word in ("when", "whenever", "if", "time", "on", "after"):
             event = set(words[at + 1 : at + 7])
@@ -141,7 +141,7 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
 
 
 def _is_an_ability(word: str) -> bool:
-    """As in "downloadable", but not "table" or "deliverable"."""
+    """As in "make it downloadable as CSV", but not "make a table in Notion"."""
     stem = word.removesuffix("able")
     return stem not in (word, "deliver") and (stem in MOVING or f"{stem}e" in MOVING)
 

@@ -31,7 +31,7 @@ def waits_for_an_event(number: int, clauses: Sequence[Clause]) -> bool:
 
 
 def _puts_off(clause: Clause) -> bool:
-    """As in "every morning" and "if it fails", but not "when you are done"."""
+    """As in "email it every morning" and "email it if it fails", but not "email it when you are done"."""
     if clause.mood is Mood.CONDITION and clause.word(clause.head) != "because":
         return clause.word(clause.head) == "if" or {"done", "finished"}.isdisjoint(clause.words)
     return not WORDS["not now"].isdisjoint(clause.words)
