@@ -71,7 +71,7 @@ def _is_about(line: str, file: Path) -> bool:
 
 
 def _text(file: Path) -> str:
-    return os.fsdecode(launch.head_of(file, _LARGEST) or b"")
+    return (launch.head_of(file, _LARGEST) or b"").decode("utf-8-sig", "replace")
 
 
 def _is_ignored(root: Path, file: Path) -> bool:

@@ -30,6 +30,7 @@ _SAYS_BLOCKED = re.compile(
     r"""(?:echo|print|printf|error|log|write)\W+(?:\[\w+\] )?(?:BLOCKED|Blocked|DENIED)\b"""
 )
 _VERDICT_KEYS = ("decision", "permissionDecision", "permission", "action", "behavior", "status", "result")
+_LOG_KEYS = frozenset({"ts", "time", "timestamp"})  # an object with one is a record, and no answer
 _DENYING = ("deny", "denied", "block", "blocked", "reject", "ask")
 _DENYING_FLAGS = {"block": "true", "deny": "true", "allow": "false", "approve": "false", "continue": "false"}
 _GUARD_NAME = re.compile(
@@ -100,39 +101,39 @@ class Objections:
 
     @property
     def means_to_block(self) -> bool:
-        """Whether its own code or its name shows that. Only then is it dead for being unable to."""
+        """Whether its own code shows that. Only then is it dead for being unable to."""
         own = [source for source in self._reading.sources if not source.imported]
-        code = "\n".join(source.code for source in own)
-        files = [source.file for source in own if source.file][:1]
-        named = bool(files or self._reading.opaque) and names_a_guard(self._check.hook.command)
-        head = os.fsdecode(launch.head_of(files[0], 1000) or b"") if files else ""
-        if _ADVISORY.search(head) and not _SAYS_BLOCKED.search(code):
-            return False
-        if named or self._check.hook.handler.get("type") in ("prompt", "agent"):
+        code, script = "\n".join(each.code for each in own), next(filter(None, (e.file for e in own)), None)
+        named = names_a_guard(self._check.hook.command)
+        if self._check.hook.handler.get("type") in ("prompt", "agent"):
             return True
+        if not script and self._reading.opaque and named:  # there is only the name to go by
+            return True
+        says_so = self._before_tool and bool(_SAYS_BLOCKED.search(code))
+        if script and not says_so and _ADVISORY.search(os.fsdecode(launch.head_of(script, 1000) or b"")):
+            return False
+        # Of a sourced file, only the exits that the script reaches are known at all.
+        blocking = [exit for source, exit in self._blocking if source in own or source.language == "shell"]
+        ignored = [exit for source, exit in self._ignored if source in own]
+        objects = objects_in(code)
+        answers = [each for each in (*objects.found, *objects.to_stderr) if self._is_denial(each)]
+        answers = [each for each in answers if _LOG_KEYS.isdisjoint(each)]
+        if named:
+            return bool(blocking or ignored or answers or says_so)
         # Its argument may choose one of its uses, and the refusal belong to another.
         if any(re.match(r"-*\w", word) for word in self._arguments()):
             return False
-        exits = [exit for source, exit in self._blocking if source in own or source.language == "shell"]
-        exits = [exit for exit in exits if not (exit.on_error or _OWN_TROUBLE.search(exit.context))] + [
-            exit for exit in exits if _says_refusal(exit)
-        ]
-        # Status 1 is also the way to show a warning, so its message has to forbid something.
-        exits += [
-            exit
-            for source, exit in self._ignored
-            if source in own
-            and (
-                _REFUSAL.search(exit.context)
-                or (self._before_tool and _FORBIDS.search(exit.context))
-                or not _ANY_TEXT.search(exit.context)
-            )
-        ]
-        objects = objects_in(code)
-        answers = [each for each in (*objects.found, *objects.to_stderr) if self._is_denial(each)]
-        answers = [each for each in answers if not {"ts", "time", "timestamp"} & each.keys()]
-        says_so = self._before_tool and _SAYS_BLOCKED.search(code)
-        return bool(exits or (answers and _PRINTS_JSON.search(code)) or says_so)
+        return (
+            says_so
+            or bool(answers and _PRINTS_JSON.search(code))
+            or any(_says_refusal(e) or not (e.on_error or _OWN_TROUBLE.search(e.context)) for e in blocking)
+            or any(map(self._forbids, ignored))
+        )
+
+    def _forbids(self, exit: Exit) -> bool:
+        """Status 1 is also the way to show a warning, so its message has to say more, or be absent."""
+        forbids = _REFUSAL.search(exit.context) or (self._before_tool and _FORBIDS.search(exit.context))
+        return bool(forbids) or not _ANY_TEXT.search(exit.context)
 
     def _arguments(self) -> list[str]:
         starts = (start for start in self._reading.starts if not start.caller.file)

@@ -230,6 +230,16 @@ def test_a_set_up_script_may_supply_the_executable_bit(check, project, line, sta
     assert check(".claude/a.sh", {"setup.sh": f"chmod +x {line}\n"}, anywhere=True).state is state
 
 
+def test_a_name_alone_does_not_make_a_script_in_the_background_a_dead_guard(check, project):
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": PYTHON, "async": True}]}]}
+    (project / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
+    assert (
+        check(None, {"guard.py": "import lib\nlib.tell()", "lib.py": "def no(): exit(2)"}).state
+        is State.FRAGILE
+    )
+    assert check(None, {"guard.py": python("sys.exit(2)")}).state is State.DEAD
+
+
 def test_a_file_of_variables_hides_no_fault(check):
     script = sh(first="#!/bin/sh\n. ./.env", test='[ "$CLAUDE_TOOL_NAME" = Bash ]')
     assert "unset-variable" in kinds(check(RUN, {"guard.sh": script}, anywhere=True))
