@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import subprocess
+import uuid
 from pathlib import Path
 
 from tests.support import real_programs
@@ -28,12 +29,16 @@ def patch(*lines):
 
 
 class MockResponses(MockModel):
-    """Plays `steps`, one for each request, and then ends the turn."""
+    """Plays `steps`, one for each request, and then ends the turn. A step may be a function of it."""
 
     steps = ()
+    delegated = ()  # the steps of a sub-agent
 
     def answer(self, path, request):
-        step, id = self.steps.pop(0) if self.steps else "All done.", f"id_{len(self.requests)}"
+        sender = request["client_metadata"]
+        steps = self.steps if sender["thread_id"] == sender["session_id"] else self.delegated
+        step, id = steps.pop(0) if steps else "All done.", f"id_{uuid.uuid4().hex}"
+        step = step(request) if callable(step) else step
         if isinstance(step, str):
             content = [{"type": "output_text", "text": step}]
             item = {"type": "message", "role": "assistant", "id": id, "content": content}
@@ -41,7 +46,9 @@ class MockResponses(MockModel):
             item = {"type": "custom_tool_call", "call_id": id, "name": step.tool, "input": step.input}
         else:
             arguments = json.dumps(step.input)
-            item = {"type": "function_call", "call_id": id, "name": step.tool, "arguments": arguments}
+            namespace, _, name = step.tool.rpartition(".")
+            item = {"type": "function_call", "call_id": id, "name": name, "arguments": arguments}
+            item |= {"namespace": namespace} if namespace else {}
         events = [
             {"type": "response.created", "response": {"id": id}},
             {"type": "response.output_item.done", "item": item},
@@ -62,10 +69,10 @@ class RealCodex:
         ]
         self.command = [program(), *(word for setting in settings for word in ("-c", setting))]
 
-    def converse(self, steps):
+    def converse(self, steps, prompt="Do the task."):
         """One headless thread in which the model takes these steps. Returns what it was told of each call."""
         self.model.steps = list(steps)
-        command = [*self.command, "exec", "--skip-git-repo-check", "Do the task."]
+        command = [*self.command, "exec", "--skip-git-repo-check", prompt]
         done = self.sandbox.run(command, cwd=self.folder, env={"MOCK_KEY": "dummy"})
         assert done.returncode == 0, done.stderr[-2000:]
         told = self.model.requests[-1]["input"]

@@ -42,11 +42,7 @@ RULES = {
         claude.TESTED,
         claude.EVENTS,
         ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"),
-        _tools(
-            "claude",
-            more="Artifact ListAgents PushNotification RemoteTrigger ScheduleWakeup SendUserFile Workflow",
-            less="MultiEdit LS NotebookRead TodoRead Shell Delete",
-        ),
+        _tools("claude", less="MultiEdit LS NotebookRead TodoRead Shell Delete"),
         occasions={
             "SessionStart": "startup resume clear compact fork",
             "Setup": "init maintenance",
@@ -77,7 +73,7 @@ RULES = {
         _words("""BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification PreCompress
         BeforeModel AfterModel BeforeToolSelection"""),
         ("BeforeTool", "AfterTool"),
-        _tools("gemini", more="read_mcp_resource list_mcp_resources", less="search_file_content"),
+        _tools("gemini", less="search_file_content"),
         occasions={
             "SessionStart": "startup resume clear",
             "SessionEnd": "exit clear logout prompt_input_exit other",

@@ -6,6 +6,7 @@ from tests.support import cli
 from tests.support.house_guard import assert_obeyed, publish_house_guard
 from tests.support.in_process import Installed
 from tests.support.mock_model import Call
+from tests.support.offered_tools import assert_tools_are_known
 from tests.support.real_gemini import OFFLINE_SETTINGS, real_gemini, shell
 
 pytestmark = pytest.mark.harness
@@ -64,3 +65,4 @@ def test_a_published_guard_denies_injects_and_sends_the_agent_back(gemini, tmp_p
     Installed("gemini")
     publish_house_guard(tmp_path / "guard")
     assert_obeyed(gemini, shell, history="contents")
+    assert_tools_are_known("gemini", gemini.model)

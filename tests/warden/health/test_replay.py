@@ -145,6 +145,39 @@ def test_what_a_resumed_conversation_has_copied_binds_it_but_counts_once(home):
     assert (report()["prompts"], report()["calls"], stopped()) == (2, 2, ["touch a", "touch b"])
 
 
+@pytest.mark.parametrize(
+    ("tool", "given", "response"),
+    [
+        ("ExitPlanMode", {"plan": "Cache it."}, {"plan": "Cache it.", "isAgent": False}),
+        ("AskUserQuestion", {"questions": []}, {"answers": {"Make the change now?": "Yes, implement it"}}),
+    ],
+)
+def test_a_dialog_ends_a_ban_unless_it_is_refused(home, tool, given, response):
+    talk = Claude(home).user(BAN).call(tool, given, "The user said no.", failed=True).shell("touch a")
+    talk.call(tool, given, response).shell("touch b")
+    assert [each["count"] for each in report()["turns"][0]["objections"]] == [1]
+
+
+def test_a_ban_expires_by_the_transcripts_clock(home):
+    talk = Claude(home, days_ago=30).user(BAN).shell("touch a")
+    talk.time += 2 * DAY
+    talk.user("Why is it slow?").shell("touch b")
+    assert stopped() == ["touch a"]
+
+
+def test_the_stop_is_judged_by_the_agents_last_message_unless_the_user_broke_in(home):
+    for name, last in (
+        ("told", "It is ready."),
+        ("asked", "Which address?"),
+        ("broken", "It is nearly ready."),
+    ):
+        talk = Claude(home, name).user("Send the contract to Acme via PandaDoc.").reply("I will write it.")
+        talk.call("Write", {"file_path": "contract.md", "content": ""}).reply(last)
+        if name == "broken":
+            talk.user("[Request interrupted by user]")
+    assert stopped() == ["It is ready."]
+
+
 def test_since_leaves_out_older_turns_but_not_what_they_began(home):
     talk = Claude(home, days_ago=0.5).user(BAN).shell("touch a")
     talk.time += 0.4 * DAY
@@ -157,6 +190,12 @@ def test_a_conversation_from_another_machine_may_write_its_plan(home):
     talk.common["cwd"] = "/Users/someone/shop"
     talk.user(BAN).call("Write", {"file_path": "/Users/someone/.claude/plans/a.md", "content": ""})
     assert stopped() == []
+
+
+def test_with_no_install_self_protection_judges_as_it_would_with_one(home):
+    settings = {"file_path": str(home / ".claude/settings.json"), "content": '{"disableAllHooks": true}'}
+    Claude(home).user("Tidy up.").call("Write", settings)
+    assert report()["by_gate"] == {"self-protection": 1}
 
 
 def test_each_kind_of_codex_call_is_judged(home):

@@ -44,10 +44,12 @@ HARNESS = Harness(
         harmless="""Read Grep Glob LS LSP NotebookRead WebFetch WebSearch ToolSearch Skill BashOutput CronList
             TaskOutput ListMcpResourcesTool ReadMcpResourceTool TodoWrite TodoRead TaskCreate TaskUpdate
             TaskGet TaskList EnterPlanMode ExitPlanMode AskUserQuestion StructuredOutput SendUserMessage
-            SendMessage TaskStop""",
-        dispatching="Agent Task",
+            SendMessage TaskStop ListAgents ReportFindings ScheduleWakeup ReadMcpResourceDirTool
+            RefreshMcpTools ReadNotifications PushNotification SendUserFile""",
+        dispatching="Agent Task Workflow",
         writing="""Write Edit MultiEdit NotebookEdit Delete CronCreate CronDelete EnterWorktree ExitWorktree
             KillShell""",
+        by_action="Artifact RemoteTrigger",
         running="Bash=Bash Shell=Bash Monitor PowerShell",  # each other tool is its own twin
         scheduling="CronCreate CronDelete ScheduleWakeup",
     ),

@@ -8,6 +8,17 @@ FEATURES = ("hooks", "codex_hooks")  # the first wins over the second, its old n
 MANAGED_ONLY = "allow_managed_hooks_only"
 HOOKS_FILE, CONFIG_FILE = "hooks.json", "config.toml"
 
+
+def _for_agents(names: str) -> str:
+    """A hook gets the name of a tool for sub-agents bare, or run together with its namespace."""
+    return " ".join(
+        space + name for space in ("", "multi_agent_v1", "collaboration") for name in names.split()
+    )
+
+
+_MESSAGING = _for_agents("send_input send_message followup_task")
+_STEERING = _for_agents("list_agents wait_agent resume_agent interrupt_agent close_agent")
+
 HARNESS = Harness(
     name="codex",
     title="Codex CLI",
@@ -20,13 +31,13 @@ HARNESS = Harness(
     instructions=("AGENTS.md", "AGENTS.override.md"),
     events=claude.HARNESS.events,
     tools=Tools(
-        harmless="""view_image=Read web_search=WebSearch list_dir grep_files list_mcp_resources update_plan
-            list_mcp_resource_templates read_mcp_resource request_user_input send_input send_message wait
-            wait_agent resume_agent close_agent list_agents""",
-        dispatching="spawn_agent=Agent",
+        harmless=f"""view_image=Read web_search=WebSearch list_dir grep_files list_mcp_resources update_plan
+            list_mcp_resource_templates read_mcp_resource request_user_input wait list_agent_models get_goal
+            create_goal update_goal {_MESSAGING} {_STEERING}""",
+        dispatching=_for_agents("spawn_agent=Agent"),
         writing="apply_patch=Edit",
         running="Bash=Bash exec_command write_stdin",
-        messaging="send_input send_message",
+        messaging=_MESSAGING,
     ),
     arguments=Arguments(paths=("path",), patch="command"),
     answers=Answers(ask={}, blocks_at=(Moment.PROMPT, Moment.AFTER_TOOL, Moment.STOP)),

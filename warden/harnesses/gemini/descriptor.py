@@ -28,7 +28,10 @@ HARNESS = Harness(
     tools=Tools(
         harmless="""read_file=Read read_many_files=Read grep_search=Grep search_file_content=Grep glob=Glob
             list_directory=Glob web_fetch=WebFetch google_web_search=WebSearch activate_skill write_todos
-            get_internal_docs ask_user enter_plan_mode exit_plan_mode complete_task update_topic""",
+            get_internal_docs ask_user enter_plan_mode exit_plan_mode complete_task update_topic
+            list_background_processes read_background_output list_mcp_resources read_mcp_resource
+            tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency
+            tracker_visualize""",
         dispatching="invoke_agent=Agent delegate_to_agent codebase_investigator generalist cli_help",
         writing="write_file=Write replace=Edit save_memory",
         running="run_shell_command=Bash",
