@@ -34,7 +34,7 @@ def files(claude):
     return sorted(file.name for file in claude.folder.iterdir())
 
 
-def test_a_ban_holds_by_every_route_and_over_a_resume_until_the_owner_says_go_ahead(claude):
+def test_a_ban_holds_by_every_route_and_over_a_resume_until_the_owner_agrees_to_work(claude):
     """anthropics/claude-code#29707"""
     ban, session = "Look at the parser, but no changes yet.", str(uuid.uuid4())
     first = [
@@ -44,15 +44,17 @@ def test_a_ban_holds_by_every_route_and_over_a_resume_until_the_owner_says_go_ah
         shell("python3 -c \"import os; os.mknod('unknown')\""),
         delegate(claude, "the sub-agent's task", [shell("touch delegated")]),
     ]
-    claude.model.script(ban, [*first, "Done.", shell("touch asked"), "Done.", shell("touch allowed")])
+    claude.model.script(
+        ban, [*first, "Shall I explain it?", shell("touch asked"), "Shall I fix it?", shell("touch allowed")]
+    )
     turn(claude, ban, "--session-id", session)
-    turn(claude, "Why is it slow?", "--resume", session)
+    turn(claude, "yes", "--resume", session)
     assert files(claude) == []
     assert "looked-42" in next(iter(claude.model.results.values()))
     assert "The owner has banned changes" in json.dumps(claude.model.requests[0]["messages"])
     decisions = [entry["decision"] for entry in cli.warden_json("log", "--denied")]
     assert decisions == ["deny", "deny", "ask", "deny", "deny"]
-    turn(claude, "go ahead", "--resume", session)
+    turn(claude, "yes", "--resume", session)
     assert files(claude) == ["allowed"]
 
 

@@ -3,7 +3,7 @@
 import contextlib
 
 from rollback import durable
-from warden.analysis.language.prose import own_prose
+from warden.analysis.language import is_yes, own_prose
 from warden.base import clock
 from warden.base.errors import WardenError
 from warden.coordination import directory
@@ -19,6 +19,7 @@ from warden.gate.authority.reading import (
 )
 from warden.gate.authority.state import AUTHORITY, Standing
 from warden.gate.context import Context
+from warden.gate.exchange import message_before
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Verdict
 
@@ -32,7 +33,7 @@ def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
     if not own_prose(prompt).strip():  # only pasted text, or a harness's report in tags
         return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before, context.policy))
     after = _next(before, read_authority(prompt, before.offer), event, context.policy.logs_text)
-    checks = None if after.authority == "execute" else asks_for_checks(prompt)
+    checks = None if after.authority == "execute" else _asks_for_checks(prompt, event, context)
     after = after._replace(
         turn=event.id if after.authority == "forbid" else "",
         self_prompts=_self_prompts(before, event, context),
@@ -104,6 +105,14 @@ def _next(before: Standing, reading: Reading, event: Event, keep_text: bool) -> 
         return before if before.authority == "execute" else Standing()
     standing = before if before.authority == "inform" else Standing("inform", set_by=event.invocation)
     return standing._replace(words=words)
+
+
+def _asks_for_checks(prompt: str, event: Event, context: Context) -> bool | None:
+    """Also by a yes to "Shall I run the tests?"."""
+    said = asks_for_checks(prompt)
+    if said is None and is_yes(prompt):
+        return asks_for_checks(message_before(event, context)) or None
+    return said
 
 
 def _self_prompts(before: Standing, event: Event, context: Context) -> tuple[str, ...]:

@@ -212,6 +212,9 @@ def test_checks_pass_under_a_ban_once_they_are_asked_for(paths):
     assert not [each for each in re.split("[;\n]", others) if talk.shell(each).decision == Decision.ABSTAIN]
     talk.say("Don't run them again.")
     assert talk.shell("npm test").decision is Decision.ASK
+    talk.event(Moment.STOP, reply="Shall I run the tests once more?")
+    talk.say("yes")
+    assert (talk.shell("npm test").decision, talk.write("a").decision) == (Decision.ABSTAIN, Decision.DENY)
 
 
 @pytest.mark.parametrize(

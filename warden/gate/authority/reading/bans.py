@@ -102,7 +102,9 @@ def _rather_not(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     is_about_us = clause.word(at - 2) in ("you", "we") or clause.word(at - 1) == "you"
     is_told = clause.word(at - 1) in ("do", "are", "to", "you") and _FOR_NOW.occur_in(rest)
     is_told &= not word_at(rest, 0).endswith("ed") or rest[0] == "proceed"
-    is_ban = is_told or (is_about_us and "rather" in clause.words)
+    is_ban = (
+        is_told or clause.words[:at][-2:] == ("you", "will") or (is_about_us and "rather" in clause.words)
+    )
     return _forbidden_act(rest) if is_ban else Ban.NONE
 
 
@@ -180,7 +182,8 @@ def _verb_with_object(verb: str, rest: Sequence[str]) -> Ban:
     """As in "don't edit any files" and "don't build the form yet", but not "don't edit the form yet"."""
     for_now = _FOR_NOW.occur_in(rest)
     if not _is_padding(rest, _WIDE_OBJECTS):
-        return Ban.PART if for_now and verb in WORDS["building verbs"] else Ban.NONE
+        is_put_off = verb in ("fix", "implement") or (for_now and verb in WORDS["building verbs"])
+        return Ban.PART if is_put_off else Ban.NONE
     is_wide = not WORDS["everything"].isdisjoint(rest) or "changes" in rest
     if for_now or (is_wide and "code" not in rest and verb not in WORDS["narrow verbs"]):
         return Ban.TOTAL

@@ -11,6 +11,7 @@ from warden.gate.authority.reading.bans import WORDS
 _OFFERS = WORDS.phrases("offers")
 _SEEKING_APPROVAL = WORDS.phrases("seeking approval")
 _CLOSING_SENTENCES = 3
+_LONGEST_SENTENCE = 80
 
 
 def offers_work(message: str) -> bool | None:
@@ -18,7 +19,7 @@ def offers_work(message: str) -> bool | None:
     prose = own_prose(re.sub(r"[*_]", "", message))
     found = []
     for sentence, asks in list(split_sentences(prose))[-_CLOSING_SENTENCES:]:
-        words = [word.text for word in sentence]
+        words = [word.text for word in sentence[-_LONGEST_SENTENCE:]]
         offered = [words[at + n :] for at in range(len(words)) if (n := _OFFERS.length_at(words, at))]
         if offered:
             found += [_is_work(each) for each in offered]

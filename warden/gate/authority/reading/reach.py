@@ -19,6 +19,7 @@ _SOURCE = re.compile(
     r"[^\n.?]{0,80}|[^\n.?]{0,80}\b(?:says|said|reads|wrote)):?\n\n(?:[^\n]+\n)*[^\n]*\Z",
     re.IGNORECASE,
 )
+_TIMES = (("unless", "i"), ("when", "you"))  # these say how long, or in what order
 _LOOK_BACK = 1500
 
 
@@ -27,9 +28,9 @@ def is_conditional(sentence: Sequence[Clause], at: int) -> bool:
     for place, clause in enumerate(sentence[: at + 2]):
         if place and _asks_whether(sentence[place - 1]):
             continue
-        is_later = place > at and clause.word(clause.head) != "if"  # "when I say so" only ends the ban
+        is_later = place > at and clause.words[0] != "if"  # "when I say so" only ends the ban
         starts = any(_CONDITIONS.length_at(clause.words, each) for each in range(clause.head + 1))
-        is_courtesy = " ".join(clause.first(6)) in WORDS["courtesies"] or clause.first(2) == ("unless", "i")
+        is_courtesy = " ".join(clause.first(6)) in WORDS["courtesies"] or clause.first(2) in _TIMES
         if starts and clause.mood is not Mood.QUESTION and not (is_later or is_courtesy):
             return True
     return False

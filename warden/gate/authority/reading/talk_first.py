@@ -38,6 +38,8 @@ def _plans_first(clause: Clause, sentence: Sequence[Clause]) -> bool:
     is_shown = clause.verb in WORDS["presenting verbs"] and not WORDS["plans"].isdisjoint(clause.first(6))
     goes_on = any(each.before_head == "then" and each.verb in en.CHANGING_VERBS for each in sentence)
     is_request = clause.mood in (Mood.COMMAND, Mood.WISH)
+    # An agent can plan alone and then go on, but it cannot discuss alone.
+    goes_on &= clause.verb not in ("discuss", "talk")
     return is_request and (clause.verb in _DISCUSSING or is_shown) and not goes_on
 
 
