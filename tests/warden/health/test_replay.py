@@ -217,6 +217,15 @@ def test_each_kind_of_codex_call_is_judged(home):
     assert report()["calls"] == 4
 
 
+def test_a_yes_in_codexs_dialog_ends_a_ban(home):
+    asked = {"questions": [{"id": "go", "question": "Make the change now?"}]}
+    talk = Codex(home).event("user_message", message=BAN)
+    talk.response("function_call", call_id="1", name="request_user_input", arguments=json.dumps(asked))
+    talk.response("function_call_output", call_id="1", output='{"answers": {"go": {"answers": ["Yes"]}}}')
+    talk.response("function_call", call_id="2", name="exec_command", arguments='{"cmd": "touch a"}')
+    assert (report()["calls"], stopped()) == (2, [])
+
+
 def test_a_gate_that_only_observes_interrupts_nothing(home):
     cli.write_config('[gates]\nauthority = "observe"')
     Claude(home).user(BAN).shell("touch a")

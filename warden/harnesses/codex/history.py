@@ -22,7 +22,7 @@ class CodexHistory(History):
     def __init__(self) -> None:
         super().__init__()
         self._turn: str | None = None
-        self._calls: dict[str, dict[str, Any]] = {}  # this turn's
+        self._calls: dict[str, dict[str, Any]] = {}
         self._reply: str | None = None  # the agent's last message, until its turn has ended
         self._own_from = 0  # a sub-agent's rollout begins with a copy of its parent's
 
@@ -57,7 +57,7 @@ class CodexHistory(History):
         """What a person typed is here. The model's input has reminders and instructions mixed in."""
         match event:
             case {"type": "task_started"}:
-                self._turn, self._calls = event.get("turn_id"), {}
+                self._turn = event.get("turn_id")
             case {"type": "user_message", "message": str(text)}:
                 yield from self._prompt(text)
             case {"type": "item_completed", "item": {"type": "UserMessage", "content": list(parts)}}:
@@ -127,7 +127,7 @@ class CodexHistory(History):
         return self.past(Moment.BEFORE_TOOL, **call)
 
     def _after(self, id: str, output: Any, failed: bool) -> Past:
-        call, self._calls[id] = self._calls[id], {}  # only its id is needed from here on
+        call, self._calls[id] = self._calls[id], {}  # its item may still come, even in a later turn
         return self.past(Moment.AFTER_TOOL, failed=failed, tool_response=output, **call)
 
 
