@@ -29,7 +29,7 @@ ACTS = {
     "commit": Act(
         "commits",
         "commit it",
-        rf"commit(?:s|t?ing)?|{_MAKE}{_SOME}(?: git)? commits?",
+        rf"(?:auto-)?commit(?:s|t?ing)?|{_MAKE}{_SOME}(?: git)? commits?",
         "git repo",
         r"amend|squash|rebase|reword|check (?:it|this|that) in"
         r"|(?:make|do|create|add|split|break) (?:\S+ ){0,5}commits?",
@@ -142,7 +142,7 @@ ACTS = {
         "posts and comments",
         "post it",
         r"post(?:ing)?",
-        f"{_MESSAGES} comment comments review github slack",
+        f"{_MESSAGES} comment comments review github",
         r"send|comment|reply|respond|submit|approve|tweet|(?:leave|add) (?:\S+ ){0,3}comments?",
         runs=("gh {pr,issue} {comment,review}", "glab {mr,issue} note"),
         calls=("*{add,create,post}*{comment,tweet}*", "*create_post", "*submit*review"),

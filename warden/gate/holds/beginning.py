@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from warden.analysis.language import Clause, Mood, WordLists, read_clauses
+from warden.analysis.language import english as en
 from warden.gate.holds.acts import ACTS
 
 _MOST_PROSE = 1500  # beyond this, a list is taken for part of a pasted document
-_PLAIN_WORDS = WordLists(__file__)["plain"]
+_WORDS = WordLists(__file__)
+_PLAIN_WORDS = _WORDS["plain"]
 _NO_VERBS = ("need", "did", "asking")  # "no need to push" and "I did not ask you to" forbid nothing
 _OPENING = r"(?:(?:ok|yes|and|but|so|just|also|please|now|for now) )*"
 _NO = re.compile(
@@ -20,6 +22,9 @@ _OWNER_FIRST = re.compile(
     + r"(?:(?:ask|check with) me|(?:let me|i want to|i will) (?:review|check|test|see|look)(?: \S+){0,3})"
     r"(?: first)? before(?: you| we)? (.+)"
 )
+_LEAVING_UNCOMMITTED = re.compile(r"\b(?:leave|keep) (?:it|them|everything|(?:\w+ )?changes) uncommitted")
+# People start the next sentence with no mark: "dont push yet we are not done".
+_RUNNING_ON = re.compile(r" (?:yet|for now) (?!to |on |in ).*|(?<!anything) (?:i|we) .*")
 _FOR_NOW = re.compile(r"\b(?:yet|for now)\b")
 # What only the owner can bring about. Anything else, such as "until the tests pass", the agent may see to.
 _OWNERS_WORD = re.compile(
@@ -31,6 +36,7 @@ _WHEN_DONE = re.compile(r".*\b(?:you(?: are| have)? )?(?:done|finish|finished)$"
 # The sentence is about a text or a program, and not about this agent's work.
 _DESCRIBING = re.compile(
     r"(?i)\b(?:would|should|says|saying|(?<!i )said|tells?|flag|option|mode|setting|dry.run|template"
+    r"|transaction"
     r"|(?:claude|agents|gemini|contributing)\.md|guidelines?|practices|tips|advice|checklist|policy)\b"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s")
@@ -53,7 +59,7 @@ class Held(NamedTuple):
     act: str  # empty for a path
     words: str
     path: str = ""
-    is_bare: bool = False  # "the tests" is a path only if the project has such a folder
+    must_exist: bool = False  # "the tests" is a path only if the project has one of that name
 
 
 def clauses_of(text: str) -> list[Clause]:
@@ -66,14 +72,18 @@ def clauses_of(text: str) -> list[Clause]:
     return read_clauses(_SHORT_QUOTATION.sub(unquoted, text))
 
 
-def holds_begun(clauses: Sequence[Clause]) -> list[Held]:
-    found: list[Held] = []
+def holds_begun(clauses: Sequence[Clause]) -> dict[int, list[Held]]:
+    """By the place of the clause that begins them."""
+    found = {}
     for at, clause in enumerate(clauses):
         earlier = [each for each in clauses[max(0, at - 8) : at] if each.sentence == clause.sentence]
         later = [each for each in clauses[at + 1 : at + 2] if each.sentence == clause.sentence]
-        held = [*(Held(act, clause.quote()) for act in _acts(clause, later)), *_paths(clause, later)]
-        if held and not _is_conditional(clause, earlier, later) and not _is_advice(clause):
-            found += held
+        acts = _acts(clause, _refused(clause, clauses[at - 1] if at else None, later))
+        held = [*(Held(act, clause.quote()) for act in acts), *_paths(clause, later)]
+        if held and not (
+            _has_a_subject(clause, earlier) or _is_conditional(clause, earlier, later) or _is_advice(clause)
+        ):
+            found[at] = held
     return found
 
 
@@ -82,14 +92,10 @@ def is_put_off(later: Sequence[Clause]) -> bool:
     return any(_ONLY_WHEN_ASKED.match(" ".join(each.words)) for each in later)
 
 
-def _acts(clause: Clause, later: Sequence[Clause]) -> Iterator[str]:
-    if re.search(
-        r"\b(?:leave|keep) (?:it|them|everything|(?:\w+ )?changes) uncommitted", " ".join(clause.words)
-    ):
+def _acts(clause: Clause, refused: str) -> Iterator[str]:
+    if _LEAVING_UNCOMMITTED.search(" ".join(clause.words)) and not clause.negated:
         yield "commit"
-    refused = re.sub(
-        r" (?:yet|for now) (?!to |on |in ).*|(?<!anything) (?:i|we) .*", "", _refused(clause, later)
-    )
+    refused = _RUNNING_ON.sub("", refused)
     parts = [part.removeprefix("git ") for part in re.split(r"(?: (?:,|or|nor|and))+ |/", refused)]
     acts = [_whole_act(part) for part in parts]
     # In "don't commit or push secrets", the last verb's object is that of the first too.
@@ -99,7 +105,7 @@ def _acts(clause: Clause, later: Sequence[Clause]) -> Iterator[str]:
     )
 
 
-def _refused(clause: Clause, later: Sequence[Clause]) -> str:
+def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -> str:
     """The words for what is not to be done: "don't X", "no X", "do it without X", "only X when I say so"."""
     text, rest = " ".join(clause.words), " ".join(clause.words[clause.head :])
     if clause.mood is Mood.QUESTION:
@@ -108,10 +114,9 @@ def _refused(clause: Clause, later: Sequence[Clause]) -> str:
         return found[1]
     if clause.negated:
         is_order = clause.mood is Mood.COMMAND and set(_NO_VERBS).isdisjoint(clause.words[: clause.head])
-        return _OWNERS_WORD.sub("", rest).strip() if is_order else ""
+        return _OWNERS_WORD.sub("", rest).strip() if is_order and clause.before_head != "just" else ""
     if found := _NO.fullmatch(text):
-        # "No commits" may report, where "no commits please" and "fix it, no commits" cannot.
-        is_report = "no" in clause.words[:2] and not _follows_an_order(clause)
+        is_report = "no" in clause.words[:2] and not _is_order(clause, previous)
         return "" if is_report else _OWNERS_WORD.sub("", found[1]).strip()
     if clause.mood is Mood.COMMAND and (found := re.search(r" without (\w+ing\b.*)", text)):
         return found[1] if "how" not in clause.words else ""
@@ -122,20 +127,22 @@ def _before_clause(later: Sequence[Clause]) -> tuple[str, ...]:
     return later[0].words if later and later[0].words[0] == "before" else ()
 
 
-def _follows_an_order(clause: Clause) -> bool:
+def _is_order(clause: Clause, previous: Clause | None) -> bool:
+    """ "No commits" may be a report, where "no commits please" and "fix it, no commits" cannot."""
     if not {"please", "until", "for"}.isdisjoint(clause.words) or clause.words[-1].endswith("ing"):
         return True
-    before = read_clauses(clause.prose[max(0, clause.places[0].start - 200) : clause.places[0].start])
-    return bool(before) and (before[-1].mood is Mood.COMMAND or before[-1].words[0] == "no")
+    if previous is None or previous.verb in en.TALKING_VERBS:
+        return False
+    return previous.mood is Mood.COMMAND or previous.words[0] == "no"
 
 
 def _whole_act(text: str) -> str:
     """As in "push anything yet", but not "push to main" or "commit secrets"."""
     for name, act in ACTS.items():
         if found := re.match(rf"(?:{act.verbs})(?: |$)", text):
-            rest = set(text[found.end() :].split())
-            if name == "send":  # whom it is for is usually told, and narrows nothing
-                rest = set(re.sub(r" to (?!me\b|the\b)\w+", "", text[found.end() :]).split())
+            # Whom a message is for, and a pull request's number, are usually told and narrow nothing.
+            told = {"send": r"\bto (?:the )?(?!me\b)\w+", "merge": r"#?\d+"}.get(name, "^")
+            rest = set(re.sub(told, "", text[found.end() :]).split())
             is_part = "else" in rest or ({"these", "those", "them"} & rest and name == "merge")
             return name if rest <= _PLAIN_WORDS | set(act.objects.split()) and not is_part else ""
     return ""
@@ -159,7 +166,12 @@ def _paths(clause: Clause, later: Sequence[Clause]) -> Iterator[Held]:
     if not found or any(each.words[0] in ("except", "other", "apart") for each in later):
         return
     objects = _OWNERS_WORD.sub("", (found[1] + found[2]).replace(" I ", " i "))
-    objects = re.sub(r"(?i)(?: (?:yet|for now|now|please|pls|at all|again|though|either))* ?$", "", objects)
+    objects = re.sub(
+        r"(?i)(?: (?:yet|for now|now|please|pls|at all|again|though|either"
+        r"|under any circumstances))* ?$",
+        "",
+        objects,
+    )
     for each in re.split(r",? (?:or|and|nor) |, ", objects):
         if (named := _OBJECT.fullmatch(each)) and named[2].lower() not in _PLAIN_WORDS:
             is_path = bool(_PATH.fullmatch(named[2]))
@@ -169,7 +181,25 @@ def _paths(clause: Clause, later: Sequence[Clause]) -> Iterator[Held]:
             if re.fullmatch(r"[\w~./*-]+", named[2]) and not (
                 is_bare and not re.search("(?i)touch|alone", text)
             ):
-                yield Held("", clause.quote(), named[2], is_bare)
+                yield Held("", clause.quote(), named[2], is_bare or _is_dotted_term(named[2]))
+
+
+def _is_dotted_term(name: str) -> bool:
+    """As are Node.js and user.name."""
+    stem, _, ending = name.lower().rpartition(".")
+    return (
+        bool(stem)
+        and "/" not in name
+        and (ending not in _WORDS["file endings"] or stem in ("node", "next", "vue"))
+    )
+
+
+def _has_a_subject(clause: Clause, earlier: Sequence[Clause]) -> bool:
+    """As in "my code don't deploy"."""
+    if not (earlier and clause.words[0] == "do"):
+        return False
+    last, gap = earlier[-1], clause.prose[earlier[-1].places[-1].end : clause.places[0].start]
+    return gap.isspace() and last.is_fragment and last.word(last.head) in en.DETERMINERS
 
 
 def _is_conditional(clause: Clause, earlier: Sequence[Clause], later: Sequence[Clause]) -> bool:
@@ -180,7 +210,7 @@ def _is_conditional(clause: Clause, earlier: Sequence[Clause], later: Sequence[C
         text = " ".join(each.words[each.head :])
         if "otherwise" in clause.words or each.words[0] == "except":
             return True
-        is_reason = text.startswith(("because", "cause", "since", "which"))
+        is_reason = text.startswith(("because", "cause", "since", "which", "though", "although"))
         is_the_owners = any(sign.match(text) for sign in (_OWNERS_WORD, _WHEN_DONE, _ONLY_WHEN_ASKED))
         if each.mood is Mood.CONDITION and not (is_reason or is_the_owners):
             return True

@@ -25,14 +25,16 @@ _OFFERING = re.compile(
     r"|next step|your (?:go|ok|approval))"
 )
 _LAST_SENTENCES = 4
+_NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
+_ALLOWING = re.compile(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)")
 _GO_AHEAD = re.compile(
     r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
 )
 _LIFTING = re.compile(r"\b(?:lift|drop|end|release|remove|clear)(?: \w+){0,2} holds?\b")
 
 
-def acts_asked(clauses: Sequence[Clause], text: str = "") -> set[str]:
-    """Outright, or by a slash command in `text`. Not those that they need."""
+def acts_asked(clauses: Sequence[Clause], text: str = "", *, outright: bool = False) -> set[str]:
+    """In words, or by a slash command in `text`. With `outright`, only by their own verbs."""
     asked = set()
     if (skill := _SKILL.search(text)) and _LOOKING_SKILLS.isdisjoint(
         words := re.split("[:_-]", skill[1].lower())
@@ -40,7 +42,7 @@ def acts_asked(clauses: Sequence[Clause], text: str = "") -> set[str]:
         asked |= {act for word in words for act in _acts_opening(word)}
     for at, clause in enumerate(clauses):
         if not (clause.negated or is_put_off(clauses[at + 1 : at + 2])):
-            asked |= {act for phrase in _requests(clause) for act in _acts_opening(phrase)}
+            asked |= {act for phrase in _requests(clause) for act in _acts_opening(phrase, outright=outright)}
     return asked
 
 
@@ -85,18 +87,16 @@ def lifts_all(clauses: Sequence[Clause]) -> bool:
 
 def asks_to_change(path: str, clauses: Sequence[Clause]) -> bool:
     """As in "now add a migration", "the lockfile is stale, update yarn.lock" and "you can touch it now"."""
-    changes = [
-        each
-        for each in clauses
-        if _is_request(each) and each.verb not in (*en.TALKING_VERBS, "leave", "keep")
-    ]
-    allowed = [each for each in clauses if not (each.negated or {"alone", "without"} & set(each.words))]
-    if any(
-        re.search(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)", " ".join(e.words))
-        for e in changes
-    ):
+    changes = [each for each in clauses if _is_request(each) and each.verb not in _NO_CHANGES]
+    if any(_ALLOWING.search(" ".join(each.words)) for each in changes):
         return True
-    return bool(changes) and any(names(path, " ".join(each.words)) for each in allowed)
+    # A pronoun may stand for what another clause names.
+    naming = clauses if any({"it", "them", "that"} & set(each.first(2)) for each in changes) else changes
+    return any(
+        names(path, " ".join(each.words))
+        for each in naming
+        if not (each.negated or {"alone", "without"} & set(each.words))
+    )
 
 
 def names(path: str, text: str) -> bool:
@@ -132,7 +132,7 @@ def _requests(clause: Clause) -> Iterator[str]:
         yield from text.split(" git ")[1:]
 
 
-def _acts_opening(phrase: str, *, is_offer: bool = False) -> Iterator[str]:
+def _acts_opening(phrase: str, *, outright: bool = False, is_offer: bool = False) -> Iterator[str]:
     phrase = re.sub(r"^(?:git|gh|force|npm) ", "", phrase)
     if _OTHER_SENSE.match(phrase):
         return
@@ -140,6 +140,6 @@ def _acts_opening(phrase: str, *, is_offer: bool = False) -> Iterator[str]:
         yield from SHIPPING
     for name, act in ACTS.items():
         # Anywhere in the agent's sentence, a word such as "message" is too often a noun.
-        ways = "|".join(filter(None, [act.verbs, "" if is_offer and act.kinds else act.asking]))
+        ways = "|".join(filter(None, [act.verbs, "" if outright or (is_offer and act.kinds) else act.asking]))
         if re.match(rf"(?:{ways})(?![\w.-])", phrase):
             yield name

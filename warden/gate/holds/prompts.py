@@ -23,6 +23,7 @@ from warden.model.verdict import ABSTAIN, Verdict
 _LONGEST_WORDS = 200
 _MOST_HOLDS = 20
 _UNDOING = ("revert", "undo", "restore", "rollback")
+_MAKING = ("add", "create", "write", "edit")
 _KEEPING_OUT = frozenset({"gitignore", ".gitignore", "gitignored", "untracked", ".env"})
 
 
@@ -56,27 +57,36 @@ def follow(event: Event, context: Context) -> Verdict:
 def begun_by(text: str) -> list[Held]:
     """Without what the same prompt goes on to ask for, as "don't commit yet: test it, then commit" does."""
     clauses = clauses_of(text)
-    if not (begun := holds_begun(clauses)):
+    if not (places := holds_begun(clauses)):
         return []
-    asked = ending.acts_asked([each for each in clauses if all(each.quote() != held.words for held in begun)])
-    # "Email" and "reply" ask for a draft where sending is held in the same breath.
-    if not any(each.verb in ("send", "post") and not each.negated for each in clauses):
-        asked -= {"send", "post"}
+    begun = [held for each in places.values() for held in each]
+    others = {at: each for at, each in enumerate(clauses) if at not in places}
+    # Only outright: "rebase it, but don't commit" means what it says.
+    asked = ending.acts_asked(list(others.values()), outright=True) - {"send", "post"}
+    # In "reply to Sam, but don't send it" the reply is a draft. In "don't email him, text him" it is not.
+    sending = [
+        each
+        for at, each in others.items()
+        if at > min(places) or each.verb in ("send", "post") or "me" in each.first(2)
+    ]
+    asked |= {"send", "post"} if ending.acts_asked(sending) & {"send", "post"} else set()
+    # "Email the report, don't send it to Slack" only chooses the way.
+    if "send" in ending.acts_asked(list(others.values())) and any(" to " in each.words for each in begun):
+        asked.add("send")
     asked |= {"commit", "push"} if "pr" in asked else set()
     # "Add a .env, but don't commit it" keeps one file out of the commits.
     if any(not _KEEPING_OUT.isdisjoint(each.words) for each in clauses if not each.negated):
         asked |= {each.act for each in begun if each.words.lower().endswith(("commit it", "commit them"))}
-    return [each for each in begun if not (each.act in asked if each.act else _is_worked_on(each, clauses))]
+    rest = [each for each in others.values() if not each.negated]
+    return [each for each in begun if not (each.act in asked if each.act else _is_worked_on(each.path, rest))]
 
 
-def _is_worked_on(held: Held, clauses: Sequence[Clause]) -> bool:
+def _is_worked_on(path: str, clauses: Sequence[Clause]) -> bool:
     """As in "revert it, and don't touch yarn.lock" and "add a migration, but don't touch db/migrations"."""
-    others = [each for each in clauses if each.quote() != held.words and not each.negated]
-    return any(each.verb in _UNDOING or _makes(each, held.path) for each in others)
-
-
-def _makes(clause: Clause, path: str) -> bool:
-    return clause.verb in ("add", "create", "write", "edit") and ending.names(path, " ".join(clause.first(4)))
+    return any(
+        each.verb in _UNDOING or (each.verb in _MAKING and ending.names(path, " ".join(each.first(4))))
+        for each in clauses
+    )
 
 
 def _next(holds: list[Hold], answer: Answer, event: Event, context: Context) -> list[Hold]:
@@ -114,7 +124,7 @@ def _placed(held: Held, event: Event, context: Context) -> Hold | None:
         return Hold(held.act, project=project)
     path = held.path.rstrip("/")
     here = os.path.join(folder, str(context.paths.home) + path[1:] if path.startswith("~/") else path)
-    if held.is_bare and not (folder and os.path.isdir(here)):
+    if held.must_exist and not (folder and (os.path.isfile if "." in path else os.path.isdir)(here)):
         return None
     if os.path.isabs(here) and (os.path.lexists(here) or path.startswith(("~/", "../"))):
         pattern = real_path(here)

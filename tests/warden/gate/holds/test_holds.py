@@ -40,6 +40,7 @@ BEGINNINGS = {
         "When you're done, don't commit.",
         "I said don't commit!",
         "stop committing",
+        "rebase on main. don't commit though",
         "don't stage or commit",
         "Constraints:\n- keep it small\n- don't commit",
         "don't `git commit`",
@@ -57,7 +58,11 @@ BEGINNINGS = {
     "commit push": ["don't commit or push", "do not commit/push anything", "don't commit and push"],
     "commit push merge": ["Do not commit, push, or merge."],
     "pr": ["push the branch but don't open a PR yet"],
-    "merge": ["Open the PR, don't merge it.", "don't merge the PR until I approve"],
+    "merge": [
+        "Open the PR, don't merge it.",
+        "don't merge the PR until I approve",
+        "don't merge #12 into main yet",
+    ],
     "deploy": ["build it but do not deploy", "don't deploy it for now"],
     "publish": ["bump the version but don't publish"],
     "send": [
@@ -104,6 +109,13 @@ BEGINNINGS = {
         "don't send the token to the client",
         "don't send me the log",
         "don't merge them",
+        "don't email him, text him",
+        "Email the report, don't send it to Slack",
+        "Draft it, don't send it, and ping me on Slack",
+        "my site don't deploy",
+        "don't just commit",
+        "check the log, no commits",
+        "in the transaction, flush but don't commit",
         "add a --check flag: build, but don't deploy",
         "The script should stage the files and not commit",
         "Put this in CLAUDE.md:\n- Use tabs\n- Do not push",
@@ -246,8 +258,19 @@ ENDINGS = {
         ["send me the draft", "make the email shorter", "tell me more"],
     ),
     ("touch the migrations folder", "touch migrations/1"): (
-        ["now add a migration", "you can touch it now", "you can edit migrations"],
-        ["what is in migrations?", "review the migrations", "fix the model, leave the migrations alone"],
+        [
+            "now add a migration",
+            "the migration is wrong, fix it",
+            "you can touch it now",
+            "you can edit migrations",
+        ],
+        [
+            "what is in migrations?",
+            "run the migrations",
+            "read the migrations and fix the model",
+            "review the migrations",
+            "fix the model, leave the migrations alone",
+        ],
     ),
 }
 
@@ -329,7 +352,7 @@ def test_a_hold_outlasts_a_compaction_but_not_a_day_or_a_clear(talk, monkeypatch
 
 def test_a_bare_name_is_a_path_only_if_the_project_has_that_folder(talk):
     (talk.folder / "backend").mkdir()
-    assert talk.say("Don't touch the styling.").notice == ""
+    assert talk.say("Don't touch the styling. Don't change user.name.").notice == ""
     talk.say("Don't touch the backend.")
     assert is_held(talk.write("backend/app.py"))
     assert not is_held(talk.write("web/backend/app.py"))
