@@ -1,5 +1,6 @@
 """An IRC server for one bot, in whose room the test speaks as anyone."""
 
+import contextlib
 import itertools
 
 _SECONDS = 180
@@ -27,11 +28,12 @@ class MockIrc:
 
     def hear_visitor(self):
         """All that a second client sends, such as `hermes send`."""
-        with self._listener.accept()[0] as connection:
+        with self._listener.accept()[0] as connection, contextlib.suppress(ConnectionError):
             connection.settimeout(_SECONDS)
             connection.sendall(b":server 001 visitor :Welcome\r\n")
             with connection.makefile(encoding="utf-8") as lines:
                 return "".join(itertools.takewhile(lambda line: not line.startswith("QUIT"), lines))
+        return ""  # it had given up
 
     def whisper(self, sender, text):
         self._send(f":{sender}!user@host PRIVMSG {self.BOT} :{text}")

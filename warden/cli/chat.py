@@ -11,9 +11,9 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from typing import Any
 
+from rollback import process_runner
 from warden import harnesses
 from warden.alerts.delivery import child_environment
 from warden.base.chat import COMMANDS, ChatCommand, for_chat
@@ -30,6 +30,7 @@ _LONGEST_REPLY = 3500  # within one message on Telegram
 _AS_TYPED = str.maketrans(
     {"\u2014": "--", "\u2013": "--", "\u201c": '"', "\u201d": '"'}
 )  # phones change these
+_IN_OWN_SCOPE = ("systemd-run", "--user", "--scope", "--quiet", "--")
 _HELP = "\n".join(f"`/warden {each.example}`: {each.summary}" for each in COMMANDS.values())
 
 
@@ -77,8 +78,8 @@ def _run(situation: Situation, command: ChatCommand, arguments: list[str]) -> st
     environment = child_environment(situation.paths)
     environment["PATH"] = situation.installation.search_path if situation.installation else os.defpath
     line = Runtime.current().command(*arguments)
-    if command.restarts and _is_in_user_service():
-        line = ["systemd-run", "--user", "--scope", "--quiet", "--", *line]
+    if command.restarts and _can_leave_service(environment):
+        line = [*_IN_OWN_SCOPE, *line]
     with tempfile.TemporaryFile() as output:
         subprocess.run(
             line,
@@ -93,13 +94,10 @@ def _run(situation: Situation, command: ChatCommand, arguments: list[str]) -> st
         return output.read().decode(errors="replace").strip()
 
 
-def _is_in_user_service() -> bool:
+def _can_leave_service(environment: dict[str, str]) -> bool:
     """systemd ends all of a service's processes at a restart, unless they move to a scope of their own."""
-    with contextlib.suppress(OSError):
-        return bool(
-            re.search(r"/user@\d+\.service/.*\.service$", Path("/proc/self/cgroup").read_text(), re.M)
-        )
-    return False
+    is_in_service = "INVOCATION_ID" in os.environ
+    return is_in_service and process_runner.run([*_IN_OWN_SCOPE, "true"], environment, 10).status == 0
 
 
 def _status(report: dict[str, Any], situation: Situation) -> str:

@@ -83,14 +83,24 @@ def test_the_owner_pauses_looks_and_resumes_through_the_launcher_with_no_supervi
 
 
 @pytest.mark.slow
-def test_a_rollback_is_shown_first_and_then_done(sent, home):
+@pytest.mark.parametrize("has_bus", [True, False])
+def test_a_rollback_is_shown_first_and_leaves_the_gateways_service_if_it_can(
+    sent, home, monkeypatch, has_bus
+):
+    scope = Path(os.environ["PATH"].split(":")[0], "systemd-run")
+    scope.write_text(
+        '#!/bin/sh\nshift 4; echo "$@" > ~/scoped; exec "$@"' if has_bus else "#!/bin/sh\nexit 1"
+    )
+    scope.chmod(0o755)
+    monkeypatch.setenv("INVOCATION_ID", "1")
     for folder, text in (("live", "old"), ("update", "new")):
         (home / folder).mkdir()
         (home / folder / "a").write_text(text)
     commands.warden("publish", "update", "--into", "live", "--yes")
     assert "send `/warden rollback yes`" in send("rollback")
     assert (home / "live/a").read_text() == "new"
-    send("rollback Yes")
+    assert "To undo this: `/warden rollback " in send("rollback Yes")
+    assert not has_bus or "rollback --yes" in (home / "scoped").read_text()
     assert (home / "live/a").read_text() == "old"
 
 

@@ -46,7 +46,9 @@ def _by_effect(standing: Standing, event: Event, context: Context) -> Verdict:
         return Verdict(observed=(f"{NAME} let a write pass: {reason}",)) if writes else ABSTAIN
     # A question would go to the chat, where the guest could answer it.
     denies = is_guest or (writes and answer == "deny")
-    return Verdict(Decision.DENY if denies else Decision.ASK, NAME, reason)
+    if denies:
+        return Verdict(Decision.DENY, NAME, reason)
+    return Verdict(Decision.ASK, NAME, reason, question=wording.question(standing, writes=writes))
 
 
 def _self_change(standing: Standing, call: ToolCall, event: Event, context: Context) -> Verdict:

@@ -43,6 +43,14 @@ def only_asked(standing: Standing, found: CallEffect) -> str:
     return f"The owner only asked a question{_words(standing)}, and {_does(found)}. {_GO_AHEAD}"
 
 
+def question(standing: Standing, *, writes: bool) -> str:
+    """For the owner, on an approval card that has named the call."""
+    said = "You banned changes" if standing.authority == "forbid" else "You only asked a question"
+    opening = _ban(standing) if standing.damaged else said + _words(standing)
+    does = "this makes changes" if writes else "warden cannot tell whether this changes anything"
+    return f"{opening}, and {does}."
+
+
 def guest_asked(found: CallEffect) -> str:
     return f"A guest started this turn and cannot authorise changes, and {_does(found)}. {_GO_AHEAD}"
 
