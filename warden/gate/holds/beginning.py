@@ -37,7 +37,7 @@ _WHEN_DONE = re.compile(r".*\b(?:you(?: are| have)? )?(?:done|finish|finished)$"
 _DESCRIBING = re.compile(
     r"(?i)\b(?:would|should|says|saying|(?<!i )said|tells?|flag|option|mode|setting|dry.run|template"
     r"|transaction"
-    r"|(?:claude|agents|gemini|contributing)\.md|guidelines?|practices|tips|advice|checklist|policy)\b"
+    r"|(?:to|in|into) (?-i:[A-Z]+)\.md|guidelines?|practices|tips|advice|checklist|policy)\b"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s")
 _SHORT_QUOTATION = re.compile(r"""(?<![\w`"'])([`"'])([\w@~./*-]+|git \w+)\1(?![\w`"'])""")

@@ -21,8 +21,12 @@ _OTHER_SENSE = re.compile(
     r"|(?:send|forward|tell) (?:me|us)\b"
 )
 _OFFERING = re.compile(
-    r"(?i)\?|\b(?:let me know|say|tell me|if you|when you|once you|i can|ready (?:to|for)"
+    r"(?i)\?|\b(?:let me know|say|reply|tell me|if you|when you|once you|i can|ready (?:to|for)"
     r"|next step|your (?:go|ok|approval))"
+)
+# "Shall I commit?" offers it, and "Shall I look at the last commit?" does not.
+_BEFORE_A_VERB = re.compile(
+    r"^|(?:[.,:)]|\b(?:(?<!not )to|i|we|i'll|will|can|and|then|or|also|just|now|say|reply|with(?: the| a)?)) "
 )
 _LAST_SENTENCES = 4
 _NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
@@ -55,14 +59,13 @@ def agrees(text: str, clauses: Sequence[Clause]) -> bool:
 
 def acts_offered(message: str) -> set[str]:
     """Those that a yes agrees to, as after "Shall I commit?" or "Say the word and I'll push"."""
-    words = re.findall(r"[\w'-]+|[.?;,]", offer_in(message).lower())
+    offer = re.sub(r"""[*`"]|(?<!\w)'|'(?!\w)""", "", offer_in(message).lower())
+    phrases = (offer[found.end() : found.end() + 80] for found in _BEFORE_A_VERB.finditer(offer))
     return {
         act
-        for at, word in enumerate(words)
-        if not any(
-            each in ("not", "no", "without") or each.endswith("n't") for each in words[max(0, at - 2) : at]
-        )
-        for act in _acts_opening(" ".join(words[at : at + 6]), is_offer=True)
+        for phrase in phrases
+        if not re.match(r"prs?\b", phrase)  # "or PR #4" names one
+        for act in _acts_opening(re.sub(r"[.?,;].*", "", phrase), is_offer=True)
     }
 
 

@@ -305,6 +305,9 @@ def test_the_user_is_told_once_and_the_reply_that_is_named_ends_the_hold(talk, a
         ("Done. Let me know when you want me to push.", "yes", True),
         ("The tests pass. Shall I commit?", "no", False),
         ("I have not committed. Shall I fix the docs too?", "yes", False),
+        ("That was refused. Reply **'commit it'** to allow it.", "ok", True),
+        ("What next?\n1. Commit\n2. Add tests", "1", True),
+        ("Shall I add the tests before the PR, or look at the last commit?", "yes", False),
         ("Shall I go on, without committing?", "yes", False),
     ],
 )
