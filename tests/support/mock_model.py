@@ -32,6 +32,10 @@ class MockModel:
         """The content type and the body of the reply to a POST, or None for 404."""
         raise NotImplementedError
 
+    def file(self, path):
+        """The bytes for a GET, or None for 404."""
+        return None
+
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
@@ -79,9 +83,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body.encode())
 
     def do_GET(self):
-        self.send_error(404)
+        if (body := self.server.model.file(self.path)) is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
-    do_HEAD = do_GET
+    def do_HEAD(self):
+        self.send_error(404)
 
     def log_message(self, *arguments):
         pass

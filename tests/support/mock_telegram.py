@@ -17,7 +17,7 @@ class MockTelegram(MockModel):
     def __init__(self, listener):
         super().__init__(listener)
         self._updates, self._replies = [], []
-        self._heard, self._buttons = set(), []
+        self._heard, self._buttons, self._voices = set(), [], {}
 
     def converse(self, sender, text):
         """The bot's reply to a direct message."""
@@ -58,12 +58,27 @@ class MockTelegram(MockModel):
             {"update_id": number, "message": _message(number, sender, text) | {"from": person}}
         )
 
+    def say_aloud(self, sender, text):
+        """A voice note. Its file's last line is the text, for a stand-in that transcribes."""
+        number = len(self._updates) + 1
+        self._voices[f"{number}.ogg"] = b"OggS" + bytes(2000) + f"\n{text}".encode()
+        voice = {"file_id": f"{number}.ogg", "file_unique_id": str(number), "duration": 2}
+        message = _message(number, sender, None) | {"voice": voice | {"mime_type": "audio/ogg"}}
+        del message["text"]
+        person = {"id": sender, "is_bot": False, "first_name": f"user{sender}"}
+        self._updates.append({"update_id": number, "message": message | {"from": person}})
+
+    def file(self, path):
+        return self._voices.get(path.rpartition("/")[2])
+
     def answer(self, path, request):
         method = path.rpartition("/")[2]
         result = _FIXED_RESULTS.get(method, True)
         if method == "getUpdates":
             time.sleep(_POLL_SECONDS)  # a long poll, or the bot would spin
             result = [each for each in self._updates if each["update_id"] >= request.get("offset", 0)]
+        elif method == "getFile":
+            result = {"file_id": request["file_id"], "file_path": f"voice/{request['file_id']}"}
         elif method == "sendMessage":
             result = _message(1001 + len(self._replies), int(request["chat_id"]), request["text"])
             rows = request.get("reply_markup", {}).get("inline_keyboard", [])

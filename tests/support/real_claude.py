@@ -60,6 +60,11 @@ class RealClaude:
         variables = {**self._variables, **(env or {})}
         return self.sandbox.run([self._program, *arguments], cwd=cwd or self.folder, env=variables)
 
+    def start(self, *arguments, **options):
+        return self.sandbox.start(
+            [self._program, *arguments], cwd=self.folder, env=self._variables, **options
+        )
+
     def converse(self, steps, flags=("--permission-mode", "default", "--allowedTools", "Bash"), **options):
         """One headless session in which the model takes these steps."""
         prompt = f"task {uuid.uuid4()}"

@@ -11,6 +11,7 @@ from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli.adopt import offer_adoption
 from warden.cli.offer import OFFERED, add_offered, offer_guards
+from warden.cli.owner import ask_for_owners
 from warden.cli.registry import examples
 from warden.cli.status_table import print_ladder
 from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
@@ -83,6 +84,8 @@ def install(
         say(note, "yellow")
     with contextlib.suppress(OSError):  # so that a loss shows even if no supervisor has run
         Survey(situation, current_folders()).remember()
+    if ask and ask_for_owners(situation):
+        situation = current_situation()
     # Before the check, so that the ladder shows them.
     added = (
         add_offered(situation)

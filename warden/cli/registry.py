@@ -14,6 +14,7 @@ SECTIONS = {
     "Set up": {
         "install": ("install", "Wire warden into your agents, and start the supervisor."),
         "uninstall": ("install", "Take it all out again."),
+        "owner": ("owner", "Say who you are in a chat."),
         "adopt": ("adopt", "Keep your own hooks wired too."),
         "disown": ("adopt", "Stop keeping an adopted hook."),
         "run": ("run", "Run the supervisor in the foreground."),

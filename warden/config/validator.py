@@ -35,7 +35,7 @@ def _url(url: str) -> str:
     return url
 
 
-def _sender(sender: str) -> str:
+def checked_sender(sender: str) -> str:
     platform, _, id = map(str.strip, sender.partition(":"))
     if not (platform and id):
         raise ValueError('write the platform and your id there, such as "telegram:123456"')
@@ -163,7 +163,7 @@ FORMS: dict[str, Any] = {
     "place": Place,
     "command": Command,
     "urls": list[Annotated[str, AfterValidator(_url)]],
-    "senders": list[Annotated[str, AfterValidator(_sender)]],
+    "senders": list[Annotated[str, AfterValidator(checked_sender)]],
     "tool effects": dict[str, EffectName],
     "command effects": _by_name(CommandEffect, exclude_defaults=True),
     "relaxed rules": Annotated[

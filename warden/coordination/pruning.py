@@ -16,10 +16,10 @@ from warden.coordination.log import Log
 from warden.coordination.memory import items
 from warden.coordination.memory.receipts import CITED, cited_file
 from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Run, RunLogs
-from warden.coordination.state import RecordKind
+from warden.coordination.state import SPEAKERS, RecordKind
 
 # Every other folder holds records that are named for a conversation.
-_NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER)
+_NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER, SPEAKERS)
 _ABANDONED_SECONDS = 3600
 
 

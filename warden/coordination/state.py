@@ -11,6 +11,8 @@ from rollback import durable
 from warden.base.records import decode_record, encode_record
 from warden.coordination import directory
 
+SPEAKERS = "speakers"  # a folder of records that belong to no one conversation
+
 _LOCK_SECONDS = 2.0
 
 

@@ -22,6 +22,7 @@ from warden.gate.holds.state import HOLDS
 from warden.gate.orientation import gate as orientation
 from warden.gate.probe import is_probe
 from warden.gate.self_protection import gate as self_protection
+from warden.gate.speakers import gate as speakers
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Verdict, combine
 
@@ -42,9 +43,11 @@ class Gate(NamedTuple):
 
 
 # In the order of their injected text. Self-protection holds during a pause, or an agent could make one last.
+# So does the speakers gate, since a job outlasts a pause. It hands a run its pins before the others look.
 GATES = (
     Gate(self_protection.NAME, self_protection.judge, pauses=False),
     Gate(holds.NAME, holds.judge, stores=(HOLDS,)),  # first, as its reply also lifts a ban
+    Gate(speakers.NAME, speakers.judge, speakers.hand_back, pauses=False),
     Gate(authority.NAME, authority.judge, stores=(AUTHORITY, EXCHANGES)),
     Gate(contract.NAME, contract.judge, contract.hand_back, (CONTRACTS, HALTS)),
     Gate(orientation.NAME, orientation.judge),

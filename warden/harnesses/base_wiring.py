@@ -4,10 +4,10 @@ import os
 import shlex
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rollback.links import real_path
 from standing_orders import Document, Finding, Order, Rule, SettingsFile, SettingsFormat
@@ -39,6 +39,14 @@ class Place:
     @property
     def present(self) -> bool:
         return self.program is not None or self.home.exists()
+
+
+class Chat(NamedTuple):
+    """A chat service for which the harness names no owner."""
+
+    service: str
+    senders: Sequence[str]  # who may write there, one of whom is likely to be the owner
+    trouble: str  # what comes of that, as the end of a sentence; empty if the harness's guess will do
 
 
 def program_on_path(harness: Harness, environment: Mapping[str, str]) -> Path | None:
@@ -141,6 +149,10 @@ class Wiring(ABC):
 
     def more_orders(self) -> list[Order]:
         """Whatever else this harness needs kept true. Their ids start with the site's and a dot."""
+        return []
+
+    def chats_without_owner(self, with_guests: Collection[str]) -> list[Chat]:
+        """`with_guests` are the services on which someone has been taken for a guest of late."""
         return []
 
     def consent_notes(self) -> list[str]:

@@ -18,6 +18,7 @@ from warden.gate.context import Context
 from warden.gate.failures import broken, contained, failure
 from warden.gate.gates import hand_back, judge
 from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
+from warden.gate.speakers.written import authored
 from warden.guards import hook as guards
 from warden.guards.store import SECONDS
 from warden.harnesses.base_dialect import InvalidPayload
@@ -63,7 +64,7 @@ def answer(
         event = identified(dialect.parse(moment, fields), payload, invocation)
         if guards.is_proof(event):
             return _encoded(dialect.render(event, guards.prove(situation, event, payload, deadline)))
-        event = located(attributed(event, policy.owners), root)
+        event = located(authored(attributed(event, policy.owners), root), root)
         if is_probe(event):
             is_real = False
         else:

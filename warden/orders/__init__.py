@@ -23,6 +23,7 @@ MODULES = (
     "present",
     "answers",
     "agents",
+    "owner",
     "adopted",
     "declared",
     "state",

@@ -1,4 +1,5 @@
 import functools
+import shutil
 
 import pytest
 
@@ -60,7 +61,8 @@ def misses(paths, name):
 def test_the_selftest_notices_any_gate_that_is_gone(paths, monkeypatch, gate):
     assert misses(paths, gate.name) == []
     stored = {lock.parent.name for lock in paths.selftest_dir.glob("stage/coord/*/.lock")}
-    assert stored - {"started"} <= {kind.folder for each in gates.GATES for kind in each.stores}
+    assert stored - {"started", "speakers"} <= {kind.folder for each in gates.GATES for kind in each.stores}
+    shutil.rmtree(paths.selftest_dir / "stage")
     monkeypatch.setattr(gates, "GATES", [each for each in gates.GATES if each != gate])
     assert misses(paths, gate.name)
 

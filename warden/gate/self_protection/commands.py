@@ -21,6 +21,7 @@ LOOSENING: dict[tuple[str, ...], str] = {
     ("contract", "hand-over"): "frees a conversation from its contract",
     ("contract", "close"): "ends a contract",
     ("disown",): "stops keeping a hook wired",
+    ("owner",): "changes whose words count as the owner's",
     ("dismiss",): "silences a finding about a guard",
     ("publish",): "replaces a guard",
     ("rollback",): "replaces a guard with an older one",

@@ -15,15 +15,21 @@ from warden.harnesses.base_replay import Step
 from warden.harnesses.chat_dialect import ChatDialect, Sending, approval_card
 from warden.harnesses.hermes import program
 from warden.harnesses.hermes.descriptor import HARNESS
-from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall
+from warden.model.event import Event, FileWrite, Moment, Speaker, ToolCall, texts_in
 from warden.model.verdict import Decision, Verdict
 
 # Whoever types there has the machine, or the key to Hermes's API.
 _OWN_PLATFORMS = (None, "cli", "tui", "desktop", "local", "acp", "api_server")
 _SCHEDULED_PLATFORMS = ("cron", "curator")
-_HERMES_SPEAKS = re.compile(r"\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT: (?!The user has invoked))")
+_NAME = r"\[[^\]\n]{1,80}\](?: |\Z)"  # the sender's, in a session that several people share
+_HERMES_SPEAKS = re.compile(
+    rf"(?:{_NAME})?\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT: (?!The user has invoked))"
+)
 # To the last possible end, since the quoted message can hold one of its own.
 _QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
+_NOTES = re.compile(r"(?:\[[^\n]*\]\n\n)*")  # Hermes's own, such as where an attachment was saved
+_TRANSCRIPT = re.compile(r'"(.*?)"(?:\n\n|\s*\Z)', re.DOTALL)
+_AFTER_HISTORY = "\n\n[New message]\n"  # what the others in a group have said comes before it
 
 
 class HermesDialect(ChatDialect):
@@ -36,12 +42,13 @@ class HermesDialect(ChatDialect):
         if is_echo and (moment is Moment.PROMPT or not in_chat):
             speaker = Speaker.HARNESS
         event = super().parse(moment, payload)
+        prompt = event.prompt and _QUOTED_MESSAGE.sub("", event.prompt)
         return event._replace(
             message=optional_text(payload, "message_id"),
-            speaker=speaker,
+            speaker=Speaker.HARNESS if payload.get("repeated") is True else speaker,
             sender=optional_text(payload, "sender_id"),
             channel=f"{platform}:{chat or ''}" if in_chat else None,
-            prompt=event.prompt and _QUOTED_MESSAGE.sub("", event.prompt),
+            prompt=_senders_words(prompt, payload) if prompt and in_chat else prompt,
             can_revise=payload.get("final") is not True,
         )
 
@@ -103,6 +110,17 @@ class HermesDialect(ChatDialect):
 
     def result_for(self, step: Step) -> dict[str, Any]:
         return {"result": step.output, "status": "error" if step.failed else "ok"}
+
+
+def _senders_words(prompt: str, payload: Json) -> str:
+    """Hermes puts each voice note's transcript first, in quotation marks. The plugin says what was typed."""
+    typed, said = tuple(texts_in(payload.get("typed"))), []
+    at = notes.end() if (notes := _NOTES.match(prompt)) else 0
+    while (voice := _TRANSCRIPT.match(prompt, at)) and not prompt.startswith(typed, at):
+        said.append(voice[1])
+        at = voice.end()
+    text = re.sub(rf"\A{_NAME}", "", prompt[at:].rpartition(_AFTER_HISTORY)[2])
+    return "\n\n".join(filter(None, [*said, text]))
 
 
 def _speaker(payload: Json) -> Speaker:

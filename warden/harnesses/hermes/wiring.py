@@ -6,13 +6,13 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, order
 from warden.base.paths import Paths
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
-from warden.harnesses.hermes import entries, loadability, program, receipts
+from warden.harnesses.base_wiring import Chat, Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.hermes import chats, entries, loadability, program, receipts
 from warden.harnesses.hermes.descriptor import HARNESS
 from warden.launcher.script import wired_command
 from warden.model.event import Moment
@@ -83,6 +83,9 @@ class HermesWiring(Wiring):
 
     def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
         return loadability.findings(self.paths, self.home, self.program)
+
+    def chats_without_owner(self, with_guests: Collection[str]) -> list[Chat]:
+        return list(chats.without_owner(self.paths, self.home, with_guests))
 
     def wired_command(self) -> list[str] | None:
         try:

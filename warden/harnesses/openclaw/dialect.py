@@ -4,6 +4,8 @@ A payload has the hook's `event` and `ctx`, the gateway's `home`, and `origin`: 
 the run's first prompt, as OpenClaw names the sender on some hooks only.
 """
 
+import contextlib
+import json
 import os
 import re
 import shlex
@@ -27,6 +29,12 @@ _STRAY_MARKUP = re.compile(r"</arg_value>>+$")
 _LONGEST_QUESTION = 512  # OpenClaw refuses to ask a longer one
 _PREFIXES_USERS = ("discord", "slack", "mattermost", "msteams")  # there, a bare id is a channel
 _SCHEDULES = ("cron", "heartbeat")
+# What OpenClaw has made of attachments. Of those only a transcript is the sender's own words.
+_MEDIA = re.compile(r"^\[(Audio|Image|Video)(?: \d+/\d+)?\]\n", re.MULTILINE)
+_LABEL = re.compile(r"^(?:User text|Transcript):\n", re.MULTILINE)
+_EARLY_TRANSCRIPT = re.compile(
+    r'\[Audio transcript \(machine-generated, untrusted\)\]: ("(?>[^"\\\n]|\\.)*+")'
+)
 
 
 class OpenClawDialect(ChatDialect):
@@ -55,6 +63,14 @@ class OpenClawDialect(ChatDialect):
             agent_name=optional_text(ctx, "agentId"),
             start_reason=event.start_reason if moment is Moment.SESSION_START else None,
         )
+
+    def prompt(self, payload: Json) -> str | None:
+        if (prompt := super().prompt(payload)) is None:
+            return None
+        first, *sections = _MEDIA.split(_EARLY_TRANSCRIPT.sub(_transcript, prompt))
+        # The description of a picture comes last in its section.
+        texts = [first, *(f"\n{text}".partition("\nDescription:\n")[0] for text in sections[1::2])]
+        return _LABEL.sub("", "\n".join(texts)).strip() if sections else first
 
     def twin(self, name: str, payload: Json) -> str | None:
         # Code Mode's tool is named `exec` too, but runs JavaScript. The tools that it calls come here singly.
@@ -106,6 +122,12 @@ class OpenClawDialect(ChatDialect):
     def result_for(self, step: Step) -> dict[str, Any]:
         details = {"status": "failed" if step.failed else "completed"}
         return {"result": {"content": [{"type": "text", "text": step.output}], "details": details}}
+
+
+def _transcript(found: re.Match[str]) -> str:
+    with contextlib.suppress(ValueError):
+        return str(json.loads(found[1]))
+    return found[0]
 
 
 def _path(given: str, home: str) -> str:

@@ -1,13 +1,13 @@
 """Where OpenClaw's hooks live: a plugin in warden's state folder, and the config that loads it."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from standing_orders import Document, Finding, Order, SettingsFile, ensure, order, reconcile
 from warden.base.paths import Paths
-from warden.harnesses.base_wiring import Place, WiredFile, Wiring, program_on_path
-from warden.harnesses.openclaw import config_faults, entries, homes, loadability, switches
+from warden.harnesses.base_wiring import Chat, Place, WiredFile, Wiring, program_on_path
+from warden.harnesses.openclaw import chats, config_faults, entries, homes, loadability, switches
 from warden.harnesses.openclaw.descriptor import HARNESS
 from warden.harnesses.openclaw.gateway import Gateway
 from warden.harnesses.openclaw.includes import Config
@@ -70,6 +70,9 @@ class OpenClawWiring(Wiring):
 
     def more_orders(self) -> list[Order]:
         return [self._release.order(f"{self.site.id}.plugin"), self._later_includes(), self._gateway_order()]
+
+    def chats_without_owner(self, with_guests: Collection[str]) -> list[Chat]:
+        return list(chats.without_owner(Config(self._root)))
 
     def consent_notes(self) -> list[str]:
         notes = [f"OpenClaw will load a plugin from {self._release.link}, which sees prompts and replies."]

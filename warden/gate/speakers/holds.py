@@ -1,0 +1,23 @@
+"""What the owner held back when an agent wrote a prompt stays held back wherever that prompt runs."""
+
+from warden.gate.context import Context
+from warden.gate.holds.state import HOLDS, fields_of, holds_in
+from warden.gate.speakers.written import Written
+from warden.model.event import Event
+
+_CARRIED = "carried"
+
+
+def carry(origin: Written, event: Event, context: Context) -> None:
+    """Afresh at each prompt, so that a hold which the owner has ended there ends here too."""
+    if origin.conversation == event.conversation_key:
+        return
+    there, here = (
+        HOLDS.of(context.coordination_dir, key) for key in (origin.conversation, event.conversation_key)
+    )
+    carried = [each._replace(set_by=_CARRIED) for each in holds_in(there.read()) if each.since <= origin.time]
+    if carried or here.read():
+        with here.changing() as fields:
+            own = [each for each in holds_in(fields) if each.set_by != _CARRIED]
+            fields.pop("holds", None)
+            fields.update(fields_of([*own, *carried]))
