@@ -34,7 +34,6 @@ class MockModel:
 
     def file(self, path):
         """The bytes for a GET, or None for 404."""
-        return None
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
