@@ -135,10 +135,9 @@ def _encoded(reply: dict[str, Any]) -> bytes:
     return json.dumps(reply).encode() if reply else b""
 
 
-def context_for(situation: Situation, workstream: str, *, as_if_installed: bool = False) -> Context:
+def context_for(situation: Situation, workstream: str) -> Context:
     sites = situation.sites
-    # With a launcher and no installation, the record is lost.
-    if situation.installation is None and (as_if_installed or situation.paths.launcher.exists()):
+    if situation.installation is None and situation.paths.launcher.exists():  # the record is lost
         sites = [
             Site(each.name, each.name, str(situation.paths.home / each.home)) for each in harnesses.KNOWN
         ]

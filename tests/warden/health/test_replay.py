@@ -126,6 +126,13 @@ def test_text_that_no_person_typed_is_no_prompt(home):
     assert (found["prompts"], [turn["prompt"] for turn in found["turns"]]) == (1, [f"/fix {BAN}"])
 
 
+def test_a_prompt_that_the_agent_scheduled_is_not_the_owners(home):
+    later = "go ahead and fix the parser"
+    talk = Claude(home).user("Check it hourly.").call("CronCreate", {"cron": "0 * * * *", "prompt": later})
+    talk.user(BAN).user(later).shell("touch a")
+    assert (report()["prompts"], stopped()) == (2, ["touch a"])
+
+
 def test_a_sub_agents_calls_fall_in_the_turn_in_which_they_were_made(home):
     main, helper = Claude(home).user(BAN), Claude(home, agent="a1")
     helper.time = main.time

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warden import harnesses
-from warden.analysis.ledger import Ledger
 from warden.coordination.workstreams import workstream_at
 from warden.gate.context import Context
 from warden.gate.failures import broken
@@ -37,15 +36,20 @@ class Judge:
         paths = situation.paths._replace(home=home)
         policy = situation.policy._replace(coordination_dir=str(scratch))
         self._situation = situation._replace(paths=paths, policy=policy, pause=Pause(), store=False)
-        self._ledger = Ledger({id: tool._replace(undo=None) for id, tool in situation.ledger.tools.items()})
         store = store_of(situation.paths)
         guards = {release: live.guard_of(store, release) for release in store.live_releases()}
         self._guards = {release: guard for release, guard in guards.items() if guard.rules}
 
-    def context_in(self, folder: str) -> Context:
-        workstream = workstream_at(folder, self._situation.policy, self._situation.paths)
-        context = context_for(self._situation, workstream, as_if_installed=True)
-        return context._replace(rehearsal=True, get_ledger=lambda: self._ledger)
+    def context_in(self, folder: str, harness: str) -> Context:
+        situation, paths = self._situation, self._situation.paths
+        context = context_for(situation, workstream_at(folder, situation.policy, paths))
+        if not situation.sites:  # as if warden were installed for this harness
+            known = harnesses.KNOWN.by_name[harness]
+            switches = [harnesses.off_switches(harness, paths, paths.home / known.home)]
+            context = context._replace(
+                agent_programs=frozenset(known.programs), get_off_switches=lambda: switches
+            )
+        return context._replace(rehearsal=True)
 
     def opinions(self, event: Event, context: Context, began_in: str) -> list[Opinion]:
         context = context._replace()  # a new one, since it remembers what it has read of a call

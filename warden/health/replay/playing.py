@@ -16,6 +16,7 @@ from warden import harnesses
 from warden.base import clock
 from warden.coordination.entries import LONGEST_TEXT, timestamp
 from warden.coordination.redaction import redact
+from warden.gate.speakers.written import authored
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.history import Past
 from warden.health.replay.finding import Conversation
@@ -94,13 +95,14 @@ class Replay:
             if not judge or (event.folder and not began_in):
                 began_in = event.folder
                 judge = judge_for(home_around(began_in, self._situation.paths.home))
-                context = judge.context_in(began_in)
+                context = judge.context_in(began_in, event.harness)
+            with clock.set_to(past.time), durable.scratch():
+                event = authored(event, context.coordination_dir)
+                opinions = judge.opinions(event, context, began_in)
             is_typed = event.moment is Moment.PROMPT and event.speaker is Speaker.OWNER
             if is_typed:
                 yield from self._finish(turn, conversation, began_in)
                 turn = _Turn(event.prompt or "", past.time, hash((event.turn or past.time, event.prompt)))
-            with clock.set_to(past.time), durable.scratch():
-                opinions = judge.opinions(event, context, began_in)
             turn.steps += not event.agent_id
             is_new = turn.steps > self._steps_played.get(turn.key, 0) or bool(event.agent_id)
             counts = is_new and past.time >= self._since
