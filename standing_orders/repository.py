@@ -112,7 +112,9 @@ class Repository(NamedTuple):
 
 def repositories(path: Path) -> list[Repository]:
     """Those around the file that the path leads to, innermost first."""
-    file, home = real_path(path), real_path(os.path.expanduser("~"))
+    file, home = real_path(path), os.path.expanduser("~")
+    if not file.startswith(f"{home}/"):  # or it is real already
+        home = real_path(home)
     found = []
     for folder in _folders_above(file):
         git_dirs = [_git_dir_in(folder), *(_bare_repositories(home) if folder == home else ())]
@@ -128,7 +130,7 @@ def _folders_above(path: str) -> Iterator[str]:
 
 
 def _git_dir_in(folder: str) -> Path | None:
-    dot_git = os.path.join(folder, ".git")
+    dot_git = f"{folder.rstrip('/')}/.git"
     if not os.access(dot_git, os.F_OK):  # the usual case, in one call
         return None
     if os.path.isdir(dot_git):

@@ -62,15 +62,14 @@ class SettingsFile:
 
     def read_only(self) -> bool:
         """True if the owner has not left it writable, even where root could write it anyway."""
-        target = self._target()
-        folder = next(parent for parent in target.parents if parent.exists())
-        for path in (target, folder):
-            try:
-                if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        path = target = str(self._target())
+        while True:  # the file, and the nearest folder that exists
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                if not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
                     return True
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-        return False
+                if path != target or path == "/":
+                    return False
+            path = os.path.dirname(path)
 
     def work_in_progress(self, around: list[Repository] | None = None) -> Finding | None:
         """Why nothing may write the file for now: a conflict, git, a writer, or a link to nowhere.

@@ -1,10 +1,11 @@
-"""Tells a poll which paths it can skip, because Linux would have reported any change to them.
+"""Which paths may have changed, by one inotify queue. A poll can skip the others.
 
 watchdog cannot do this job. It spends a thread on each folder, and does not say when it has lost events.
 """
 
 import contextlib
 import ctypes
+import errno
 import math
 import os
 import re
@@ -34,13 +35,15 @@ _OF_FILE = _ATTRIB | _MODIFY | _CLOSE_WRITE
 class Tripwire:
     """A path is a suspect until it is covered, and again once anything on the way to it has changed.
 
-    Cover a path first and look at it afterwards, so that no change falls in between. One thread uses it.
+    Cover a path first and look at it afterwards, so that no change falls in between. One thread at a time
+    may use it.
     """
 
     def __init__(self) -> None:
         self._events = self._mounts = -1
         self._paths: Set[Path] = frozenset()
         self._suspects: set[Path] = set()
+        self._heard: set[Path] = set()
         self._uncoverable: set[Path] = set()
         self._is_local: dict[str, bool] = {}  # by mount point
         self._watched: dict[int, set[str]] = {}  # real paths, by watch
@@ -52,7 +55,7 @@ class Tripwire:
         """Before this, or where inotify is not to be had, nothing can be covered."""
         if sys.platform == "linux":
             with contextlib.suppress(OSError):
-                self._libc = ctypes.CDLL(None)
+                self._libc = ctypes.CDLL(None, use_errno=True)
                 self._mounts = os.open("/proc/self/mounts", os.O_RDONLY)
                 self._events = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
 
@@ -64,6 +67,7 @@ class Tripwire:
     def follow(self, paths: Set[Path]) -> None:
         if paths is not self._paths:
             self._suspects = (self._suspects & paths) | (paths - self._paths)
+            self._heard &= paths
             self._paths = paths
 
     def is_quiet(self) -> bool:
@@ -76,6 +80,18 @@ class Tripwire:
         if self._events >= 0 and time.monotonic() > self._trusted_until:
             self._start_afresh()
         return self._suspects.copy()
+
+    def take_heard(self) -> set[Path]:
+        """The paths that `suspects` has found an event for, since this was last called."""
+        heard, self._heard = self._heard, set()
+        return heard
+
+    def wait(self, interruption: int) -> bool:
+        """For an event. False if that descriptor can be read first. Any thread may call this."""
+        waiting = select.poll()
+        for descriptor in {self._events, interruption} - {-1}:
+            waiting.register(descriptor, select.POLLIN)
+        return interruption not in dict(waiting.poll())
 
     def cover(self, path: Path) -> bool:
         """False if it has to be polled. No file system but a local one is touched to find that out."""
@@ -116,7 +132,9 @@ class Tripwire:
             for real in self._watched.get(watch, ()):
                 for step in (f"{real}/{name}", f"{real}/") if name else (real,):
                     if step in self._passing:
-                        self._suspects.update(filter(self._paths.__contains__, self._passing.pop(step)))
+                        tripped = self._passing.pop(step) & self._paths
+                        self._suspects |= tripped
+                        self._heard |= tripped
                         self._modes.clear()
 
     def _start_afresh(self) -> None:
@@ -166,9 +184,10 @@ class Tripwire:
                 mode = 0
             if mode:
                 mask = (_OF_FOLDER if stat.S_ISDIR(mode) else _OF_FILE) | _DONT_FOLLOW | _MASK_ADD
-                if (watch := self._libc.inotify_add_watch(self._events, os.fsencode(real or "/"), mask)) < 0:
+                if (watch := self._libc.inotify_add_watch(self._events, os.fsencode(real or "/"), mask)) >= 0:
+                    self._watched.setdefault(watch, set()).add(real)
+                elif ctypes.get_errno() != errno.ENOENT:  # if it has just gone, an event is waiting
                     raise OSError("it cannot be watched")
-                self._watched.setdefault(watch, set()).add(real)
             self._modes[real] = mode
         return self._modes[real]
 

@@ -13,6 +13,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from rollback.links import real_path
+from standing_orders.tripwire import Tripwire
 
 # Reads are events too, and a handler that reads the file would wake itself for ever.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -28,8 +29,65 @@ _MAX_LINKS = 40
 _SELF_TEST_SECONDS = 2.0
 
 
-class Watcher(events.FileSystemEventHandler):
-    """Calls `changed` with each path that may have changed, on another thread.
+class Watcher:
+    """Calls `changed` with each path that may have changed, on any thread.
+
+    A tripwire hears of a change a millisecond before watchdog does, so watchdog gets only what that leaves.
+    """
+
+    def __init__(self, changed: Callable[[Path], None]) -> None:
+        self._changed = changed
+        self._tripwire, self._lock = Tripwire(), threading.Lock()
+        self._folders: _FolderWatcher | None = None
+        self._stop: int | None = None
+
+    @property
+    def problem(self) -> str:
+        """Why events cannot be relied on, or an empty string."""
+        return self._folders.problem if self._folders else ""
+
+    def start(self) -> None:
+        self._tripwire.start()
+        stopped, self._stop = os.pipe()
+        threading.Thread(target=self._listen, args=[stopped], name="watcher", daemon=True).start()
+
+    def stop(self) -> None:
+        if (stop := self._stop) is not None:
+            self._stop = None
+            os.write(stop, b"\n")  # a forked child may hold the pipe open
+            os.close(stop)
+        if self._folders:
+            self._folders.stop()
+
+    def follow(self, paths: Iterable[Path], moved: Iterable[Path] = ()) -> None:
+        """Watch just these paths. For those in `moved`, the links and folders on the way may be new."""
+        with self._lock:
+            self._tripwire.follow(frozenset(paths))
+            left = self._pass_on_events()
+        if left and not self._folders:
+            self._folders = _FolderWatcher(self._changed)
+            self._folders.start()
+        if self._folders:
+            self._folders.follow(left, moved)
+
+    def _listen(self, stopped: int) -> None:
+        while self._tripwire.wait(stopped):
+            with self._lock:
+                self._pass_on_events()
+        with self._lock:
+            self._tripwire.stop()
+        os.close(stopped)
+
+    def _pass_on_events(self) -> list[Path]:
+        """Returns the paths that the tripwire cannot cover."""
+        left = [path for path in self._tripwire.suspects() if not self._tripwire.cover(path)]
+        for path in self._tripwire.take_heard():
+            self._changed(path)
+        return left
+
+
+class _FolderWatcher(events.FileSystemEventHandler):
+    """A `Watcher` by way of watchdog.
 
     Only real folders are watched, and never recursively: a watch on a file dies with its inode, and a link
     raises no event for its target.
@@ -46,7 +104,6 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def problem(self) -> str:
-        """Why events cannot be relied on, or an empty string."""
         return self._start_problem or self._watch_problem
 
     def start(self) -> None:
@@ -63,7 +120,6 @@ class Watcher(events.FileSystemEventHandler):
             self._observer.join()
 
     def follow(self, paths: Iterable[Path], moved: Iterable[Path] = ()) -> None:
-        """Watch just these paths. For those in `moved`, the links and folders on the way may be new."""
         if self._start_problem:
             return
         stale = set(moved)

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from standing_orders import Finding, Loop, inspect, loop, order, reconcile
+from standing_orders import Finding, Loop, inspect, loop, order, reconcile, tripwire
 from standing_orders.schedule import Schedule
 from tests.support.waiting import wait_for
 
@@ -28,8 +28,16 @@ class Sentinel:
 
 
 @pytest.fixture
-def events_alone(monkeypatch):
+def no_tripwire(monkeypatch):
+    """As on macOS, or on a network drive."""
+    monkeypatch.setattr(tripwire, "_LOCAL", set())
+
+
+@pytest.fixture(params=["tripwire", "watchdog"])
+def events_alone(monkeypatch, request):
     """With the poll out of the way, only a file event can start a pass."""
+    if request.param == "watchdog":
+        request.getfixturevalue("no_tripwire")
     monkeypatch.setattr(loop, "POLL_SECONDS", 3600)
 
 
@@ -118,7 +126,7 @@ def test_links_are_followed_and_so_is_a_change_of_target(events_alone, file, tmp
         sentinel.notices("which is watched now")
 
 
-def test_the_poll_finds_what_raises_no_event(file, tmp_path):
+def test_the_poll_finds_what_raises_no_event(file, tmp_path, no_tripwire):
     os.link(file, tmp_path / "hard link")
     sentinel = Sentinel(file)
     with Loop([sentinel.order]):
@@ -127,7 +135,7 @@ def test_the_poll_finds_what_raises_no_event(file, tmp_path):
 
 
 @pytest.mark.parametrize(("failing", "number"), [("start", errno.EMFILE), ("schedule", errno.ENOSPC)])
-def test_without_events_the_loop_polls_and_says_why(file, monkeypatch, failing, number):
+def test_without_events_the_loop_polls_and_says_why(file, no_tripwire, monkeypatch, failing, number):
     """gorakhargosh/watchdog#846"""
 
     def refuse(*arguments, **options):
@@ -141,7 +149,14 @@ def test_without_events_the_loop_polls_and_says_why(file, monkeypatch, failing, 
         assert os.strerror(number) in running.watcher_problem
 
 
-def test_a_watcher_that_hears_nothing_fails_its_self_test(file, monkeypatch):
+def test_the_poll_finds_a_change_for_an_order_that_cannot_heal(file):
+    sentinel = Sentinel(file)
+    with Loop([order("report", sentinel.check, watch=[file])]):
+        replace(file, "second")
+        sentinel.notices("second")
+
+
+def test_a_watcher_that_hears_nothing_fails_its_self_test(file, no_tripwire, monkeypatch):
     """gorakhargosh/watchdog#918"""
     monkeypatch.setattr("standing_orders.watcher._SELF_TEST_SECONDS", 0.05)
     monkeypatch.setattr("watchdog.observers.api.EventEmitter.queue_event", lambda *arguments: None)

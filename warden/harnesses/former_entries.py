@@ -53,15 +53,15 @@ class EitherForm(KeepsFormer):
     def __init__(self, file: "SettingsFile", current: OwnEntriesRule, former: OwnEntriesRule) -> None:
         self._file, self._current, self._former = file, current, former
         self._former_words = [command_words(handler) for handler in former.handlers.values()]
+        self._last_wired: tuple[bytes | None, list[bool]] = None, []  # as a rule, the last good version
 
     def check(self, document: Document) -> Iterator[Finding]:
-        return self._rule(self._are_former(document)).check(document)
+        if found := self._are_former(document):
+            self._last_wired = document.data, found
+        return self._rule(found).check(document)
 
     def mend(self, document: Document) -> Document:
-        found = self._are_former(document)
-        if not found and (good := self._file.last_good()):
-            found = self._are_former(good)
-        return self._rule(found).mend(document)
+        return self._rule(self._are_former(document) or self._were_former()).mend(document)
 
     def unwire(self, document: Document) -> Document:
         return self._current.unwire(document)
@@ -75,6 +75,13 @@ class EitherForm(KeepsFormer):
 
     def _rule(self, are_former: list[bool]) -> OwnEntriesRule:
         return self._former if self.keeps_former and are_former and all(are_former) else self._current
+
+    def _were_former(self) -> list[bool]:
+        """In the last good version. A heal is in a hurry, so that is parsed only if no check has seen it."""
+        data, found = self._last_wired
+        if self._file.history.copy("good") == data:
+            return found
+        return self._are_former(good) if (good := self._file.last_good()) else []
 
     def _are_former(self, document: Document) -> list[bool]:
         handlers = (entry.handler for entry in entries(document.value))
