@@ -30,8 +30,10 @@ def quoted(text: str, limit: int = 200) -> str:
 def inert(text: str, limit: int) -> str:
     """At most `limit` characters, with no tag, no escape that decodes to one, and nothing invisible."""
     plain = "".join(map(_harmless, unicodedata.normalize("NFKC", text[: 2 * limit])))
-    plain = re.sub(_ESCAPE_START, r"\g<0> ", re.sub(_POINTED_LETTERS, "?", plain))
-    plain = re.sub(_CLOSING_NAME, " ", plain)
+    # Each pattern is slow to compile, and most text has no use for it.
+    plain = plain if plain.isascii() else re.sub(_POINTED_LETTERS, "?", plain)
+    plain = plain if set("&%\\").isdisjoint(plain) else re.sub(_ESCAPE_START, r"\g<0> ", plain)
+    plain = re.sub(_CLOSING_NAME, " ", plain) if "/" in plain else plain
     return plain if len(plain) <= limit and len(text) <= 2 * limit else plain[: limit - 1] + "…"
 
 

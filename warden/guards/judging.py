@@ -35,7 +35,7 @@ def judge(
     releases = live.in_project(
         situation, releases, lambda: Scene(situation, event, call.project, context).touched()
     )
-    guards = {release: live.guard_of(store, release) for release in releases}
+    guards = {release: live.guard_for_calls(situation, release) for release in releases}
     due = [each for each, guard in guards.items() if not guard.is_only_rules and call.payloads_for(guard)]
     opinions = side_by_side(lambda each: _opinion(situation, each, call, deadline), due, len(due))
     verdicts = [opinion.verdict for opinion in opinions]
@@ -100,7 +100,7 @@ def deleted(name: str) -> tuple[str, str]:
 
 def _opinion(situation: Situation, release: Release, call: Call, deadline: float) -> Opinion:
     store = store_of(situation.paths)
-    guard = live.guard_of(store, release)
+    guard = live.guard_for_calls(situation, release)
     if problems := live.damage(store, release):
         return Opinion(trouble=f"is not as it was published ({problems[0].rstrip('.')})")
     if not guard.command:

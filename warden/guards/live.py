@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import json
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -15,8 +16,9 @@ from rollback.links import real_path
 from rollback.store import Release, Store
 from standing_orders.files import Signature, last_change, signature
 from warden.base.errors import WardenError
+from warden.base.records import read_record, write_record
 from warden.coordination.workstreams import places_of
-from warden.guards.manifest import Guard
+from warden.guards.manifest import Guard, fields_in
 from warden.guards.origin import ORIGIN_NAME, Origin
 from warden.guards.rules.index import Rules
 from warden.guards.store import MANIFEST_NAME, store_of
@@ -34,6 +36,14 @@ _verified: dict[Path, list[Signature]] = {}
 def guard_of(store: Store, release: Release) -> Guard:
     with contextlib.suppress(RollbackError, *_UNREADABLE):
         return _published_guard(store, release)
+    return remembered(store, release.name)
+
+
+def guard_for_calls(situation: Situation, release: Release) -> Guard:
+    """Without its cases, and by way of a copy in JSON, which the fallback reads in a tenth of the time."""
+    store = store_of(situation.paths)
+    with contextlib.suppress(RollbackError, *_UNREADABLE):
+        return _copied_guard(store, release, situation.paths.state_dir, situation.store)
     return remembered(store, release.name)
 
 
@@ -122,6 +132,24 @@ def _published_files(store: Store, release: Release) -> list[Path]:
 @functools.lru_cache(_MOST_RELEASES)
 def _published_guard(store: Store, release: Release) -> Guard:
     return Guard.parse(_published(store, release, MANIFEST_NAME))
+
+
+@functools.lru_cache(_MOST_RELEASES)
+def _copied_guard(store: Store, release: Release, state_dir: Path, may_write: bool) -> Guard:
+    data, copy = _published(store, release, MANIFEST_NAME), state_dir / "parsed" / f"{release.name}.json"
+
+    def seal(fields: object) -> str:
+        """A copy that is outdated or was edited does not count."""
+        return hashlib.sha256(data + json.dumps(fields).encode()).hexdigest()
+
+    with contextlib.suppress(OSError, WardenError, *_UNREADABLE):
+        if (kept := read_record(copy)) and kept["seal"] == seal(kept["fields"]):
+            return Guard.from_fields(kept["fields"])
+    fields = fields_in(data) | {"cases": []}
+    if may_write:
+        with contextlib.suppress(OSError):
+            write_record(copy, {"seal": seal(fields), "fields": fields})
+    return Guard.from_fields(fields)
 
 
 @functools.lru_cache(_MOST_RELEASES)

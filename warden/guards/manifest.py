@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import tomllib
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -56,7 +55,10 @@ class Guard(NamedTuple):
 
     @classmethod
     def parse(cls, data: bytes) -> "Guard":
-        fields = tomllib.loads(data.decode("utf-8-sig"))
+        return cls.from_fields(fields_in(data))
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Guard":
         default = cls(fields["name"])
         return default._replace(
             command=tuple(words_of(fields.get("command", []))),
@@ -95,6 +97,12 @@ class Guard(NamedTuple):
         """The command with its own files named in full, since it runs in the agent's project."""
         words = (_OWN_FOLDER.sub(lambda _: str(folder), word) for word in self.command)
         return [str(folder / word) if _is_own_file(folder, word) else word for word in words]
+
+
+def fields_in(data: bytes) -> dict[str, Any]:
+    import tomllib  # slow to import, and a hook call reads a parsed copy
+
+    return tomllib.loads(data.decode("utf-8-sig"))
 
 
 def words_of(command: str | list[str]) -> list[str]:

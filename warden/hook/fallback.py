@@ -1,7 +1,6 @@
 """When the supervisor is dead or slow, the client answers by itself, with the same gates and state."""
 
 import _signal  # type: ignore[import-not-found]  # the client has loaded it, and `signal` is slow to load
-import os
 from pathlib import Path
 
 from warden.alerts.raising import raise_alert
@@ -11,9 +10,8 @@ from warden.base.waiting_caller import keep_waiting
 from warden.guards.store import SECONDS
 from warden.hook.answer import answer
 from warden.hook.restart import is_restarting
+from warden.launcher import client
 from warden.state.situation import CurrentSituation, Situation
-
-_ALARM_SECONDS = 14  # as the client sets it
 
 
 def answer_alone(
@@ -22,7 +20,7 @@ def answer_alone(
     situation = CurrentSituation(Paths(*map(Path, folders)))()
     trouble = "did not answer in time" if isinstance(error, TimeoutError) else "is not running"
     restarting = is_restarting(situation, error)
-    keep_waiting.set(_keep_waiting)
+    keep_waiting.set(client.keep_waiting)
     return answer(
         situation,
         harness,
@@ -33,18 +31,6 @@ def answer_alone(
         on_real_call=lambda: None if restarting else _report_outage(situation, trouble),
         seconds=_seconds_for_guards(),
     )
-
-
-def _keep_waiting(longer: bool) -> None:
-    """A harness that cancels a hook may end only its shell. Then nobody reads this process's output."""
-    import select  # only a call that runs a guard's program needs it
-
-    harness_side = select.poll()
-    harness_side.register(1, 0)
-    if any(events & (select.POLLERR | select.POLLHUP) for _, events in harness_side.poll(0)):
-        os._exit(1)  # the guard's watchdog ends it
-    if longer and _signal.getitimer(_signal.ITIMER_REAL)[0]:
-        _signal.alarm(_ALARM_SECONDS)
 
 
 def _seconds_for_guards() -> float:

@@ -7,8 +7,23 @@ import _socket
 import posix
 import sys
 
+_ALARM_SECONDS = 14  # whatever hangs, the launcher still answers before the harness gives up
+
+
+def keep_waiting(longer: bool) -> None:
+    """A harness that cancels a hook may end only its shell. Then nobody reads this process's output."""
+    import select  # only a call that waits for a guard's program needs it
+
+    harness_side = select.poll()
+    harness_side.register(1, 0)
+    if any(events & (select.POLLERR | select.POLLHUP) for _, events in harness_side.poll(0)):
+        posix._exit(1)  # the guard is ended when this process has gone
+    if longer and _signal.getitimer(_signal.ITIMER_REAL)[0]:
+        _signal.alarm(_ALARM_SECONDS)
+
+
 if __name__ == "__main__":
-    _signal.alarm(14)  # whatever hangs, the launcher still answers before the harness gives up
+    _signal.alarm(_ALARM_SECONDS)
     _, harness, moment, invocation, run_dir, *folders = sys.argv
     invocation = invocation or posix.urandom(8).hex()
     payload = sys.stdin.buffer.read(65 << 20)  # just enough of a huge one for it to be refused
@@ -27,13 +42,7 @@ if __name__ == "__main__":
         while chunk := line.recv(65536):
             answer = (answer + chunk).lstrip()
             if not answer:  # a space says that a long guard is still running
-                import select
-
-                _signal.alarm(14)
-                harness_side = select.poll()
-                harness_side.register(1, 0)
-                if any(events & (select.POLLERR | select.POLLHUP) for _, events in harness_side.poll(0)):
-                    posix._exit(1)  # the hook was cancelled, and hanging up ends the guard
+                keep_waiting(True)
         if answer[-1:] != b"\0":
             raise ConnectionError("the answer was cut short")
         answer = answer[:-1]

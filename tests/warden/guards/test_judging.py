@@ -261,3 +261,23 @@ def test_with_no_guard_a_call_loads_none_of_their_machinery():
     put_live(events=["stop"])
     slow = {"pydantic", "filelock", "psutil", "dataclasses", "concurrent.futures"}
     assert loaded() & {"warden.guards.judging", *slow} == {"warden.guards.judging"}
+
+
+@pytest.mark.parametrize("spoil", [lambda text: text.replace('"tools"', '"other"'), lambda text: text[:40]])
+def test_the_parsed_copy_of_a_manifest_counts_only_while_it_is_whole(spoil, paths, monkeypatch):
+    put_live(SCRIPT, tools=["Bash"])
+    [release], storing = store().live_releases(), situation()._replace(store=True)
+    copy = paths.state_dir / "parsed/careful.json"
+
+    def as_a_new_process_reads_it():
+        live._copied_guard.cache_clear()
+        return live.guard_for_calls(storing, release)
+
+    expected = live.guard_of(store(), release)._replace(cases=())
+    assert as_a_new_process_reads_it() == expected
+    whole = copy.read_text()
+    assert spoil(whole) != whole
+    copy.write_text(spoil(whole))
+    assert (as_a_new_process_reads_it(), copy.read_text()) == (expected, whole)
+    monkeypatch.delattr(live, "fields_in")
+    assert as_a_new_process_reads_it() == expected
