@@ -145,7 +145,7 @@ def _copied_guard(store: Store, release: Release, state_dir: Path, may_write: bo
     with contextlib.suppress(OSError, WardenError, *_UNREADABLE):
         if (kept := read_record(copy)) and kept["seal"] == seal(kept["fields"]):
             return Guard.from_fields(kept["fields"])
-    fields = fields_in(data) | {"cases": []}
+    fields: dict[str, object] = fields_in(data) | {"cases": []}
     if may_write:
         with contextlib.suppress(OSError):
             write_record(copy, {"seal": seal(fields), "fields": fields})
