@@ -64,8 +64,12 @@ class Status:
 
 def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     answer = ask_status(situation.paths)
-    with ThreadPoolExecutor(8) as pool:
-        outcomes = list(pool.map(inspect, orders.everything(situation, folders)))
+    with ThreadPoolExecutor(8 + len(situation.sites)) as pool:
+        # The probes are other processes, so they can run while the other orders are being loaded.
+        begun = {each.id: pool.submit(inspect, each) for each in orders.probes(situation)}
+        everything = orders.everything(situation, folders)
+        checks = [begun.get(each.id) or pool.submit(inspect, each) for each in everything]
+    outcomes = [each.result() for each in checks]
     times = {site.id: _last_call(situation, site.harness) for site in situation.sites}
     rows = [] if situation.sites else [Row("installed", False, situation.absence, "Run `warden install`.")]
     with_siblings = {site.id for site in situation.sites if situation.has_siblings(site)}

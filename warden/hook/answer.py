@@ -34,6 +34,7 @@ from warden.state.installation import Site
 from warden.state.situation import Situation
 
 _SUPERVISOR = "supervisor"
+_adopted_switches: dict[Site, tuple[object, OffSwitches]] = {}  # each with the hooks that it was made from
 
 
 def answer(
@@ -166,7 +167,10 @@ def _with_adopted(situation: Situation, site: Site) -> OffSwitches:
         return switches
     from warden.harnesses.adopted_switches import with_adopted  # most users have adopted none
 
-    return with_adopted(switches, Path(site.home), hooks)
+    kept = _adopted_switches.get(site)
+    if not (kept and kept[0] is adopted):  # a record that has changed is read into a new list
+        kept = _adopted_switches[site] = adopted, with_adopted(switches, Path(site.home), hooks)
+    return kept[1]
 
 
 @functools.cache

@@ -13,7 +13,7 @@ from standing_orders.stillness import Stillness
 from warden.base.locks import wiring_lock
 from warden.guards.store import store_of
 from warden.harnesses.installed import wirings
-from warden.orders import hooks, loadable, profiles
+from warden.orders import loadable, profiles
 from warden.state.situation import Situation
 
 # The launcher comes first: a hook must not be wired back before there is something for it to run.
@@ -46,6 +46,11 @@ def standing(situation: Situation) -> list[Order]:
     return [*installed(situation), *published(situation)]
 
 
+def probes(situation: Situation) -> list[Order]:
+    """Those that run the wired command. `installed` has them too."""
+    return _with_profiles(_made_by(["answers"], situation), situation) if situation.sites else []
+
+
 def installed(situation: Situation) -> list[Order]:
     """Those that follow from the situation alone."""
     # A large module that would have no order to make is left out, so that status does not load it.
@@ -54,8 +59,12 @@ def installed(situation: Situation) -> list[Order]:
         "adopted": situation.installation and situation.installation.adopted,
     }
     wanted = [name for name in MODULES if in_use.get(name, True)]
-    homes = {each.site.id: each.home for each in wirings(situation.installation) if each.is_profile}
     orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
+    return _with_profiles(orders, situation)
+
+
+def _with_profiles(orders: list[Order], situation: Situation) -> list[Order]:
+    homes = {each.site.id: each.home for each in wirings(situation.installation) if each.is_profile}
     return [_until_deleted(order, homes.get(order.id.partition(".")[0])) for order in orders]
 
 
@@ -108,6 +117,8 @@ def _until_deleted(order: Order, profile: Path | None) -> Order:
 
 def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order]:
     """In the order in which a person reads them: each harness's ladder, then the rest."""
+    from warden.orders import hooks  # a third of status's imports, which can load while its probes run
+
     sites = [site.id for site in situation.sites]
 
     def place(order: Order) -> tuple[int, int]:
