@@ -57,6 +57,10 @@ class ScriptedModel(MockModel):
         """The steps that follow a user message with `prompt` in it. A generator is run step by step."""
         self._scripts[prompt] = iter(steps)
 
+    def forget(self, *prompts):
+        """A gateway may repeat earlier messages after the newest."""
+        self._scripts = {prompt: steps for prompt, steps in self._scripts.items() if prompt not in prompts}
+
     def next_step(self, request, said):
         """From the script of the first of these messages that has one, with a number for the reply."""
         found = (steps for text in said for prompt, steps in self._scripts.items() if prompt in text)
