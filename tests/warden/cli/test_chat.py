@@ -151,6 +151,7 @@ def test_a_card_says_what_the_agent_wants_and_holds_no_secret():
 
 def test_only_an_owners_direct_chat_becomes_a_route(sent):
     Conversation("hermes", **direct(kind="group")).say("hello")
+    Conversation("hermes", **direct("ada") | {"platform": "irc"}).say("hello")  # Hermes cannot send there
     assert routes() == []
     Conversation("hermes", **direct()).say("hello")
     assert routes() == ["the owner's telegram chat with hermes"]

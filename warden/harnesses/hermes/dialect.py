@@ -22,6 +22,8 @@ from warden.model.verdict import Decision, Verdict
 _OWN_PLATFORMS = (None, "cli", "tui", "desktop", "local", "acp", "api_server")
 _SCHEDULED_PLATFORMS = ("cron", "curator")
 _NAME = r"\[[^\]\n]{1,80}\](?: |\Z)"  # the sender's, in a session that several people share
+# Elsewhere `hermes send` takes only a number for a chat. For a name it fails, or writes to the home channel.
+_ADDRESSABLE = ("telegram", "discord", "slack", "matrix", "whatsapp", "feishu", "weixin", "email")
 _HERMES_SPEAKS = re.compile(
     rf"(?:{_NAME})?\[(?:ASYNC DELEGATION|Continuing toward|IMPORTANT: (?!The user has invoked))"
 )
@@ -102,7 +104,8 @@ class HermesDialect(ChatDialect):
         return super().render(event, verdict)
 
     def direct_message(self, event: Event, payload: Json, home: str) -> Sending | None:
-        if not (event.channel and _is_direct(payload)):
+        is_addressable = event.service in _ADDRESSABLE or event.chat.lstrip("+-").isdigit()
+        if not (is_addressable and _is_direct(payload)):
             return None
         root = program.root_of(Path(home))
         profile = "default" if root == Path(home) else Path(home).name
