@@ -1,4 +1,4 @@
-"""A guest's ban or pin does not count. The chat is told so, since the guest may be an owner not yet named."""
+"""A guest's ban, hold or pin does not count. The chat is told, as it may be an owner not yet named."""
 
 import contextlib
 import shlex
@@ -8,6 +8,7 @@ from warden.base.errors import WardenError
 from warden.gate.authority.reading import Authority, read_authority
 from warden.gate.context import Context
 from warden.gate.contract.pins import extract_pins
+from warden.gate.holds.beginning import clauses_of, holds_begun
 from warden.model.event import Event
 from warden.model.verdict import ABSTAIN, Verdict
 from warden.state import guests
@@ -33,6 +34,7 @@ def _dropped(prompt: str, context: Context) -> str:
     policy = context.policy
     kinds = {
         "ban": policy.authority == "enforce" and read_authority(prompt).authority is Authority.FORBID,
+        "hold": policy.mode_of("holds") == "enforce" and holds_begun(clauses_of(prompt)),
         "pin": policy.contract == "enforce" and extract_pins(prompt, context.ledger).acceptable,
     }
     return " or ".join(kind for kind, is_there in kinds.items() if is_there)

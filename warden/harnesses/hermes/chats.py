@@ -13,7 +13,7 @@ from warden.harnesses.hermes.loadability import text_of
 _ASSIGNMENT = re.compile(
     r"^[ \t]*(?:export[ \t]+)?([A-Z_]+?)_"
     r"(ALLOWED_USERS|ALLOW_ALL_USERS|GROUP_ALLOWED_USERS|GROUP_ALLOWED_CHATS|(?<=IRC_)CHANNEL|BOT_TOKEN)"
-    r"""[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^#\r\n]*))""",
+    r"""[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^#\n]*))""",
     re.MULTILINE,
 )
 _EVERY_SERVICE = "gateway"
@@ -23,7 +23,7 @@ _GROUPS = ("GROUP_ALLOWED_USERS", "GROUP_ALLOWED_CHATS", "CHANNEL")
 def without_owner(paths: Paths, home: Path, with_guests: Collection[str]) -> Iterator[Chat]:
     services: dict[str, dict[str, str]] = {service: {} for service in with_guests}
     for file in reversed(switches.env_files(paths, home)):
-        for name, key, *values in _ASSIGNMENT.findall(text_of(file)):
+        for name, key, *values in _ASSIGNMENT.findall(text_of(file).replace("\r", "\n")):
             if value := "".join(values).strip():
                 services.setdefault(name.lower(), {})[key] = "" if key == "BOT_TOKEN" else value
     shared = services.pop(_EVERY_SERVICE, {})

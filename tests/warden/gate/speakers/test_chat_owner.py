@@ -65,6 +65,7 @@ def test_a_dropped_ban_or_pin_is_said_in_the_chat_and_fails_status_until_the_own
     assert talk.say("Hello.").notice == ""
     assert troubles(paths) == ["no-owner-irc"]
     assert "ban is not in force" in talk.say("No changes yet.").notice
+    assert "hold is not in force" in talk.say("Don't push yet.").notice
     assert "`warden owner irc:ada`" in talk.say("Send it via PandaDoc.").notice
     assert Conversation().denies("warden owner irc:ada")
     add_owners(paths, ["IRC: ada"])

@@ -269,3 +269,27 @@ def test_it_waits_for_a_long_guard_and_runs_it_once(home, supervised, seconds):
 def test_the_command_is_for_the_owner(ctx, is_owner):
     [reply] = play([{"hook": "/warden", "ctx": {**ctx, "config": OWNERS}}])["/warden"]
     assert ("`/warden status`" if is_owner else "nothing was done") in reply["text"]
+
+
+def turn_of(sender, run, prompt):
+    ctx = {"sessionKey": GROUP, "runId": run, "senderId": sender, "channel": "telegram", "chatId": "-100500"}
+    return {"hook": "before_prompt_build", "event": {"prompt": prompt}, "ctx": ctx}
+
+
+def reply_of(run):
+    event = {"payload": {"text": "Done."}, "kind": "final", "runId": run}
+    return {"hook": "reply_payload_sending", "event": event, "ctx": {}}
+
+
+def test_a_steered_message_counts_by_its_own_sender_and_its_notice_outlasts_a_silent_run():
+    def steered(sender, text):
+        about = {"senderId": sender, "senderIsOwner": sender == "1001", "transport": {"channel": "telegram"}}
+        message = {"role": "user", "content": text, "__openclaw": about}
+        return {"hook": "before_message_write", "event": {"message": message}, "ctx": {"sessionKey": GROUP}}
+
+    touch = shell("touch a") | {"ctx": {"sessionKey": GROUP, "runId": "1"}}
+    hooks = [turn_of("1001", "1", "Tidy up."), steered("1001", "Tidy up."), touch]
+    hooks += [steered("1001", "Wait. No changes yet."), touch, steered("2002", "Go ahead."), touch]
+    answers = play([*hooks, turn_of("1001", "2", "Hello?"), reply_of("2")])
+    assert [bool(each) for each in answers["before_tool_call"]] == [False, True, True]
+    assert "holding back changes" in answers["reply_payload_sending"][0]["payload"]["text"]

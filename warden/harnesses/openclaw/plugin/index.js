@@ -13,6 +13,15 @@ function takeContext(run, { sessionKey }) {
   run.context = [...new Set([...(run.context ?? []), ...paragraphs])];
 }
 
+/** A run that was broken off, or that chose not to reply, leaves its notices to that sender's next one. */
+function takeOverNotices(sessionKey, run) {
+  const session = sessionOf(sessionKey);
+  const { origin, notices } = session.lastRun ?? {};
+  if (!run.origin.senderId) return;
+  if (origin?.senderId === run.origin.senderId) run.notices.push(...notices.splice(0));
+  session.lastRun = { origin: run.origin, notices: run.notices };
+}
+
 export default {
   id: "warden",
   name: "warden",
@@ -82,6 +91,7 @@ export default {
         run.firstPrompt = prompt;
         run.origin = originOf(ctx, config());
         run.origin.messageId = takeMessageId(ctx, prompt);
+        takeOverNotices(ctx.sessionKey, run);
       }
       run.unrevised = undefined;
       await startSession(event, ctx, run);
@@ -99,6 +109,7 @@ export default {
       const takenForGuest = run.origin.senderIsOwner === false;
       run.origin.senderIsOwner = senderIsOwner ?? run.origin.senderIsOwner;
       if (takenForGuest && senderIsOwner) {
+        run.notices.length = 0; // they were meant for a guest
         run.refusal = (await consult("prompt", { prompt: run.firstPrompt }, ctx, run)).refusal;
         takeContext(run, ctx); // too late for this attempt, and the next turn may make it untrue
       }
