@@ -16,9 +16,9 @@ _POINTED_LETTERS = "[\u1400-\u167f\u16a0-\u16ff\u18b0-\u18ff\u02b0-\u02ff\u304f\
 _CLOSING_NAME = r"(?i)/(?=\W{0,20}warden[\W_]{0,3}[a-z]+\s{0,20}[)\]}?])"
 
 
-def wrap(subject: str, body: str) -> str:
+def wrap(subject: str, body: str, limit: int = LONGEST_BODY) -> str:
     """`body` between `<warden-SUBJECT>` tags, which nothing in it can close."""
-    return f"<warden-{subject}>\n{inert(body, LONGEST_BODY)}\n</warden-{subject}>"
+    return f"<warden-{subject}>\n{inert(body, limit)}\n</warden-{subject}>"
 
 
 def quoted(text: str, limit: int = 200) -> str:

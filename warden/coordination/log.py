@@ -1,7 +1,7 @@
 """One run's log: a JSON object a line.
 
-Each entry says at which byte it starts (`at`), and where the run's start, last state and last hand-off are
-(`marks`). So the last line leads to all that orientation needs, and shows if anything before it has moved.
+Each entry says at which byte it starts (`at`), and where the run's start, last state, hand-off and decision
+are (`marks`). So the last line leads to all that orientation needs, and shows if an earlier one has moved.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from warden.coordination.directory import Busy
 
 Entry = dict[str, Any]
 
-MARKED_TYPES = ("state", "handoff")
+MARKED_TYPES = ("state", "handoff", "decision")
 RECENT_BYTES = 128 * 1024
 
 _MOST_STREAKS = 64
@@ -169,6 +169,8 @@ class Log:
         else:
             carried = {"marks": {}, "broken": "damaged"}
         stored = {"id": entry["id"], **entry, "at": at, **carried}
+        if entry["type"] == "decision" and "decision" in stored["marks"]:
+            stored["earlier"] = stored["marks"]["decision"]
         if entry["type"] in MARKED_TYPES:
             stored["marks"] = {**stored["marks"], entry["type"]: at}
         line = Line(at, json.dumps(stored).encode() + b"\n", stored)

@@ -11,6 +11,7 @@ from warden.coordination.runs import RunLogs, newest_first, workstream_of_log
 
 _CHECKED_LINES = 200
 _LAST_GOOD_ENTRIES = 5
+_MOST_DECISIONS = 50
 _PATIENCE_SECONDS = 0.3
 
 
@@ -22,6 +23,9 @@ class Recalled:
     conversation: str  # the key of the gates' records
     state: Entry | None = None
     handoff: Entry | None = None
+    decisions: tuple[
+        Entry, ...
+    ] = ()  # newest first, without those that a later one of the same name replaced
 
 
 class Unavailable(Exception):
@@ -39,13 +43,20 @@ def recall(logs: RunLogs, run: str, *, lock: bool = True) -> Recalled:
             raise Unavailable("missing", "This run has no log.")
         with Log(file) as log, log.locked(_PATIENCE_SECONDS) if lock else contextlib.nullcontext():
             marked = _marked(log, run)
+            decisions = _decisions(log, marked.get("decision"))
     except (directory.Busy, PermissionError) as error:
         raise Unavailable("locked", "This run's log is locked, or is not readable by this user.") from error
     except (WardenError, OSError) as error:
         raise Unavailable("damaged", str(error)) from error
     root, conversation = (str(marked["start"].get(key, "")) for key in ("root", "conversation"))
     return Recalled(
-        run, workstream_of_log(file), root, conversation, marked.get("state"), marked.get("handoff")
+        run,
+        workstream_of_log(file),
+        root,
+        conversation,
+        marked.get("state"),
+        marked.get("handoff"),
+        decisions,
     )
 
 
@@ -59,6 +70,18 @@ def last_good_entries(logs: RunLogs, run: str) -> list[Entry]:
     own = [entry for entry in recent if entry["run"] == run]
     best = sorted(own, key=lambda entry: entry["type"] == "verdict")[:_LAST_GOOD_ENTRIES]
     return sorted(best, key=lambda entry: entry["time"])
+
+
+def _decisions(log: Log, entry: Entry | None) -> tuple[Entry, ...]:
+    """Each says where the one before it is."""
+    found: dict[str, Entry] = {}
+    for _ in range(_MOST_DECISIONS):
+        if not (entry and entry["type"] == "decision"):
+            break
+        found.setdefault(entry.get("name") or entry["id"], entry)
+        earlier = entry.get("earlier")
+        entry = log.entry_at(earlier) if isinstance(earlier, int) and 0 <= earlier < entry["at"] else None
+    return tuple(found.values())
 
 
 def _marked(log: Log, run: str) -> dict[str, Entry]:

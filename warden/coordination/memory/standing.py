@@ -56,10 +56,11 @@ class Standing:
         }
 
 
-def standings(root: Path, stale_seconds: float) -> list[Standing]:
+def standings(root: Path, stale_seconds: float, workstream: str | None = None) -> list[Standing]:
     """By workstream and kind, and then oldest first."""
     sources = Sources(root)
-    found = [_standing(item, sources, stale_seconds) for item in items.load_all(root)]
+    wanted = (item for item in items.load_all(root) if workstream in (None, item.workstream))
+    found = [_standing(item, sources, stale_seconds) for item in wanted]
     found.sort(key=lambda each: (each.item.workstream, each.item.kind, _recency(each)))
     # To retire a decision does not bring back the one before it. Nor does a claim without a receipt end one.
     newest = {_topic(each.item): each for each in found if each.support}

@@ -9,12 +9,15 @@ from warden.base.errors import WardenError
 from warden.config.policy import Policy
 from warden.coordination.directory import escape
 from warden.coordination.entries import brief, main_run, run_id, timestamp
+from warden.coordination.memory.items import Kind
+from warden.coordination.memory.standing import standings
 from warden.coordination.recall import Recalled, Unavailable, last_good_entries, recall
 from warden.coordination.runs import RunLogs
 from warden.gate.authority.state import present_authority
 from warden.gate.context import Context
 from warden.gate.contract import halts, store
-from warden.model.event import Event, Moment
+from warden.gate.exchange import Exchange, last_exchange
+from warden.model.event import Event, Moment, Speaker
 
 Packet = dict[str, Any]
 
@@ -39,7 +42,9 @@ def for_event(event: Event, context: Context) -> Packet:
                 workstream = logs.workstream_for(run, context.workstream)
                 new = Recalled(run, workstream, event.folder, event.conversation_key)
                 return _packet(logs, context.policy, new)
-    return for_run(logs.root, context.policy, run, event.transcript)
+    found = for_run(logs.root, context.policy, run, event.transcript)
+    # Memory comes from other conversations too, which a guest has no part in.
+    return found | {"memory": []} if event.speaker is Speaker.GUEST else found
 
 
 def unavailable(trouble: Unavailable, run: str | None) -> Packet:
@@ -58,8 +63,11 @@ def _packet(logs: RunLogs, policy: Policy, known: Recalled) -> Packet:
     try:
         bindings = _bindings(logs.root, policy, known.conversation)
         others = _other_workstreams(logs, known.workstream)
+        remembered = _remembered(logs.root, policy, known)
     except (WardenError, OSError) as error:
         raise Unavailable("unreadable", str(error)) from error
+    has_exchange = policy.logs_text and known.run == main_run(known.run)
+    last = last_exchange(logs.root, known.conversation) if has_exchange else Exchange()
     return {
         "available": True,
         "run": known.run,
@@ -68,6 +76,10 @@ def _packet(logs: RunLogs, policy: Policy, known: Recalled) -> Packet:
         **bindings,
         "state": brief(known.state),
         "handoff": brief(known.handoff),
+        "request": last.request or None,
+        "reply": last.reply or None,
+        "answered": bool(last.reply and not last.answered_in),
+        **remembered,
         "other_workstreams": others,
         **({} if policy.logs_text else {"text_kept": False}),
     }
@@ -85,6 +97,21 @@ def _bindings(root: Path, policy: Policy, conversation: str) -> Packet:
         if authority == "inform" and policy.inform == "log":  # it limits nothing, so the agent is not told
             authority = "execute"
     return {"contract": contract, "halt": halt, "authority": authority}
+
+
+def _remembered(root: Path, policy: Policy, known: Recalled) -> Packet:
+    """Once a decision is filed as memory, that item says whether it still stands."""
+    items = standings(root, policy.memory_stale_seconds, known.workstream)
+    filed = {receipt.entry for each in items for receipt in each.item.receipts}
+    verified = [each for each in items if each.status == "verified"]
+    verified.sort(key=lambda each: (each.item.kind == Kind.OPEN_LOOP, each.item.created), reverse=True)
+    return {
+        "decisions": [brief(entry) for entry in known.decisions if entry["id"] not in filed],
+        "memory": [
+            {"id": e.item.id, "kind": e.item.kind, "claim": e.item.claim, "quote": e.support[0][0].quote}
+            for e in verified
+        ],
+    }
 
 
 def _other_workstreams(logs: RunLogs, own: str) -> list[Packet]:

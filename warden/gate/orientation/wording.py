@@ -6,6 +6,11 @@ from warden.base.injection import quoted
 from warden.coordination.entries import LONGEST_TEXT, TEXT_NOT_KEPT
 from warden.gate.orientation.packet import Packet
 
+LONGEST_PACKET = 8000  # Claude Code and Hermes move a hook's text of over 10,000 characters into a file
+
+_LONGEST_SAID = 1000
+_LONGEST_CLAIM = 300
+_ROOM_FOR_A_COUNT = 120
 _MOST_WORKSTREAMS = 10
 _HANDOFF_PARTS = {"done": "Done", "next": "Next", "questions": "Open questions"}
 _AUTHORITIES = {
@@ -24,8 +29,24 @@ def introduction(run: str) -> str:
     )
 
 
+def pointer(run: str, last_active: str, why: str) -> str:
+    return (
+        f"This workstream has an unfinished run, last active at {_when(last_active)}: {why}. "
+        f"If you are asked to go on with earlier work, read `warden orient --run {run}` first."
+    )
+
+
 def text(packet: Packet) -> str:
-    return "\n".join(_available(packet) if packet["available"] else _unavailable(packet))
+    if not packet["available"]:
+        return "\n".join(_unavailable(packet))
+    lines, others, remembered = list(_available(packet)), list(_others(packet)), list(_remembered(packet))
+    room = LONGEST_PACKET - _ROOM_FOR_A_COUNT - sum(len(line) + 1 for line in [*lines, *others])
+    for at, line in enumerate(remembered):
+        if (room := room - len(line) - 1) < 0:
+            lines.append(f"{len(remembered) - at} more did not fit. `warden orient --json` has them all.")
+            break
+        lines.append(line)
+    return "\n".join([*lines, *others])
 
 
 def _available(packet: Packet) -> Iterator[str]:
@@ -41,9 +62,11 @@ def _available(packet: Packet) -> Iterator[str]:
     if packet["halt"]:
         yield f"Halted, so only reads pass: {quoted(packet['halt'])}"
     state, handoff = packet["state"], packet["handoff"]
-    yield (
-        f"Last state ({_when(state['time'])}): {quoted(state['text'], 600)}" if state else "Last state: none"
-    )
+    yield from _exchange(packet)
+    if state:
+        yield f"Last state ({_when(state['time'])}): {quoted(state['text'], 600)}"
+    elif not packet["request"]:
+        yield "Last state: none"
     yield f"Hand-off ({_when(handoff['time'])}):" if handoff else "Hand-off: none"
     if handoff:
         yield f"  Goal: {quoted(handoff['goal'], LONGEST_TEXT)}"
@@ -52,6 +75,34 @@ def _available(packet: Packet) -> Iterator[str]:
                 yield f"  {label}: {quoted('; '.join(handoff[key]), LONGEST_TEXT)}"
     if not packet.get("text_kept", True):
         yield f"Of prompts and commands, {TEXT_NOT_KEPT}. Notes are."
+
+
+def _exchange(packet: Packet) -> Iterator[str]:
+    if packet["request"]:
+        waiting = "" if packet["answered"] else ", not yet answered"
+        yield f"The owner's last request{waiting}: {quoted(packet['request'], _LONGEST_SAID)}"
+    if packet["reply"]:
+        earlier = "" if packet["answered"] else ", before that request"
+        yield f"Your last reply{earlier}: {quoted(packet['reply'], _LONGEST_SAID)}"
+
+
+def _remembered(packet: Packet) -> Iterator[str]:
+    """The most pressing first, since the end may not fit."""
+    loops = [item for item in packet["memory"] if item["kind"] == "open-loop"]
+    yield from (f"Still open: {_claim(item)}" for item in loops)
+    for each in packet["decisions"]:
+        yield f"Decided in this run ({_when(each['time'])}): {quoted(each['text'], _LONGEST_CLAIM)}"
+    for item in packet["memory"][len(loops) :]:
+        yield f"Verified memory ({item['kind']}): {_claim(item)}"
+
+
+def _claim(item: Packet) -> str:
+    """A real quote does not prove that the claim sums it up rightly, so both are given."""
+    claim, quote = (quoted(item[key], _LONGEST_CLAIM) for key in ("claim", "quote"))
+    return claim if claim == quote else f"{claim}, from the words {quote}"
+
+
+def _others(packet: Packet) -> Iterator[str]:
     others = packet["other_workstreams"]
     for each in others[:_MOST_WORKSTREAMS]:
         activity = f"active runs: {each['active_runs']}, last at {_when(each['last_active'])}"
