@@ -34,7 +34,7 @@ class MockTelegram(MockModel):
                 0,
             )
 
-        at = wait_for(found, 240) - 1
+        at = wait_for(found, 180) - 1
         self._heard.add(at)
         return self._replies[at]
 
@@ -88,4 +88,12 @@ class MockTelegram(MockModel):
 
 
 def _message(id, chat, text):
-    return {"message_id": id, "date": int(time.time()), "chat": {"id": chat, "type": "private"}, "text": text}
+    message = {
+        "message_id": id,
+        "date": int(time.time()),
+        "chat": {"id": chat, "type": "private"},
+        "text": text,
+    }
+    if text and text.startswith("/"):  # Telegram marks a command, and a bot may treat it differently then
+        message["entities"] = [{"type": "bot_command", "offset": 0, "length": len(text.split()[0])}]
+    return message

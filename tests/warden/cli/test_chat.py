@@ -10,6 +10,7 @@ import pytest
 from tests.support import cli, commands
 from tests.support.conversation import Conversation
 from tests.support.inboxes import Webhook
+from tests.support.kept_work import Project
 from warden.alerts import sender
 from warden.alerts.store import Alerts, Kind
 from warden.alerts.targets import targets_of
@@ -99,9 +100,21 @@ def test_a_rollback_is_shown_first_and_leaves_the_gateways_service_if_it_can(
     commands.warden("publish", "update", "--into", "live", "--yes")
     assert "send `/warden rollback yes`" in send("rollback")
     assert (home / "live/a").read_text() == "new"
-    assert "To undo this: `/warden rollback " in send("rollback Yes")
+    done = send("rollback Yes")
+    assert "To undo this: `/warden rollback " in done and "..." not in done
     assert not has_bus or "rollback --yes" in (home / "scoped").read_text()
     assert (home / "live/a").read_text() == "old"
+
+
+@pytest.mark.slow
+def test_an_undo_is_shown_first_and_then_done(sent, home):
+    project = Project(home / "project", {"a": "committed"})
+    (project.root / "a").write_text("work")
+    project.discard("git reset --hard")
+    assert "send `/warden undo yes`" in send("undo")
+    assert (project.root / "a").read_text() == "committed"
+    assert "Restored 1 file." in send("undo yes")
+    assert (project.root / "a").read_text() == "work"
 
 
 @pytest.mark.parametrize(
