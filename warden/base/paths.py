@@ -115,6 +115,14 @@ class Paths(_Roots):
         return self.state_dir / "alerts"
 
     @cached_property
+    def seal_dir(self) -> Path:
+        return self.state_dir / "seal"
+
+    @cached_property
+    def seal_file(self) -> Path:
+        return self.seal_dir / "seal.json"
+
+    @cached_property
     def seen_dir(self) -> Path:
         return self.state_dir / "seen"
 

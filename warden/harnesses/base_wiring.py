@@ -155,6 +155,10 @@ class Wiring(ABC):
         """`with_guests` are the services on which someone has been taken for a guest of late."""
         return []
 
+    def workspaces(self) -> list[Path]:
+        """Folders that its settings name, in which it keeps instructions and skills as in its home."""
+        return []
+
     def consent_notes(self) -> list[str]:
         """What the user agrees to at install, beyond the changes to files."""
         return []

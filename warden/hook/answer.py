@@ -27,7 +27,7 @@ from warden.hook.own_file_alerts import report_own_files
 from warden.hook.payload import attributed, decode, identified, located
 from warden.model.event import Event, Moment, Speaker
 from warden.model.off_switches import OffSwitches
-from warden.model.verdict import Decision, Verdict, combine
+from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.selftest import stage
 from warden.state import reserve, seen
 from warden.state.installation import Site
@@ -73,13 +73,14 @@ def answer(
         if is_real and moment is Moment.PROMPT:  # what the owner says now has to be stored
             reserve.spend_if_full(situation.paths)
         context = context_for(situation, workstream)
+        followed = _follow_sealed(event, context) if is_real else ABSTAIN
         verdict = judge(event, context)
         if is_real:
             is_denied = verdict.decision is Decision.DENY
             run_guards = functools.partial(
                 guards.judge, situation, event, payload, deadline, is_denied, context
             )
-            verdict = combine([verdict, contained(run_guards, moment, policy)])
+            verdict = combine([verdict, followed, contained(run_guards, moment, policy)])
     except InvalidPayload as error:
         verdict = failure(moment, situation.policy, f"warden cannot judge this call: its payload {error}.")
     except Exception as error:
@@ -117,6 +118,15 @@ def warm_up(situation: Situation) -> None:
     for harness in {site.harness for site in situation.sites}:
         probe = harnesses.dialect(harness).shell_call(CANARY_COMMAND, PROBE_CONVERSATION, "/")
         answer(situation, harness, Moment.BEFORE_TOOL, json.dumps(probe).encode())
+
+
+def _follow_sealed(event: Event, context: Context) -> Verdict:
+    if event.moment in (Moment.PROMPT, Moment.STOP) and os.access(context.paths.seal_file, os.F_OK):
+        with contextlib.suppress(Exception):  # at worst the owner is alerted to a change that they asked for
+            from warden.hook import asked_changes  # only those who have sealed pay for it
+
+            return asked_changes.follow(event, context)
+    return ABSTAIN
 
 
 def _with_untold_alerts(verdict: Verdict, event: Event, paths: Paths) -> Verdict:

@@ -103,6 +103,7 @@ class Harness(NamedTuple):
     memory_tool: str = ""  # writes those notes
     instructions: tuple[str, ...] = ()  # the files that it reads into every conversation
     memory: tuple[str, ...] = ("",)  # the folders in its home that hold `skills`, `agents` and the like
+    records: tuple[str, ...] = ("skills", "agents", "commands")  # sealed in those, as `instructions` are
 
     hooks_file: str = ""  # in its home, if it has a `hooks` table
     handler: Mapping[str, Any] = {}  # warden's entry there, but for the command

@@ -6,7 +6,7 @@ from warden.base.injection import quoted
 from warden.coordination.entries import LONGEST_TEXT, TEXT_NOT_KEPT
 from warden.gate.orientation.packet import Packet
 
-LONGEST_PACKET = 8000  # Claude Code and Hermes move a hook's text of over 10,000 characters into a file
+LONGEST_PACKET = 8000  # some harnesses move a hook's text of over 10,000 characters into a file
 
 _LONGEST_SAID = 1000
 _LONGEST_CLAIM = 300

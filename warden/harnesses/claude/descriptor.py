@@ -31,6 +31,7 @@ HARNESS = Harness(
     plan_tool="ExitPlanMode",
     notes=("projects/*/memory",),
     instructions=("CLAUDE.md", "CLAUDE.local.md"),
+    records=("skills", "agents", "commands", "rules", "output-styles"),
     events={
         Moment.SESSION_START: "SessionStart",
         Moment.PROMPT: "UserPromptSubmit",

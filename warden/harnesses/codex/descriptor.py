@@ -29,6 +29,7 @@ HARNESS = Harness(
     question_tool="request_user_input",
     notes=("memories",),
     instructions=("AGENTS.md", "AGENTS.override.md"),
+    records=("skills", "agents", "prompts"),
     events=claude.HARNESS.events,
     tools=Tools(
         harmless=f"""view_image=Read web_search=WebSearch list_dir grep_files list_mcp_resources update_plan

@@ -17,6 +17,7 @@ HARNESS = Harness(
     memory_tool="memory",
     instructions=("SOUL.md", "AGENTS.md"),
     memory=("", "profiles/*"),
+    records=("skills",),
     events={moment: moment.value for moment in Moment},  # the plugin's names, as are the fields
     # Releases after 0.19 renamed three tools. Their twins are the former names, so one config fits both.
     tools=Tools(

@@ -30,6 +30,7 @@ _LAUNCHER_SECONDS = 15
 # A guard may take ten minutes at these moments. With none running, the launcher gives up by itself.
 _MORE_SECONDS = {"after-tool": 600, "stop": 600}
 _REVIEW_THREAD = "bg-review"  # where a copy of the agent reviews a session, under that session's id
+_SUMMARY = "[CONTEXT COMPACTION"
 
 Fields = dict[str, Any]
 
@@ -96,6 +97,7 @@ class Session:
     def __init__(self, conversation: str, **agent: Any) -> None:
         self.fields = {"conversation": conversation, **agent}
         self.messages: int | None = None  # how many the last turn began with
+        self.summaries: int | None = None  # a hash of those among them that compactions have left
         self.owed: Fields = {"context": [], "notice": []}  # until Hermes gives a chance to pass them on
         # Sent while the agent worked: `heard` once warden has it, and `spent` once a call has followed.
         self.waiting: list[Fields] = []
@@ -202,8 +204,12 @@ class Hooks:
         )
         self._thread.session = session
         self._ask_last()
-        before, session.messages = session.messages, len(hook.get("conversation_history") or ())
-        if "agent_id" not in session.fields and (before is None or session.messages < before):
+        before, history = session.messages, hook.get("conversation_history") or ()
+        # A long turn can leave more messages after a compaction than it began with.
+        summaries = hash(tuple(text for each in history if _SUMMARY in (text := str(each.get("content")))))
+        is_compacted = len(history) < (before or 0) or summaries != session.summaries
+        session.messages, session.summaries = len(history), summaries
+        if "agent_id" not in session.fields and is_compacted:
             first = "startup" if hook.get("is_first_turn") else "resume"
             session.ask("session-start", start_reason=first if before is None else "compact")
         # Hermes cannot refuse a turn, so a turn that was refused gets no tools.

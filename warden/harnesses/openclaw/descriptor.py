@@ -16,6 +16,7 @@ HARNESS = Harness(
     notes=tuple(f"{root}/{name}" for root in (".", "workspace*") for name in _NOTES),
     instructions=("SOUL.md", "IDENTITY.md", "AGENTS.md"),
     memory=("", "workspace*"),
+    records=("skills", ".agents/skills", "TOOLS.md", "BOOT.md"),  # its `agents` holds sessions and keys
     events={moment: moment.value for moment in Moment},  # the plugin's names
     tools=Tools(
         # The tool behind `tool_call` is judged in a call of its own.

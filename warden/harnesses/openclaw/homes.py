@@ -6,12 +6,14 @@ A site's home is OpenClaw's state folder, or the config file itself if that was 
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from standing_orders.document import lookup
 from standing_orders.time_limit import Stalled, through_links
 from warden.base.paths import Paths
 from warden.harnesses.openclaw.descriptor import VARIABLES
+from warden.harnesses.openclaw.includes import Config
 
 CONFIG_NAME = "openclaw.json"
 PROFILE_PREFIX = ".openclaw-"
@@ -54,6 +56,23 @@ def _config_file(home: Path) -> Path:
         return home
     usual, legacy = home / CONFIG_NAME, home / "clawdbot.json"
     return legacy if os.path.exists(legacy) and not os.path.exists(usual) else usual
+
+
+def workspaces(paths: Paths, config: Config) -> Iterator[Path]:
+    """Those that the config names. An agent with none of its own may have a folder in the default one."""
+    agents = {
+        str(id): agent
+        for spot in config.spots(("agents", "entries"))
+        if isinstance(spot.value, dict)
+        for id, agent in spot.value.items()
+    }
+    listed = config.get(("agents", "list"))
+    agents |= {str(lookup(each, ["id"])): each for each in (listed if isinstance(listed, list) else ())}
+    default = config.get(("agents", "defaults", "workspace"))
+    own = [lookup(agent, ["workspace"]) or (default and f"{default}/{id}") for id, agent in agents.items()]
+    for folder in [default, *own]:
+        if isinstance(folder, str) and (path := paths.expand(folder.replace("${HOME}", "~"))).is_absolute():
+            yield path
 
 
 def store_folder(paths: Paths) -> Path:

@@ -74,6 +74,9 @@ class OpenClawWiring(Wiring):
     def chats_without_owner(self, with_guests: Collection[str]) -> list[Chat]:
         return list(chats.without_owner(Config(self._root)))
 
+    def workspaces(self) -> list[Path]:
+        return list(homes.workspaces(self.paths, Config(self._root)))
+
     def consent_notes(self) -> list[str]:
         notes = [f"OpenClaw will load a plugin from {self._release.link}, which sees prompts and replies."]
         if Config(self._root).get(("plugins", "enabled")) is False:
