@@ -139,7 +139,7 @@ def bundle_contents(
         if manifest.group:
             parts.append([f"# {name}\n".encode()])
         parts.append(diffs.unified(changes, old_files, new_files))
-        carried |= releases.in_store(name, ids[0], old) if ids[0] and old else {}
+        carried |= releases.in_store(store, name, ids[0], old) if ids[0] and old else {}
     pristine = releases.pristine_source(store)
     return (
         replace(manifest, carried=carried),

@@ -33,7 +33,6 @@ from rollback.store import Store
 from rollback.switching import keep_displaced, survey, switch
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
-_FOLDER = Entry("folder", 0o700)
 
 
 def verify_release(store: Store, name: str) -> list[str]:
@@ -206,10 +205,18 @@ def sound_entries(store: Store, name: str, release_id: str | None) -> Entries | 
     return None
 
 
-def in_store(name: str, release_id: str, entries: Entries) -> dict[str, Entry | None]:
+def in_store(store: Store, name: str, release_id: str, entries: Entries) -> dict[str, Entry | None]:
     """The same entries, named from the store's folder."""
     folder = f"releases/{name}/{release_id}"
-    return {folder: _FOLDER, **{f"{folder}/{path}": entry for path, entry in entries.items()}}
+    top = Entry("folder", 0o755 if store.shared else 0o700)
+    return {folder: top, **{f"{folder}/{path}": entry for path, entry in entries.items()}}
+
+
+def shared_modes(store: Store, name: str, release_id: str) -> dict[Path, int]:
+    """What another user must be able to read, besides the release's own files."""
+    pristine = store.pristine / name / release_id
+    folders = (store.releases, store.releases / name, store.roster, store.pristine, pristine.parent, pristine)
+    return {**dict.fromkeys(folders, 0o755), pristine / "manifest.json": 0o444} if store.shared else {}
 
 
 def pristine_source(store: Store) -> Source:
@@ -229,7 +236,7 @@ def _intended(store: Store, name: str) -> str:
 
 def _compare(store: Store, name: str, release_id: str) -> tuple[Entries, Entries]:
     entries = read_entries(store, name, release_id)
-    wanted = in_store(name, release_id, entries)
+    wanted = in_store(store, name, release_id, entries)
     folder = next(iter(wanted))
     found: dict[str, Entry | None] = {folder: inspect(store.folder / folder)}
     if kind_of(found[folder]) == "folder":
@@ -243,6 +250,9 @@ def _put_right(store: Store, name: str, release_id: str, wanted: Entries, found:
     notes = keep_displaced(store.folder, strangers, store.pristine / name / release_id)
     for byproducts_only in switch(store.folder, wanted, found, pristine_source(store), os.urandom(6).hex()):
         durable.remove_tree(store.folder / byproducts_only)
+    for path, mode in shared_modes(store, name, release_id).items():
+        with durable.writing(path), contextlib.suppress(FileNotFoundError):
+            path.chmod(mode)
     return notes
 
 

@@ -28,9 +28,14 @@ class Release(NamedTuple):
 
 
 class Store(Layout):
-    def __init__(self, folder: Path, *, lock_timeout: float = LOCK_TIMEOUT, keepsake: str = "") -> None:
-        """The roster keeps a backup of the file `keepsake` of each live release, in case that is lost."""
-        self.keepsake = keepsake
+    def __init__(
+        self, folder: Path, *, lock_timeout: float = LOCK_TIMEOUT, keepsake: str = "", shared: bool = False
+    ) -> None:
+        """The roster keeps a backup of the file `keepsake` of each live release, in case that is lost.
+
+        Other users can find and verify the releases of a `shared` store. Its bundles stay private.
+        """
+        self.keepsake, self.shared = keepsake, shared
         super().__init__(folder)
         self._lock_timeout = lock_timeout
         self._stuck: tuple[bytes, Report] | None = None

@@ -48,6 +48,16 @@ class Paths(_Roots):
             "WARDEN_SYSTEM_ROOT": str(self.system_root),
         }
 
+    @cached_property
+    def managed(self) -> "Paths":
+        """The machine's own installation: /etc/warden and /var/lib/warden. Its home is nobody's."""
+        root = self.system_root
+        return Paths(root / "var/lib/warden/home", root / "etc", root / "var/lib", root)
+
+    @cached_property
+    def is_managed(self) -> bool:
+        return self == self.managed
+
     def expand(self, path: str) -> Path:
         """A path as a user writes it, with `~` for this home."""
         return _expanded(self.home, path)
@@ -149,6 +159,15 @@ class Paths(_Roots):
         return self.linked(self.launcher)
 
     @cached_property
+    def shared_policy(self) -> Path:
+        """What every account's hook reads of a managed installation's private records."""
+        return self.bin_dir / "shared-policy.json"
+
+    @cached_property
+    def shared_ledger(self) -> Path:
+        return self.bin_dir / "shared-ledger.json"
+
+    @cached_property
     def client(self) -> Path:
         return self.bin_dir / "client.py"
 
@@ -173,8 +192,9 @@ class Paths(_Roots):
 
     @cached_property
     def systemd_unit(self) -> Path:
-        return self.config_home / "systemd" / "user" / "warden.service"
+        return self.config_home / "systemd" / ("system" if self.is_managed else "user") / "warden.service"
 
     @cached_property
     def launchd_plist(self) -> Path:
-        return self.home / "Library" / "LaunchAgents" / "local.warden.supervisor.plist"
+        daemons, agents = self.system_root / "Library/LaunchDaemons", self.home / "Library/LaunchAgents"
+        return (daemons if self.is_managed else agents) / "local.warden.supervisor.plist"

@@ -6,6 +6,8 @@ from warden.config.policy import Policy
 from warden.model.event import Moment
 from warden.model.verdict import Decision, Verdict
 
+WAY_OUT = "In a terminal, run `warden status`; `warden pause 1h` sets most gates aside."
+
 
 def failure(moment: Moment, policy: Policy, reason: str) -> Verdict:
     """Closed before a tool call; open elsewhere, or the user is locked out or the agent loops."""
@@ -15,8 +17,7 @@ def failure(moment: Moment, policy: Policy, reason: str) -> Verdict:
 
 
 def broken(moment: Moment, policy: Policy, error: Exception) -> Verdict:
-    way_out = "In a terminal, run `warden status`; `warden pause 1h` sets most gates aside."
-    return failure(moment, policy, f"warden is broken: {type(error).__name__}: {error}. {way_out}")
+    return failure(moment, policy, f"warden is broken: {type(error).__name__}: {error}. {WAY_OUT}")
 
 
 def contained(judge: Callable[[], Verdict], moment: Moment, policy: Policy) -> Verdict:

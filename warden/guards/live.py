@@ -41,9 +41,9 @@ def guard_of(store: Store, release: Release) -> Guard:
 
 def guard_for_calls(situation: Situation, release: Release) -> Guard:
     """Without its cases, and by way of a copy in JSON, which the fallback reads in a tenth of the time."""
-    store = store_of(situation.paths)
+    store = store_of(situation.policy_paths)
     with contextlib.suppress(RollbackError, *_UNREADABLE):
-        return _copied_guard(store, release, situation.paths.state_dir, situation.store)
+        return _copied_guard(store, release, situation.policy_paths.state_dir, situation.store)
     return remembered(store, release.name)
 
 
@@ -75,7 +75,7 @@ def in_project(
     situation: Situation, found: Iterable[Release], touched: Callable[[], list[str]]
 ) -> list[Release]:
     """Those that are not limited to other projects than these paths are in. Most guards have no limit."""
-    store, folders = store_of(situation.paths), functools.cache(touched)
+    store, folders = store_of(situation.policy_paths), functools.cache(touched)
     return [
         release
         for release in found

@@ -14,7 +14,7 @@ SECONDS = 5.0  # for all the guards of one call: the client waits six for the su
 @functools.cache
 def store_of(paths: Paths) -> Store:
     """One for each process, so that it remembers a recovery that failed and does not try it for ever."""
-    return Store(paths.state_dir, keepsake=MANIFEST_NAME)
+    return Store(paths.state_dir, keepsake=MANIFEST_NAME, shared=paths.is_managed)
 
 
 def guard_names(paths: Paths) -> list[str]:

@@ -22,7 +22,7 @@ class Launchd:
 
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
-        self._domain = f"gui/{os.getuid()}"
+        self._domain = "system" if paths.is_managed else f"gui/{os.getuid()}"
         self._service = f"{self._domain}/{LABEL}"
         self._log = paths.state_dir / "supervisor.log"
         self._outdated = paths.state_dir / "launchd-outdated"  # the loaded job is older than its plist

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rollback import process_runner
+from warden.base import root_only
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 
@@ -52,6 +53,8 @@ def environment(paths: Paths) -> dict[str, str]:
     """The PATH is fixed, so that the unit does not depend on the shell that ran the install."""
     own = [str(paths.home / folder) for folder in (".local/bin", ".nix-profile/bin")]
     folders = [folder for folder in (*own, *_SYSTEM_PATH) if ":" not in folder]
+    if paths.is_managed:  # Homebrew's folder, for one, belongs to a user
+        folders = [folder for folder in _SYSTEM_PATH if not root_only.fault(Path(folder), Path("/"))]
     return {**paths.environment(), "PATH": ":".join(folders)}
 
 

@@ -54,7 +54,7 @@ class Situation(_Facts):
         """On first use: it loads the shell parser, which most of warden's commands do not need."""
         from warden.analysis.commands.table import Table, stored_sections
 
-        return Table(self.policy.command_effects, **stored_sections(self.paths, store=self.store))
+        return Table(self.policy.command_effects, **stored_sections(self.policy_paths, store=self.store))
 
     @property
     def config_problem(self) -> str:
@@ -64,6 +64,16 @@ class Situation(_Facts):
     @property
     def sites(self) -> Sequence[Site]:
         return self.installation.sites if self.installation else []
+
+    @property
+    def policy_paths(self) -> Paths:
+        """Where the config and the guards are. For the managed hook, that is not where the state is."""
+        return self.paths
+
+    @property
+    def guard_layers(self) -> "Sequence[Situation]":
+        """Each whose guards judge a call, in order."""
+        return (self,)
 
     @property
     def runtime(self) -> Runtime:

@@ -70,7 +70,7 @@ class Ruling(NamedTuple):
         verdict = keep(situation, self.effect, [each.step for each in kept])
         if verdict.decision is Decision.ABSTAIN:
             return verdict
-        way_out = self._way_out(kept[0], situation.paths)
+        way_out = self._way_out(kept[0], situation.policy_paths)
         reason = f"{verdict.reason} The rule is {kept[0].rule.id}. {way_out}"
         return verdict._replace(reason=reason, question=verdict.reason)
 
@@ -82,6 +82,8 @@ class Ruling(NamedTuple):
 
     def _way_out(self, match: Match, paths: Paths) -> str:
         line = f'`{match.rule.id} = "off"` under [rules] in {paths.portable(paths.config_file)}'
+        if paths.is_managed:
+            return f"The user can do this themselves. Only an administrator can relax the rule, with {line}."
         if self.event.channel:
             pause = f"`/warden pause --guard {match.rule.id.partition('.')[0]} 15m`"
             return f"The owner can send {pause} in this chat, or relax the rule for good with {line}."
