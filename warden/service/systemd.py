@@ -92,7 +92,8 @@ class Systemd:
         if was_installed and stopped.status not in (0, _NOT_LOADED):
             raise WardenError(
                 f"{self.unit_file} was removed, but the supervisor may still be running. {stopped} "
-                f"Run `systemctl {self._scope} stop {UNIT}` in a login session, then `warden uninstall` again."
+                f"Run `systemctl {self._scope} stop {UNIT}` in a login session, "
+                "then `warden uninstall` again."
             )
 
     def _systemctl(self, *arguments: str) -> Reply:
