@@ -11,6 +11,7 @@ from warden.config.validated import load_validated
 
 Mode = Literal["enforce", "observe", "off"]
 Tables = Mapping[str, dict[str, Any]]
+EVERY_AGENT, MAIN_AGENT = "*", "main"  # in [agents.NAME]: any agent; the one that is no sub-agent
 _DAY = 86400.0
 
 

@@ -35,6 +35,12 @@ def _url(url: str) -> str:
     return url
 
 
+def _words(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("write a word or a phrase")
+    return text.strip()
+
+
 def checked_sender(sender: str) -> str:
     platform, _, id = map(str.strip, sender.partition(":"))
     if not (platform and id):
@@ -65,7 +71,8 @@ class CommandEffect(Table):
 
 class Agent(Table):
     tools: list[str] | None = None
-    cap_dispatch: bool = False
+    max_calls: int | None = Field(default=None, ge=0)
+    cap_dispatch: bool | None = None  # None: a wider table, such as [agents."*"], may turn it on
     max_depth: int = Field(default=2, ge=0)
     max_dispatches: int = Field(default=12, ge=0)
 
@@ -81,6 +88,8 @@ class Workstream(Agent):
     paths: list[Place] = []
     channels: list[str] = []
     confine: bool = False
+    cues: list[Annotated[str, AfterValidator(_words)]] = []
+    orchestrator: Annotated[str, AfterValidator(_words)] | None = None
 
     @model_validator(mode="after")
     def _confines_to_somewhere(self) -> Self:

@@ -41,11 +41,33 @@ def _place(event: Event, kept: dict[str, str]) -> dict[str, str]:
     return {"folder": kept.get("folder") or event.project, "channel": channel or kept.get("channel", "")}
 
 
+def channel_of(event: Event, coordination_dir: Path) -> str:
+    """A sub-agent's events may not name it."""
+    with contextlib.suppress(OSError, WardenError):
+        kept = StateRecord(coordination_dir, "started", event.conversation_key).read()
+        return _place(event, kept)["channel"]
+    return event.channel or ""
+
+
+def workstreams_on(channel: str, policy: Policy) -> list[str]:
+    return [
+        name
+        for name, workstream in policy.workstreams.items()
+        if channel and any(_is_channel(channel, each) for each in workstream["channels"])
+    ]
+
+
+def sharing(channel: str, policy: Policy) -> list[str]:
+    """The workstreams of a channel that has several, all with cues. It then belongs to none of them."""
+    names = workstreams_on(channel, policy)
+    return names if len(names) > 1 and all(policy.workstreams[name].get("cues") for name in names) else []
+
+
 def _workstream_on(channel: str, policy: Policy) -> str | None:
-    for name, workstream in policy.workstreams.items():
-        if channel and any(_is_channel(channel, each) for each in workstream["channels"]):
-            return name
-    return None
+    if sharing(channel, policy):
+        return DEFAULT_WORKSTREAM
+    names = workstreams_on(channel, policy)
+    return min(names, key=lambda name: bool(policy.workstreams[name].get("cues")), default=None)
 
 
 def _is_channel(channel: str, pattern: str) -> bool:

@@ -51,7 +51,7 @@ GATES = (
     Gate(authority.NAME, authority.judge, stores=(AUTHORITY, EXCHANGES)),
     Gate(contract.NAME, contract.judge, contract.hand_back, (CONTRACTS, HALTS)),
     Gate(orientation.NAME, orientation.judge),
-    Gate(capabilities.NAME, capabilities.judge, dispatch.hand_back, (dispatch.DISPATCHES,)),
+    Gate(capabilities.NAME, capabilities.judge, dispatch.hand_back, capabilities.STORES),
 )
 
 

@@ -1,12 +1,14 @@
 """Puts one event to the live guards, side by side."""
 
 import json
+import os
 from collections.abc import Sequence
 
 from rollback.store import Release
 from warden.alerts.raising import raise_alert
 from warden.alerts.store import Kind
 from warden.gate.context import Context
+from warden.gate.effects import shell_effect
 from warden.guards import live, stops
 from warden.guards.manifest import Guard
 from warden.guards.payloads import Call
@@ -14,7 +16,7 @@ from warden.guards.rules.matching import Scene
 from warden.guards.rules.ruling import Ruling
 from warden.guards.runner import Opinion, consult, side_by_side
 from warden.guards.store import store_of
-from warden.model.event import Event
+from warden.model.event import Event, Moment
 from warden.model.verdict import Decision, Verdict, combine
 from warden.state.doubts import raise_doubt
 from warden.state.situation import Situation
@@ -31,7 +33,7 @@ def judge(
     context: Context | None = None,
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
-    store, call = store_of(situation.paths), Call(event, original)
+    store, call = store_of(situation.paths), Call(event, original, _run_by_trials(event, context))
     releases = live.in_project(
         situation, releases, lambda: Scene(situation, event, call.project, context).touched()
     )
@@ -96,6 +98,14 @@ def deleted(name: str) -> tuple[str, str]:
         f"The guard {name} was deleted, or the links to it were, and no longer runs.",
         f"Publish it again, or run `warden guard remove {name}` if it is meant to be gone.",
     )
+
+
+def _run_by_trials(event: Event, context: Context | None) -> list[tuple[str, str]]:
+    """A guard's program could not tell that `--restart` takes a command, nor see what a rollback reruns."""
+    if not (context and event.moment is Moment.BEFORE_TOOL and event.tool and event.tool.command):
+        return []
+    trials = (step.trial for step in shell_effect(event.tool.command, event.folder, context).steps)
+    return [(text, os.path.normpath(each.folder)) for each in trials if each for text in each.commands]
 
 
 def _opinion(situation: Situation, release: Release, call: Call, deadline: float) -> Opinion:

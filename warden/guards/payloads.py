@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from warden.guards.manifest import Guard
@@ -21,10 +21,13 @@ class _Payload(NamedTuple):
 
 
 class Call:
-    """An event in Claude Code's words. `original` is the payload that the harness sent."""
+    """An event in Claude Code's words. `original` is the payload that the harness sent.
 
-    def __init__(self, event: Event, original: bytes) -> None:
-        self.event, self._original = event, original
+    `started` has the shell texts that the call has warden run, each with its folder.
+    """
+
+    def __init__(self, event: Event, original: bytes, started: Sequence[tuple[str, str]] = ()) -> None:
+        self.event, self._original, self._started = event, original, started
 
     def payloads_for(self, guard: Guard) -> list[bytes]:
         """Several where Claude Code would have made several calls, as for a patch."""
@@ -46,6 +49,15 @@ class Call:
 
     @functools.cached_property
     def _payloads(self) -> list[_Payload]:
+        return [*self._own_payloads(), *(self._as_bash(*each) for each in self._started)]
+
+    def _as_bash(self, text: str, folder: str) -> _Payload:
+        event = self.event
+        use = {"tool_name": "Bash", "tool_input": {"command": text}, "tool_use_id": event.id}
+        names = ("Bash", event.tool.name) if event.tool else ("Bash",)
+        return _Payload(encoded(_common_fields(event) | use | {"cwd": folder}), names)
+
+    def _own_payloads(self) -> list[_Payload]:
         event, tool = self.event, self.event.tool
         if event.harness == CLAUDE.name and not event.borrower:
             return list(self._as_claude_sends(tool)) if tool else [_Payload(self._original)]

@@ -10,6 +10,7 @@ from pathlib import Path
 from standing_orders import Finding, Order, order
 from standing_orders.deadlines import with_deadline
 from warden.base.paths import Paths
+from warden.config.policy import EVERY_AGENT, MAIN_AGENT
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM, places_of
 from warden.guards.store import store_of
 from warden.state import seen
@@ -42,8 +43,8 @@ def _workstreams(situation: Situation) -> Iterator[Finding]:
     owners: dict[str, str] = {}
     for name, workstream in situation.policy.workstreams.items():
         key = f"workstreams.{name}"
-        if not (workstream["paths"] or workstream["channels"] or name == DEFAULT_WORKSTREAM):
-            detail = f"{key} has no paths and no channels, so it matches no conversation."
+        if not (any(map(workstream.get, ("paths", "channels", "cues"))) or name == DEFAULT_WORKSTREAM):
+            detail = f"{key} has no paths, channels or cues, so it matches no conversation."
             yield _note(key, detail, f"Add some, or name it {DEFAULT_WORKSTREAM} to cover all the rest.")
         for index, path in enumerate(workstream["paths"]):
             entry, places = f"{key}.paths[{index}]", places_of(path, situation.paths)
@@ -73,17 +74,29 @@ def _no_folder(key: str, path: str, paths: Paths) -> Finding:
 
 
 def _agents(situation: Situation) -> Iterator[Finding]:
-    """Agents also come from plugins and flags, so only a name that is close to a defined one is reported."""
+    """Only notes: agents also come from plugins and flags, and are known only once they have made a call."""
     if not situation.policy.agents:
         return
     homes = [Path(site.home) for site in situation.sites]
-    for harness in {site.harness for site in situation.sites}:
+    wired = {site.harness for site in situation.sites}
+    for harness in wired:
         homes += [folder / f".{harness}" for folder in seen.recent_folders(situation.paths, harness)]
     defined = {Path(name).stem.lower() for home in homes for name in _names_in(home / "agents")}
-    for name in situation.policy.agents:
-        if name.lower() not in defined and (close := _closest(name, defined)):
-            detail = f"agents.{name} matches no agent that is defined here."
-            yield _note(f"agents.{name}", detail, f"Did you mean {close}?")
+    known = {EVERY_AGENT, MAIN_AGENT, *defined, *map(str.lower, seen.agents(situation.paths))}
+    for name, agent in situation.policy.agents.items():
+        key = f"agents.{name}"
+        if name.lower() not in known:
+            detail = (
+                f"{key} matches no agent that is defined here or has appeared, so it has limited nothing."
+            )
+            remedy = (
+                f'Use the name that the harness gives the agent, {MAIN_AGENT}, or "{EVERY_AGENT}" for all.'
+            )
+            yield _note(key, detail, f"Did you mean {close}?" if (close := _closest(name, known)) else remedy)
+        # OpenClaw gives a sub-agent its parent's name.
+        elif name.lower() == MAIN_AGENT and agent.get("max_calls") is not None and "openclaw" not in wired:
+            detail = f"{key}.max_calls limits nothing: it counts only the calls of a sub-agent."
+            yield _note(f"{key}.max_calls", detail, f'Move it to [agents."{EVERY_AGENT}"].')
 
 
 def _relaxed_rules(situation: Situation) -> Iterator[Finding]:

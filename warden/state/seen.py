@@ -1,4 +1,4 @@
-"""When real hook calls last came, and from which folders. A file for each; its mtime is the time."""
+"""When real hook calls last came, and from where. A file for each folder or agent; its mtime is the time."""
 
 import contextlib
 import functools
@@ -38,6 +38,23 @@ def record(paths: Paths, harness: str, folder: str) -> None:
 def _file(paths: Paths, harness: str, folder: str) -> Path:
     digest = hashlib.sha256(folder.encode(errors="replace")).hexdigest()[:16]
     return paths.seen_dir / f"{harness}-{digest}.json"
+
+
+def record_agent(paths: Paths, name: str) -> None:
+    file = (
+        paths.seen_dir / "agents" / f"{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.json"
+    )
+    if not file.exists():
+        write_record(file, {"name": name})
+
+
+def agents(paths: Paths) -> set[str]:
+    """The names that harnesses have given since the config first had a table for an agent."""
+    found = set()
+    for file in paths.seen_dir.glob("agents/*.json"):
+        with contextlib.suppress(WardenError, OSError, KeyError):
+            found.add((read_record(file) or {})["name"])
+    return found
 
 
 def sightings(paths: Paths, harness: str) -> list[Sighting]:

@@ -22,7 +22,7 @@ from warden.analysis.commands.model import (
     highest,
     is_file,
 )
-from warden.analysis.commands.result import CallEffect, Step
+from warden.analysis.commands.result import CallEffect, Step, Trial
 from warden.analysis.commands.table import Rule, Table
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command, LimitError, Word
@@ -42,7 +42,7 @@ _MOST_SHELLS = 100  # that inline code starts, in all
 
 def read_shell(text: str, folder: str, paths: Paths, table: Table, agents: Container[str] = ()) -> CallEffect:
     """`folder` is empty if it is not known. `agents` are more programs whose `--version` is harmless."""
-    reader, home = _Reader(paths, table, agents), str(paths.home)
+    reader, home = _Reader(text, paths, table, agents), str(paths.home)
     try:
         part, reason = reader.read(text, folder, is_local=True)
     except LimitError as limit:
@@ -51,9 +51,9 @@ def read_shell(text: str, folder: str, paths: Paths, table: Table, agents: Conta
 
 
 class _Reader:
-    def __init__(self, paths: Paths, table: Table, agents: Container[str]) -> None:
+    def __init__(self, text: str, paths: Paths, table: Table, agents: Container[str]) -> None:
         self.steps: list[Step] = []
-        self._paths, self._table, self._agents = paths, table, agents
+        self._text, self._paths, self._table, self._agents = text, paths, table, agents
         self._elsewhere_count = self._shell_count = 0
         self._budget, self._deadline = Budget(), time.thread_time() + MOST_SECONDS
 
@@ -100,7 +100,12 @@ class _Reader:
         redirected = list(_redirected(command))
         accesses = list(searches.traced(redirected + own, self._table, self._budget))
         step = Step(command, accesses, self._requests(command, facts), code.text if code else "", is_local)
+        if trial := self._trial(command, is_local):
+            step = step._replace(accesses=[*accesses, *trial.changes], trial=trial)
         self.steps.insert(place, step)
+        if trial:
+            for text in trial.commands:
+                yield self._started(_as_run_by(command, trial, text), trial.folder, is_local)
 
         for each in redirected:
             if each.changes_files:
@@ -112,6 +117,14 @@ class _Reader:
         for text in started:
             reason = self._started(text, command.folder, is_local)
             yield reason if doubts else READS
+
+    def _trial(self, command: Command, is_local: bool) -> Trial | None:
+        names = {word.text for word in command.arguments} if command.program == "warden" else set()
+        if not ("publish" in names or ("rollback" in names and is_local)):
+            return None
+        from warden.analysis.commands.trials import trial_of  # it loads the readers of bundles
+
+        return trial_of(command, self.steps, self._text, self._paths)
 
     def _rule(self, command: Command) -> tuple[str, Rule | None]:
         """With the name by which it is listed. A redirect alone has neither, nor has a function's call."""
@@ -173,6 +186,15 @@ class _Reader:
             return _runs(*self.read(text, UNKNOWN, is_local=False))
         except LimitError as limit:
             return Reason(Effect.UNKNOWN, f"runs a command that {limit}")
+
+
+def _as_run_by(command: Command, trial: Trial, text: str) -> str:
+    """A trial's commands inherit its variables."""
+    variables = {name: word.text for name, word in command.environment.items()} | {
+        "TRIAL_TARGET": trial.folder
+    }
+    assignments = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+    return f"{assignments} sh -c {shlex.quote(text)}"
 
 
 def _runs(part: str, reason: Reason) -> Reason:

@@ -9,6 +9,16 @@ from warden.analysis.commands.web import requests_in
 from warden.analysis.shell import Command
 
 
+class Trial(NamedTuple):
+    """A `warden publish --into`, or the rollback of one."""
+
+    folder: str
+    commands: Sequence[str] = ()  # the shell texts that it runs there
+    changes: Sequence[Access] = ()
+    doubt: str = ""  # if what it changes cannot be known: how the command could be put instead
+    goes_back: bool = False
+
+
 class Step(NamedTuple):
     """One simple command. For a tool that is no shell, the command has no words."""
 
@@ -18,6 +28,7 @@ class Step(NamedTuple):
     code: str = ""  # as given to `python -c` and the like
     is_local: bool = True  # False on another host or in a container
     is_captured: bool = False  # True if a substitution takes its output
+    trial: Trial | None = None
 
 
 class CallEffect(NamedTuple):

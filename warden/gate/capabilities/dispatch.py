@@ -10,7 +10,7 @@ from typing import Any
 from rollback import durable
 from warden.base.records import DamagedRecord
 from warden.coordination.state import RecordKind, StateRecord
-from warden.gate.capabilities.limits import Limits, limits_on
+from warden.gate.capabilities.limits import Limits, of_agents
 from warden.gate.context import Context
 from warden.gate.tool_patterns import names_of
 from warden.model.event import Event, Moment, Speaker, ToolCall
@@ -28,7 +28,7 @@ _COUNT_IS_LOST = (
 Tree = dict[str, Any]
 
 
-def follow(event: Event, context: Context) -> str | None:
+def follow(event: Event, context: Context, everyone: list[Limits]) -> str | None:
     """Keep the count, and say why if this dispatch would pass a cap."""
     call, record = event.tool, DISPATCHES.of(context.coordination_dir, event.conversation_key)
     if event.moment is Moment.PROMPT and event.speaker in _STARTS_A_TREE and not event.agent_id:
@@ -39,7 +39,7 @@ def follow(event: Event, context: Context) -> str | None:
     elif call and names_of(call) & context.harnesses.tools("dispatching"):
         if event.moment is Moment.BEFORE_TOOL:
             try:
-                return _spend(record, call, event, context)
+                return _spend(record, call, event, context, everyone)
             except DamagedRecord:
                 return _COUNT_IS_LOST
         if call.failed and call.id:
@@ -73,25 +73,27 @@ def _tree_in(record: StateRecord) -> Tree:
     return tree
 
 
-def _caps(event: Event, context: Context, tree: Tree) -> list[Limits]:
-    everyone = limits_on(context, event.agent_name, *tree.get("agents", ()))
-    return [limits for limits in everyone if limits.fields.get("cap_dispatch")]
+def _caps(everyone: list[Limits], context: Context, tree: Tree) -> list[Limits]:
+    above = of_agents(context, *tree.get("agents", ()))
+    return [limits for limits in (*above, *everyone) if limits.fields.get("cap_dispatch")]
 
 
-def _spend(record: StateRecord, call: ToolCall, event: Event, context: Context) -> str | None:
-    if not _caps(event, context, _tree_in(record)):
+def _spend(
+    record: StateRecord, call: ToolCall, event: Event, context: Context, everyone: list[Limits]
+) -> str | None:
+    if not _caps(everyone, context, _tree_in(record)):
         return None
     tasks = call.arguments.get("tasks")
     count = len(tasks) if isinstance(tasks, list) and tasks else 1
     with record.changing() as tree:
-        dispatches, caps = tree.setdefault("dispatches", {}), _caps(event, context, tree)
+        dispatches, caps = tree.setdefault("dispatches", {}), _caps(everyone, context, tree)
         if event.id in dispatches:  # judged before: by a slow supervisor, or before a retry
             return None
         depth, spent = _depth_of(event, tree) + 1, sum(each["count"] for each in dispatches.values())
         for limits in caps:
             if reason := _past_cap(limits, depth, spent, count):
                 return reason
-        tree["agents"] = [limits.name for limits in caps if limits.kind == "agent"]
+        tree["agents"] = sorted({limits.name for limits in caps if limits.kind == "agent"})
         dispatches[event.id] = {
             "call": f"{event.agent_id}:{call.id}",
             "invocation": event.invocation,

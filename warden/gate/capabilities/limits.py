@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from warden.analysis.commands.disk import Parts, parts
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN
+from warden.config.policy import EVERY_AGENT, MAIN_AGENT
 from warden.coordination.workstreams import places_of
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
@@ -12,7 +13,8 @@ from warden.gate.tool_patterns import matches, names_of
 from warden.model.event import Event, Moment, ToolCall
 
 # They only lead to other tools, whose own calls are judged.
-_DOORS = frozenset({"toolsearch", "tool_search", "tool_describe", "tool_call"})
+DOORS = frozenset({"toolsearch", "tool_search", "tool_describe", "tool_call"})
+_SET_TOGETHER = (("tools",), ("max_calls",), ("cap_dispatch", "max_depth", "max_dispatches"))
 
 
 class Limits(NamedTuple):
@@ -26,29 +28,49 @@ class Limits(NamedTuple):
         return f"the {self.kind} {backticked(self.name)}"
 
     def way_out(self, key: str) -> str:
-        return f"The owner can change {key} under [{self.kind}s.{self.name}] in warden.toml."
+        name = f'"{self.name}"' if self.name == EVERY_AGENT else self.name
+        return f"The owner can change {key} under [{self.kind}s.{name}] in warden.toml."
 
 
-def limits_on(context: Context, *agent_names: str | None) -> list[Limits]:
-    policy, names = context.policy, {name.lower() for name in agent_names if name}
-    found = [Limits("agent", name, fields) for name, fields in policy.agents.items() if name.lower() in names]
-    if context.workstream in policy.workstreams:
-        found.append(Limits("workstream", context.workstream, policy.workstreams[context.workstream]))
-    return found
+def limits_on(event: Event, context: Context) -> list[Limits]:
+    """The agent's tables, each with only the limits that no closer one sets, and then the workstream's."""
+    closest_first = [(event.agent_name or "").lower(), "" if event.agent_id else MAIN_AGENT, EVERY_AGENT]
+    found, unset = [], list(_SET_TOGETHER)
+    for limits in of_agents(context, *closest_first):
+        own = [keys for keys in unset if limits.fields.get(keys[0]) is not None]
+        unset = [keys for keys in unset if keys not in own]
+        found.append(limits._replace(fields={key: limits.fields[key] for keys in own for key in keys}))
+    return found + of_workstreams(context, context.workstream)
 
 
-def refusal(event: Event, context: Context) -> str | None:
+def of_agents(context: Context, *names: str) -> list[Limits]:
+    return [
+        Limits("agent", name, fields)
+        for wanted in dict.fromkeys(filter(None, names))
+        for name, fields in context.policy.agents.items()
+        if name.lower() == wanted.lower()
+    ]
+
+
+def of_workstreams(context: Context, *names: str) -> list[Limits]:
+    tables = context.policy.workstreams
+    return [Limits("workstream", name, tables[name]) for name in names if name in tables]
+
+
+def refusal(event: Event, context: Context, groups: list[list[Limits]]) -> str | None:
+    """In each group, one has to allow the call."""
     if event.moment is not Moment.BEFORE_TOOL or event.tool is None:
         return None
-    for limits in limits_on(context, event.agent_name):
-        if reason := _lacks_tool(limits, event.tool) or _leaves_paths(limits, event, context):
-            return reason
+    for group in groups:
+        reasons = [_lacks_tool(each, event.tool) or _leaves_paths(each, event, context) for each in group]
+        if all(reasons):
+            return reasons[0]
     return None
 
 
 def _lacks_tool(limits: Limits, call: ToolCall) -> str | None:
-    tools, names = limits.fields["tools"], names_of(call)
-    if tools is None or (tools and names & _DOORS) or any(matches(tool, names) for tool in tools):
+    tools, names = limits.fields.get("tools"), names_of(call)
+    if tools is None or (tools and names & DOORS) or any(matches(tool, names) for tool in tools):
         return None
     has = f"only these tools: {backticked(', '.join(tools))}" if tools else "no tools"
     return (

@@ -4,6 +4,7 @@ import os
 import re
 from itertools import takewhile
 
+from warden.analysis.commands.result import Trial
 from warden.analysis.quoting import backticked
 from warden.analysis.shell import UNKNOWN, Command, split_arguments
 from warden.base.paths import LAUNCHER_NAME
@@ -23,8 +24,8 @@ LOOSENING: dict[tuple[str, ...], str] = {
     ("disown",): "stops keeping a hook wired",
     ("owner",): "changes whose words count as the owner's",
     ("dismiss",): "silences a finding about a guard",
-    ("publish",): "replaces a guard",
-    ("rollback",): "replaces a guard with an older one",
+    ("publish",): "replaces a guard when it has no `--into`",
+    ("rollback",): "would do something other than undo a known `publish --into`",
     ("restore",): "rewrites an agent's settings",
     ("guard", "add"): "adds or replaces guards",
     ("guard", "sync"): "replaces and removes guards",
@@ -66,6 +67,14 @@ def refusal(command: Command, context: Context) -> Refusal | None:
                 f"to start {backticked(program)} with {backticked(switch)}: it would run without its hooks"
             )
     return None
+
+
+def of_trial(trial: Trial) -> Refusal | None:
+    """Its files and its commands are among the call's steps, and are judged there."""
+    if not trial.doubt:
+        return None
+    name = "rollback" if trial.goes_back else "publish"
+    return Refusal(f"`warden {name}` here: which files it would change cannot be known", trial.doubt)
 
 
 def _speaks_as_owner(command: Command, context: Context) -> bool:

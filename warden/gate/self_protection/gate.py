@@ -45,7 +45,7 @@ def _refusals(call: ToolCall, folder: str, context: Context) -> Iterator[Refusal
     for step in (step for step in (*own, *(found.steps if found else ())) if step.is_local):
         command = step.command
         if command.words and not command.is_wrapper:
-            yield commands.refusal(command, context)
+            yield commands.of_trial(step.trial) if step.trial else commands.refusal(command, context)
             yield adopted.removing_plugin(command, context)
             yield service.refusal(command, context.paths, files.disk)
         for access in step.accesses:

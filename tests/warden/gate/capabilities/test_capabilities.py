@@ -6,11 +6,13 @@ import pytest
 
 from standing_orders import inspect
 from tests.support import cli
+from tests.support.conversation import Conversation
 from tests.support.talk import Talk, judge_of
 from warden.base.errors import UsageError
 from warden.config.policy import Policy
 from warden.config.validator import parse_config
 from warden.gate.gates import hand_back
+from warden.harnesses import KNOWN
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
 from warden.orders import tool_names
@@ -92,6 +94,91 @@ def test_observe_only_notes_a_refusal(talk):
     talk.configure('[gates]\ncapabilities = "observe"\n' + PROJECT + "tools = []")
     verdict = talk.call("Read")
     assert passes(verdict) and "would deny" in verdict.observed[0]
+
+
+def allowed(talk, **fields):
+    return [tool for tool in ("Read", "Grep", "Glob") if passes(talk.call(tool, **fields))]
+
+
+def test_each_limit_comes_from_the_closest_table_that_sets_it(talk):
+    talk.configure(
+        '[agents."*"]\ntools = ["Read"]\nmax_dispatches = 0\n[agents.Main]\ntools = ["Grep", "Agent"]\n'
+        '[agents.clerk]\ntools = ["Glob", "Agent"]\ncap_dispatch = false\n[agents.plain]'
+    )
+    assert allowed(talk) == allowed(talk, agent_name="plain") == ["Grep"]
+    assert allowed(talk, **within("a")) == allowed(talk, agent_name="plain", **within("a")) == ["Read"]
+    assert allowed(talk, agent_name="clerk") == allowed(talk, agent_name="clerk", **within("a")) == ["Glob"]
+    assert '[agents."*"]' in talk.call("Agent").reason
+    assert passes(talk.call("Agent", agent_name="clerk"))
+
+
+@pytest.mark.parametrize("harness", [each.name for each in KNOWN])
+@pytest.mark.parametrize("table", ['"*"', "main"])
+def test_the_tables_for_any_agent_and_the_main_one_bind_on_every_harness(harness, table):
+    cli.write_config(f'[agents.{table}]\ntools = ["Read"]')
+    assert f"[agents.{table}]" in Conversation(harness).step(shell="ls").reason
+
+
+def test_a_sub_agent_has_its_own_count_of_calls_for_each_task(talk):
+    talk.configure('[agents."*"]\nmax_calls = 2')
+    assert all(passes(talk.call("Read")) for _ in range(3))
+    talk.say("Look.", turn="1", **within("a"))
+    assert all(passes(talk.call("Read", id="retried", **within("a"))) for _ in range(3))
+    assert passes(talk.call("tool_search", **within("a")))
+    assert allowed(talk, **within("a")) == ["Read"]
+    talk.say("And you?")
+    talk.say("Look.", turn="1", **within("a"))
+    assert "report what you have found" in talk.call("Read", **within("a")).reason
+    assert allowed(talk, **within("b")) == ["Read", "Grep"]
+    talk.say("Look again.", turn="2", **within("a"))
+    assert allowed(talk, **within("a")) == ["Read", "Grep"]
+
+
+CUED = """
+[workstreams.books]
+cues = ["invoice", "Bank Feed", "dépense"]
+orchestrator = "ledger"
+tools = ["Read", "Glob"]
+{}
+[workstreams.shop]
+cues = ["order"]
+tools = ["Grep"]
+{}
+"""
+HERE = 'channels = ["telegram:1"]'
+
+
+def test_cues_route_one_request_and_only_narrow_the_channel(talk):
+    talk.configure(CUED.format("", "") + f'[workstreams.chat]\n{HERE}\ntools = ["Read", "Grep"]')
+    for request in ("Check the INVOICES.", "the bank-feed", "une de\u0301pense"):
+        told = talk.say(request, channel="telegram:1").context
+        assert 'workstream "books"' in told and 'orchestrator is "ledger"' in told
+    assert allowed(talk) == allowed(talk, **within("a")) == ["Read"]
+    talk.say("Yes, go ahead.")
+    talk.say("An order.", speaker=Speaker.GUEST)
+    talk.say("An order.", speaker=Speaker.SCHEDULE, recognised=True, turn="own")
+    talk.say("Heartbeat.", speaker=Speaker.SCHEDULE, turn="beat")
+    assert allowed(talk) == allowed(talk, turn="own") == ["Read"]
+    assert allowed(talk, turn="beat") == ["Read", "Grep"]
+    assert "books" in talk.event(Moment.SESSION_START, start_reason="compact").context
+    assert '"chat"' in talk.say('Fix the border. It prints "no invoice".').context
+    assert allowed(talk) == ["Read", "Grep"]
+
+
+def test_on_a_tie_the_agent_is_told_to_ask_and_a_name_settles_it(talk):
+    talk.configure(CUED.format("", ""))
+    assert "Ask which is meant" in talk.say("Find the invoice for that order.").context
+    assert '"shop"' in talk.say("The shop, please.").context
+    assert allowed(talk) == ["Grep"]
+
+
+def test_a_channel_that_cued_workstreams_share_allows_what_one_of_them_does(talk):
+    talk.configure(CUED.format(HERE, HERE))
+    talk.say("Hello", channel="telegram:1")
+    assert allowed(talk) == ["Read", "Grep", "Glob"] and not passes(talk.call("Bash"))
+    talk.say("Any orders?")
+    assert allowed(talk) == ["Grep"]
+    assert talk.say("Any orders?", channel="telegram:2", conversation="other") == ABSTAIN
 
 
 def test_dispatch_has_no_cap_until_one_is_turned_on(talk):
