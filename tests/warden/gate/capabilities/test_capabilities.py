@@ -15,7 +15,7 @@ from warden.gate.gates import hand_back
 from warden.harnesses import KNOWN
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
-from warden.orders import tool_names
+from warden.orders import tool_names, unmatched
 
 PROJECT = '[workstreams.books]\npaths = ["~/project"]\nchannels = ["discord:books"]\n'
 
@@ -117,6 +117,17 @@ def test_each_limit_comes_from_the_closest_table_that_sets_it(talk):
 def test_the_tables_for_any_agent_and_the_main_one_bind_on_every_harness(harness, table):
     cli.write_config(f'[agents.{table}]\ntools = ["Read"]')
     assert f"[agents.{table}]" in Conversation(harness).step(shell="ls").reason
+
+
+def test_an_agents_name_is_a_warning_until_it_appears(talk):
+    talk.configure('[agents."*"]\n[agents.main]\n[agents.scout]\n[agents.scouts]')
+
+    def warnings():
+        return [each for order in unmatched.orders(talk.situation) for each in inspect(order).findings]
+
+    assert [each.warning for each in warnings()] == [True, True]
+    talk.call("Read", agent_name="Scout", **within("a"))
+    assert [each.remedy for each in warnings()] == ["Did you mean scout?"]
 
 
 def test_a_sub_agent_has_its_own_count_of_calls_for_each_task(talk):
