@@ -13,9 +13,9 @@ SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 
 
-def mount(source, target, kind=b"", flags=MS_BIND_RECURSIVELY):
+def mount(source, target, kind=b"", flags=MS_BIND_RECURSIVELY, options=None):
     libc = ctypes.CDLL(None, use_errno=True)
-    if libc.mount(os.fsencode(source), os.fsencode(target), kind, ctypes.c_ulong(flags), None):
+    if libc.mount(os.fsencode(source), os.fsencode(target), kind, ctypes.c_ulong(flags), options):
         raise OSError(ctypes.get_errno(), f"cannot mount {source} on {target}")
 
 
@@ -26,7 +26,7 @@ def replace_in_etc(stand_ins):
     """
     real = Path(f"/proc/self/fd/{os.open('/etc', os.O_RDONLY)}")
     entries = {entry.name: entry for entry in (*real.iterdir(), *stand_ins)}
-    mount("tmpfs", "/etc", b"tmpfs", flags=0)
+    mount("tmpfs", "/etc", b"tmpfs", flags=0, options=b"mode=755")  # Gemini CLI skips a file in a 1777 one
     for name, source in entries.items():
         target = Path("/etc", name)
         if source.is_symlink():

@@ -70,8 +70,9 @@ def _mount(*arguments):
     subprocess.run(["mount", "--no-mtab", *arguments], check=True)
 
 
-def _expose(folders):
-    """Cover each ancestor that the user may not enter with a tmpfs that holds only these folders."""
+def _expose(*more):
+    """Cover each ancestor that the user may not enter with a tmpfs that holds only the needed folders."""
+    folders = [CHECKOUT, Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve(), *map(Path, more)]
     kept = {folder: Path("/run/kept") / str(number) for number, folder in enumerate(sorted(set(folders)))}
     for folder, spare in kept.items():
         spare.mkdir(parents=True)
@@ -105,7 +106,7 @@ def _hold_namespaces():
     for folder in (RUNTIME, os.environ["HOME"]):
         os.makedirs(folder, 0o700)
         os.chown(folder, UID, UID)
-    _expose([CHECKOUT, Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()])
+    _expose()
     manager = subprocess.Popen([*AS_USER, SYSTEMD, "--user"], stdin=subprocess.DEVNULL, stdout=2, cwd="/")
     while not (RUNTIME / "systemd" / "private").exists():
         if manager.poll() is not None:
@@ -115,5 +116,16 @@ def _hold_namespaces():
     sys.stdin.read()
 
 
+def _expose_in_sandbox(*more):
+    is_private = os.readlink("/proc/self/ns/mnt") != os.readlink(f"/proc/{os.getppid()}/ns/mnt")
+    assert is_private, "This mounts over /run, so it runs only in a sandbox."
+    os.umask(0o022)
+    _mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", "/run")
+    _expose(*more)
+
+
 if __name__ == "__main__":
-    _hold_namespaces()
+    if sys.argv[1:2] == ["expose"]:
+        _expose_in_sandbox(*sys.argv[2:])
+    else:
+        _hold_namespaces()
