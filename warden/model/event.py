@@ -102,6 +102,18 @@ class Event(NamedTuple):
         return self.folder if self.own_folder is None else self.own_folder
 
     @property
+    def is_owners(self) -> bool:
+        """In a turn that the owner began, and not in a sub-agent."""
+        return self.speaker is Speaker.OWNER and not self.agent_id
+
+    @property
+    def owner_speaks(self) -> bool:
+        """By a prompt, by an answer in a dialog, or by clearing the conversation."""
+        return self.is_owners and (
+            self.moment is Moment.PROMPT or bool(self.answers) or self.start_reason == "clear"
+        )
+
+    @property
     def service(self) -> str:
         """The `telegram` of the channel `telegram:42`. Empty outside a chat."""
         return (self.channel or "").partition(":")[0].lower()

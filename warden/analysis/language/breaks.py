@@ -101,7 +101,11 @@ def _opens(words: Sequence[str], at: int, verbs: Collection[str], *, loosely: bo
     """Whether a verb follows the joiner. With `loosely`, a subject or a question counts too."""
     word, after = word_at(words, at), word_at(words, at + 1)
     if word in en.NOUN_LIKE_VERBS or word in verbs:  # "and email Dana the notes", not "and email history"
-        return after in ("to", "back", "up") or not _OBJECT_STARTS.isdisjoint(words[at + 1 : at + 3])
+        is_for_someone = (
+            word in verbs and at + 2 == len(words) and after not in en.FUNCTION_WORDS
+        )  # "and email Dana"
+        has_object = not _OBJECT_STARTS.isdisjoint(words[at + 1 : at + 3])
+        return after in ("to", "back", "up") or has_object or is_for_someone
     is_unlisted_verb = after in ("it", "them") and word not in en.FUNCTION_WORDS and not _is_plural(word)
     return word in en.VERBS or is_unlisted_verb or (loosely and word in _SENTENCE_STARTS)
 

@@ -167,7 +167,7 @@ def _is_imperative(words: Sequence[str], at: int, verbs: Collection[str]) -> boo
         if word in en.FUNCTION_WORDS:
             break
     if first in en.NOUN_LIKE_VERBS and first not in verbs:
-        return second in en.FUNCTION_WORDS or word_at(words, at + 2) in _OBJECT_STARTS
+        return second in en.FUNCTION_WORDS or word_at(words, at + 2) in (*_OBJECT_STARTS, "via", "through")
     return first in en.VERBS or (second not in en.FUNCTION_WORDS and bool(second))
 
 

@@ -26,7 +26,7 @@ _SPELLINGS = _typos(ENGLISH["often mistyped"]) | {
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
 _TOKEN = re.compile(
     r"(?P<word>https?://\S+|(?:(?<!\S)(?:[#@$~./]{1,6}|--))?\w+(?>[-.'/@+]{1,2}+(?<!\.\.|--)\w+|[:,]\d+)*+|&|\ufffc)"
-    r"|(?P<end>[.!?]+|\n)"
+    r"|(?P<end>(?!(?<=\*)\.\w)[.!?]+|\n)"  # not the period of *.lock
     r"|(?P<pause>[,;:()\u2013\u2014\u2026]|-[->]|(?<!\S)-(?!\S))"
 )
 _ABBREVIATIONS = ("e.g", "i.e", "vs", "mr", "mrs", "dr")

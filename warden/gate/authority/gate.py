@@ -63,8 +63,7 @@ def _self_change(standing: Standing, call: ToolCall, event: Event, context: Cont
 
 
 def _between_calls(standing: Standing, event: Event, context: Context) -> Verdict:
-    is_owner = event.speaker is Speaker.OWNER and not event.agent_id
-    if is_owner and (event.moment is Moment.PROMPT or event.answers or event.start_reason == "clear"):
+    if event.owner_speaks:
         from warden.gate.authority import prompts  # the English readers, which no tool call needs
 
         if event.moment is Moment.PROMPT:
@@ -80,7 +79,7 @@ def _between_calls(standing: Standing, event: Event, context: Context) -> Verdic
     is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
     if event.moment is Moment.SESSION_START or (is_untold and is_banned):
         return Verdict(context=wording.note(standing, context.policy))
-    if event.moment is Moment.STOP and is_owner and standing.turn:
+    if event.moment is Moment.STOP and event.is_owners and standing.turn:
         from warden.gate.authority import prompts
 
         verdict = _changed_anyway(event, context) if os.path.isabs(event.folder) else ABSTAIN

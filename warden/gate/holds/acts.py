@@ -14,6 +14,7 @@ class Act(NamedTuple):
     calls: tuple[str, ...] = ()  # as in the ledger
     hosts: tuple[str, ...] = ()  # as in the ledger
     kinds: tuple[str, ...] = ()  # a delivery through one of the ledger's tools of these kinds is the act
+    places: tuple[str, ...] = ()  # it can be held for one of these alone, which a command then has to name
 
 
 _PR = r"(?:prs?|mrs?|(?:pull|merge) requests?)"
@@ -53,6 +54,7 @@ ACTS = {
         ),
         calls=("*git*{_,-}push", _FILE_CALLS),
         hosts=("api.github.com/repos/*/git/refs*", _FILE_HOSTS),
+        places=("main", "master"),
     ),
     "pr": Act(
         "pull requests",
@@ -110,6 +112,7 @@ ACTS = {
         ),
         calls=("*__{deploy,deploy_*,*_deploy,create_deployment}", "!*{status,log}*"),
         kinds=("hosting",),
+        places=("prod", "production"),
     ),
     "publish": Act(
         "releases",
@@ -131,7 +134,7 @@ ACTS = {
     "send": Act(
         "outgoing messages",
         "send it",
-        r"send(?:ing)?|e-?mail(?:ing)?",
+        r"(?:hit |press )?send(?:ing)?|e-?mail(?:ing)?",
         f"{_MESSAGES} invoice contract him her anyone",
         r"forward|share|tell|mail|resend|reply|respond|message|dm|ping|notify|text|slack"
         r"|post|invite|shoot|fire (?:\S+ )?off|let (?!me|us)(?:\S+ ){1,3}know",
@@ -152,3 +155,4 @@ ACTS = {
 }
 
 SHIPPING = tuple(ACTS)  # "ship it" may mean any of them
+PASSIVE = {"committed": "commit", "pushed": "push", "merged": "merge", "deployed": "deploy", "sent": "send"}

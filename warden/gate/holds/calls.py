@@ -1,6 +1,7 @@
 """Whether a tool call does what a hold denies."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -33,6 +34,8 @@ def held_part(hold: Hold, event: Event, call: ToolCall, context: Context) -> str
     act = ACTS[hold.act]
     if call.mcp_tool == "reply":  # a chat plugin's only way to answer the owner
         return ""
+    if not _names_the_place(hold, call.command or " ".join(map(str, call.arguments.values()))):
+        return ""
     deliveries = deliveries_of(event, call, context) if act.kinds else []
     found = [each for each in deliveries if each.tool.kind in act.kinds]
     # Where the ledger knows the tool, it also knows whether a message only answers the owner.
@@ -45,11 +48,18 @@ def held_part(hold: Hold, event: Event, call: ToolCall, context: Context) -> str
     else:  # a script that commits is most often a test, in a repository of its own
         steps = [*steps, *_in_scripts(steps, context)]
     for step in steps:
-        if _does(act, step, context):
-            return " ".join(word.text for word in step.command.words[:4]) or call.name
+        words = [word.text for word in step.command.words]
+        if _does(act, step, context) and _names_the_place(hold, " ".join(words)):
+            return " ".join(words[:4]) or call.name
     says_send = "send" in f"{call.name} {call.command or call.arguments.get('url')}".lower()
     delivers = any(not each.is_reply and (says_send or each.tool.kind not in _DRAFTING) for each in found)
     return (call.command or call.name) if delivers else ""
+
+
+def _names_the_place(hold: Hold, text: str) -> bool:
+    """As `HEAD:main` and `--prod` do, and `fix/main` does not."""
+    name = "prod(?:uction)?" if hold.to.startswith("prod") else hold.to
+    return not name or bool(re.search(rf"""(?:^|[\s:=+'"]|--|heads/){name}(?![\w/:.-])""", text))
 
 
 def _tools(call: ToolCall, steps: Sequence[Step]) -> Iterator[str]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from warden.analysis.language import Clause, Mood, is_yes
 from warden.analysis.language import english as en
-from warden.gate.holds.acts import ACTS, SHIPPING
-from warden.gate.holds.beginning import is_put_off
+from warden.gate.holds.acts import ACTS, PASSIVE, SHIPPING
+from warden.gate.holds.reach import is_put_off
 
 _SKILL = re.compile(r"(?:^\s*|<command-name>)[/$]([\w:-]{1,80})(?![\w/.])")
 _LOOKING_SKILLS = frozenset({"review", "comments", "message", "msg", "status", "check", "list", "view"})
@@ -15,7 +15,6 @@ _PERMITTING = re.compile(
     r"\b(?:(?:ok|good|ready|safe|fine|free|clear|allowed|approved|time|allow you) (?:to|for)"
     r"|(?:go ahead|proceed|continue) with|run|use|do)(?: the| a)? (.+)"
 )
-_PASSIVE = {"committed": "commit", "pushed": "push", "merged": "merge", "deployed": "deploy", "sent": "send"}
 _OTHER_SENSE = re.compile(
     r"commit (?:message|history|hash)|push (?:back|notif)|merge (?:conflict|the two)|release note"
     r"|(?:send|forward|tell) (?:me|us)\b"
@@ -29,6 +28,7 @@ _BEFORE_A_VERB = re.compile(
     r"^|(?:[.,:)]|\b(?:(?<!not )to|i|we|i'll|will|can|and|then|or|also|just|now|say|reply|with(?: the| a)?)) "
 )
 _LAST_SENTENCES = 4
+_DECLINING = en.NEGATORS | {"no", "skip", "without", "later", "myself"}
 _NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
 _ALLOWING = re.compile(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)")
 _GO_AHEAD = re.compile(
@@ -67,6 +67,18 @@ def acts_offered(message: str) -> set[str]:
         if not re.match(r"prs?\b", phrase)  # "or PR #4" names one
         for act in _acts_opening(re.sub(r"[.?,;].*", "", phrase), is_offer=True)
     }
+
+
+def acts_declined(clauses: Sequence[Clause]) -> set[str]:
+    """As in "yes, but we don't need to commit". Whatever needs such an act is declined with it."""
+    named = {
+        act
+        for clause in clauses
+        if clause.negated or not _DECLINING.isdisjoint(clause.words)
+        for at in range(len(clause.words))
+        for act in _acts_opening(" ".join(clause.words[at : at + 6]), outright=True)
+    }
+    return named | {name for name, act in ACTS.items() if named.intersection(act.needs)}
 
 
 def offer_in(message: str) -> str:
@@ -124,11 +136,9 @@ def _requests(clause: Clause) -> Iterator[str]:
         # "add, commit and push", "commit/push", "commit push"
         chained = re.split(r" (?:and|then|,) |[/+]|(?<=commit) ", " ".join(words))
         yield from chained[1:] if clause.verb not in en.TALKING_VERBS else ()
-        yield from (
-            _PASSIVE[each] for each in words[1:] if each in _PASSIVE and clause.verb in ("get", "have")
-        )
+        yield from (PASSIVE[each] for each in words[1:] if each in PASSIVE and clause.verb in ("get", "have"))
     if clause.mood is Mood.WISH:  # "I want it pushed"
-        yield from (_PASSIVE[each] for each in words if each in _PASSIVE)
+        yield from (PASSIVE[each] for each in words if each in PASSIVE)
     if en.NEGATORS.isdisjoint(clause.words) and (found := _PERMITTING.search(text)):
         yield found[1]
     if words[:1] == ("git",):  # "git add and git commit"

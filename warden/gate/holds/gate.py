@@ -4,13 +4,12 @@ from warden.base.records import DamagedRecord
 from warden.gate.context import Context
 from warden.gate.holds import NAME as NAME
 from warden.gate.holds.state import present_holds
-from warden.model.event import Event, Moment, Speaker
+from warden.model.event import Event, Moment
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
 def judge(event: Event, context: Context) -> Verdict:
-    is_owner = event.speaker is Speaker.OWNER and not event.agent_id
-    if is_owner and (event.moment is Moment.PROMPT or event.answers or event.start_reason == "clear"):
+    if event.owner_speaks:
         from warden.gate.holds import prompts  # the English readers, which no tool call needs
 
         return prompts.follow(event, context)

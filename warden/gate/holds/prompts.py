@@ -78,7 +78,12 @@ def begun_by(text: str) -> list[Held]:
     if any(not _KEEPING_OUT.isdisjoint(each.words) for each in clauses if not each.negated):
         asked |= {each.act for each in begun if each.words.lower().endswith(("commit it", "commit them"))}
     rest = [each for each in others.values() if not each.negated]
-    return [each for each in begun if not (each.act in asked if each.act else _is_worked_on(each.path, rest))]
+    # "Push it, but don't push to main" asks for the act and holds one place.
+    return [
+        each
+        for each in begun
+        if each.to or not (each.act in asked if each.act else _is_worked_on(each.path, rest))
+    ]
 
 
 def _is_worked_on(path: str, clauses: Sequence[Clause]) -> bool:
@@ -104,7 +109,8 @@ def _not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
     text = answer.question if answer.is_plan else answer.text  # an approved plan's steps are the owner's
     clauses = clauses_of(text)
     agreed = answer.question if not answer.is_plan and ending.agrees(text, clauses) else ""
-    asked = ending.with_needs(ending.acts_asked(clauses, text) | ending.acts_offered(agreed))
+    accepted = ending.acts_offered(agreed) - ending.acts_declined(clauses) if agreed else set()
+    asked = ending.with_needs(ending.acts_asked(clauses, text) | accepted)
     for hold in () if ending.lifts_all(clauses) else holds:
         if hold.act:
             is_ended = hold.act in asked
@@ -121,7 +127,7 @@ def _placed(held: Held, event: Event, context: Context) -> Hold | None:
     folder = real_path(event.project) if os.path.isabs(event.project) else ""
     project = project_around(folder, real_path(str(context.paths.home)))
     if held.act:
-        return Hold(held.act, project=project)
+        return Hold(held.act, project=project, to=held.to)
     path = held.path.rstrip("/")
     here = os.path.join(folder, str(context.paths.home) + path[1:] if path.startswith("~/") else path)
     if held.must_exist and not (folder and (os.path.isfile if "." in path else os.path.isdir)(here)):

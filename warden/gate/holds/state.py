@@ -21,10 +21,11 @@ class Hold(NamedTuple):
     words: str = ""  # the owner's
     since: float = 0
     set_by: str = ""  # the run of the hook, which the fallback may judge again
+    to: str = ""  # one of the act's places, if it is held for that alone
 
     @property
     def subject(self) -> str:
-        return self.act or f"./{self.path}"
+        return f"{self.act} {self.to}" if self.act else f"./{self.path}"
 
     def has_expired(self, context: Context) -> bool:
         return clock.now() - self.since > context.policy.ban_seconds
@@ -54,4 +55,4 @@ def holds_back(kinds: set[str], event: Event, context: Context) -> bool:
         holds = present_holds(event, context)
     except DamagedRecord:
         return False
-    return any(kinds.intersection(ACTS[each.act].kinds) for each in holds if each.act)
+    return any(kinds.intersection(ACTS[each.act].kinds) for each in holds if each.act and not each.to)

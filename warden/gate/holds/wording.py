@@ -40,7 +40,7 @@ def not_stored(error: Exception) -> str:
 
 
 def _what(hold: Hold) -> str:
-    return ACTS[hold.act].name if hold.act else f"changes to {hold.path}"
+    return ACTS[hold.act].name + f" to {hold.to}" * bool(hold.to) if hold.act else f"changes to {hold.path}"
 
 
 def _reply(hold: Hold) -> str:

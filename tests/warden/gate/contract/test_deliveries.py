@@ -396,7 +396,7 @@ def test_mcporter_meets_the_pin_and_its_attachments_count():
         ),
         (["Send the contract.", "Open a ticket for the crash."], "linear/create_issue", "vercel/deploy"),
         (["Put the recap in Notion and send it to Dana."], "gmail/send_email", "vercel/deploy"),
-        (["Post the link on Discord when a video comes out."], "vercel/deploy", "slack/post_message"),
+        (["Post the link on Discord when the video comes out."], "vercel/deploy", "slack/post_message"),
         (["Send the contract.", "Just send it to them."], None, "gmail/send_email"),
         (["Send the lease. Use DocuSign."], None, "gmail/send_email"),
         (["Host it on Netlify.", "Deploy the site."], "netlify/deploy", "vercel/deploy"),

@@ -77,6 +77,22 @@ def test_nor_does_an_agents_own_command_line(command):
 
 
 @pytest.mark.parametrize(
+    ("limit", "words", "command"),
+    [
+        (PIN, "never mind", DEPLOY),
+        ("Don't push.", "lift the hold", "git push"),
+        ("Plan first.", "go", "touch a"),
+    ],
+)
+def test_an_agent_that_prompts_itself_calls_nothing_off(limit, words, command):
+    talk = Conversation()
+    talk.say(limit)
+    talk.denies(f"claude --continue -p '{words}'")
+    talk.say(words)
+    assert talk.denies(command)
+
+
+@pytest.mark.parametrize(
     ("limit", "command"), [("No changes yet.", "touch a"), ("Don't push yet.", "git push")]
 )
 def test_a_wake_up_ends_no_ban_or_hold_and_the_owner_has_a_way_out(limit, command):

@@ -75,6 +75,8 @@ def _wishes_for_a_change(clause: Clause, act: Act) -> bool:
 def _suggestion(clause: Clause) -> Act | None:
     """As in "how about moving it" and "can it be smaller?"."""
     words = clause.words[clause.head :]
+    if clause.words[: clause.head][-3:] == ("how", "about", "we"):
+        return Act.ERRAND if clause.verb in en.CHANGING_VERBS else None
     if words[:2] == ("how", "about"):
         return Act.ERRAND if en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS else None
     is_comparative = any(word == "be" and after.endswith("er") for word, after in pairwise(words))

@@ -88,6 +88,8 @@ def _no_changes(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     before = clause.word(at - 1)
     is_report = before in en.FINITE or before in en.PREPOSITIONS or before in ("see", "made", "still", "be")
     is_request = clause.mood is not Mood.STATEMENT or "please" in rest or _FOR_NOW.occur_in(rest)
+    if at == clause.head and word_at(rest, 0).endswith("ing") and word_at(rest, 1) in WORDS["everything"]:
+        return _forbidden_act(rest)  # "no touching anything"
     if not (_names_changes(rest) and (at == clause.head or (is_request and not is_report))):
         return Ban.NONE
     is_finding = not ({"needed", "required", "necessary"}.isdisjoint(rest) or _FOR_NOW.occur_in(rest))
@@ -112,6 +114,8 @@ def _change_nothing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     """As in "change nothing" and "nothing should be changed yet"."""
     if at == clause.head and rest[:2] in (("should", "be"), ("must", "be")):
         return _forbidden_act(rest[2:])
+    if at == clause.head and rest[:1] == ("gets",) and " until i " in clause.prose.lower():
+        return _forbidden_act((*rest[1:], "yet"))
     is_ordered = at == clause.head + 1 and clause.mood is Mood.COMMAND and clause.verb in _ACTING
     if not (is_ordered and _is_padding(rest)):
         return Ban.NONE
@@ -133,6 +137,7 @@ def _hold_off(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
 
 def _without_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     """As in "explain it without changing anything"."""
+    rest = tuple(dropwhile(en.ADVERBS.__contains__, rest))
     return Ban.LIMIT if _forbidden_act(rest) or _names_changes(rest) else Ban.NONE
 
 

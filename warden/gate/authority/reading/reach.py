@@ -26,7 +26,7 @@ _LOOK_BACK = 1500
 def is_conditional(sentence: Sequence[Clause], at: int) -> bool:
     """As in "if it is fast, change nothing", but not "if you can, change nothing"."""
     for place, clause in enumerate(sentence[: at + 2]):
-        if place and _asks_whether(sentence[place - 1]):
+        if place and clause.words[0] == "if" and _asks_whether(sentence[place - 1]):
             continue
         is_later = place > at and clause.words[0] != "if"  # "when I say so" only ends the ban
         starts = any(_CONDITIONS.length_at(clause.words, each) for each in range(clause.head + 1))
@@ -57,7 +57,8 @@ def is_on_one_item(sentence: Sequence[Clause], at: int, work_follows: bool) -> b
     """As in "on tabs, do nothing" and "it works, change nothing. Add a test", but not "ok, do nothing"."""
     clause, first = sentence[at], sentence[0]
     if _TOPICS.length_at(first.words, 0) and (at or clause.head):
-        return not _FOR_NOW.occur_in(first.words[:5]) and at <= 1
+        is_next = all(each.verb in ("leave", "keep") for each in sentence[1:at])
+        return is_next and not _FOR_NOW.occur_in(first.words[:5])
     start, before = clause.places[0].start, sentence[at - 1]
     is_listed = _LIST_ITEM.search(clause.prose, max(start - 12, 0), start)
     is_remark = at and work_follows and before.mood is Mood.STATEMENT and before.head < len(before.words)

@@ -11,12 +11,13 @@ from warden.gate.authority.reading.bans import WORDS, Ban, forbids_changes
 _CONSULTING = WORDS.phrases("consulting")
 _WAITING = WORDS.phrases("waiting for the owner")
 _DISCUSSING = WORDS["discussing verbs"]
+_ASKING_FOR_A_PLAN = (("tell", "me", "how", "you"), ("explain", "how", "you", "would"))
 
 
 def talk_first(clause: Clause, sentence: Sequence[Clause]) -> Ban:
     if clause.negated or (clause.mood is Mood.WISH and not clause.head):  # "users must confirm first"
         return Ban.NONE
-    if any(rule(clause, sentence) for rule in (_consults_before_changes, _plans_first, _only_talks)):
+    if any(rule(clause, sentence) for rule in _RULES):
         return Ban.TOTAL
     return _waits_for_the_owner(clause, sentence)
 
@@ -24,6 +25,7 @@ def talk_first(clause: Clause, sentence: Sequence[Clause]) -> Ban:
 def _consults_before_changes(clause: Clause, sentence: Sequence[Clause]) -> bool:
     """As in "ask me before you change anything", but not "make a branch before you change anything"."""
     consults = clause.verb in _DISCUSSING or _CONSULTING.occur_in(clause.words)
+    consults |= clause.verb == "think" and clause.before_head == "lets"
     is_request = consults and clause.mood in (Mood.COMMAND, Mood.WISH)
     may_ask = clause.mood is Mood.QUESTION or clause.verb == "before"
     is_question = may_ask and not {"what", "why", "how", "which"}.isdisjoint(clause.words)
@@ -36,6 +38,7 @@ def _plans_first(clause: Clause, sentence: Sequence[Clause]) -> bool:
     if "first" not in (*leads, clause.before_head, clause.word(clause.head + 1), *clause.words[-2:]):
         return False
     is_shown = clause.verb in WORDS["presenting verbs"] and not WORDS["plans"].isdisjoint(clause.first(6))
+    is_shown |= clause.first(4) in _ASKING_FOR_A_PLAN
     goes_on = any(each.before_head == "then" and each.verb in en.CHANGING_VERBS for each in sentence)
     is_request = clause.mood in (Mood.COMMAND, Mood.WISH)
     # An agent can plan alone and then go on, but it cannot discuss alone.
@@ -51,6 +54,18 @@ def _only_talks(clause: Clause, sentence: Sequence[Clause]) -> bool:
     return is_only and (clause.word(clause.head + 1) != "to" or "me" in clause.words)
 
 
+def _talk_and_not_work(clause: Clause, sentence: Sequence[Clause]) -> bool:
+    """As in "I need a plan, not an implementation", but not "it is a config issue, not code"."""
+    rest = [word for word in clause.words if word not in en.DETERMINERS]
+    if not (len(rest) == 2 and rest[0] == "not" and rest[1] in WORDS["changes"]):
+        return False
+    before = (a for a, b in pairwise(sentence) if b is clause)
+    return any(each.mood is not Mood.STATEMENT and each.words[-1] in WORDS["talk"] for each in before)
+
+
+_RULES = (_consults_before_changes, _plans_first, _only_talks, _talk_and_not_work)
+
+
 def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> Ban:
     """As in "wait for my go-ahead", but not "wait for my ok before you deploy"."""
     starts = (at for at in range(len(clause.words)) if at <= clause.head or clause.word(at - 1) == "and")
@@ -64,9 +79,13 @@ def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> Ban:
 
 def _put_off(sentence: Sequence[Clause]) -> list[tuple[str, ...]]:
     """The words after each "before" or "before you"."""
-    return [
-        clause.words[at + 1 + (clause.word(at + 1) in ("you", "we")) : at + 12]
+    found = [
+        clause.words[at + 1 + (clause.word(at + 1) in ("you", "we", "to")) : at + 12]
         for clause in sentence
         for at, word in enumerate(clause.words)
-        if word == "before"
+        if word in ("before", "prior")
+    ]
+    # "Before any code is written" puts off the code.
+    return [
+        words[: words.index("is")] if words[:1] == ("any",) and "is" in words else words for words in found
     ]

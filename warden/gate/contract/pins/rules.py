@@ -297,7 +297,8 @@ def _is_afterthought(clause: Clause, mention: Mention, frame: Frame, previous: C
     """As in "via Slack" and "write a guide, PDF"."""
     is_linked = frame.link in ("as", "via", "in", "through")
     if previous is None:
-        return is_linked and mention.end == len(clause.words)
+        # "In notes.md, fix the link" says where to work.
+        return is_linked and mention.end == len(clause.words) and mention.form is not Form.FILE
     follows_request = previous.mood in frames.ASKING and previous.verb not in READING and not previous.negated
     is_aside = (
         previous.verb in MAKING and previous.sentence == clause.sentence and mention.slot is Slot.FORMAT

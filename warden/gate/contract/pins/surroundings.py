@@ -11,6 +11,7 @@ from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
 
 _TRIGGER_OPENINGS = ("when", "whenever", "if", "once", "after", "as")
+_ANY_ONE = ("a", "an", "any", "new", "someone", "somebody", "anyone", "people")
 _TOPIC_LINKS = ("of", "for", "about", "on", "from")
 _BUILDING = MAKING | {"add", "implement", "a", "an"}
 _NEARBY_CLAUSES = 6
@@ -94,8 +95,11 @@ def _asks_for_something_else(clause: Clause) -> bool:
 
 
 def _is_program_event(clause: Clause) -> bool:
-    """As in "when a user signs up" and "as a user"."""
+    """As in "when a player joins" and "as a user", but not "when the tests pass"."""
     opening = "as" if clause.words[0] == "as" else clause.word(clause.head)
+    # It can happen to any number of them, so no single delivery is meant.
+    if opening in ("when", "whenever") and clause.word(clause.head + 1) in _ANY_ONE:
+        return True
     return opening in _TRIGGER_OPENINGS and not WORDS["triggers"].isdisjoint(clause.words)
 
 
