@@ -14,10 +14,12 @@ from warden.gate.contract import halts
 from warden.guards.store import guard_names
 from warden.state import pause as pauses
 from warden.state.current import current_situation, installed_paths
+from warden.state.managed import is_managed_here
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status
 
 _PARTIAL_PAUSE = "1h"
+_MANAGED = "This machine's managed policy and its guards stay in force: no pause sets them aside."
 
 
 @examples(
@@ -51,6 +53,8 @@ def pause(
             f"A pause lasts at most {show_duration(pauses.LONGEST_SECONDS)}. For longer, uninstall."
         )
     situation = current_situation()
+    if is_managed_here(situation.paths):
+        say(_MANAGED, "yellow")
     situation.require_installation()
     paths = situation.paths
     for name in guard or ():

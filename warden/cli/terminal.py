@@ -14,7 +14,8 @@ from typing import Annotated, Any
 
 import typer
 
-from rollback.errors import printable
+from rollback import errors
+from warden.base.administrator import for_administrator
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import parse_duration
 
@@ -30,11 +31,21 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 class _Owed:
     json = False  # --json was given, and none has been printed yet
+    managed = False  # --managed was given, so each command that is named needs it too
 
 
-def begin(arguments: Sequence[str]) -> None:
+def printable(text: str) -> str:
+    return errors.printable(_worded(text))
+
+
+def _worded(text: str) -> str:
+    return for_administrator(text) if _Owed.managed else text
+
+
+def begin(arguments: Sequence[str], *, managed: bool = False) -> None:
     """Goes by the bare arguments, since they may not even parse."""
     _Owed.json = "--json" in itertools.takewhile(lambda word: word != "--", arguments)
+    _Owed.managed = managed
 
 
 def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:
@@ -61,7 +72,7 @@ def refuse(message: str) -> None:
 
 
 def print_json(value: Any, *, one_line: bool = False) -> None:
-    print(json.dumps(value, indent=None if one_line else 2), flush=True)
+    print(_worded(json.dumps(value, indent=None if one_line else 2)), flush=True)
     _Owed.json = False
 
 

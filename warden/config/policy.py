@@ -76,10 +76,10 @@ def load_policy(paths: Paths, *, store: bool) -> LoadedPolicy:
     """warden.toml's policy, validated once for each content. With `store`, the result is kept for others."""
     files = paths.config_file, paths.policy_file
     validate = functools.partial(_validate, paths=paths)
-    return LoadedPolicy(*load_validated(*files, validate, _fields_of, Policy, store=store))
+    return LoadedPolicy(*load_validated(*files, validate, fields_of, Policy, store=store))
 
 
-def _fields_of(policy: Policy) -> dict[str, Any]:
+def fields_of(policy: Policy) -> dict[str, Any]:
     """Without the defaults, so that an older warden, which knows fewer fields, can still read the record."""
     return {name: value for name, value in policy._asdict().items() if value != Policy._field_defaults[name]}
 

@@ -21,7 +21,7 @@ def judge(
 ) -> Verdict:
     if situation.stood_down:  # before the store is read: a pause is the way out when it cannot be
         return ABSTAIN
-    store = store_of(situation.paths)
+    store = store_of(situation.policy_paths)
     releases = [each for each in store.live_releases() if not situation.guard_is_off(each.name)]
     lost = [name for name in store.lost_releases() if not situation.guard_is_off(name)]
     if not (releases or lost):
@@ -46,7 +46,7 @@ def prove(situation: Situation, event: Event, payload: bytes, deadline: float) -
     from warden.guards import judging
 
     name = event.conversation.removeprefix(_PROOF_PREFIX).rpartition("-")[0]
-    for release in store_of(situation.paths).live_releases():
+    for release in store_of(situation.policy_paths).live_releases():
         if release.name == name:
             opinion = judging.opinion_as_json(situation, release, event, payload, deadline)
             return Verdict(Decision.DENY, "warden", opinion)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rollback.store import Release
 from warden.alerts.raising import raise_alert
 from warden.alerts.store import Kind
+from warden.base.administrator import for_administrator
 from warden.gate.context import Context
 from warden.gate.effects import shell_effect
 from warden.guards import live, stops
@@ -33,7 +34,7 @@ def judge(
     context: Context | None = None,
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
-    store, call = store_of(situation.paths), Call(event, original, _run_by_trials(event, context))
+    store, call = store_of(situation.policy_paths), Call(event, original, _run_by_trials(event, context))
     releases = live.in_project(
         situation, releases, lambda: Scene(situation, event, call.project, context).touched()
     )
@@ -44,17 +45,21 @@ def judge(
     # Rules come from a guard.toml whose checksum is right, so they hold while a damaged release is healed.
     ruling = Ruling.of(situation, guards.values(), event, call.project, context)
     ruling = ruling.relaxed(situation.policy.rules)
-    verdicts.append(ruling.verdict(situation.paths))
+    verdicts.append(ruling.verdict(situation.policy_paths))
+    worded = for_administrator if situation.policy_paths.is_managed else str
     for release, opinion in zip(due, opinions, strict=True):
         if opinion.lacks_program:
             raise_doubt(situation.paths, release.name)
         if opinion.trouble:
             # It stands until the cases next pass. The guard's own words may quote secrets, and stay out.
-            message, remedy = f"guard broken: {release.name} {opinion.trouble}.", way_out(release.name)
+            message, remedy = (
+                f"guard broken: {release.name} {opinion.trouble}.",
+                worded(way_out(release.name)),
+            )
             raise_alert(situation, Kind.UNWIRED, f"guard.{release.name}.cases", "broken", message, remedy)
             verdicts.append(_failure(guards[release], event, opinion, remedy))
     for name in lost:
-        message, remedy = deleted(name)
+        message, remedy = map(worded, deleted(name))
         raise_alert(situation, Kind.UNWIRED, f"guard.{name}.files", "deleted", message, remedy)
         if call.payloads_for(guard := live.remembered(store, name)):
             verdicts.append(_failure(guard, event, Opinion(trouble="was deleted"), remedy))
@@ -67,7 +72,7 @@ def opinion_as_json(
     situation: Situation, release: Release, event: Event, original: bytes, deadline: float
 ) -> str:
     """What one guard makes of the event, for `cases` to read."""
-    guard, call = live.guard_of(store_of(situation.paths), release), Call(event, original)
+    guard, call = live.guard_of(store_of(situation.policy_paths), release), Call(event, original)
     opinion = Opinion() if guard.is_only_rules else _opinion(situation, release, call, deadline)
     opinion = with_rules(opinion, situation, guard, call)
     fields = {"outcomes": opinion.outcomes, "trouble": opinion.trouble, "said": opinion.said}
@@ -79,7 +84,7 @@ def with_rules(opinion: Opinion, situation: Situation, guard: Guard, call: Call)
     ruling = Ruling.of(situation, [guard], call.event, call.project)
     thens = tuple(match.rule.then for match in ruling.matches)
     names = ", ".join(dict.fromkeys(match.rule.id for match in ruling.matches))
-    verdict = combine([opinion.verdict, ruling.verdict(situation.paths)])
+    verdict = combine([opinion.verdict, ruling.verdict(situation.policy_paths)])
     return opinion._replace(
         verdict=verdict, thens=thens, said=opinion.said or (names and f"{names} matched.")
     )
@@ -109,7 +114,7 @@ def _run_by_trials(event: Event, context: Context | None) -> list[tuple[str, str
 
 
 def _opinion(situation: Situation, release: Release, call: Call, deadline: float) -> Opinion:
-    store = store_of(situation.paths)
+    store = store_of(situation.policy_paths)
     guard = live.guard_for_calls(situation, release)
     if problems := live.damage(store, release):
         return Opinion(trouble=f"is not as it was published ({problems[0].rstrip('.')})")

@@ -11,13 +11,13 @@ from warden.state.situation import Situation
 
 
 def orders(situation: Situation, folders: Sequence[Path] = ()) -> Iterator[Order]:
-    if situation.sites:
+    if situation.sites and not situation.paths.is_managed:
         yield _check(Survey(situation, folders))
 
 
 def supervised(situation: Situation) -> Iterator[Order]:
     """An order remembers only while it holds, and one dead guard must not hide the loss of another."""
-    if situation.sites:
+    if situation.sites and not situation.paths.is_managed:
         survey = Survey(situation, patient=True)
         yield _check(survey)
         yield isolated(order(f"{ORDER}.memory", lambda: None, remember=survey.remember), survey.watched)

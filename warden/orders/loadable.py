@@ -19,6 +19,7 @@ from warden.harnesses.base_wiring import Wiring
 from warden.harnesses.installed import wirings
 from warden.harnesses.versions import UNTESTED
 from warden.state import seen
+from warden.state.managed import is_managed_here
 from warden.state.situation import Situation
 
 _ALLOW = (
@@ -93,6 +94,11 @@ class _Survey:
 
     def _weighed(self, finding: Finding) -> Finding:
         """A call that came after the file's last change speaks for a version that warden cannot read."""
+        if finding.cause == "managed-only" and is_managed_here(self._wiring.paths):
+            remedy = (
+                "This machine's managed warden runs your guards in their place, but not your other hooks."
+            )
+            return dataclasses.replace(finding, remedy=remedy, warning=True)
         if not finding.cause.startswith(UNTESTED) or finding.warning:
             return finding
         calls = seen.sightings(self._wiring.paths, self._wiring.site.harness)

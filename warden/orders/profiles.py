@@ -17,7 +17,7 @@ _EVERY_SECONDS = 30.0
 def orders(situation: Situation, environment: Mapping[str, str] | None = None) -> Iterator[Order]:
     """The supervisor has no user's shell, and so gives no environment."""
     done: dict[str, set[object]] = {}
-    for wiring in wirings(situation.installation):
+    for wiring in () if situation.paths.is_managed else wirings(situation.installation):
         harness, folder = wiring.site.harness, wiring.profiles_folder
         if folder in (folders := done.setdefault(harness, set())):
             continue

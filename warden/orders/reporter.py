@@ -7,6 +7,7 @@ from rollback.errors import listing
 from standing_orders import Finding, Outcome
 from standing_orders.rules import FROM_GIT
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
+from warden.base.administrator import for_administrator
 from warden.harnesses.versions import UNTESTED
 from warden.inventory import alerting, troubles
 from warden.orders import file_alerts
@@ -26,6 +27,7 @@ class Reporter:
         self._situation = situation
         self._alerts = Alerts(situation.paths.alerts_dir)
         self._files = settings_files(situation)
+        self._worded = for_administrator if situation.paths.is_managed else str
 
     def report(self, outcome: Outcome) -> bool:
         """True if an alert may have been stored."""
@@ -63,7 +65,7 @@ class Reporter:
         opened = False
         for cause, findings in causes.items():
             message = _join([*(finding.detail for finding in findings), outcome.error])
-            remedy = _join(finding.remedy for finding in findings) or otherwise
+            remedy = self._worded(_join(finding.remedy for finding in findings) or otherwise)
             its_kind = Kind.NOTICE if cause.startswith(UNTESTED) else kind
             opened |= self._alerts.opened(its_kind, order.id, cause, message, remedy)
         self._alerts.resolve(order.id, keep=causes)
@@ -86,7 +88,7 @@ class Reporter:
         if file and (lost := file.lost()):
             details.append(f"Also lost: {listing(lost, _MOST_NAMES)}.")
             remedies.insert(0, "`warden restore` gives that back.")
-        return _join(details), _join([*remedies, *file_alerts.advice(outcome.healed)])
+        return _join(details), self._worded(_join([*remedies, *file_alerts.advice(outcome.healed)]))
 
     def _took_a_save(self, outcome: Outcome) -> bool:
         file = self._files.get(outcome.order.id)

@@ -42,7 +42,7 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
         if result.misses and (finding := finding_for(result, situation)).warning:
             yield finding
 
-    if situation.sites and not situation.paused:
+    if situation.sites and not (situation.paused or paths.is_managed):
         yield order(
             ID,
             check,

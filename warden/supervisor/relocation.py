@@ -66,7 +66,7 @@ class Relocation:
                         )
                     self._restart(found)
 
-        if situation.sites:
+        if situation.sites and not situation.paths.is_managed:  # root's code may be moved to a user's folder
             watched = [*runtime.essentials(), *scripts]
             yield order(_ID, check, heal, watch=watched, auto_heal=not situation.paused, slow=True)
 
