@@ -23,6 +23,9 @@ COMMANDS = {
     "restore": ChatCommand("restore", "give back what a settings file has lost"),
     "rollback": ChatCommand("rollback", "undo the last publish", asks=True, restarts=True),
     "undo": ChatCommand("undo", "give back work that a call discarded", asks=True),
+    "seal": ChatCommand("seal", "watch the agent's instructions and skills"),
+    "accept": ChatCommand("accept", "keep a change to those", asks=True),
+    "revert": ChatCommand("revert", "take such a change back", asks=True),
 }
 
 # Python compiles these only when a chat needs them.
@@ -30,7 +33,7 @@ _OFFERED = "|".join(COMMANDS)
 _IN_A_TERMINAL = rf"In a terminal, run (?=`warden (?:{_OFFERED})\b)"
 _NAMED = rf"(?:\b([Rr]un|their command) )?(?<!refused )`warden ((?:{_OFFERED})\b[^`\n]*)`"
 _VERBS = {"Run": "Send ", "run": "send ", "their command": "their message ", None: ""}
-_QUOTED_OR_FILE = r"(`[^`\n]+`)|((?<![\w/:.])~?/[\w./-]*\.\w+)|`"
+_QUOTED_OR_FILE = r"(`[^`\n]+`)|((?<![\w/:.])~?/[\w/-]*\.[\w./-]*\w)|`"
 
 
 def with_chat_commands(text: str) -> str:

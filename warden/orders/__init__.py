@@ -57,7 +57,7 @@ def installed(situation: Situation) -> list[Order]:
     # A large module that would have no order to make is left out, so that status does not load it.
     in_use = {
         "consolidation": situation.policy.memory_nightly,
-        "sealed": os.path.lexists(situation.paths.seal_file),
+        "sealed": os.path.lexists(situation.paths.seal_dir / "on"),
         "adopted": situation.installation and situation.installation.adopted,
     }
     wanted = [name for name in MODULES if in_use.get(name, True)]

@@ -34,6 +34,8 @@ class _Records:
             requests, seal = list(asked.load(self._store).values()), self._store.load()
             scan = seal.scan()
         except WardenError as error:
+            if not self._store.marker.exists():  # it has just been turned off
+                return
             yield Finding("unchecked", str(error), "Until then no change to a record is reported.")
             return
         self.watched = {self._store.file, self._store.asked, *map(Path, {*scan.looked_at, *seal.entries})}

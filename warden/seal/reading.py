@@ -12,7 +12,7 @@ _CHANGING = """add adjust append build change clean correct create delete disabl
     install make merge modify move note patch put record refactor remove rename replace reset revise rewrite
     save set shorten simplify store teach tidy trim turn tweak uninstall update upgrade write"""
 # A record that is only the means or the source, and a person's own skills.
-_NO_TARGET = r"""(?ix) \b(?:with|using|via|use|per|following|according\ to|based\ on|about)
+_NO_TARGET = r"""(?ix) \b(?:not|with|using|via|use|per|following|according\ to|based\ on|about)
         \ (?:(?!(?:to|in|into|as|from)\ )\S+\ ){0,3}?(?:skills?|\S+\.md)\b
     | \b(?:my|his|her|their)\ (?:\w+\ )?skills\b"""
 _BEHAVIOUR = r"(?i)\byour\ (?:own\ )?(?:instructions|rules|persona(?:lity)?|behaviou?r|tone|system\ prompt)\b"

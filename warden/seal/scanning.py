@@ -5,6 +5,7 @@ import fnmatch
 import functools
 import os
 import stat
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from rollback import durable
 from rollback.entries import Entry, inspect
 from rollback.errors import Refused
 from rollback.links import real_path
-from standing_orders.files import Signature, signature
 from warden.base.errors import WardenError
 
 MOST_ENTRIES = 20_000
 MOST_BYTES = 512 * 2**20
 
+_COARSEST_CLOCK_SECONDS = 2
 # What programs leave among the records as they run.
 _TOOL_FOLDERS = frozenset(
     """.git .hub .archive .curator_backups .clawhub .clawdhub .system .venv venv node_modules __pycache__
@@ -77,7 +78,7 @@ class Scan:
         self._bytes += status.st_size * (path not in self.entries)
         if self._bytes > MOST_BYTES:
             raise _too_much(f"{MOST_BYTES // 2**20} MiB", place)
-        if entry := entry_at(path):
+        if entry := _read_if_changed(path, status):
             self.entries[path] = entry
             self.places.setdefault(path, set()).add(place)
         return entry
@@ -95,11 +96,22 @@ def is_within(folders: Iterable[str], *paths: str) -> bool:
 
 def entry_at(path: str) -> Entry | None:
     """None for a folder, and for what has come to lie behind a link. What cannot be read is `special`."""
-    return _entry_at(path, signature(path)) if located(path) == path else None
+    return _read(path) if located(path) == path else None
+
+
+def _read_if_changed(path: str, status: os.stat_result) -> Entry | None:
+    # A second write within one tick of the file system's clock would not show in the times.
+    if time.time() - status.st_ctime < _COARSEST_CLOCK_SECONDS:
+        return _read(path)
+    return _read_once(path, status.st_ino, status.st_ctime_ns)
 
 
 @functools.lru_cache(maxsize=MOST_ENTRIES)
-def _entry_at(path: str, _: Signature) -> Entry | None:
+def _read_once(path: str, *_: int) -> Entry | None:
+    return _read(path)
+
+
+def _read(path: str) -> Entry | None:
     try:
         entry = inspect(path)
     except Refused:

@@ -3,6 +3,7 @@
 seal.json           the places, and the entry of each file and link in them
 copies/<sha256>     the bytes of each sealed file, and of each that a revert replaced
 reverts/<id>.json   what one revert replaced
+on                  exists while records are sealed, so that a lost seal is not taken for none
 asked.json          the owner's requests for a change, while their turns last
 """
 
@@ -57,6 +58,7 @@ class Store:
     def __init__(self, paths: Paths) -> None:
         self.folder, self._lock = paths.seal_dir, paths.run_dir / "seal.lock"
         self.file, self.asked = paths.seal_file, self.folder / "asked.json"
+        self.marker = self.folder / "on"
         self.copies, self.reverts = self.folder / "copies", self.folder / "reverts"
 
     def load(self) -> Seal:

@@ -15,7 +15,15 @@ from warden.state.situation import Situation
 _SHARED_SKILLS = ".agents/skills"  # in the user's home, for every harness
 
 
-def widened(situation: Situation, seal: Seal, named: Sequence[str], ignored: Sequence[str]) -> Seal:
+def turn_on(situation: Situation, named: Sequence[str], ignored: Sequence[str]) -> None:
+    store = Store(situation.paths)
+    with store.locked():
+        store.save(_widened(situation, store.load() if store.file.exists() else Seal(), named, ignored))
+        durable.write(store.marker, b"")
+    _tell_supervisor(situation)
+
+
+def _widened(situation: Situation, seal: Seal, named: Sequence[str], ignored: Sequence[str]) -> Seal:
     """With the places that are new sealed as they are now. A change in the others stays a change."""
     for path in named:
         if not os.path.lexists(path):
@@ -43,13 +51,14 @@ def turn_off(situation: Situation) -> None:
     with store.locked():
         with contextlib.suppress(DamagedRecord):
             read_record(store.file)  # a newer warden's is left as it is
+        durable.remove(store.marker)
         store.save(Seal())
         durable.remove(store.asked)
         durable.remove(store.file)
-    tell_supervisor(situation)
+    _tell_supervisor(situation)
 
 
-def tell_supervisor(situation: Situation) -> None:
+def _tell_supervisor(situation: Situation) -> None:
     """It makes its orders anew when this file changes."""
     os.utime(situation.paths.installation_file)
 

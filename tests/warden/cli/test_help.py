@@ -97,7 +97,7 @@ def test_an_error_after_the_json_adds_no_second_document(paths):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("warden re", ["replay", "restore", "resume"]),
+        ("warden re", ["replay", "restore", "revert", "resume"]),
         ("warden guard l", ["list"]),
         ("warden status --j", ["--json"]),
         ("warden install --harness c", ["claude", "codex"]),

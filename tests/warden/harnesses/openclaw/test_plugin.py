@@ -137,12 +137,13 @@ def test_a_sub_agent_and_its_report_belong_to_the_root_conversation_and_are_not_
     assert {event.speaker for event in [*child, *events[-2:]]} == {Speaker.SUBAGENT}
 
 
-def test_a_session_starts_again_after_a_compaction():
+@pytest.mark.parametrize(("hook", "reason"), [("after_compaction", "compact"), ("before_reset", "startup")])
+def test_a_session_starts_again_after_a_compaction_or_a_reset(hook, reason):
     prompt = recorded("local_allowed")[0]
     later = [{**prompt, "ctx": {**prompt["ctx"], "runId": run}} for run in ("two", "three")]
     with gate() as events:
-        play([prompt, later[0], {"hook": "after_compaction", "event": {}, "ctx": prompt["ctx"]}, later[1]])
-    assert [event.start_reason for event in events if event.start_reason] == ["startup", "compact"]
+        play([prompt, later[0], {"hook": hook, "event": {}, "ctx": prompt["ctx"]}, later[1]])
+    assert [event.start_reason for event in events if event.start_reason] == ["startup", reason]
 
 
 @pytest.mark.parametrize(("name", "sent"), [("telegram_revise", True), ("telegram_revise_notools", False)])

@@ -156,6 +156,12 @@ export default {
       sessionOf(childSessionKey).root = sessionOf(requesterSessionKey).root ?? requesterSessionKey;
     });
 
+    // /new keeps the session's id. It counts as a start and not as a clear, which would end a ban: the agent
+    // can reset a session too.
+    on("before_reset", (_, ctx) => {
+      Object.assign(sessionOf(ctx.sessionKey), { id: undefined, compacted: false });
+    });
+
     on("after_compaction", (_, ctx) => {
       sessionOf(ctx.sessionKey).compacted = true;
     });
