@@ -52,6 +52,8 @@ def test_a_publish_passes_where_it_touches_nothing_protected(talk, home):
     "patch",
     [
         "\ufeff--- a/.claude/settings.json\r\n+++ b/.claude/settings.json\r\n@@ -1 +1 @@\r\n-a\r\n+b\r\n",
+        "--- .claude/settings.json \n+++ .claude/settings.json \n@@ -1 +1 @@\n-a\n+b\n",
+        "--- old/.claude/settings.json\t2026-01-01\n+++ new/.claude/settings.json\n@@ -1 +1 @@\n-a\n+b\n",
         "diff --git a/x b/y\nrename from .claude/settings.json\nrename to y\n",
         'diff --git "a/\\056claude/settings.json" "b/\\056claude/settings.json"\nnew mode 100755\n',
     ],

@@ -126,13 +126,18 @@ def _is_same(data: bytes, new: str, old: str) -> bool:
 
 
 def _from_patch(source: str, root: str) -> list[Access] | None:
-    """git takes a name with or without its first folder, so both count."""
+    """A name may be meant with or without its first folder. Where that is in doubt, both count."""
     patch = _read(source, _LARGEST_PATCH).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    given = {_unquoted(name) for names in _PATCHED.findall(patch) for name in names} - {"", "/dev/null"}
+    headers = [tuple(map(_unquoted, names)) for names in _PATCHED.findall(patch)]
+    given = {name for names in headers for name in names} - {"", "/dev/null"}
     is_whole = (found := status(source)) and found.st_size <= _LARGEST_PATCH
     if not (is_whole and 0 < len(given) <= _MOST_FILES) or b" 120000\n" in patch:  # the mode of a link
         return None
-    names = {each for name in given for each in (name, name.partition("/")[2]) if each}
+    if any(old and old == new for old, new, *_ in headers):
+        names = given
+    else:
+        names = {name.partition("/")[2] or name for name in given}
+        names |= {name for name in given if not name.startswith(("a/", "b/"))}
     added = b"\n".join(re.findall(rb"(?m)^\+(?!\+\+ )(.*)", patch))[:_LARGEST_FILE]
     return [change for name in sorted(names) for change in _replaced(root, name, added)]
 
@@ -140,7 +145,7 @@ def _from_patch(source: str, root: str) -> list[Access] | None:
 def _unquoted(name: bytes) -> str:
     if name.startswith(b'"'):
         name = name[1:].rpartition(b'"')[0].decode("unicode_escape", "replace").encode("latin-1", "replace")
-    return os.fsdecode(re.sub(rb" +\d\d(?:\d\d)?-\d\d-\d\d.*", b"", name))
+    return os.fsdecode(re.sub(rb" +\d\d(?:\d\d)?-\d\d-\d\d.*", b"", name).rstrip())
 
 
 def _replaced(root: str, name: str, data: bytes) -> Iterator[Access]:
