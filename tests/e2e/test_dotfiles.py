@@ -13,7 +13,7 @@ from tests.support import cli
 from tests.support.dotfiles import STOP_AT_ONCE, changed, commit, tool
 from tests.support.git import git
 from tests.support.in_process import Installed
-from warden import harnesses, orders
+from warden import orders
 from warden.base.errors import WardenError
 from warden.orders import plugins
 from warden.orders.reporter import Reporter
@@ -27,8 +27,9 @@ FILES = {
     "gemini": (".gemini/extensions/warden/hooks/hooks.json", '{\n  "description": "%s"\n}\n'),
     "openclaw": (".openclaw/openclaw.json", '{\n  ui: { seamColor: "%s" },\n}\n'),
     "hermes": (".hermes/config.yaml", "model: %s\n"),
+    "pi": (".pi/agent/settings.json", '{\n  "theme": "%s"\n}\n'),
 }
-every_harness = pytest.mark.parametrize("harness", harnesses.TITLES)
+every_harness = pytest.mark.parametrize("harness", FILES)
 
 
 @pytest.fixture(autouse=True)
@@ -252,7 +253,7 @@ def test_a_file_that_a_command_is_still_writing_is_left_to_it(home, harness):
 
 
 @pytest.mark.parametrize(
-    ("harness", "layout"), [*((each, "folded") for each in harnesses.TITLES), ("claude", "unfolded")]
+    ("harness", "layout"), [*((each, "folded") for each in FILES), ("claude", "unfolded")]
 )
 def test_a_link_that_stow_removed_comes_back_as_stow_made_it(home, harness, layout):
     kept = Kept(home, harness, layout)
@@ -419,9 +420,7 @@ def test_there_is_no_note_of_a_broken_save_that_held_nothing_which_the_file_lack
     assert "broken-save" not in kept.notes()
 
 
-@pytest.mark.parametrize(
-    ("harness", "healed_first"), [*((each, True) for each in harnesses.TITLES), ("claude", False)]
-)
+@pytest.mark.parametrize(("harness", "healed_first"), [*((each, True) for each in FILES), ("claude", False)])
 def test_private_text_never_comes_back_into_a_file_that_others_can_read(home, harness, healed_first):
     name, text = FILES[harness]
     cli.write_settings(text % "TOKEN", path := home / name)

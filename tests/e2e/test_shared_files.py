@@ -24,7 +24,7 @@ from warden.state.situation import Situation
 pytestmark = pytest.mark.slow
 
 HARNESSES = tuple(harnesses.TITLES)
-FOLDERS = [f".{name}" for name in HARNESSES]
+FOLDERS = [harness.home for harness in harnesses.KNOWN]
 TRUST = ".codex/config.toml"
 
 
@@ -215,7 +215,7 @@ def test_uninstall_locks_no_running_agent_out_and_leaves_no_link(laptop):
 def test_an_install_of_the_first_release_goes_on_until_the_user_replaces_its_entries(
     laptop, server, tmp_path, monkeypatch
 ):
-    every = [word for name in HARNESSES[1:] for word in ("--harness", name)]
+    every = [word for name in ("codex", "gemini", "openclaw", "hermes") for word in ("--harness", name)]
     environment = upgrade.first_release(tmp_path / "venv", monkeypatch)
     cli.install(*every)
     before, command = agent_files(laptop), cli.wired_command()

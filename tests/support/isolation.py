@@ -18,6 +18,9 @@ _IN_HOME = (
     ".gemini",
     ".openclaw",
     ".hermes",
+    ".config/opencode",
+    ".opencode",
+    ".pi",
     ".config/warden",
     ".config/systemd",
     ".local/state/warden",
@@ -30,6 +33,7 @@ FORBIDDEN = (
     "/etc/codex",
     "/etc/gemini-cli",
     "/etc/hermes",
+    "/etc/opencode",
     "/Library/Application Support/ClaudeCode",
 )
 _FILE_EVENTS = {

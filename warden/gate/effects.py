@@ -78,10 +78,11 @@ def _are_plans(files: tuple[str, ...], folder: str, context: Context) -> bool:
     """Whether each file is a plan, in a folder that a harness keeps for them."""
     if not (files and all(file.endswith(".md") for file in files)):
         return False
+    roots = {"./": [real_path(folder or "/")], "~/": [real_path(context.paths.home)]}
     folders = [
-        folder_pattern(root, plans)
+        folder_pattern(root, plans.removeprefix("~/"))
         for harness in context.harnesses
         for plans in harness.plans
-        for root in ([real_path(folder or "/")] if plans.startswith("./") else context.homes_of(harness))
+        for root in roots.get(plans[:2]) or context.homes_of(harness)
     ]
     return all(any(re.fullmatch(each, os.path.dirname(file)) for each in folders) for file in files)

@@ -145,7 +145,8 @@ class Dialect(Replay):
         decision, reason, at_a_call = verdict.decision, verdict.reason, event.moment is Moment.BEFORE_TOOL
         if at_a_call and decision is Decision.ASK and not self.answers.ask:
             note = f"This needs the user's approval, which a hook cannot ask for in {self.harness.title}."
-            decision, reason = Decision.DENY, f"{reason} {note} Ask them yourself."
+            way_out = "If their yes does not lift it, they can do it themselves, or run `warden pause 10m`."
+            decision, reason = Decision.DENY, f"{reason} {note} Ask them yourself. {way_out}"
         if at_a_call and event.moment not in self.answers.context_at:
             reason = f"{reason}\n\n{verdict.context}"
         reason = reason.strip() or "warden refused this."  # some harnesses ignore a denial without one

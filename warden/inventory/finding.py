@@ -12,10 +12,18 @@ from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, program_on_path
 from warden.inventory.calling import calling_faults
 from warden.inventory.model import Found, Hook, Machine
-from warden.inventory.sources import claude, codex, gemini, hermes, openclaw
+from warden.inventory.sources import claude, codex, gemini, hermes, openclaw, opencode, pi
 from warden.state.installation import Installation, Site
 
-_SOURCES = {"claude": claude, "codex": codex, "gemini": gemini, "openclaw": openclaw, "hermes": hermes}
+_SOURCES = {
+    "claude": claude,
+    "codex": codex,
+    "gemini": gemini,
+    "openclaw": openclaw,
+    "hermes": hermes,
+    "opencode": opencode,
+    "pi": pi,
+}
 _NOWHERE = os.path.join(os.devnull, "home")
 
 
@@ -51,7 +59,7 @@ def _project_of(folder: Path, home: Path) -> Path:
     for each in (folder, *folder.parents):
         if each == home:
             break
-        if any(os.path.isdir(each / name) for name in (".claude", ".codex", ".gemini")):
+        if any(os.path.isdir(each / name) for name in (".claude", ".codex", ".gemini", ".opencode", ".pi")):
             is_inside = each == folder or any(os.path.exists(up / ".git") for up in (each, *each.parents))
             return each if is_inside else folder
         if os.path.exists(each / ".git"):

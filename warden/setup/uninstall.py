@@ -16,6 +16,7 @@ from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files, wirings
 from warden.inventory import disappeared
+from warden.launcher.script import mentions_launcher
 from warden.orders.launcher import launcher_files
 from warden.setup import file_edits
 from warden.setup.file_edits import FileEdit
@@ -90,7 +91,12 @@ def uninstall(installation: Installation) -> list[str]:
 
 
 def _has_entries(site: Site, paths: Paths) -> bool:
-    for target in harnesses.wiring(site.harness)(site, paths).files():
+    wiring = harnesses.wiring(site.harness)(site, paths)
+    for file in wiring.own_files():
+        with contextlib.suppress(OSError):
+            if mentions_launcher((read_bytes(file.path) or b"").decode(errors="replace")):
+                return True
+    for target in wiring.files():
         with contextlib.suppress(OSError):
             try:
                 document = target.file.read()

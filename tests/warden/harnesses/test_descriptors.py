@@ -20,7 +20,10 @@ VOCABULARIES = ("commands.toml", "words.txt")
 
 
 def test_no_gate_or_analysis_names_a_harness():
-    root, names = Path(warden.__file__).parent, re.compile("|".join(harnesses.TITLES), re.IGNORECASE)
+    root, names = (
+        Path(warden.__file__).parent,
+        re.compile(rf"(?i)(?<![a-z])({'|'.join(harnesses.TITLES)})(?![a-z])"),
+    )
     files = [file for folder in ("gate", "analysis") for file in (root / folder).rglob("*.*")]
     read = [file for file in files if file.suffix != ".pyc" and file.name not in VOCABULARIES]
     assert len(read) > 50

@@ -19,6 +19,8 @@ _START_UP_FILES = (
 )
 _START_UP_CONFIG = ("fish/config.fish", "fish/conf.d/*.fish", "environment.d/*.conf")
 _START_UP_SYSTEM = ("etc/environment", "etc/profile", "etc/profile.d/*.sh", "etc/bash.bashrc")
+# Many start-up files set XDG_CONFIG_HOME to its default, which moves nothing.
+_USUAL_CONFIG = r"""(?<=_CONFIG_HOME)=["']?(?:\$\{\w+:[-=])?(?:~|\$\{?HOME\}?)"?/\.config/?(?![\w./-])"""
 
 
 class Place(NamedTuple):
@@ -121,7 +123,7 @@ def start_up_files(context: Context) -> Iterator[Place]:
 def _setting(harness: OffSwitches) -> str:
     """Matches a line that sets one of the variables, and not a sed command that deletes such a line."""
     names = "|".join(map(re.escape, harness.variables))
-    return rf"(?:\b|(?<=\\n))(?:{names})(?==(?!(?:\.\*)?/d\b)|[ \t]+[\w~$\"'/])"
+    return rf"(?:\b|(?<=\\n))(?:{names})(?!{_USUAL_CONFIG})(?==(?!(?:\.\*)?/d\b)|[ \t]+[\w~$\"'/])"
 
 
 def _objection(setting: str) -> Callable[[str | None, str], str | None]:

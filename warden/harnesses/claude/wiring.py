@@ -2,12 +2,12 @@
 
 import contextlib
 import functools
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from standing_orders import Finding
 from standing_orders.document import JsonPath
+from warden.harnesses import lock_folder
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.claude import entries, loadability, program, switches
 from warden.harnesses.claude.adopted_plugins import AdoptedPlugins
@@ -18,43 +18,14 @@ from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.own_entries import OwnEntriesRule
 
-_LOCK_WAIT_SECONDS = 0.2
-
 
 class ClaudeSettings(HookTableFormat):
     def indivisible(self, path: JsonPath) -> bool:
         # One provider's address with another's token would send that token to a stranger.
         return tuple(path) == ("env",)
 
-    @contextlib.contextmanager
-    def lock(self, path: Path) -> Iterator[None]:
-        """Claude Code's own lock is a folder. Like Claude Code, write anyway after a short wait."""
-        folder = path.with_name(f"{path.name}.lock")
-        held = _make_lock_folder(folder)
-        try:
-            yield
-        finally:
-            if held:
-                with contextlib.suppress(OSError):
-                    folder.rmdir()
-
-
-def _make_lock_folder(folder: Path) -> bool:
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            with contextlib.suppress(OSError):
-                # From when it was taken, or one that was left behind would delay every heal anew.
-                if time.time() - folder.stat().st_mtime > _LOCK_WAIT_SECONDS:
-                    return False
-            time.sleep(0.002)
-        except OSError:
-            return False
-        else:
-            return True
-    return False
+    def lock(self, path: Path) -> contextlib.AbstractContextManager[object]:
+        return lock_folder.locked(path)
 
 
 class ClaudeWiring(HookTableWiring):

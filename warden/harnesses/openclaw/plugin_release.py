@@ -16,15 +16,14 @@ from standing_orders.rules import NO_FOLDER_SECONDS
 from standing_orders.stillness import Stillness
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
+from warden.harnesses.javascript import client
 from warden.harnesses.openclaw import homes
-from warden.launcher.script import wired_command
-from warden.model.event import Moment
 
 ROUTE = "/warden/plugin"
 PROOF_PREFIX = "warden plugin "
 
 _SOURCE = Path(__file__).with_name("plugin")
-_SHIPPED = ("package.json", "openclaw.plugin.json", "index.js", "ask.js", "memory.js", "command.js")
+_SHIPPED = ("package.json", "openclaw.plugin.json", "index.js", "memory.js", "command.js")
 _GENERATED = "installed.js"
 
 
@@ -49,7 +48,7 @@ class PluginRelease:
             folder.reset()
             self.put_in_place()
 
-        files = [self.link / name for name in (*_SHIPPED, _GENERATED)]
+        files = [self.link / name for name in (*_SHIPPED, client.NAME, _GENERATED)]
         return order(
             id, self.findings, heal, watch=[self.link, self._alias, *files], holds="Its files are intact."
         )
@@ -109,11 +108,10 @@ class PluginRelease:
         """The release's files, and its proof. OpenClaw runs a copy of them, so every path is written out."""
         paths = self._paths
         files = {name: (_SOURCE / name).read_bytes() for name in _SHIPPED}
+        files[client.NAME] = client.source(client.NAME).encode()
         installed = {
-            "socket": str(paths.socket),
-            "launcher": str(paths.launcher),
-            "failOpenMarker": str(paths.fail_open_marker),
-            "commands": {moment: wired_command("openclaw", moment) for moment in Moment},
+            **client.settings("openclaw", paths, str),
+            "link": "/",  # this plugin lies in the state folder, so warden is installed wherever it runs
             "environment": {"HOME": str(paths.home), "PATH": os.defpath},
             "route": ROUTE,
             "wiredHome": str(self._home),

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from warden.harnesses.claude.wiring import _make_lock_folder
+from warden.harnesses.lock_folder import _make_lock_folder
 
 
 @pytest.fixture

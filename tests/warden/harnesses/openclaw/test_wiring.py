@@ -205,9 +205,9 @@ def test_new_code_is_a_new_release_and_the_config_stays(config, wire, paths, tmp
     monkeypatch.setattr(
         plugin_release, "_SOURCE", shutil.copytree(plugin_release._SOURCE, tmp_path / "newer")
     )
-    (tmp_path / "newer/ask.js").write_text("// newer")
+    (tmp_path / "newer/memory.js").write_text("// newer")
     heal(situation)
-    assert (plugin.link / "ask.js").read_text() == "// newer" != (old / "ask.js").read_text()
+    assert (plugin.link / "memory.js").read_text() == "// newer" != (old / "memory.js").read_text()
     assert plugin.proof() != proof and config.read_bytes() == settings
 
 

@@ -1,10 +1,12 @@
-// Puts one payload to warden: over the supervisor's socket, or else through the launcher.
+// The client of every JavaScript plugin. It puts one payload to warden: over the supervisor's socket, or
+// else through the launcher.
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import net from "node:net";
+import os from "node:os";
 import path from "node:path";
-import installed from "./installed.js"; // written into each release
+import installed from "./installed.js"; // written at install
 
 const GREETING_MS = 1000;
 const ANSWER_MS = 6000;
@@ -14,21 +16,26 @@ const LONG_MOMENTS = ["after-tool", "stop"];
 export const LONG_DEADLINE_MS = DEADLINE_MS + 600000;
 const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
 
+// A plugin that dotfiles may carry names its files from `~`. They are found once, as HOME may change later.
+const HOME = os.homedir();
+export const inHome = (file) => (file.startsWith("~/") ? path.join(HOME, file.slice(2)) : file);
+
 /** warden's answer. Never throws: a failure refuses a tool call, and lets any other moment pass. */
 export async function ask(moment, payload) {
   const deadline = performance.now() + (LONG_MOMENTS.includes(moment) ? LONG_DEADLINE_MS : DEADLINE_MS);
-  // A gateway can keep the plugin loaded long after an uninstall.
-  if (!fs.existsSync(installed.launcher) && fs.existsSync(installed.failOpenMarker)) return {};
+  const failsOpen = () => fs.existsSync(inHome(installed.failOpenMarker));
+  // An agent can keep the plugin loaded long after an uninstall.
+  if (!fs.existsSync(inHome(installed.launcher)) && failsOpen()) return {};
   try {
     const body = JSON.stringify(payload);
     // A supervisor that hangs may have judged the call. Under the same id, nothing is spent twice.
     const id = randomBytes(8).toString("hex");
-    const text = await askSupervisor(`1 openclaw ${moment} ${id}\n${body}`).catch(() =>
+    const text = await askSupervisor(`1 ${installed.harness} ${moment} ${id}\n${body}`).catch(() =>
       askLauncher([...installed.commands[moment], id], body, deadline),
     );
     return text.trim() ? JSON.parse(text) : {};
   } catch (error) {
-    if (moment !== "before-tool" || fs.existsSync(installed.failOpenMarker)) return {};
+    if (moment !== "before-tool" || failsOpen() || !isInstalled()) return {};
     const told = error.message.match(/warden is broken.*/s)?.[0].trim();
     const wayOut = "this lets tool calls through unguarded: touch ~/.local/warden/bin/warden-hook.fail-open";
     const blockReason =
@@ -37,12 +44,22 @@ export async function ask(moment, payload) {
   }
 }
 
-async function askSupervisor(request) {
-  if (Buffer.byteLength(installed.socket) <= LONGEST_ADDRESS) return exchange(installed.socket, request);
-  // The gateway's working folder is not ours to change. Without /proc this fails, and the launcher asks.
-  const folder = fs.openSync(path.dirname(installed.socket));
+/** Even a link that leads nowhere says so. Without one, the plugin came from another machine. */
+function isInstalled() {
   try {
-    return await exchange(`/proc/self/fd/${folder}/${path.basename(installed.socket)}`, request);
+    return Boolean(fs.lstatSync(inHome(installed.link)));
+  } catch (error) {
+    return !["ENOENT", "ENOTDIR"].includes(error.code);
+  }
+}
+
+async function askSupervisor(request) {
+  const socket = inHome(installed.socket);
+  if (Buffer.byteLength(socket) <= LONGEST_ADDRESS) return exchange(socket, request);
+  // The agent's working folder is not ours to change. Without /proc this fails, and the launcher asks.
+  const folder = fs.openSync(path.dirname(socket));
+  try {
+    return await exchange(`/proc/self/fd/${folder}/${path.basename(socket)}`, request);
   } finally {
     fs.closeSync(folder);
   }
@@ -55,7 +72,7 @@ function exchange(address, request) {
     socket.once("data", () => socket.setTimeout(ANSWER_MS).end(request));
     socket.on("data", (chunk) => chunks.push(chunk));
     socket.on("timeout", () => {
-      // After a stall of the gateway's own, timers fire before what has arrived is read.
+      // After a stall of the agent's own, timers fire before what has arrived is read.
       const heard = chunks.length;
       setImmediate(() => chunks.length === heard && socket.destroy());
     });
@@ -70,7 +87,7 @@ function exchange(address, request) {
 
 function askLauncher([program, ...words], body, deadline) {
   return new Promise((resolve, reject) => {
-    const child = spawn(program, words, { cwd: "/", env: installed.environment, detached: true });
+    const child = spawn(program, words, { cwd: "/", env: { HOME, ...installed.environment }, detached: true });
     const timer = setTimeout(() => {
       reject(new Error("it gave no answer in time"));
       try {

@@ -1,0 +1,58 @@
+"""What `doctor` makes of OpenCode's plugins and Pi's extensions."""
+
+import pytest
+
+from tests.support import cli
+from tests.support.plugin_cases import CASES, lay_out
+from warden.harnesses import KNOWN
+from warden.inventory.checking import check_hook
+from warden.inventory.finding import find_here, find_in_repository
+from warden.inventory.model import Machine, State
+
+WAYS_OF_SAVING = {
+    "as is": lambda data: data,
+    "bom and crlf": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+}
+
+
+def checked(paths):
+    machine = Machine(paths, {})
+    return [check_hook(hook, machine) for hook in find_here(machine, paths.home).hooks]
+
+
+@pytest.mark.parametrize("way", WAYS_OF_SAVING)
+@pytest.mark.parametrize("harness", CASES)
+def test_each_dead_one_is_found_and_no_sound_one_is_faulted(harness, way, paths):
+    home = paths.home / KNOWN.by_name[harness].home
+    cases = lay_out(harness, home)
+    cli.wire(harness)
+    for file in filter(lambda each: each.is_file(), home.rglob("*")):
+        file.write_bytes(WAYS_OF_SAVING[way](file.read_bytes()))
+    found = {str(each.hook.file.relative_to(home)): each for each in checked(paths)}
+    assert {file: "".join(fault.kind for fault in each.faults) for file, each in found.items()} == {
+        case.file: case.kind for case in cases.values()
+    }
+    assert {each.state for each in found.values() if each.faults} == {State.DEAD}
+
+
+def test_an_index_hides_the_extensions_beside_it_that_it_does_not_import(paths):
+    folder, code = paths.home / ".pi/agent/extensions", CASES["pi"]["sound"].code
+    for name, text in {
+        "index.ts": 'export { default } from "./used.ts";',
+        "used.ts": code,
+        "lost.ts": code,
+    }.items():
+        cli.write_settings(text, folder / name)
+    assert {each.hook.plugin: each.state for each in checked(paths)} == {"used": "untested", "lost": "dead"}
+
+
+def test_a_repository_is_not_faulted_for_packages_or_for_what_is_yet_to_be_built(tmp_path):
+    listed = [
+        "@acme/guard@1.2",
+        ["./dist/plugin.js", {}],
+        "git+https://me:secret@example.com/kit",
+        "./gone.js",
+    ]
+    cli.write_settings({"plugin": listed}, tmp_path / "opencode.json")
+    found = {hook.plugin: [fault.kind for fault in hook.obstacles] for hook in find_in_repository(tmp_path)}
+    assert found == {"guard": [], "plugin.js": [], "kit": [], "gone": ["plugin-missing"]}
