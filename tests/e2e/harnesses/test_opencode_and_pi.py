@@ -1,5 +1,6 @@
 """warden on the real OpenCode and the real Pi."""
 
+import http.client
 import json
 import shutil
 import subprocess
@@ -126,6 +127,39 @@ def test_a_sub_agent_of_opencode_is_bound_by_a_hold_and_its_prompt_lifts_nothing
     assert "not commit" in refused and "not commit" in refused_again
     assert made(opencode) == ["child"]
     assert "warden" in opencode.done.stderr  # the line that tells the user of the hold
+
+
+def test_a_running_opencode_is_sent_back_and_takes_a_dialogs_answer_for_the_owners(opencode, tmp_path):
+    """Through the server that its terminal interface uses too."""
+    Installed("opencode")
+    publish_house_guard(tmp_path / "guard")
+    server = opencode.start("serve", "--port", "4096", stdout=subprocess.PIPE, text=True)
+    assert any("listening" in line for line in server.stdout)  # it never answers an earlier request
+
+    def request(method, path, body=None):
+        connection = http.client.HTTPConnection("127.0.0.1", 4096)
+        with opencode.sandbox.socket() as connection.sock:
+            connection.sock.settimeout(60)
+            connection.sock.connect(("127.0.0.1", 4096))
+            connection.request(method, path, body and json.dumps(body), {"content-type": "application/json"})
+            return json.loads(connection.getresponse().read() or "null")
+
+    options = [{"label": label, "description": label} for label in ("Yes, go ahead", "No")]
+    question = {"question": "Shall I go ahead and make the change?", "header": "Go?", "options": options}
+    steps = [
+        shell("touch early"),
+        Call("question", {"questions": [question]}),
+        shell("touch allowed"),
+        "First.",
+    ]
+    opencode.model.script(BAN, steps)
+    session = request("POST", "/session", {"title": "One"})["id"]
+    request("POST", f"/session/{session}/prompt_async", {"parts": [{"type": "text", "text": BAN}]})
+    [asked] = wait_for(lambda: request("GET", "/question"), 90)
+    request("POST", f"/question/{asked['id']}/reply", {"answers": [["Yes, go ahead"]]})
+    wait_for(lambda: "the work is unfinished" in opencode.sent()[-1], 60)
+    assert made(opencode) == ["allowed"]
+    assert_tools_are_known("opencode", opencode.model)
 
 
 def test_a_ban_in_pi_binds_a_script_and_another_pi_that_an_extension_starts(pi, home):
