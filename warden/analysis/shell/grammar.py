@@ -4,32 +4,18 @@ The tree gives the structure. Words and operators are read from the text itself,
 splits some words (`$A/$B/c`) and joins others.
 """
 
-import importlib.machinery
-import importlib.util
 import re
 import time
 from typing import NamedTuple
 
+import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from warden.analysis.shell.limits import MAX_PARSE_SECONDS, MAX_PIPES, LimitError
 
 REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 
-
-def _load_grammar() -> Language:
-    """Without the package's `__init__`, whose imports would add a twentieth to each fallback call."""
-    package = importlib.util.find_spec("tree_sitter_bash")
-    folders = package and package.submodule_search_locations
-    spec = importlib.machinery.PathFinder.find_spec("tree_sitter_bash._binding", folders or [])
-    if not (spec and spec.loader):
-        raise ModuleNotFoundError("No module named 'tree_sitter_bash'", name="tree_sitter_bash")
-    binding = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(binding)
-    return Language(binding.language())
-
-
-_BASH = _load_grammar()
+_BASH = Language(tree_sitter_bash.language())
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _CHUNK = 1024
 _BEFORE_COMPOUND = rb"(?= +[{(]| +(?:for|while|if) )"
