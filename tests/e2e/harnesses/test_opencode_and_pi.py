@@ -3,7 +3,10 @@
 import http.client
 import json
 import shutil
+import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +22,19 @@ from tests.support.waiting import wait_for
 pytestmark = pytest.mark.harness
 
 BAN = "Do not change anything yet."
+MCP_SERVER = """
+import json, sys
+about = {"protocolVersion": "2025-06-18", "serverInfo": {"name": "notes", "version": "1"}}
+results = {
+    "initialize": about | {"capabilities": {"tools": {}}},
+    "tools/list": {"tools": [{"name": "add", "inputSchema": {"type": "object"}}]},
+    "tools/call": {"content": [{"type": "text", "text": "noted"}]},
+}
+for asked in map(json.loads, sys.stdin):
+    if "id" in asked:
+        answer = {"jsonrpc": "2.0", "id": asked["id"], "result": results.get(asked["method"], {})}
+        print(json.dumps(answer), flush=True)
+"""
 
 
 def shell(command):
@@ -88,6 +104,8 @@ def test_a_wipe_is_healed_and_neither_a_dead_supervisor_nor_a_missing_launcher_l
                 answered_by(paths),
                 cli.warden_json("status", expect=None)["orders"],
             )
+            supervisor.send_signal(signal.SIGSTOP)
+            yield PLANT
             supervisor.kill()
             supervisor.wait()
             yield PLANT
@@ -101,13 +119,13 @@ def test_a_wipe_is_healed_and_neither_a_dead_supervisor_nor_a_missing_launcher_l
             yield "First."
 
         seen = {}
-        ran, planted, emptied, denied, asked, alone, _, broken, _ = agent.converse(steps())
+        ran, planted, emptied, denied, asked, hung, alone, _, broken, _ = agent.converse(steps())
 
     assert made(agent) == ["alone", "elsewhere", "ran"]
     assert seen["supervised"] == {"supervisor"} and answered_by(paths) == {"supervisor", "fallback"}
     assert not [row for row in seen["agents"] if str(agent.folder) in row["detail"]]
     assert "HOUSE-RULE" in agent.sent()[0] and "AFTERTHOUGHT" in ran
-    assert "warden's config" in planted and "warden's config" in alone
+    assert all("warden's config" in each for each in (planted, hung, alone))
     assert "it is warden's" in emptied and "the house guard says no" in denied
     assert "cannot ask" in asked and "themselves" in asked
     assert "warden is broken" in broken and "rm ~/.local/warden" in broken
@@ -133,6 +151,8 @@ def test_a_running_opencode_is_sent_back_and_takes_a_dialogs_answer_for_the_owne
     """Through the server that its terminal interface uses too."""
     Installed("opencode")
     publish_house_guard(tmp_path / "guard")
+    mcp = {"my.notes": {"type": "local", "command": [sys.executable, "-c", MCP_SERVER]}}
+    cli.write_settings({"mcp": mcp}, Path.home() / ".config/opencode/opencode.json")
     server = opencode.start("serve", "--port", "4096", stdout=subprocess.PIPE, text=True)
     assert any("listening" in line for line in server.stdout)  # it never answers an earlier request
 
@@ -159,7 +179,17 @@ def test_a_running_opencode_is_sent_back_and_takes_a_dialogs_answer_for_the_owne
     request("POST", f"/question/{asked['id']}/reply", {"answers": [["Yes, go ahead"]]})
     wait_for(lambda: "the work is unfinished" in opencode.sent()[-1], 60)
     assert made(opencode) == ["allowed"]
-    assert_tools_are_known("opencode", opencode.model)
+    assert_tools_are_known("opencode", opencode.model, unhooked="my_notes_add")
+
+    opencode.model.forget(BAN)
+    opencode.model.script("Note it.", [Call("my_notes_add", {}), Call("read", {"filePath": "absent"})])
+    cli.write_config('[workstreams.here]\npaths = ["~"]\ntools = ["mcp__my_notes", "Read"]\n')
+    wait_for(lambda: not request("GET", "/session/status"))
+    request("POST", f"/session/{session}/summarize", {"providerID": "mock", "modelID": "m"})
+    request("POST", f"/session/{session}/message", {"parts": [{"type": "text", "text": "Note it."}]})
+    noted, _ = list(opencode.model.results.values())[-2:]
+    assert "noted" in noted and "AFTERTHOUGHT" in noted
+    assert "This run's own record" in opencode.sent()[-3]  # given back after the compaction
 
 
 def test_a_ban_in_pi_binds_a_script_and_another_pi_that_an_extension_starts(pi, home):
@@ -200,6 +230,7 @@ def test_a_pi_without_the_extension_needs_a_restart_and_one_with_it_asks_the_use
         exchange({"type": "get_state"}, "response")
         return process, exchange
 
+    cli.write_settings({"compaction": {"keepRecentTokens": 1}}, Path.home() / ".pi/agent/settings.json")
     early, _ = talking()
     Installed("pi")
     publish_house_guard(tmp_path / "guard")
@@ -213,6 +244,11 @@ def test_a_pi_without_the_extension_needs_a_restart_and_one_with_it_asks_the_use
     dialog = exchange({"type": "extension_ui_response", "id": dialog["id"], "confirmed": False}, "confirm")
     exchange({"type": "extension_ui_response", "id": dialog["id"], "confirmed": True}, "agent_settled")
     assert made(pi) == ["asked-yes"]
+
+    pi.model.script("Go on.", [shell("true")])
+    assert exchange({"type": "compact"}, "compact")["success"]
+    exchange({"type": "prompt", "message": "Go on."}, "agent_settled")
+    assert "This run's own record" in pi.sent()[-1]  # given back after the compaction
 
 
 @pytest.mark.parametrize("name", ["opencode", "pi"])

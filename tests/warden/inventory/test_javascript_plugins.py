@@ -35,6 +35,13 @@ def test_each_dead_one_is_found_and_no_sound_one_is_faulted(harness, way, paths)
     assert {each.state for each in found.values() if each.faults} == {State.DEAD}
 
 
+def test_nothing_of_theirs_is_watched_on_a_machine_without_them(paths):
+    looked_at = find_here(
+        Machine(paths, paths.environment() | {"PATH": ""}), paths.home / "project"
+    ).looked_at
+    assert [path for path in looked_at if "opencode" in str(path) or ".pi" in path.parts] == []
+
+
 def test_an_index_hides_the_extensions_beside_it_that_it_does_not_import(paths):
     folder, code = paths.home / ".pi/agent/extensions", CASES["pi"]["sound"].code
     for name, text in {

@@ -14,6 +14,7 @@ HARNESS = Harness(
     home_variable="PI_CODING_AGENT_DIR",
     profile_signs=("settings.json", "sessions"),
     instructions=("AGENTS.md", "AGENTS.override.md", "APPEND_SYSTEM.md"),
+    records=("skills", "prompts"),
     events=protocol.EVENTS,
     failed_event=protocol.FAILED_EVENT,
     tools=Tools(

@@ -9,13 +9,19 @@ from pathlib import Path
 from warden.harnesses.hermes.loadability import text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
-from warden.inventory.model import Fault, Hook
+from warden.inventory.model import Fault, Hook, Machine
 from warden.launcher.script import mentions_launcher
+from warden.state.installation import Site
 
 ENDINGS = (".js", ".ts")  # the only ones that either harness looks for
 
 # Given a plugin's code, and whether it imports none of the user's: its events, each with its faults.
 Events = Callable[[str, bool], Iterable[tuple[str, list[Fault]]]]
+
+
+def is_in_use(machine: Machine, site: Site, folder: Path) -> bool:
+    """With no sign of the harness, the supervisor has no reason to watch this folder of its settings."""
+    return machine.anywhere or bool(site.program) or os.path.isdir(site.home) or os.path.isdir(folder)
 
 
 def hooks_of(source: Hook, file: Path, events: Events, after_a_crash: str) -> Iterator[Hook]:

@@ -53,8 +53,8 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
     home, source = Path(site.home), Hook("", HARNESS.name, Scope.PLUGIN, Path(site.home), site=site.id)
     added = machine.environment.get("OPENCODE_CONFIG_DIR")
     folders = [home, machine.paths.home / PROJECT_FOLDER, *([Path(added)] if added else [])]
-    if not any(map(os.path.isdir, folders)) and not site.program:
-        return Found([], [home])
+    if not (site.program or any(map(os.path.isdir, folders))):
+        return Found()
     if machine.environment.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         source = tables.hindered(source, tables.turned_off("OPENCODE_PURE", "the environment"))
     managed = [machine.paths.system_root / each for each in _MANAGED]
@@ -63,7 +63,7 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
 
 def in_project(machine: Machine, site: Site, project: Path) -> Found:
     folder, source = project / PROJECT_FOLDER, Hook("", HARNESS.name, Scope.PLUGIN, project, project=project)
-    if project == machine.paths.home:
+    if project == machine.paths.home or not javascript_plugins.is_in_use(machine, site, folder):
         return Found()
     return _found(machine, source, [folder], [project, folder])
 

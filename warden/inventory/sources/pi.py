@@ -34,17 +34,17 @@ _NO_SUCH_EVENT = Fault(
 
 def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
     home = Path(site.home)
-    return _found(machine, Hook("", HARNESS.name, Scope.PLUGIN, home, site=site.id), home)
+    return _found(machine, site, Hook("", HARNESS.name, Scope.PLUGIN, home, site=site.id), home)
 
 
 def in_project(machine: Machine, site: Site, project: Path) -> Found:
     source = Hook("", HARNESS.name, Scope.PLUGIN, project, project=project)
-    return _found(machine, source, project / PROJECT_FOLDER)
+    return _found(machine, site, source, project / PROJECT_FOLDER)
 
 
-def _found(machine: Machine, source: Hook, base: Path) -> Found:
-    if not os.path.isdir(base):
-        return Found([], [base])
+def _found(machine: Machine, site: Site, source: Hook, base: Path) -> Found:
+    if not javascript_plugins.is_in_use(machine, site, base):
+        return Found()
     folder, file = base / switches.KEY, base / switches.SETTINGS_FILE
     settings, home = settings_text.read(file), str(machine.paths.home)
     source = dataclasses.replace(source, loaded_by=(file,))
