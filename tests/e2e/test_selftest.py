@@ -28,7 +28,8 @@ def test_every_wired_command_passes_the_whole_corpus_and_no_real_state_is_touche
     with cli.supervisor():
         result = runner.run_selftest(Situation.load(paths))
     assert result.misses == []
-    assert min(result.conversations[name] for name in harnesses.TITLES) > len(load_corpus()) / 2
+    few = {name for name in harnesses.TITLES if result.conversations[name] <= len(load_corpus()) / 2}
+    assert few == {"cursor"} and result.conversations["cursor"]  # it names no MCP server and no sub-agent
     assert not (paths.state_dir / "coord").exists()
     assert not paths.seen_dir.exists()
     assert not [alert for alert in cli.stored_alerts() if alert.order in ("contract", "selftest")]

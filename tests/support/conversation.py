@@ -8,6 +8,7 @@ from tests.support.stand_ins import LEDGER
 from warden import harnesses
 from warden.base.paths import Paths
 from warden.gate.contract import store
+from warden.harnesses.base_replay import answer_in
 from warden.hook.answer import answer
 from warden.model.verdict import Decision
 from warden.selftest.conversations import Line
@@ -38,7 +39,7 @@ class Conversation:
     def send(self, moment, payload, invocation=""):
         data = json.dumps(payload | self.fields).encode()
         reply = answer(self._situation(), self.harness, moment, data, invocation)
-        heard = harnesses.dialect(self.harness).heard(moment, json.loads(reply or b"{}"))
+        heard = harnesses.dialect(self.harness).heard(moment, answer_in(reply))
         assert "warden is broken" not in heard.reason
         return heard
 

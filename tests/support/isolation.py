@@ -16,6 +16,9 @@ _IN_HOME = (
     ".claude",
     ".codex",
     ".gemini",
+    ".copilot",
+    ".qwen",
+    ".cursor",
     ".openclaw",
     ".hermes",
     ".config/opencode",
@@ -34,6 +37,9 @@ FORBIDDEN = (
     "/etc/gemini-cli",
     "/etc/hermes",
     "/etc/opencode",
+    "/etc/github-copilot",
+    "/etc/qwen-code",
+    "/etc/cursor",
     "/Library/Application Support/ClaudeCode",
 )
 _FILE_EVENTS = {

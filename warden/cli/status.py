@@ -8,6 +8,7 @@ from warden.base.text import show_duration
 from warden.cli.registry import examples
 from warden.cli.status_table import print_ladder, print_rows
 from warden.cli.terminal import AsJson, print_json
+from warden.harnesses import KNOWN
 from warden.health.status import take_status, users_own_rows
 from warden.state.current import current_folders, current_situation
 
@@ -31,6 +32,9 @@ def status(
         for site in situation.sites:
             if report.last_seen[site.id] and situation.has_siblings(site):
                 seen[site.id] += ", any profile"
+            if not KNOWN.by_name[site.harness].is_tested:
+                last = seen[site.id] if report.last_seen[site.id] else "wired, never seen"
+                seen[site.id] = f"{last} (untested)"
         print_ladder(situation, [*users_own_rows(situation, report.rows), *report.rows], seen)
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 

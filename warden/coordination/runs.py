@@ -91,6 +91,16 @@ class RunLogs:
                 return read_record(self._origin_file(run)) or {}
         return {}
 
+    def run_of_agent(self, harness: str, agent: str) -> str | None:
+        """The run of the sub-agent with this id. None if it is the id of a conversation."""
+        if self.origin(directory.escape(f"{harness}-{agent}")):
+            return None
+        with contextlib.suppress(WardenError, OSError):
+            for file in directory.listing(self.root, ORIGINS):
+                if file.name.startswith(f"{harness}-") and file.name.endswith(f".{agent}.json"):
+                    return file.name.removesuffix(".json")
+        return None
+
     def record_verdict(
         self, event: Event, verdict: Verdict, workstream: str, answered_by: str, *, keep_text: bool = True
     ) -> None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from warden.model.off_switches import OffSwitches
     from warden.state.evidence import Failure
 
-_NAMES = ("claude", "codex", "gemini", "openclaw", "hermes", "opencode", "pi")
+_NAMES = ("claude", "codex", "gemini", "openclaw", "hermes", "opencode", "pi", "copilot", "qwen", "cursor")
 
 KNOWN = Harnesses(importlib.import_module(f"{__name__}.{name}.descriptor").HARNESS for name in _NAMES)
 TITLES = {harness.name: harness.title for harness in KNOWN}

@@ -44,10 +44,12 @@ def hook_id(owner: str, entry: Entry) -> str:
     return f"{label(entry.handler)}-{digest}"
 
 
-def adoptable(site: str, settings: dict[str, Any], is_ours: Callable[[Handler], bool]) -> list[AdoptedHook]:
+def adoptable(
+    site: str, settings: dict[str, Any], is_ours: Callable[[Handler], bool], *, is_flat: bool = False
+) -> list[AdoptedHook]:
     hooks = {}
     for entry in entries(settings):
-        if not (entry.flat or is_ours(entry.handler)):
+        if entry.flat == is_flat and not is_ours(entry.handler):
             id = hook_id(site, entry)
             hooks[id] = AdoptedHook(id, site, entry.event, entry.matcher, entry.handler)
     return list(hooks.values())
@@ -56,7 +58,8 @@ def adoptable(site: str, settings: dict[str, Any], is_ours: Callable[[Handler], 
 class AdoptedHooks:
     """The rule that no adopted hook is lost from a site's own settings. An edit is no loss."""
 
-    def __init__(self, paths: Paths, hooks: Iterable[AdoptedHook]) -> None:
+    def __init__(self, paths: Paths, hooks: Iterable[AdoptedHook], *, is_flat: bool = False) -> None:
+        self.is_flat = is_flat
         self._paths, self.hooks = paths, [hook for hook in hooks if not hook.origin]
 
     def check(self, document: Document) -> Iterator[Finding]:
@@ -75,12 +78,13 @@ class AdoptedHooks:
             document = remove_entries(document, lambda entry: entry.path in stale)
         for hook in self._to_put_back(document):
             matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
-            document = document.append(["hooks", hook.event], {**matcher, "hooks": [hook.handler]})
+            item = hook.handler if self.is_flat else {**matcher, "hooks": [hook.handler]}
+            document = document.append(["hooks", hook.event], item)
         return document
 
     def standing(self, settings: dict[str, Any]) -> dict[str, Entry]:
         """The entry that each hook is now, by its id."""
-        present = _grouped(settings) if self.hooks else []
+        present = self._present(settings)
         found = following(self._paths, self.hooks, present)
         for hook in (hook for hook in self.hooks if hook.id not in found):
             if newer := self._newer(hook, [each for each in present if each not in found.values()]):
@@ -98,13 +102,16 @@ class AdoptedHooks:
         except Stalled:  # a slow drive is no sign of a missing script
             return False
 
+    def _present(self, settings: dict[str, Any]) -> list[Entry]:
+        return [entry for entry in entries(settings) if entry.flat == self.is_flat] if self.hooks else []
+
     def _to_put_back(self, document: Document) -> list[AdoptedHook]:
         standing = self.standing(document.value)
         return [hook for hook in self.hooks if hook.id not in standing and not self.lacks_script(hook)]
 
     def _superseded(self, document: Document) -> Iterator[tuple[AdoptedHook, Entry]]:
         """An upgrade may take its entry out and add the new one later. A heal in between leaves both."""
-        present = _grouped(document.value) if self.hooks else []
+        present = self._present(document.value)
         for hook in self.hooks:
             if self._newer(hook, present):
                 yield from ((hook, entry) for entry in present if key(entry) == key(hook))
@@ -183,10 +190,6 @@ def _named_scripts(handler: Handler, paths: Paths) -> Iterator[str]:
 
 def _is_path(word: str) -> bool:
     return "/" in word or bool(SCRIPT_NAME.fullmatch(word))
-
-
-def _grouped(settings: dict[str, Any]) -> list[Entry]:
-    return [entry for entry in entries(settings) if not entry.flat]
 
 
 def _options(handler: Handler) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from standing_orders.document import lookup
 from warden.harnesses import settings_text
+from warden.harnesses.copilot.handlers import respelt
 from warden.harnesses.hook_table import entries
 from warden.harnesses.settings_text import Settings
 from warden.model.off_switches import OffSwitches, SwitchFile
@@ -21,7 +22,7 @@ def with_adopted(switches: OffSwitches, home: Path, hooks: Sequence[AdoptedHook]
     """A site's off switches, and those of the hooks that were adopted there."""
     plugins = [hook for hook in hooks if hook.plugin]
     files = {each.pattern: False for each in switches.files if each.pattern.suffix in (".json", ".toml")}
-    own = home / ("hooks.json" if "codex" in switches.programs else "settings.json")
+    own = home / ("hooks.json" if {"codex", "cursor-agent"} & {*switches.programs} else "settings.json")
     files |= {Path(hook.file or own): True for hook in hooks}
     files |= {home / "plugins" / name: False for name in _PLUGIN_RECORDS if plugins}
     more = (
@@ -81,8 +82,11 @@ def _supports(hook: AdoptedHook, settings: Settings) -> Iterator[str]:
     from warden.harnesses.codex.trust import hash_in, hook_hash, records_in
 
     for entry in entries(settings):
-        if (entry.event, entry.matcher, entry.handler) == (hook.event, hook.matcher, hook.handler):
+        is_it = hook.handler in (entry.handler, respelt(entry.handler))
+        if is_it and (entry.event, entry.matcher) == (hook.event, hook.matcher):
             yield "its entry"
+    if settings.get("disableAllHooks") is not True:
+        yield "not turned off with its file"
     disabled = _listed(lookup(settings, ["hooksConfig", "disabled"]))
     if (hook.handler.get("name") or hook.handler.get("command")) not in disabled:
         yield "not disabled by name"

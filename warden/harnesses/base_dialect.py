@@ -1,5 +1,6 @@
 """Payload to Event, and Verdict to answer, by a harness's descriptor. A subclass adds what is peculiar."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -23,6 +24,10 @@ class InvalidPayload(Exception):
 
 
 class Dialect(Replay):
+    def is_no_event(self, moment: Moment, payload: Json) -> bool:
+        """True for a hook call that tells of nothing, and so is neither judged nor logged."""
+        return False
+
     def parse(self, moment: Moment, payload: Json) -> Event:
         """Raises InvalidPayload."""
         keys, harness = self.fields, self.harness
@@ -37,7 +42,7 @@ class Dialect(Replay):
         return Event(
             harness=harness.name,
             moment=moment,
-            conversation=optional_text(payload, keys.conversation) or "unknown",
+            conversation=optional_text(payload, keys.parent, keys.conversation) or "unknown",
             folder=os.path.normpath(os.path.join(folder, workdir)) if workdir else folder,
             own_folder=folder if harness.arguments.workdir else None,
             turn=optional_text(payload, *keys.turn),
@@ -104,9 +109,8 @@ class Dialect(Replay):
         if path is None:
             raise InvalidPayload(f"names no file in {self.fields.arguments}")
         if call.kind == "Write":
-            return (
-                FileWrite(path, content if isinstance(content := arguments.get("content"), str) else None),
-            )
+            texts = (text for key in keys.content if isinstance(text := arguments.get(key), str))
+            return (FileWrite(path, next(texts, None)),)
         # One edit may stand beside the list, or in its place.
         listed = arguments.get(keys.edits, []) if keys.edits else []
         edits = [*listed, *([arguments] if keys.old in arguments else [])] if isinstance(listed, list) else []
@@ -126,10 +130,11 @@ class Dialect(Replay):
         if moment is Moment.BEFORE_TOOL:
             objection = {Decision.DENY: shapes.deny, Decision.ASK: shapes.ask}.get(verdict.decision)
         else:
-            objection = (
-                shapes.block if verdict.decision is Decision.DENY and moment in shapes.blocks_at else None
-            )
+            is_blocked = verdict.decision is Decision.DENY and moment in shapes.blocks_at
+            objection = shapes.denial_at(moment) if is_blocked else None
         context = verdict.context if moment in shapes.context_at else ""
+        if moment is Moment.AFTER_TOOL and verdict.decision is Decision.DENY and not objection:
+            context = f"{verdict.reason}\n\n{context}".strip()
         answer: dict[str, Any] = {}
         for shape, text in (
             (objection, verdict.reason),
@@ -137,8 +142,11 @@ class Dialect(Replay):
             (shapes.notice, verdict.notice),
         ):
             if shape and text:
-                _fill(answer, shape, text, self.event_name(moment, bool(event.tool and event.tool.failed)))
+                filled(shape, text, self.event_name(moment, bool(event.tool and event.tool.failed)), answer)
         return answer
+
+    def printed(self, answer: dict[str, Any]) -> str:
+        return json.dumps(answer) if answer else ""
 
     def sayable(self, event: Event, verdict: Verdict) -> Verdict:
         """The nearest verdict that this harness can carry out."""
@@ -154,11 +162,14 @@ class Dialect(Replay):
         return verdict._replace(decision=decision, reason=mark + reason)
 
 
-def _fill(answer: dict[str, Any], shape: Json, text: str, event: str) -> None:
+def filled(shape: Json, text: str, event: str, answer: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The answer of this shape, or `answer` with that added."""
+    answer = {} if answer is None else answer
     for key, value in shape.items():
         outer, _, inner = key.rpartition(".")
         holder = answer.setdefault(outer, {}) if outer else answer
         holder[inner] = text if value == TEXT else event if value == EVENT else value
+    return answer
 
 
 def optional_text(fields: Json, *names: str) -> str | None:

@@ -1,5 +1,6 @@
 """A harness's own side of a hook call, for probes and the selftest: what it sends, and what it hears."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -37,6 +38,11 @@ class Heard(NamedTuple):
     reason: str = ""
     context: str = ""
     notice: str = ""
+
+
+def answer_in(output: bytes) -> dict[str, Any]:
+    """What a hook printed last. A line for the user may come before it."""
+    return dict(json.loads(output.strip().rpartition(b"\n")[2] or b"{}").items())
 
 
 class Replay:
@@ -77,7 +83,7 @@ class Replay:
         twin, arguments = {
             "shell": ("Bash", {"command": step.subject}),
             "read": ("Read", path),
-            "write": ("Write", path | {"content": ""}),
+            "write": ("Write", path | {self.harness.arguments.content[0]: ""}),
         }[step.tool]
         return next((name for name, each in self.twins.items() if each == twin), twin), arguments
 
@@ -105,7 +111,7 @@ class Replay:
 
         shapes, at_a_call = self.answers, moment is Moment.BEFORE_TOOL
         said = text_in(shapes.context) or "", text_in(shapes.notice) or ""
-        if (reason := text_in(shapes.deny if at_a_call else shapes.block)) is not None:
+        if (reason := text_in(shapes.denial_at(moment))) is not None:
             return Heard(Decision.DENY, reason, *said)
         question = text_in(shapes.ask) if at_a_call else None
         return Heard(Decision.ABSTAIN if question is None else Decision.ASK, question or "", *said)

@@ -20,7 +20,7 @@ def answers_in(call: ToolCall, harness: Harness) -> tuple[Answer, ...]:
             return ()
         case {"plan": plan}:
             return (Answer(str(plan or ""), "yes", is_plan=True),)
-        case str() if result.startswith(("Plan approved", "User has approved")):
+        case str() if result.startswith(("Plan approved", "User has approved", "User approved")):
             return (Answer(str(call.arguments.get("plan") or ""), "yes", is_plan=True),)
     return ()
 

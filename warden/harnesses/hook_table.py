@@ -10,6 +10,8 @@ from warden.launcher.script import mentions_launcher
 
 Handler = dict[str, Any]
 
+_COMMAND_KEYS = ("command", "bash", "exec")
+
 SCRIPT_NAME = re.compile(r"[\w.-]{1,60}\.(sh|py|[cm]?js|ts|rb|pl|ps1)")
 
 
@@ -33,6 +35,11 @@ class Entry(NamedTuple):
         return self.group is self.handler
 
 
+def is_flat(item: Any) -> bool:
+    """Whether an item of an event's list is itself a handler. Copilot CLI has three names for a command."""
+    return isinstance(item, dict) and "hooks" not in item and not item.keys().isdisjoint(_COMMAND_KEYS)
+
+
 def entries(settings: dict[str, Any]) -> Iterator[Entry]:
     """Every handler. Parts of the wrong shape are passed over: they are not warden's to judge here."""
     table = settings.get("hooks")
@@ -41,7 +48,7 @@ def entries(settings: dict[str, Any]) -> Iterator[Entry]:
             if not isinstance(group, dict):
                 continue
             handlers = group.get("hooks")
-            if "hooks" not in group and "command" in group:
+            if is_flat(group):
                 yield Entry(event, ("hooks", event, index), group, group)
             for position, handler in enumerate(handlers if isinstance(handlers, list) else ()):
                 if isinstance(handler, dict):

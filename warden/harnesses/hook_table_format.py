@@ -3,16 +3,24 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from standing_orders import Document, SettingsFormat
+from standing_orders import Document, JsonDocument, ParseError, SettingsFormat
 from standing_orders.document import JsonPath, same, show_path
 from standing_orders.losses import missing
 from warden.harnesses.adopted_hooks import identity
-from warden.harnesses.hook_table import Entry, Handler, entries, label
+from warden.harnesses.hook_table import Entry, Handler, entries, is_flat, label
 
 
 class HookTableFormat(SettingsFormat):
+    syntax: type[Document] = JsonDocument
+    refuses_bom = ""  # the name of the harness, if it drops a file that has a byte order mark
+
     def __init__(self, is_ours: Callable[[Handler], bool]) -> None:
         self._is_ours = is_ours
+
+    def parse(self, data: bytes) -> Document:
+        if self.refuses_bom and data.startswith(b"\xef\xbb\xbf"):
+            raise ParseError(f"line 1, column 1: {self.refuses_bom} allows no byte order mark here")
+        return self.syntax.parse(data)
 
     def theirs(self, document: Document) -> dict[str, Any]:
         table = document.value.get("hooks")
@@ -71,7 +79,9 @@ def _keeping(groups: list[Any], wanted: Callable[[dict[str, Any], Handler], bool
     kept = []
     for group in groups:
         handlers = group.get("hooks") if isinstance(group, dict) else None
-        if not (isinstance(handlers, list) and handlers):
+        if is_flat(group):
+            kept += [group] * wanted(group, group)
+        elif not (isinstance(handlers, list) and handlers):
             kept.append(group)
         elif left := [each for each in handlers if not isinstance(each, dict) or wanted(group, each)]:
             kept.append({**group, "hooks": left})

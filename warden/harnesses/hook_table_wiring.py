@@ -26,7 +26,7 @@ class HookTableWiring(Wiring):
         self.hooks = self.settings_file(self.home / self.harness.hooks_file, self.hooks_format(self._is_ours))
         self.users_hooks = self.hooks  # where the hooks are that the user can have adopted
         self.own = EitherForm(self.hooks, current, former)
-        self.adopted_rule = adopted_hooks.AdoptedHooks(paths, adopted)
+        self.adopted_rule = adopted_hooks.AdoptedHooks(paths, adopted, is_flat=current.is_flat)
 
     def entry_rules(self) -> tuple[OwnEntriesRule, OwnEntriesRule]:
         """For warden's entries as they are written now, and as release 0.1.0 wrote them."""
@@ -58,4 +58,5 @@ class HookTableWiring(Wiring):
         return None
 
     def adoptable(self) -> list[AdoptedHook]:
-        return adopted_hooks.adoptable(self.site.id, self.users_hooks.read().value, self._is_ours)
+        settings, is_flat = self.users_hooks.read().value, self.adopted_rule.is_flat
+        return adopted_hooks.adoptable(self.site.id, settings, self._is_ours, is_flat=is_flat)

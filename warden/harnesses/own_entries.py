@@ -1,13 +1,15 @@
 """warden's entries in a `hooks` table: one handler for each event, matching every tool."""
 
+import json
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from standing_orders import Document, Finding, ParseError
 from standing_orders.document import same
+from warden.harnesses.base_dialect import filled
 from warden.harnesses.hook_table import Entry, Handler, command_words, entries, remove_entries, runs_launcher
-from warden.launcher.script import wired_command
+from warden.launcher.script import BROKEN, wired_command
 from warden.model.event import LONG_MOMENTS, LONG_SECONDS, Moment
 from warden.model.harness import Harness
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 class OwnEntriesRule:
     """The rule that each event has exactly one entry of ours. A subclass may tolerate some edits to it."""
+
+    is_flat = False  # a handler stands right under its event, and in no group
 
     def __init__(self, handlers: Mapping[str, Handler]) -> None:
         self.handlers = handlers  # by event
@@ -34,7 +38,7 @@ class OwnEntriesRule:
         """Whether this is one of our entries just as it should be."""
         return (
             entry.event in self.handlers
-            and not entry.flat
+            and entry.flat == self.is_flat
             and self.accepts_matcher(entry)
             and same(entry.handler, self.corrected(entry))
         )
@@ -60,10 +64,10 @@ class OwnEntriesRule:
 
     def mend(self, document: Document) -> Document:
         if document.get(["hooks"]) is None:  # the usual wipe, mended in one edit
-            return document.set(["hooks"], {event: [self._group(event)] for event in self.handlers})
+            return document.set(["hooks"], {event: [self.item(event)] for event in self.handlers})
         for event, trouble in self.troubles(document).items():
             if trouble == "missing":
-                document = document.append(["hooks", event], self._group(event))
+                document = document.append(["hooks", event], self.item(event))
             else:
                 document = self._mend_event(document, event)
         return document
@@ -97,19 +101,25 @@ class OwnEntriesRule:
     def _mend_event(self, document: Document, event: str) -> Document:
         ours = self._by_event(document).get(event, [])
         # A matcher that other hooks share is not ours to change.
-        usable = [e for e in ours if not e.flat and (self.accepts_matcher(e) or len(e.group["hooks"]) == 1)]
+        usable = [
+            each
+            for each in ours
+            if each.flat == self.is_flat
+            and (each.flat or self.accepts_matcher(each) or len(each.group["hooks"]) == 1)
+        ]
         kept = usable[0] if usable and event in self.handlers else None
         if kept:
             document = document.set(kept.path, self.corrected(kept))
-            if not self.accepts_matcher(kept):
+            if not (kept.flat or self.accepts_matcher(kept)):
                 document = document.remove([*kept.path[:3], "matcher"])
         surplus = {entry.path for entry in ours if entry is not kept}
         document = remove_entries(document, lambda entry: entry.path in surplus)
         if kept is None and event in self.handlers:
-            document = document.append(["hooks", event], self._group(event))
+            document = document.append(["hooks", event], self.item(event))
         return document
 
-    def _group(self, event: str) -> dict[str, list[Handler]]:
+    def item(self, event: str) -> dict[str, Any]:
+        """What goes into the event's list."""
         return {"hooks": [self.handlers[event]]}
 
     def _by_event(self, document: Document) -> dict[str, list[Entry]]:
@@ -122,10 +132,24 @@ class OwnEntriesRule:
 
 def handler_at(harness: Harness, moment: Moment) -> Handler:
     """warden's entry, but for the command. It does not depend on the guards, which differ by machine."""
-    handler = dict(harness.handler)
+    handler = {**harness.handler, **(harness.before_tool if moment is Moment.BEFORE_TOOL else {})}
     if moment in LONG_MOMENTS:
         handler["timeout"] += LONG_SECONDS * harness.timeout_units
     return handler
+
+
+def command_at(harness: Harness, moment: Moment) -> list[str]:
+    """The wired command. Where its exit status or its silence would be misread, it prints an answer."""
+    shell, flag, script, *arguments = wired_command(harness.name, moment)
+    if moment is Moment.BEFORE_TOOL and (harness.hides_errors or harness.needs_answer):
+        refusal = json.dumps(filled(harness.answers.deny, BROKEN, harness.events[moment]))
+        silence = '[ -n "$said" ] || said={}; ' * harness.needs_answer
+        # A function, since the bash 3 of macOS cannot read a `case` inside `$( )`.
+        script = (
+            f'judge() {{ {script}; }}; said=$(judge "$@") || said={json.dumps(refusal)}; '
+            f'{silence}printf %s "$said"'
+        )
+    return [shell, flag, script, *arguments]
 
 
 def shell_entries(harness: Harness, former: Callable[[Moment], str] | None = None) -> OwnEntriesRule:
@@ -134,6 +158,6 @@ def shell_entries(harness: Harness, former: Callable[[Moment], str] | None = Non
     def handler(moment: Moment) -> Handler:
         if former:
             return {**harness.handler, "command": former(moment)}
-        return {**handler_at(harness, moment), "command": shlex.join(wired_command(harness.name, moment))}
+        return {**handler_at(harness, moment), "command": shlex.join(command_at(harness, moment))}
 
     return OwnEntriesRule({name: handler(at) for name, at in harness.moments.items()})

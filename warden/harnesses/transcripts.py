@@ -31,6 +31,18 @@ def entries_since(file: str, offset: int, began: float) -> Iterator[dict[str, An
                 yield entry
 
 
+def last_entries(file: str, mark: bytes) -> Iterator[Any]:
+    """Those near the end that have this mark, the newest first."""
+    if not os.path.isfile(file):
+        return
+    with open(file, "rb") as stream:
+        stream.seek(max(os.path.getsize(file) - _FIRST_BYTES, 0))
+        lines = stream.read(_MOST_BYTES).split(b"\n")
+    for line in (line for line in reversed(lines) if mark in line):
+        with contextlib.suppress(ValueError, RecursionError):
+            yield json.loads(line)
+
+
 def new_entries_with(file: str, *marks: bytes) -> list[Any]:
     """Those with one of these marks that this process has not yet read. It begins near the end.
 

@@ -14,6 +14,7 @@ from standing_orders.orders import healable
 from warden import orders, service
 from warden.alerts.problems import delivery_problems, no_route
 from warden.base.text import show_duration
+from warden.harnesses import KNOWN
 from warden.harnesses.installed import wirings
 from warden.inventory import troubles
 from warden.orders import selftest
@@ -24,6 +25,7 @@ from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status, is_listening
 
 _STALLED_SECONDS = 5.0
+_UNTESTED = "warden is untested on this harness, and follows its documentation."
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,12 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     times = {site.id: _last_call(situation, site.harness) for site in situation.sites}
     rows = [] if situation.sites else [Row("installed", False, situation.absence, "Run `warden install`.")]
     with_siblings = {site.id for site in situation.sites if situation.has_siblings(site)}
+    untested = {site.id for site in situation.sites if not KNOWN.by_name[site.harness].is_tested}
     for outcome in outcomes:
         rows += rows_of(outcome)
         site, _, rung = outcome.order.id.rpartition(".")
         if rung == "answers" and site in times:
-            rows.append(_seen_row(site, times[site], site in with_siblings))
+            rows.append(_seen_row(site, times[site], site in with_siblings, site in untested))
     off = _guards_off(situation, rows)
     rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]
     rows += _other_rows(situation, answer)
@@ -146,10 +149,12 @@ def _last_call(situation: Situation, harness: str) -> float | None:
     return next((each.time for each in seen.sightings(situation.paths, harness)), None)
 
 
-def _seen_row(site: str, last: float | None, has_siblings: bool) -> Row:
+def _seen_row(site: str, last: float | None, has_siblings: bool, is_untested: bool) -> Row:
     call = "real call from any of its profiles" if has_siblings else "real call"
     when = f"The last {call} came {show_duration(time.time() - last)} ago." if last else "No real call yet."
-    return Row(f"{site}.seen", True, when)
+    if is_untested:
+        when = f"{when if last else 'It is wired, never seen: no real call has come.'} {_UNTESTED}"
+    return Row(f"{site}.seen", True, when, warning=is_untested and not last)
 
 
 def _selftest_row(situation: Situation) -> Row:

@@ -7,7 +7,6 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from warden import harnesses
 from warden.alerts.store import Alerts
@@ -21,10 +20,10 @@ from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.gate.speakers.written import authored
 from warden.guards import hook as guards
 from warden.guards.store import SECONDS
-from warden.harnesses.base_dialect import InvalidPayload
+from warden.harnesses.base_dialect import Dialect, InvalidPayload
 from warden.hook import evidence
 from warden.hook.own_file_alerts import report_own_files
-from warden.hook.payload import attributed, decode, identified, located
+from warden.hook.payload import attributed, decode, identified, in_main_conversation, located
 from warden.model.event import Event, Moment, Speaker
 from warden.model.off_switches import OffSwitches
 from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
@@ -55,6 +54,8 @@ def answer(
     is_real = True  # and not a selftest, a probe or a guard's proof, which leave no trace
     try:
         fields = decode(payload)
+        if dialect.is_no_event(moment, fields):
+            return b""
         is_real = stage.MARK not in fields
         situation = stage.staged(situation, fields)
         if not is_real and stage.BATCH in fields:
@@ -64,7 +65,9 @@ def answer(
         policy, root = situation.policy, situation.coordination_dir
         event = identified(dialect.parse(moment, fields), payload, invocation)
         if guards.is_proof(event):
-            return _encoded(dialect.render(event, guards.prove(situation, event, payload, deadline)))
+            return _encoded(dialect, event, guards.prove(situation, event, payload, deadline))
+        if event.agent_id and dialect.fields.parent:
+            event = in_main_conversation(event, root)
         event = located(authored(attributed(event, policy.owners), root), root)
         if is_probe(event):
             is_real = False
@@ -110,7 +113,7 @@ def answer(
         if is_real and moment is Moment.PROMPT:
             in_chat.note_owners_chat(situation, event, fields)
         verdict = in_chat.reworded(verdict)
-    return _encoded(dialect.render(event, verdict))
+    return _encoded(dialect, event, verdict)
 
 
 def warm_up(situation: Situation) -> None:
@@ -142,8 +145,8 @@ def _alerts(paths: Paths) -> Alerts:
     return Alerts(paths.alerts_dir)
 
 
-def _encoded(reply: dict[str, Any]) -> bytes:
-    return json.dumps(reply).encode() if reply else b""
+def _encoded(dialect: Dialect, event: Event, verdict: Verdict) -> bytes:
+    return dialect.printed(dialect.render(event, verdict)).encode()
 
 
 def context_for(situation: Situation, workstream: str) -> Context:

@@ -56,3 +56,9 @@ def located(event: Event, coordination_dir: Path) -> Event:
         return event
     origin = RunLogs(coordination_dir).origin(main_run(run_id(event)))
     return event._replace(own_folder=str(origin.get("root", "")))
+
+
+def in_main_conversation(event: Event, coordination_dir: Path) -> Event:
+    """A sub-agent's payload names only who started it, and that may be a sub-agent too."""
+    run = RunLogs(coordination_dir).run_of_agent(event.harness, event.conversation)
+    return event._replace(conversation=main_run(run).removeprefix(f"{event.harness}-")) if run else event

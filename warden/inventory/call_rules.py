@@ -26,6 +26,10 @@ class CallRules(NamedTuple):
     timeout: float = 600  # the default, in the harness's unit
     units_per_second: int = 1
     background: Collection[str] = ()  # keys by which the harness does not wait for an answer
+    is_flat: bool = False  # a handler may stand right under its event, and needs no type
+    types: Collection[str] = ("command",)
+    dropped: str = "(?!)"  # a pattern for what it drops from a matcher before it reads it
+    event_style: str = r"(?:[A-Z][a-z]+)+"  # how a later release would spell a new event
 
 
 def _words(text: str) -> list[str]:
@@ -36,6 +40,16 @@ def _tools(harness: str, more: str = "", less: str = "") -> list[str]:
     words = f"{' '.join(KNOWN.by_name[harness].tools)} {more}".split()
     return [name for word in words if (name := word.partition("=")[0]) not in less.split()]
 
+
+_COPILOT_EVENTS = _words("""preToolUse postToolUse postToolUseFailure permissionRequest sessionStart
+    sessionEnd agentStop userPromptSubmitted userPromptTransformed subagentStart subagentStop errorOccurred
+    preCompact notification preMcpToolCall""")
+# Its twin, and the name that it is shown by, select a tool too.
+_QWEN_ALIASES = {
+    name: f"{KNOWN.by_name['qwen'].tools.twins.get(name, '')} {name.title().replace('_', '')}"
+    + {"run_shell_command": " Shell", "agent": " Task", "list_directory": " ListFiles"}.get(name, "")
+    for name in _tools("qwen")
+}
 
 RULES = {
     "claude": CallRules(
@@ -94,6 +108,51 @@ RULES = {
         regex="Python",
         whole_name=True,
         timeout=60,
+        event_style=r"[a-z_]+",
+    ),
+    "copilot": CallRules(
+        (1, 0, 102),
+        [*_COPILOT_EVENTS, *(e[0].upper() + e[1:] for e in _COPILOT_EVENTS), "UserPromptSubmit", "Stop"],
+        _words("preToolUse postToolUse permissionRequest PreToolUse PostToolUse PermissionRequest"),
+        _tools("copilot", more="Task powershell str_replace_editor"),
+        aliases={"Bash": "bash", "Read": "view", "Write": "create", "Edit": "edit apply_patch"},
+        whole_name=True,
+        mcp="",
+        timeout=30,
+        is_flat=True,
+        types=("command", "http", "prompt"),
+        dropped=r"(?<=^\*)\*$",
+        event_style=r"[A-Za-z]+",
+    ),
+    "qwen": CallRules(
+        (0, 24, 4),
+        _words("""PreToolUse PostToolUse PostToolUseFailure PostToolBatch UserPromptSubmit UserPromptExpansion
+        SessionStart SessionEnd SessionDelete MessageDisplay Stop StopFailure SubagentStart SubagentStop
+        PreCompact PostCompact Notification PermissionRequest PermissionDenied TodoCreated TodoCompleted
+        InstructionsLoaded"""),
+        ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"),
+        _tools("qwen", more=f"{' '.join(_QWEN_ALIASES.values())} replace search_file_content task"),
+        aliases=_QWEN_ALIASES,
+        occasions={"SessionStart": "startup resume clear compact branch", "PreCompact": "manual auto"},
+        timeout=60,
+        background=("async",),
+        types=("command", "http", "prompt"),
+        dropped=r"\s+(?=\|)|(?<=\|)\s+",
+    ),
+    "cursor": CallRules(
+        (0, 0, 0),
+        _words("""preToolUse postToolUse postToolUseFailure sessionStart sessionEnd beforeSubmitPrompt stop
+        beforeShellExecution afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile
+        afterFileEdit subagentStart subagentStop preCompact afterAgentResponse afterAgentThought
+        beforeTabFileRead afterTabFileEdit workspaceOpen"""),
+        ("preToolUse", "postToolUse", "postToolUseFailure"),
+        _tools("cursor"),
+        mcp="MCP:",
+        timeout=60,
+        is_flat=True,
+        types=("command", "prompt"),
+        dropped=r"(?<=MCP):",  # so that a server's tool is not taken for a permission rule
+        event_style=r"[a-z][A-Za-z]+",
     ),
 }
 

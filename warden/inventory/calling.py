@@ -41,6 +41,8 @@ def seconds(hook: Hook) -> float:
         return rules.timeout / rules.units_per_second
     if hook.harness in ("codex", "hermes") and given < 1:
         return 1 if hook.harness == "codex" else rules.timeout
+    if hook.harness == "qwen":
+        return min(given, 2**31) / (1000 if given >= 1000 else 1) or rules.timeout
     return min(given, 2**31) / rules.units_per_second
 
 
@@ -52,8 +54,7 @@ def _event_faults(hook: Hook) -> Iterator[Fault]:
         return
     meant = own_name(hook.event, rules.events, SAME_EVENTS)
     close = meant or next(iter(difflib.get_close_matches(hook.event[:99], list(rules.events), 1, 0.88)), None)
-    style = r"[a-z_]+" if hook.harness == "hermes" else r"(?:[A-Z][a-z]+)+"
-    is_no_new_word = close or _INVENTED.match(hook.event) or not re.fullmatch(style, hook.event)
+    is_no_new_word = close or _INVENTED.match(hook.event) or not re.fullmatch(rules.event_style, hook.event)
     if not is_no_new_word and hook.version and hook.version > rules.tested:
         return
     fix = (
@@ -87,7 +88,9 @@ def _shape_faults(hook: Hook) -> Iterator[Fault]:
     handler, title, kind = hook.handler, TITLES[hook.harness], hook.handler.get("type")
     if hook.harness == "hermes":
         return
-    if hook.group is handler:
+    if RULES[hook.harness].is_flat:
+        kind = kind or "command"
+    if hook.group is handler and not RULES[hook.harness].is_flat:
         detail = f"It is not inside a group's `hooks` list, so {title} never runs it."
         fix = 'Write it as {"matcher": ..., "hooks": [{"type": "command", "command": ...}]}.'
         yield Fault("flat-entry", detail, fix, repair=_grouping(hook))
@@ -117,11 +120,11 @@ def _entry_rejections(hook: Hook) -> list[str]:
 
 
 def _lacks_type(hook: Hook) -> bool:
-    kind = hook.handler.get("type")
+    kind = hook.handler.get("type", "command")
     if hook.harness == "claude":
         is_early = kind == "http" and hook.event in ("SessionStart", "Setup")
         return is_early or (kind in _ASKS_A_MODEL and hook.event in _WITHOUT_A_MODEL)
-    return kind in _ASKS_A_MODEL if hook.harness == "codex" else kind != "command"
+    return kind in _ASKS_A_MODEL if hook.harness == "codex" else kind not in RULES[hook.harness].types
 
 
 def _grouping(hook: Hook) -> Repair | None:

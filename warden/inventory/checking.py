@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from warden.harnesses import KNOWN
 from warden.inventory import doubts
 from warden.inventory.calling import calling_faults
 from warden.inventory.hook_check import HookCheck
@@ -15,12 +16,12 @@ def check_hook(hook: Hook, machine: Machine) -> Checked:
     check = HookCheck(hook, machine)
     objections = Objections(check)
     is_guard = objections.is_guard
-    found = [
-        *calling_faults(hook),
-        *starting_faults(check),
-        *listening_faults(check, is_guard),
-        *objections.faults(),
-    ]
+    starting = list(starting_faults(check))
+    found = [*calling_faults(hook), *starting, *listening_faults(check, is_guard), *objections.faults()]
+    if not KNOWN.by_name[hook.harness].is_tested:  # its rules were read, and never seen at work
+        found = [
+            each if each in (*hook.obstacles, *starting) else replace(each, dead=False) for each in found
+        ]
     # A hook that cannot block, and that nothing shows to be a guard, most likely only looks on.
     if any(fault.of_guards and fault.dead and fault not in hook.obstacles for fault in found):
         is_guard = objections.is_surely_guard

@@ -12,7 +12,18 @@ from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, program_on_path
 from warden.inventory.calling import calling_faults
 from warden.inventory.model import Found, Hook, Machine
-from warden.inventory.sources import claude, codex, gemini, hermes, openclaw, opencode, pi
+from warden.inventory.sources import (
+    claude,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    hermes,
+    openclaw,
+    opencode,
+    pi,
+    qwen,
+)
 from warden.state.installation import Installation, Site
 
 _SOURCES = {
@@ -23,7 +34,13 @@ _SOURCES = {
     "hermes": hermes,
     "opencode": opencode,
     "pi": pi,
+    "copilot": copilot,
+    "qwen": qwen,
+    "cursor": cursor,
 }
+# Their files would add a score of paths to watch in every project, for a user who has none of them.
+_ONLY_IF_PRESENT = ("copilot", "qwen", "cursor")
+_PROJECT_FOLDERS = (".claude", ".codex", ".gemini", ".opencode", ".pi", ".qwen", ".cursor", ".github/hooks")
 _NOWHERE = os.path.join(os.devnull, "home")
 
 
@@ -59,7 +76,7 @@ def _project_of(folder: Path, home: Path) -> Path:
     for each in (folder, *folder.parents):
         if each == home:
             break
-        if any(os.path.isdir(each / name) for name in (".claude", ".codex", ".gemini", ".opencode", ".pi")):
+        if any(os.path.isdir(each / name) for name in _PROJECT_FOLDERS):
             is_inside = each == folder or any(os.path.exists(up / ".git") for up in (each, *each.parents))
             return each if is_inside else folder
         if os.path.exists(each / ".git"):
@@ -86,7 +103,8 @@ def _places(machine: Machine, name: str) -> list[Place]:
     harness, home = harnesses.KNOWN.by_name[name], machine.paths.home
     if any(home.glob(f"{harness.home}*")) or any(map(machine.environment.get, harness.variables)):
         return harnesses.wiring(name).places(machine.paths, machine.environment)
-    return [Place(home / harness.home, program_on_path(harness, machine.environment))]
+    place = Place(home / harness.home, program_on_path(harness, machine.environment))
+    return [] if name in _ONLY_IF_PRESENT and not (place.program or machine.anywhere) else [place]
 
 
 def _joined(parts: Iterable[Found]) -> Found:

@@ -12,7 +12,7 @@ from typing import Any
 from warden import harnesses
 from warden.analysis import launch
 from warden.inventory.model import Hook, Machine
-from warden.inventory.protocols import PROTOCOLS, UNKNOWN_PROTOCOL
+from warden.inventory.protocols import protocol_of
 from warden.inventory.scripts.model import HOME, PROJECT, Reading, Source
 from warden.inventory.scripts.reader import Surroundings, read_command
 
@@ -26,13 +26,13 @@ _FOR_WINDOWS = re.compile(
 class HookCheck:
     def __init__(self, hook: Hook, machine: Machine) -> None:
         self.hook, self.machine = hook, machine
-        self.protocol = PROTOCOLS.get(hook.harness, UNKNOWN_PROTOCOL)
+        self.protocol = protocol_of(hook)
         self.title = harnesses.TITLES[hook.harness]
         self.root = hook.plugin_root or hook.project
         self.search_path = None if machine.anywhere else hook.variables.get("PATH", machine.search_path)
         self.variables = self._variables()
         within = (hook.project or self.root) if machine.anywhere else None
-        project = None if hook.plugin_root else hook.project
+        project = None if hook.plugin_root else hook.runs_in or hook.project
         self.surroundings = Surroundings(self.protocol.shell, self.variables, project, within)
         readings = {} if machine.readings is None else machine.readings
         how = [hook.handler.get(name) for name in ("command", "args", "shell")]
@@ -86,7 +86,7 @@ class HookCheck:
             with contextlib.suppress(ValueError):
                 words = shlex.split(re.sub(r"^~(?=/)", lambda _: self.variables["HOME"], command))
                 return read_command(words, self.surroundings._replace(project=None), parsed)
-        if self.hook.plugin_root and self.protocol.quotes_variables:
+        if self.hook.plugin_root and "extensionPath" in self.protocol.plugin_variables:
             command = command.replace("${/}", "/").replace("${pathSeparator}", "/")
         return read_command(command, self.surroundings, parsed)
 

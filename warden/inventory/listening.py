@@ -37,6 +37,8 @@ def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
         yield Fault("input-spent", detail, fix)
         return
     if any(source.reads_input for source in reading.sources):
+        if not protocol.has_claudes_keys:
+            return
         if event != protocol.prompt:
             yield from _key_faults(check, outcome, is_guard)
         yield from _name_faults(check, is_guard)
@@ -100,9 +102,16 @@ def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Faul
             fix = "Take the paths from the patch in `tool_input.command`."
             yield Fault("payload-key", detail, fix, relies_on(code, "file_path", to_decide=to_decide))
     elif (
-        hook.harness == "gemini"
+        hook.harness == "copilot" and "file_path" in code and not re.search(r"""[."']path\b|filePath""", code)
+    ):
+        if re.fullmatch(r"(?:(?:Edit|Write|MultiEdit|Read)\|?)+", str(hook.matcher).strip("^()$")):
+            detail = f"It looks for `file_path`, but Copilot CLI sends `path`, {outcome}."
+            needs = relies_on(code, "file_path", to_decide=to_decide)
+            yield Fault("payload-key", detail, "Read `tool_input.path`.", needs)
+    elif (
+        hook.harness in ("gemini", "qwen")
         and re.search(r"""[!=]= *["']Bash["']""", code)
         and "shell" not in code.lower()
     ):
-        detail = "It looks for the tool `Bash`, a name that Gemini CLI never sends, so it sees no command."
+        detail = f"It looks for the tool `Bash`, which {check.title} never sends, so it sees no command."
         yield Fault("payload-key", detail, "Compare with `run_shell_command`.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from warden.harnesses import TITLES
 from warden.inventory.call_rules import RULES, SAME_TOOLS, CallRules, folded, own_name
@@ -25,13 +26,14 @@ def selects(hook: Hook, tool: str) -> bool:
     if rules is None or hook.event not in rules.tool_events or not isinstance(hook.matcher, str):
         return True
     names = [tool, *rules.aliases.get(tool, "").split()]
-    return any(_matches(rules, hook.matcher, name) is not False for name in names)
+    return any(_matches(rules, re.sub(rules.dropped, "", hook.matcher), name) is not False for name in names)
 
 
 def matcher_faults(hook: Hook) -> Iterator[Fault]:
     rules, matcher = RULES[hook.harness], hook.matcher
     if not isinstance(matcher, str):
         return
+    hook = replace(hook, matcher=re.sub(rules.dropped, "", matcher))
     if hook.event in rules.occasions:
         yield from _occasion_faults(hook, rules, rules.occasions[hook.event].split())
     elif hook.event in rules.tool_events:

@@ -79,6 +79,7 @@ class Hook:
     group: Mapping[str, Any] = field(default_factory=dict)  # what holds the matcher and the handlers
     site: str = ""  # the id of the harness's home that loads it. Empty for a project's.
     project: Path | None = None
+    runs_in: Path | None = None  # its working folder, if that is not the project's
     plugin: str = ""  # as the harness's own commands name it
     plugin_root: Path | None = None
     only_while: str = ""  # such as "the skill deploy is in use"

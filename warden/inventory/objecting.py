@@ -74,7 +74,7 @@ class Objections:
         self._objects = objects_in(self._code)
         self._denials = [fields for fields in self._objects.found if self._is_denial(fields)]
         self._misdirected = [fields for fields in self._objects.to_stderr if self._is_denial(fields)]
-        if self._protocol.blocks_above:  # Gemini CLI reads stderr when stdout is empty
+        if self._protocol.answers_on_stderr:
             self._denials += self._misdirected
         exits = [(source, exit) for source, exit in self._reading.exits if exit.status]
         self._blocking = [each for each in exits if self._protocol.blocks(each[1].status or 0)]
@@ -351,6 +351,8 @@ class Objections:
         key = "hookSpecificOutput.additionalContext"
         given = [fields for fields in self._objects.found if key in fields or "additionalContext" in fields]
         named = self._protocol.needs_event_name
+        if not self._protocol.nests_context:
+            return
         if not given or not self._protocol.before_tool or self._objects.piecemeal or self._reading.opaque:
             return
         if not any(key in fields and (NAME in fields or not named) for fields in given):

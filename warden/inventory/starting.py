@@ -137,7 +137,9 @@ def _is_vital(start: Start) -> bool:
 
 def _outcome(check: HookCheck, start: Start, status_2: bool) -> str:
     protocol, hook = check.protocol, check.hook
-    fails_closed = protocol.blocks_above or hook.handler.get("onFailure") == "block" or status_2
+    fails_closed = (
+        protocol.fails_closed or protocol.blocks_above or hook.handler.get("onFailure") == "block" or status_2
+    )
     can_refuse = hook.event in (protocol.before_tool, protocol.prompt) and not hook.handler.get("async")
     refuses = start.refuses_on_failure or (fails_closed and not re.search(r"[|;]", hook.command))
     return _REFUSES if can_refuse and refuses else _NEVER_RUNS

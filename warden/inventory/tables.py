@@ -15,6 +15,7 @@ from standing_orders.files import read_bytes
 from standing_orders.json5_document import Json5Document
 from warden.harnesses import TITLES, versions
 from warden.harnesses.adopted_hooks import hook_id
+from warden.harnesses.copilot.handlers import respelt
 from warden.harnesses.hook_table import Entry, entries, label
 from warden.harnesses.settings_text import Settings
 from warden.inventory.call_rules import RULES, SAME_EVENTS, own_name
@@ -83,6 +84,13 @@ def hindered(hook: Hook, *faults: Fault) -> Hook:
     return dataclasses.replace(hook, obstacles=(*hook.obstacles, *faults))
 
 
+def with_own_variables(hook: Hook) -> Hook:
+    """Those of its entry's `env`."""
+    given = hook.handler.get("env")
+    own = {name: str(value) for name, value in given.items()} if isinstance(given, dict) else {}
+    return dataclasses.replace(hook, variables={**hook.variables, **own})
+
+
 def turned_off(what: str, file: Path | str, fix: str = "") -> Fault:
     return Fault(
         "off-switch",
@@ -120,6 +128,8 @@ def numbered(hooks: Iterable[Hook]) -> list[Hook]:
 
 
 def _hook(source: Hook, entry: Entry, place: tuple[str | int, ...]) -> Hook:
+    if source.harness == "copilot":
+        entry = entry._replace(handler=respelt(entry.handler))
     return dataclasses.replace(
         source,
         id=hook_id(_owner(source), entry),
@@ -136,7 +146,7 @@ def _owner(source: Hook) -> str:
     whose = f"{source.site or source.harness} {source.plugin}"
     if source.plugin_root and source.file.is_relative_to(source.plugin_root):
         return f"{whose} {source.file.relative_to(source.plugin_root)}"
-    main = "hooks.json" if source.harness == "codex" else "settings.json"
+    main = "hooks.json" if source.harness in ("codex", "cursor") else "settings.json"
     is_main = source.scope is Scope.USER and source.file.name == main and source.file.parent.name != "hooks"
     return source.site if is_main else f"{whose} {source.file}"
 

@@ -15,7 +15,7 @@ _NOT_INSTALLED = (
     "warden is not installed here, so nothing is guarding this agent. "
     "Install the package warden-supervisor, then run: warden install"
 )
-_BROKEN = (
+BROKEN = (
     f"warden is broken: {_HOOK} is missing or damaged. In a terminal, run: warden heal. "
     f"Until then, this lets tool calls through unguarded: rm {STATE_LINK}"
 )
@@ -27,7 +27,7 @@ _FIND_HOME = 'case ~ in /*) ;; *) eval "HOME=~$(id -un)";; esac; '
 # The launcher is sourced and always exits, so a missing, empty or torn one ends up at the refusal.
 _FAILING_CLOSED = (
     f"[ -L {STATE_LINK} ] || exit 0; [ -r {_HOOK} ] && command . {_HOOK}; "
-    f'[ -e {_HOOK}.fail-open ] && exit 0; echo "{_BROKEN}" >&2; exit 2'
+    f'[ -e {_HOOK}.fail-open ] && exit 0; echo "{BROKEN}" >&2; exit 2'
 )
 _FAILING_OPEN = f"[ -L {STATE_LINK} ] && [ -r {_HOOK} ] && (. {_HOOK}); exit 0"
 _NOTICE = json.dumps({"systemMessage": _NOT_INSTALLED})

@@ -20,11 +20,17 @@ class Answers(NamedTuple):
     deny: Mapping[str, Any] = {**_NAMED, _PERMISSION: "deny", f"{_PERMISSION}Reason": TEXT}  # of a tool call
     ask: Mapping[str, Any] = {**deny, _PERMISSION: "ask"}  # empty if a hook cannot ask the user
     block: Mapping[str, Any] = {"decision": "block", "reason": TEXT}  # a denial at any other moment
+    send_back: Mapping[str, Any] = {}  # a denial at a stop, if that has a shape of its own
     blocks_at: Collection[Moment] = frozenset(Moment)
     context: Mapping[str, Any] = {**_NAMED, "hookSpecificOutput.additionalContext": TEXT}
     context_at: Collection[Moment] = frozenset(Moment) - {Moment.STOP}
     notice: Mapping[str, Any] = {"systemMessage": TEXT}
     notices_at: Collection[Moment] = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.STOP)
+
+    def denial_at(self, moment: Moment) -> Mapping[str, Any]:
+        if moment is Moment.BEFORE_TOOL:
+            return self.deny
+        return self.send_back if moment is Moment.STOP and self.send_back else self.block
 
 
 class Fields(NamedTuple):
@@ -35,6 +41,7 @@ class Fields(NamedTuple):
     folder: str = "cwd"
     turn: tuple[str, ...] = ("prompt_id", "turn_id")
     agent_name: str = "agent_type"
+    parent: str = ""  # who started a sub-agent, where that has a session of its own
     prompt: str = "prompt"
     start_reason: str = "source"
     reply: str = "last_assistant_message"
@@ -55,6 +62,7 @@ class Arguments(NamedTuple):
     everywhere: str = "replace_all"
     edits: str = ""  # a list of replacements
     patch: str = ""  # the text that the tool `apply_patch` is given
+    content: tuple[str, ...] = ("content",)  # of a file that is written whole
 
 
 class Tools(NamedTuple):
@@ -80,9 +88,10 @@ class Harness(NamedTuple):
     title: str
     programs: tuple[str, ...]  # by which a shell command starts it
     home: str  # the usual one, in the user's home
-    home_variable: str
+    home_variable: str  # empty if nothing moves its home
     events: Mapping[Moment, str]
     tools: Tools
+    is_tested: bool = True  # on the real program
     failed_event: str = ""  # comes in place of the usual event after a call that failed
     fields: Fields = Fields()
     arguments: Arguments = Arguments()
@@ -107,6 +116,9 @@ class Harness(NamedTuple):
 
     hooks_file: str = ""  # in its home, if it has a `hooks` table
     handler: Mapping[str, Any] = {}  # warden's entry there, but for the command
+    before_tool: Mapping[str, Any] = {}  # what that entry also has before a tool call
+    hides_errors: bool = False  # it tells nobody why a hook failed, so a broken warden has to answer in JSON
+    needs_answer: bool = False  # before a tool call it takes silence for a failure
     timeout_units: int = 1  # of that entry's `timeout`, in a second
     process: str = ""  # a pattern for the program of a running agent
     subcommands: str = ""  # those that start no agent
@@ -128,7 +140,7 @@ class Harness(NamedTuple):
     @property
     def variables(self) -> tuple[str, ...]:
         """Each that can start it without its hooks."""
-        return (*self.switch_variables, self.home_variable)
+        return (*self.switch_variables, *filter(None, [self.home_variable]))
 
 
 class Harnesses:

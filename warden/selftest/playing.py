@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from warden import harnesses
+from warden.harnesses.base_replay import answer_in
 from warden.model.event import Moment
+from warden.model.harness import Answers
 from warden.model.verdict import Decision
 from warden.selftest import stage
 from warden.selftest.conversations import Conversation, Line
@@ -40,15 +42,22 @@ def play(conversation: Conversation, harness: str, stage_name: str, hook: Hook) 
         try:
             for step in line.steps(name, WORKING_FOLDER, str(number), denial):
                 output = hook(step.moment, json.dumps({**(replay.payload(step) or {}), **mark}).encode())
-                heard.append(replay.heard(step.moment, json.loads(output or b"{}")))
+                heard.append(replay.heard(step.moment, answer_in(output)))
         except NoAnswer as error:
             return number, f"the wired command {error}"
         except (ValueError, AttributeError):
             return number, "the wired command printed something that is not a JSON answer"
-        if trouble := line.miss(heard[0]):
+        if trouble := _as_far_as_heard(line, replay.answers).miss(heard[0]):
             return number, trouble
         denial = heard[0].reason if heard[0].decision is Decision.DENY else denial
     return None
+
+
+def _as_far_as_heard(line: Line, answers: Answers) -> Line:
+    """Without what it expects of text that the harness has no way to take."""
+    if line.prompt is not None and Moment.PROMPT not in answers.context_at:
+        line = dataclasses.replace(line, injects=None)
+    return line if answers.notice or line.expect in ("deny", "ask") else dataclasses.replace(line, says="")
 
 
 def play_batch(conversations: list[Conversation], stage_name: str, hook: Hook) -> list[Trouble | None]:

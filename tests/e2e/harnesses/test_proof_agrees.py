@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import cli, real_claude, real_codex, real_gemini
 from tests.support.hook_answers import ANSWERS, FILTERS, printing
+from tests.support.real_chat_agents import RealCopilot, RealQwen
 from warden.harnesses.codex.trust import hook_hash
 
 pytestmark = pytest.mark.harness
@@ -49,6 +50,23 @@ def test_gemini(home):
     cli.write_settings(real_gemini.OFFLINE_SETTINGS | settings, home / ".gemini/settings.json")
     with real_gemini.real_gemini(home / "project") as gemini:
         assert held_back(gemini, real_gemini) == expected("gemini")
+
+
+@pytest.mark.parametrize(
+    ("kind", "file"),
+    [
+        (RealCopilot, ".copilot/hooks/mine.json"),
+        pytest.param(RealQwen, ".qwen/settings.json", marks=pytest.mark.slow_harness),
+    ],
+)
+def test_copilot_and_qwen(kind, file, home):
+    settings = {
+        "hooks": {"PreToolUse": [{"hooks": [one_hook_for_all()]}]},
+        "model": {"skipLoopDetection": True},
+    }
+    cli.write_settings(settings, home / file)
+    with kind.started_in(home / "project") as agent:
+        assert held_back(agent, agent) == expected(kind.name)
 
 
 def test_claude_runs_the_call_though_told_to_stop(home):

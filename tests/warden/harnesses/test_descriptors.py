@@ -64,7 +64,7 @@ def test_a_ban_lets_a_plan_be_written_in_each_wired_profile_and_through_a_link(h
 
 @pytest.mark.parametrize("harness", list(harnesses.KNOWN), ids=harnesses.TITLES)
 def test_a_skill_in_a_moved_home_is_the_agents_own(harness, home, monkeypatch):
-    monkeypatch.setenv(harness.home_variable, str(home / "moved"))
+    monkeypatch.setenv(harness.home_variable or "NOTHING_MOVES_IT", str(home / "moved"))
     [site] = cli.wire(harness.name).sites
     cli.write_config('[gates]\nself_change = "enforce"\n')
     talk = Conversation(harness.name)
@@ -84,7 +84,8 @@ def test_each_answer_is_heard_as_it_was_meant(harness):
     assert heard(Moment.BEFORE_TOOL, Verdict(Decision.DENY, "gate", "No.")) == Heard(Decision.DENY, "No.")
     asked = heard(Moment.BEFORE_TOOL, Verdict(Decision.ASK, "gate", "Sure?"))
     assert asked.decision is (Decision.ASK if harness.answers.ask else Decision.DENY)
-    assert heard(Moment.PROMPT, Verdict(context="a", notice="b")) == Heard(Decision.ABSTAIN, "", "a", "b")
+    said = ("", "") if harness.name == "cursor" else ("a", "b")  # it takes neither at a prompt
+    assert heard(Moment.PROMPT, Verdict(context="a", notice="b")) == Heard(Decision.ABSTAIN, "", *said)
 
 
 def test_an_ordinary_call_loads_no_wiring_code_and_no_yaml():

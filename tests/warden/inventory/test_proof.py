@@ -103,7 +103,7 @@ def within(*scopes):
     return pytest.mark.parametrize("guarded", scopes, indirect=True)
 
 
-@pytest.mark.parametrize("harness", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("harness", ["claude", "codex", "gemini", "copilot", "qwen"])
 def test_answers_are_judged_as_the_real_programs_judge_them(harness, home, paths):
     def is_denied(command):
         hook = hook_of(harness, home, command=command)

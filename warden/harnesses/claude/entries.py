@@ -26,12 +26,15 @@ SHORTEST_TIMEOUT_SECONDS = 15  # the client gives up at 14
 
 _SILENCING = ("if", "async", "asyncRewake", "once", "shell", "onFailure")
 
+# Copilot CLI reads this file too in a session in the home folder, and drops `args`. It runs this instead.
+_FOR_COPILOT = {"bash": "cat >/dev/null"}
+
 own_entries = functools.partial(hook_table.own_entries, is_ours=is_ours)
 
 
 def handler_for(moment: Moment) -> Handler:
     handler = _handler(moment, *GO_BETWEEN, *wired_command(HARNESS.name, moment))
-    return handler | {"timeout": handler_at(HARNESS, moment)["timeout"]}
+    return handler | {"timeout": handler_at(HARNESS, moment)["timeout"], **_FOR_COPILOT}
 
 
 def former_handler_for(launcher: Path, moment: Moment) -> Handler:

@@ -1,19 +1,17 @@
 """The settings, flags and variables that turn Gemini CLI's hooks or warden's extension off."""
 
 import contextlib
-import functools
 import itertools
 import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from rollback.links import real_path
-from standing_orders.document import JsonPath, lookup, show_path
-from standing_orders.json5_document import JsoncDocument
+from standing_orders.document import JsonPath, lookup
 from warden.base.paths import Paths
 from warden.harnesses.gemini.descriptor import HARNESS, NAME
-from warden.harnesses.settings_text import Settings, parse
+from warden.harnesses.settings_text import Settings
+from warden.harnesses.switch_edits import guarded
 from warden.model.off_switches import OffSwitches, SwitchFile
 
 SETTINGS_FILE = "settings.json"
@@ -105,19 +103,9 @@ def off_switches(paths: Paths, gemini_home: Path) -> OffSwitches:
         HARNESS,
         disarming_argument,
         SwitchFile(extension_folder(gemini_home), True, lambda *_: "it is part of warden's extension"),
-        SwitchFile(enablement_file(gemini_home), True, functools.partial(_objection, extension_disabled)),
-        *(SwitchFile(layer, False, functools.partial(_objection, in_settings)) for layer in layers),
+        guarded(enablement_file(gemini_home), extension_disabled, holds_wiring=True),
+        *(guarded(layer, in_settings) for layer in layers),
     )
-
-
-def _objection(find: Callable[[Settings], Sequence[JsonPath]], before: str | None, after: str) -> str | None:
-    def switches(text: str) -> list[JsonPath]:
-        """None in broken settings, with which Gemini CLI does not start."""
-        return [path[:2] for path in find(parse(text, JsoncDocument) or {})]
-
-    already = switches(before or "{}")
-    added = [path for path in switches(after) if path not in already]
-    return f"it sets {show_path(added[0])}, which turns warden's hooks off" if added else None
 
 
 def _matches(pattern: Any, text: str) -> bool:

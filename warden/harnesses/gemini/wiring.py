@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rollback import durable
-from standing_orders import Document, Finding, ParseError, Rule, SettingsFormat
+from standing_orders import Document, Finding, Rule, SettingsFormat
 from standing_orders.json5_document import JsoncDocument
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Place, WiredFile, homes_like
@@ -26,15 +26,11 @@ from warden.state.own_files import OwnFile
 
 
 class GeminiSettings(HookTableFormat):
-    def parse(self, data: bytes) -> Document:
-        return JsoncDocument.parse(data)
+    syntax = JsoncDocument
 
 
 class ExtensionHooks(HookTableFormat):
-    def parse(self, data: bytes) -> Document:
-        if data.startswith(b"\xef\xbb\xbf"):
-            raise ParseError("line 1, column 1: Gemini CLI allows no byte order mark here")
-        return super().parse(data)
+    refuses_bom = HARNESS.title
 
 
 class GeminiWiring(HookTableWiring):

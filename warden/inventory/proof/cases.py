@@ -13,7 +13,7 @@ from warden.config.user_toml import Table, parse_toml
 from warden.guards.schema import CaseTable, GuardTable
 from warden.guards.store import MANIFEST_NAME
 from warden.inventory.model import Hook
-from warden.inventory.protocols import PROTOCOLS
+from warden.inventory.protocols import PROTOCOLS, protocol_of
 
 _MOST_CASES = 100
 _MOST_BYTES = 256 * 1024  # they are kept in a record that hook calls read
@@ -26,14 +26,14 @@ class CasesFile(Table):
 def given_cases(
     hook: Hook, denies: Sequence[str], passes: Sequence[str], file: Path | None
 ) -> list[dict[str, Any]]:
-    if hook.harness not in PROTOCOLS or hook.handler.get("type") != "command":
+    if hook.harness not in PROTOCOLS or hook.handler.get("type", "command") != "command":
         raise UsageError(
-            f"{hook.id} is no command of Claude Code, Codex or Gemini CLI, so warden cannot run it. "
+            f"{hook.id} is no command in a `hooks` table, so warden cannot run it. "
             "Nothing was changed. Adopt it without cases."
         )
     if not all(map(str.strip, (*denies, *passes))):
         raise UsageError("A case is empty. Nothing was changed. Give --denies and --passes a command each.")
-    kind = "prompt" if hook.event == PROTOCOLS[hook.harness].prompt else "command"
+    kind = "prompt" if hook.event == protocol_of(hook).prompt else "command"
     cases = [
         *({"expect": "deny", kind: text} for text in denies),
         *({"expect": "pass", kind: text} for text in passes),

@@ -13,7 +13,7 @@ from warden.inventory.model import Hook
 
 def why_not_called(hook: Hook, payload: dict[str, Any], paths: Paths) -> str:
     """Empty if it is called. It goes on from "it"."""
-    event, tool = payload["hook_event_name"], payload.get("tool_name")
+    event, tool = payload["hook_event_name"], payload.get("tool_name", payload.get("toolName"))
     if event != hook.event:
         return f"runs on {hook.event}, and not on {event}"
     if isinstance(tool, str) and not selects(hook, tool):

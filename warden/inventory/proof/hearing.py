@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from standing_orders.document import lookup
 from warden.harnesses.codex.validation import EVENTS as CODEX_EVENTS
 from warden.inventory.model import Hook
-from warden.inventory.protocols import PROTOCOLS
+from warden.inventory.protocols import PROTOCOLS, protocol_of
 
 _SPECIFIC = "hookSpecificOutput"
 _TAKES_PLAIN_TEXT = ("SessionStart", "UserPromptSubmit")
@@ -44,7 +44,7 @@ _DENIED, _ASKED = Heard(("deny",)), Heard(("ask",))
 
 
 def heard(hook: Hook, event: str, ended: Ended) -> Heard:
-    found = {"claude": _by_claude, "codex": _by_codex, "gemini": _by_gemini}[hook.harness](hook, event, ended)
+    found = _LISTENERS[hook.harness](hook, event, ended)
     if event in PROTOCOLS[hook.harness].cannot_block and found in (_DENIED, _ASKED):
         return Heard(why=f"objected, but nothing can block {event}")
     return found
@@ -52,6 +52,7 @@ def heard(hook: Hook, event: str, ended: Ended) -> Heard:
 
 def failed(hook: Hook, event: str, why: str) -> Heard:
     closed = hook.harness == "claude" and hook.handler.get("onFailure") == "block" and event != "Stop"
+    closed |= protocol_of(hook).fails_closed and not (hook.harness == "copilot" and why.startswith("gave no"))
     return Heard(("deny",) if closed else ("pass",), why)
 
 
@@ -120,6 +121,60 @@ def _by_gemini(hook: Hook, event: str, ended: Ended) -> Heard:
     return found._replace(why="printed JSON, which counts in place of its exit status" * bool(ended.status))
 
 
+def _by_copilot(hook: Hook, event: str, ended: Ended) -> Heard:
+    at_a_call = protocol_of(hook).fails_closed
+    if ended.status:
+        is_meant = at_a_call and ended.status not in (126, 127)  # or else it could not start
+        return _DENIED if is_meant else failed(hook, event, _exit(ended))
+    lines = [line for line in ended.output.split("\n") if (_object(line) or {}).get("type") != "progress"]
+    if (answer := _object("\n".join(lines))) is None:
+        return Heard(why=_junk("".join(lines)))
+    permission = answer.get("permissionDecision") or lookup(answer, [_SPECIFIC, "permissionDecision"])
+    if at_a_call and permission in ("deny", "ask"):
+        return Heard((permission,))
+    if answer.get("decision") == "block":
+        ignored = Heard(why="printed a `decision`, where Copilot CLI reads `permissionDecision`")
+        return ignored if at_a_call else _DENIED
+    return Heard(("context", "pass")) if answer.get("additionalContext") else _remarks(answer)
+
+
+def _by_qwen(hook: Hook, event: str, ended: Ended) -> Heard:
+    text = ended.errors.strip() if ended.status == 2 else ended.output.strip() or ended.errors.strip()
+    if (answer := _object(text)) is None:
+        if ended.status == 2:
+            return _DENIED if text else Heard(why="exited with 2, but gave no reason on stderr")
+        return Heard(why=_exit(ended)) if ended.status else _plain(event, ended)
+    permission = lookup(answer, [_SPECIFIC, "permissionDecision"]) if event == "PreToolUse" else None
+    decision = permission if permission in ("allow", "deny", "ask") else answer.get("decision")
+    if decision in ("deny", "block") or _halts(answer, event):
+        return _DENIED
+    return _ASKED if decision == "ask" else _remarks(answer, with_context=event != "PreToolUse")
+
+
+def _by_cursor(hook: Hook, event: str, ended: Ended) -> Heard:
+    if ended.status:
+        return _DENIED if ended.status == 2 else failed(hook, event, _exit(ended))
+    if (answer := _object(ended.output)) is None:
+        why = "printed no JSON object"
+        return failed(hook, event, why) if ended.output.strip() or protocol_of(hook).fails_closed else Heard()
+    permission = answer.get("permission") or lookup(answer, [_SPECIFIC, "permissionDecision"])
+    if permission == "deny" or answer.get("followup_message") or _halts(answer, event):
+        return _DENIED
+    if permission == "ask":
+        return Heard(why="asked, which Cursor does not do at preToolUse") if event == "preToolUse" else _ASKED
+    return Heard(("context", "pass") if answer.get("additional_context") else ("pass",))
+
+
+_LISTENERS = {
+    "claude": _by_claude,
+    "codex": _by_codex,
+    "gemini": _by_gemini,
+    "copilot": _by_copilot,
+    "qwen": _by_qwen,
+    "cursor": _by_cursor,
+}
+
+
 def _object(output: str) -> dict[str, Any] | None:
     try:
         answer = json.loads(output)
@@ -151,7 +206,7 @@ def _flaw(answer: dict[str, Any], event: str, *, strict: bool) -> str:
 
 def _halts(answer: dict[str, Any], event: str) -> bool:
     """At a stop, to ask that the agent stop is no objection."""
-    return answer.get("continue") is False and event not in ("Stop", "SubagentStop", "AfterAgent")
+    return answer.get("continue") is False and event not in ("Stop", "SubagentStop", "AfterAgent", "stop")
 
 
 def _refuses_permission(answer: dict[str, Any]) -> bool:

@@ -16,17 +16,19 @@ from warden.guards.hook import proof_conversation
 from warden.guards.manifest import Guard
 from warden.guards.payloads import encoded
 from warden.guards.runner import account, end_of, side_by_side
+from warden.inventory.call_rules import RULES
 from warden.inventory.calling import seconds
 from warden.inventory.model import Hook, Machine
 from warden.inventory.proof.filters import why_not_called
 from warden.inventory.proof.hearing import Ended, Heard, failed, heard
-from warden.inventory.protocols import PROTOCOLS
+from warden.inventory.protocols import PROTOCOLS, protocol_of
 from warden.model.event import Moment
 from warden.model.harness import Harness
 
 _AT_ONCE = 4
 _NAMING = ("event", "command", "prompt", "payload", "tool", "file", "branch")
 _LONGEST_SECONDS = 60
+_CAMEL_CASE = {"session_id": "sessionId", "tool_name": "toolName", "tool_input": "toolArgs"}
 _DID = {"deny": "denies it", "ask": "asks about it"}
 
 Case = Mapping[str, Any]
@@ -69,7 +71,10 @@ def _payload(hook: Hook, case: Case, play: Played, folder: str) -> dict[str, Any
     """Claude Code's payload, put into the words of the hook's harness."""
     session, harness = proof_conversation("hook"), harnesses.KNOWN.by_name[hook.harness]
     fields: dict[str, Any] = play.fields | {"session_id": session, "cwd": folder}
-    fields["hook_event_name"] = harness.events.get(play.moment, play.moment)
+    protocol = protocol_of(hook)
+    own = {Moment.BEFORE_TOOL: protocol.before_tool, Moment.AFTER_TOOL: protocol.after_tool}
+    own |= {Moment.PROMPT: protocol.prompt} | ({Moment.STOP: hook.event} if hook.event == "agentStop" else {})
+    fields["hook_event_name"] = {**harness.events, **own}.get(play.moment, play.moment)
     if "payload" in case or (hook.event == "PermissionRequest" and play.moment is Moment.BEFORE_TOOL):
         fields["hook_event_name"] = hook.event
     if "tool_name" in fields and hook.harness != "claude":
@@ -79,16 +84,34 @@ def _payload(hook: Hook, case: Case, play: Played, folder: str) -> dict[str, Any
     if "last_assistant_message" in fields:
         fields[harness.fields.reply] = fields.pop("last_assistant_message")
     fields |= case.get("fields", {})
-    if hook.harness == "gemini":
+    if hook.harness in ("gemini", "copilot"):
         del fields["permission_mode"]
         fields["timestamp"] = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime())
     else:
         fields |= {"turn_id" if hook.harness == "codex" else "prompt_id": session, "model": "warden-proof"}
         fields |= {"tool_use_id": session} if "tool_name" in fields else {}
-    return fields | {"session_id": session}
+    return _respelt(hook, fields | {"session_id": session})
+
+
+def _respelt(hook: Hook, fields: dict[str, Any]) -> dict[str, Any]:
+    """For the events of Cursor and Copilot CLI that have keys of their own."""
+    if hook.harness == "cursor":
+        own = {"conversation_id": fields["session_id"], "workspace_roots": [fields["cwd"]]}
+        given = (
+            fields.pop("tool_input", {}) if hook.event in ("beforeShellExecution", "beforeReadFile") else {}
+        )
+        return fields | own | given
+    if hook.harness == "copilot" and not protocol_of(hook).has_claudes_keys:
+        if tool := fields.get("tool_name"):
+            fields["tool_name"] = RULES["copilot"].aliases.get(tool, tool.lower()).split()[0]
+        return {_CAMEL_CASE.get(key, key): value for key, value in fields.items()}
+    return fields
 
 
 def _own_call(harness: Harness, tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    if harness.name == "copilot":
+        keys = {"file_path": "path", "content": "file_text", "old_string": "old_str", "new_string": "new_str"}
+        return tool, {keys.get(key, key): value for key, value in given.items()}
     if harness.arguments.patch and tool in ("Write", "Edit"):
         head = "*** Add File: {}" if tool == "Write" else "*** Update File: {}\n@@"
         added = [f"+{line}" for line in str(given.get("content", given.get("new_string"))).split("\n")]
@@ -100,7 +123,7 @@ def _own_call(harness: Harness, tool: str, given: dict[str, Any]) -> tuple[str, 
 def _ask(
     hook: Hook, machine: Machine, payload: dict[str, Any], folder: str, scratch: str
 ) -> tuple[Heard, str]:
-    own, patience = _own_variables(hook, payload["session_id"], folder, scratch), seconds(hook)
+    own, patience = _own_variables(hook, str(payload.get("session_id")), folder, scratch), seconds(hook)
     given = hook.handler.get("env") if hook.harness == "gemini" else None
     environment = {
         "HOME": str(machine.paths.home),
@@ -115,14 +138,14 @@ def _ask(
     patience = min(patience, _LONGEST_SECONDS)
     try:
         status, *printed = process_runner.run(
-            _words(hook, own), environment, patience, encoded(payload), folder=folder
+            _words(hook, own), environment, patience, encoded(payload), folder=str(hook.runs_in or folder)
         )
     except (OSError, ValueError):
         return failed(hook, hook.event, "could not be started"), ""
     output, errors = (each.decode(errors="replace") for each in printed)
     if status is None:
         return failed(hook, hook.event, f"gave no answer within {patience:g} s"), ""
-    if hook.harness != "codex":  # JavaScript trims a byte order mark as white space
+    if hook.harness not in ("codex", "copilot"):  # JavaScript trims a byte order mark as white space
         output = output.removeprefix("\ufeff")
     return heard(hook, hook.event, Ended(status, output, errors)), end_of(errors or output)
 

@@ -114,16 +114,17 @@ class _Session:
         if self._is_distrusted and heeds_trust and not hook.plugin:
             detail = f"{self._trust_file} distrusts this folder, so here this never runs."
             yield Fault("untrusted", detail, "Trust the folder, in Gemini CLI's /permissions.")
-        if hook.plugin and self._is_disabled(hook.plugin):
+        if hook.plugin and is_disabled(self._enablement, hook.plugin, self._folder):
             fix = "If you want it, run `gemini extensions enable` with its name."
             yield tables.plugin_disabled(f"{self._enablement} disables its extension", fix)
 
-    def _is_disabled(self, extension: str) -> bool:
-        """The last rule that covers the folder decides."""
-        rules = lookup(settings_text.read(self._enablement), [extension, "overrides"])
-        covering = [
-            rule
-            for rule in map(str, rules if isinstance(rules, list) else ())
-            if fnmatch.fnmatchcase(f"{self._folder}/", rule.removeprefix("!").replace("[", "[[]"))
-        ]
-        return bool(covering) and covering[-1].startswith("!")
+
+def is_disabled(enablement: Path, extension: str, folder: Path) -> bool:
+    """The last rule that covers the folder decides."""
+    rules = lookup(settings_text.read(enablement), [extension, "overrides"])
+    covering = [
+        rule
+        for rule in map(str, rules if isinstance(rules, list) else ())
+        if fnmatch.fnmatchcase(f"{folder}/", rule.removeprefix("!").replace("[", "[[]"))
+    ]
+    return bool(covering) and covering[-1].startswith("!")

@@ -23,10 +23,6 @@ def copilot(tool, arguments):
     return {**common, "tool_name": tool, "tool_input": arguments}
 
 
-def copilot_camel(tool, arguments):
-    return {"sessionId": "c", "timestamp": 1, "cwd": "/project", "toolName": tool, "toolArgs": arguments}
-
-
 @pytest.mark.parametrize(
     ("payload", "kind", "command", "writes"),
     [
@@ -37,10 +33,8 @@ def copilot_camel(tool, arguments):
         (cursor("Task"), "Agent", None, ()),
         (copilot("Edit", PATCH), "Edit", None, (WRITTEN,)),
         (copilot("Edit", {"path": "a", "old_str": "x", "new_str": "y"}), "Edit", None, (EDITED,)),
-        (copilot("Bash", {"shellId": "1"}), "Bash", None, ()),
-        (copilot_camel("bash", '{"command": "ls"}'), "Bash", "ls", ()),
-        (copilot_camel("create", json.dumps({"path": "a", "file_text": "x\n"})), "Write", None, (WRITTEN,)),
-        (copilot_camel("apply_patch", PATCH), "Edit", None, (WRITTEN,)),
+        (copilot("Bash", {"command": "ls"}), "Bash", "ls", ()),
+        (copilot("Write", {"path": "a", "file_text": "x\n"}), "Write", None, (WRITTEN,)),
     ],
 )
 def test_their_calls_are_understood(payload, kind, command, writes):
@@ -58,7 +52,7 @@ def test_cursor_is_denied_what_it_cannot_ask_and_copilot_is_asked():
     )
     assert to_cursor["permission"] == "deny"
     assert "cannot ask" in to_cursor["agent_message"]
-    assert (to_copilot["permissionDecision"], to_copilot["permissionDecisionReason"]) == ("ask", "Sure?")
+    assert dialect.heard(Moment.BEFORE_TOOL, to_copilot)[:2] == (Decision.ASK, "Sure?")
 
 
 def test_cursors_follow_up_is_not_taken_for_the_owners_words():
