@@ -67,7 +67,9 @@ def _negated_command(words: Sequence[str], next_words: Sequence[str]) -> Ban:
 
 def forbids_changes(words: Sequence[str]) -> bool:
     """Whether "don't" before these words would ban changes, and not one act or place."""
-    is_bare = en.base_verb(word_at(words, 0)) in _ACTING and _is_padding(words[1:], _WIDE_OBJECTS)
+    # "Before proceeding" only puts two steps in order.
+    verb = en.base_verb(word_at(words, 0))
+    is_bare = verb in _ACTING - {"proceed", "go"} and _is_padding(words[1:], _WIDE_OBJECTS)
     return not _EXCEPTIONS.occur_in(words) and (is_bare or _forbidden_act(words) >= Ban.LIMIT)
 
 

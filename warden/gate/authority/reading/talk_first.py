@@ -17,9 +17,7 @@ _ASKING_FOR_A_PLAN = (("tell", "me", "how", "you"), ("explain", "how", "you", "w
 def talk_first(clause: Clause, sentence: Sequence[Clause]) -> Ban:
     if clause.negated or (clause.mood is Mood.WISH and not clause.head):  # "users must confirm first"
         return Ban.NONE
-    if any(rule(clause, sentence) for rule in _RULES):
-        return Ban.TOTAL
-    return _waits_for_the_owner(clause, sentence)
+    return Ban.TOTAL if any(rule(clause, sentence) for rule in _RULES) else Ban.NONE
 
 
 def _consults_before_changes(clause: Clause, sentence: Sequence[Clause]) -> bool:
@@ -37,13 +35,11 @@ def _plans_first(clause: Clause, sentence: Sequence[Clause]) -> bool:
     leads = (a.words[-1] for a, b in pairwise(sentence) if b is clause and a.head == len(a.words))
     if "first" not in (*leads, clause.before_head, clause.word(clause.head + 1), *clause.words[-2:]):
         return False
-    is_shown = clause.verb in WORDS["presenting verbs"] and not WORDS["plans"].isdisjoint(clause.first(6))
-    is_shown |= clause.first(4) in _ASKING_FOR_A_PLAN
     goes_on = any(each.before_head == "then" and each.verb in en.CHANGING_VERBS for each in sentence)
     is_request = clause.mood in (Mood.COMMAND, Mood.WISH)
     # An agent can plan alone and then go on, but it cannot discuss alone.
     goes_on &= clause.verb not in ("discuss", "talk")
-    return is_request and (clause.verb in _DISCUSSING or is_shown) and not goes_on
+    return is_request and (clause.verb in _DISCUSSING or _shows_a_plan(clause)) and not goes_on
 
 
 def _only_talks(clause: Clause, sentence: Sequence[Clause]) -> bool:
@@ -63,18 +59,24 @@ def _talk_and_not_work(clause: Clause, sentence: Sequence[Clause]) -> bool:
     return any(each.mood is not Mood.STATEMENT and each.words[-1] in WORDS["talk"] for each in before)
 
 
-_RULES = (_consults_before_changes, _plans_first, _only_talks, _talk_and_not_work)
-
-
-def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> Ban:
-    """As in "wait for my go-ahead", but not "wait for my ok before you deploy"."""
+def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> bool:
+    """As in "wait for me before you edit" and "propose a fix and wait for my ok", but not "wait for me"."""
     starts = (at for at in range(len(clause.words)) if at <= clause.head or clause.word(at - 1) == "and")
     if not any(_WAITING.length_at(clause.words, at) for at in starts):
-        return Ban.NONE
+        return False
     if put_off := _put_off(sentence):
-        return Ban.TOTAL if any(map(forbids_changes, put_off)) else Ban.NONE
-    # In "fix it and wait for my ok", the waiting comes after the work.
-    return Ban.NONE if "to" in clause.words else Ban.LIMIT
+        return any(map(forbids_changes, put_off))
+    # Otherwise the owner may only have something to do first, and ends the wait by saying that it is done.
+    first = sentence[0]
+    return first.verb in _DISCUSSING or _shows_a_plan(first)
+
+
+def _shows_a_plan(clause: Clause) -> bool:
+    is_shown = clause.verb in WORDS["presenting verbs"] and not WORDS["plans"].isdisjoint(clause.first(6))
+    return is_shown or clause.first(4) in _ASKING_FOR_A_PLAN
+
+
+_RULES = (_consults_before_changes, _plans_first, _only_talks, _talk_and_not_work, _waits_for_the_owner)
 
 
 def _put_off(sentence: Sequence[Clause]) -> list[tuple[str, ...]]:
