@@ -168,6 +168,14 @@ def test_cursor_is_never_seen_until_it_calls_and_its_users_address_is_kept_nowhe
     assert b"Shall I?" in stored and b"example.com" not in stored
 
 
+def test_cursors_report_of_a_denial_is_not_taken_for_a_call_that_ran(paths):
+    installed, talk = Installed("cursor"), Conversation("cursor", hook_event_name="postToolUseFailure")
+    assert talk.denies("rm -r ~/.config/warden", id="7")
+    before, talk.fields["failure_type"] = cli.snapshot(paths.state_dir), "permission_denied"
+    talk.ran("rm -r ~/.config/warden", id="7")
+    assert cli.snapshot(paths.state_dir) == before and installed.failing() == ""
+
+
 def test_an_adopted_hook_of_cursors_comes_back_as_it_was(home):
     file, mine = home / ".cursor/hooks.json", {"command": "true", "matcher": "Shell"}
     cli.write_settings({"version": 1, "hooks": {"preToolUse": [mine]}}, file)

@@ -15,6 +15,10 @@ from warden.model.event import Event, FileWrite, Moment, ToolCall, texts_in
 class CursorDialect(Dialect):
     """Its tools' arguments are not documented, so an unknown shape must not stop every call."""
 
+    def is_no_event(self, moment: Moment, payload: Json) -> bool:
+        """A denial is reported as a failure, which would look as if the call had run."""
+        return payload.get("failure_type") == "permission_denied"
+
     def parse(self, moment: Moment, payload: Json) -> Event:
         root = next(texts_in(payload.get("workspace_roots")), "")
         event = super().parse(moment, {**payload, "cwd": optional_text(payload, "cwd") or root})

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from standing_orders import Finding
+from standing_orders.json5_document import JsoncDocument
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.cursor.descriptor import HARNESS
-from warden.harnesses.flat_table import FlatTableWiring
+from warden.harnesses.flat_table import FlatTable, FlatTableWiring
+
+
+class CursorHooks(FlatTable):
+    syntax = JsoncDocument
 
 
 class CursorWiring(FlatTableWiring):
-    harness = HARNESS
+    harness, hooks_format = HARNESS, CursorHooks
 
     def files(self) -> list[WiredFile]:
         return [self.wired_hooks()]
