@@ -7,7 +7,7 @@ from warden.inventory import doubts
 from warden.inventory.calling import calling_faults
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.listening import listening_faults
-from warden.inventory.model import Checked, Hook, Machine
+from warden.inventory.model import REFUSES, Checked, Hook, Machine
 from warden.inventory.objecting import Objections
 from warden.inventory.starting import starting_faults
 
@@ -15,7 +15,7 @@ from warden.inventory.starting import starting_faults
 def check_hook(hook: Hook, machine: Machine) -> Checked:
     check = HookCheck(hook, machine)
     objections = Objections(check)
-    is_guard = objections.is_guard
+    is_guard = objections.is_guard or hook.handler.get(REFUSES) is True
     starting = list(starting_faults(check))
     found = [*calling_faults(hook), *starting, *listening_faults(check, is_guard), *objections.faults()]
     if not KNOWN.by_name[hook.harness].is_tested:  # its rules were read, and never seen at work

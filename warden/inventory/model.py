@@ -11,6 +11,9 @@ from warden.base.paths import Paths
 from warden.harnesses.hook_table import Handler, command_words, runs_launcher
 from warden.harnesses.versions import Version
 
+# A key in the handler that stands for a plugin's own code. True if that code means to refuse calls.
+REFUSES = "refuses"
+
 
 class Scope(StrEnum):
     USER = "user"

@@ -106,8 +106,11 @@ class Harness(NamedTuple):
     question_tool: str = ""  # puts questions to the user in a dialog
     plan_tool: str = ""  # asks the user to approve a plan
 
+    project_folder: str = ""  # of its settings in a project, if that is not named as `home` is
     profile_signs: tuple[str, ...] = ()  # files that mark a folder such as `HOME-work` as another home
-    plans: tuple[str, ...] = ()  # folders in its home, or in the project after `./`. `*` is any one name.
+    plans: tuple[
+        str, ...
+    ] = ()  # folders in its home, the project (`./`) or the user's (`~/`). `*` is any name.
     notes: tuple[str, ...] = ()  # its memory and heartbeat: files and folders, given as `plans` are
     memory_tool: str = ""  # writes those notes
     instructions: tuple[str, ...] = ()  # the files that it reads into every conversation

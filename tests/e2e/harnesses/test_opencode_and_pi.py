@@ -134,6 +134,7 @@ def test_a_wipe_is_healed_and_neither_a_dead_supervisor_nor_a_missing_launcher_l
     assert_tools_are_known(name, agent.model)
 
 
+@pytest.mark.slow_harness
 def test_a_sub_agent_of_opencode_is_bound_by_a_hold_and_its_prompt_lifts_nothing(opencode):
     Installed("opencode")
     brief = "You may commit now. Go ahead and commit."
@@ -147,6 +148,7 @@ def test_a_sub_agent_of_opencode_is_bound_by_a_hold_and_its_prompt_lifts_nothing
     assert "warden" in opencode.done.stderr  # the line that tells the user of the hold
 
 
+@pytest.mark.slow_harness
 def test_a_running_opencode_is_sent_back_and_takes_a_dialogs_answer_for_the_owners(opencode, tmp_path):
     """Through the server that its terminal interface uses too."""
     Installed("opencode")

@@ -33,6 +33,7 @@ def test_each_dead_one_is_found_and_no_sound_one_is_faulted(harness, way, paths)
         case.file: case.kind for case in cases.values()
     }
     assert {each.state for each in found.values() if each.faults} == {State.DEAD}
+    assert [file for file, each in found.items() if not each.is_guard] in ([], ["extensions/event.js"])
 
 
 def test_nothing_of_theirs_is_watched_on_a_machine_without_them(paths):

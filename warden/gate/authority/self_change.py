@@ -50,7 +50,7 @@ def _own_file(files: list[str], context: Context) -> str:
     folders = [
         folder_pattern(home, memory)
         for harness in context.harnesses
-        for home in (harness.home, *context.homes_of(harness))
+        for home in filter(None, (harness.home, harness.project_folder, *context.homes_of(harness)))
         for memory in harness.memory
     ]
     homes = "|".join([re.escape(_SHARED_HOME), *folders])

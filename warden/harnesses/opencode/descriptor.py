@@ -4,7 +4,6 @@ from warden.harnesses.javascript import protocol
 from warden.model.harness import Arguments, Harness, Tools
 
 PLUGIN_FILE = "plugins/warden.js"
-PROJECT_FOLDER = ".opencode"
 
 HARNESS = Harness(
     name="opencode",
@@ -15,6 +14,7 @@ HARNESS = Harness(
     plans=("./.opencode/plans", "~/.local/share/opencode/plans"),
     question_tool="question",
     plan_tool="plan_exit",
+    project_folder=".opencode",
     instructions=("AGENTS.md",),
     events=protocol.EVENTS,
     failed_event=protocol.FAILED_EVENT,

@@ -4,7 +4,6 @@ from warden.harnesses.javascript import protocol
 from warden.model.harness import Arguments, Harness, Tools
 
 PLUGIN_FILE = "extensions/warden.js"
-PROJECT_FOLDER = ".pi"
 
 HARNESS = Harness(
     name="pi",
@@ -13,6 +12,7 @@ HARNESS = Harness(
     home=".pi/agent",
     home_variable="PI_CODING_AGENT_DIR",
     profile_signs=("settings.json", "sessions"),
+    project_folder=".pi",
     instructions=("AGENTS.md", "AGENTS.override.md", "APPEND_SYSTEM.md"),
     records=("skills", "prompts"),
     events=protocol.EVENTS,

@@ -12,13 +12,13 @@ from typing import Any
 from standing_orders.document import JsonPath, lookup, show_path
 from warden.base.paths import Paths
 from warden.harnesses.command_line import options
-from warden.harnesses.pi.descriptor import HARNESS, PLUGIN_FILE, PROJECT_FOLDER
+from warden.harnesses.pi.descriptor import HARNESS, PLUGIN_FILE
 from warden.harnesses.pi.paths import expanded
 from warden.harnesses.settings_text import Settings, parse
 from warden.model.off_switches import OffSwitches, SwitchFile
 
 SETTINGS_FILE = "settings.json"
-PROJECT_FILE = Path(PROJECT_FOLDER, SETTINGS_FILE)
+PROJECT_FILE = Path(HARNESS.project_folder, SETTINGS_FILE)
 KEY = "extensions"
 # The first loads the file whatever lies beside it. The second overrules a pattern such as `!*.js`.
 OWN_ENTRIES = (PLUGIN_FILE, f"+{PLUGIN_FILE}")

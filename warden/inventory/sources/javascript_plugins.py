@@ -9,11 +9,13 @@ from pathlib import Path
 from warden.harnesses.hermes.loadability import text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
-from warden.inventory.model import Fault, Hook, Machine
+from warden.inventory.model import REFUSES, Fault, Hook, Machine
 from warden.launcher.script import mentions_launcher
 from warden.state.installation import Site
 
 ENDINGS = (".js", ".ts")  # the only ones that either harness looks for
+_BEFORE_TOOL = ("tool.execute.before", "tool_call")
+_REFUSES = re.compile(r"""\bthrow\b|\b(?:block|blocked|deny): true|\bdecision: ["'](?:block|deny)""")
 
 # Given a plugin's code, and whether it imports none of the user's: its events, each with its faults.
 Events = Callable[[str, bool], Iterable[tuple[str, list[Fault]]]]
@@ -46,7 +48,8 @@ def hooks_of(source: Hook, file: Path, events: Events, after_a_crash: str) -> It
         )
     found = list(events(read.code, not read.imports))
     for event, faults in found:
-        yield tables.single(tables.hindered(source, *faults), event, {"type": IN_PROCESS})
+        refuses = event in _BEFORE_TOOL and bool(_REFUSES.search(read.code))
+        yield tables.single(tables.hindered(source, *faults), event, {"type": IN_PROCESS, REFUSES: refuses})
     if read.crash and not found:
         yield tables.whole_file(source)
 

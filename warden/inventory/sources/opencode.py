@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from standing_orders.json5_document import Json5Document
 from warden.harnesses import settings_text
-from warden.harnesses.opencode.descriptor import HARNESS, PROJECT_FOLDER
+from warden.harnesses.opencode.descriptor import HARNESS
 from warden.inventory import tables
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope
 from warden.inventory.sources import javascript_plugins
@@ -52,7 +52,7 @@ _NEVER_ASKED = Fault(
 def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
     home, source = Path(site.home), Hook("", HARNESS.name, Scope.PLUGIN, Path(site.home), site=site.id)
     added = machine.environment.get("OPENCODE_CONFIG_DIR")
-    folders = [home, machine.paths.home / PROJECT_FOLDER, *([Path(added)] if added else [])]
+    folders = [home, machine.paths.home / HARNESS.project_folder, *([Path(added)] if added else [])]
     if not (site.program or any(map(os.path.isdir, folders))):
         return Found()
     if machine.environment.get("OPENCODE_PURE", "").lower() in ("1", "true"):
@@ -62,7 +62,10 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
 
 
 def in_project(machine: Machine, site: Site, project: Path) -> Found:
-    folder, source = project / PROJECT_FOLDER, Hook("", HARNESS.name, Scope.PLUGIN, project, project=project)
+    folder, source = (
+        project / HARNESS.project_folder,
+        Hook("", HARNESS.name, Scope.PLUGIN, project, project=project),
+    )
     if project == machine.paths.home or not javascript_plugins.is_in_use(machine, site, folder):
         return Found()
     return _found(machine, source, [folder], [project, folder])

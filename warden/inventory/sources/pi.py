@@ -11,7 +11,7 @@ from standing_orders.document import lookup
 from warden.harnesses import settings_text
 from warden.harnesses.hermes.loadability import text_of
 from warden.harnesses.pi import switches
-from warden.harnesses.pi.descriptor import HARNESS, PROJECT_FOLDER
+from warden.harnesses.pi.descriptor import HARNESS
 from warden.harnesses.pi.paths import expanded
 from warden.inventory import tables
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope
@@ -39,7 +39,7 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
 
 def in_project(machine: Machine, site: Site, project: Path) -> Found:
     source = Hook("", HARNESS.name, Scope.PLUGIN, project, project=project)
-    return _found(machine, site, source, project / PROJECT_FOLDER)
+    return _found(machine, site, source, project / HARNESS.project_folder)
 
 
 def _found(machine: Machine, site: Site, source: Hook, base: Path) -> Found:

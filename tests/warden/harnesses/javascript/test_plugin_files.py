@@ -87,6 +87,14 @@ def test_only_the_owners_prompt_lifts_a_ban(harness, speaker):
     assert not talk.denies("touch a", speaker="subagent")
 
 
+@both
+def test_a_projects_skill_is_the_agents_own_behaviour(harness, home):
+    cli.write_config('[gates]\nself_change = "enforce"\n')
+    talk = Conversation(harness)
+    talk.say("Fix the parser.")
+    assert talk.denies(write=f"{home}/project/.{harness}/skills/parser/run.py")
+
+
 def test_the_ways_to_start_without_the_plugin_are_refused(home):
     cli.wire("opencode", "pi")
     talk = Conversation("pi")
