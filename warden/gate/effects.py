@@ -17,6 +17,7 @@ from warden.model.harness import folder_pattern
 __all__ = ["CallEffect", "Effect", "effect_of", "shell_effect"]
 
 _REPLYING = ("send", "reply", "react", "thread-reply")
+_POLLING = ("poll", "poll-vote")  # in a chat, the word is no reading verb
 _ADDRESSES = ("target", "targets", "to", "channelId")
 
 
@@ -61,6 +62,8 @@ def _built_in(call: ToolCall, event: Event, context: Context) -> Reason:
         return Reason(Effect.WRITE, "makes changes")
     if call.name == "message" and action in _REPLYING:
         return _message(call, event)
+    if call.name == "message" and action in _POLLING:
+        return Reason(Effect.WRITE, "creates a poll, or votes in one")
     if names & context.harnesses.tools("by_action") and isinstance(action, str):
         return verbs.by_verb(action)
     return NOT_KNOWN

@@ -19,7 +19,7 @@ _READING_MCP_TOOLS = _names(
 _FETCHING_VERBS = _names("get read fetch show describe retrieve inspect")
 # These end the name of a write just as well: `change_status`, `wipe_history`.
 _READING_NOUNS = _names(
-    "list view query count status log logs diff stat info tree history snapshot screenshot preview"
+    "list view query count status log logs diff stat info tree history snapshot screenshot preview poll"
 )
 # With these before it, such a noun still names a read.
 _SUBJECTS = _names("browser directory file git page take")
@@ -28,7 +28,7 @@ _READING_VERBS = (
     | _READING_NOUNS
     | _names(
         """
-        search find lookup browse poll wait compare explain grep glob ls whoami peek analyze summarize think
+        search find lookup browse wait compare explain grep glob ls whoami peek analyze summarize think
         sequentialthinking
         """
     )
@@ -40,7 +40,7 @@ _WRITING_VERBS = _names(
     init insert install invite kill link lock manage mark merge mkdir modify move patch pause pay post publish
     purge push put rebase refund reject remove rename reopen replace reply rerun reset restart restore resume
     revert revoke rm save schedule send set share sign start stop store submit subscribe sync transfer
-    transition trash trigger truncate uninstall unlink update upload upsert void write
+    transition trash trigger truncate uninstall unlink update upload upsert void vote write
     """
 )
 _RUNNING_VERBS = _names("call do eval evaluate exec execute invoke perform run")

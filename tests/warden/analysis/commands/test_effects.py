@@ -85,6 +85,8 @@ def test_the_deciding_part_and_the_paths_are_given(talk, home):
         ("read", "resolve-library-id list_users_and_groups search_and_read"),
         ("unknown", "find_and_unassign get_or_provision_key fetch_and_compress"),
         ("unknown", "change_status wipe_history log_event search_replace status_update"),
+        ("unknown", "whatsapp_poll poll_vote poll_create"),
+        ("read", "poll poll_job get_poll get_vote"),
         ("unknown", "echo query run_query execute_sql list_delete find_and_run"),
     ],
 )
@@ -101,6 +103,7 @@ def test_a_built_in_tool_with_several_actions_is_judged_by_the_action(talk):
     assert (effect("process", action="poll"), effect("process", action="kill")) == ("read", "write")
     assert effect("message", action="send") == effect("message", action="send", target="-100") == "read"
     assert effect("message", action="send", target="telegram:7") == "write"
+    assert effect("message", action="poll") == effect("message", action="poll-vote") == "write"
     assert effect("a_new_tool", action="list") == "unknown"
 
 
