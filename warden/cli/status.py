@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -9,20 +10,29 @@ from warden.cli.registry import examples
 from warden.cli.status_table import print_ladder, print_rows
 from warden.cli.terminal import AsJson, print_json
 from warden.harnesses import KNOWN
+from warden.health.prometheus import metrics
 from warden.health.status import take_status, users_own_rows
 from warden.state.current import current_folders, current_situation
 
 
-@examples("warden status", "warden status --all", "warden status --json")
+@examples("warden status", "warden status --all", "warden status --json", "warden status --prometheus")
 def status(
     as_json: AsJson = False,
     everything: Annotated[
         bool, typer.Option("--all", "-a", help="List every order, also those that hold.")
     ] = False,
+    prometheus: Annotated[
+        bool, typer.Option("--prometheus", help="Print metrics, with exit status 0 whatever they say.")
+    ] = False,
 ) -> None:
     """Check that each hook is present, is loaded and answers. Exit status 1 if one is not."""
+    if prometheus and as_json:
+        raise UsageError("Give --json or --prometheus, not both.")
     situation = current_situation()
     report = take_status(situation, current_folders())
+    if prometheus:  # a timer must publish a bad status too, so that is no failure
+        typer.echo(metrics(report, situation.paths, time.time()), nl=False)
+        return
     if as_json:
         print_json(report.as_json())
     elif everything:
