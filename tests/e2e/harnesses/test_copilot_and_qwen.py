@@ -13,6 +13,7 @@ from tests.support.real_chat_agents import RealCopilot, RealQwen
 from tests.support.waiting import wait_for
 from warden.gate.exchange import last_exchange
 from warden.harnesses.claude.entries import OwnEntries
+from warden.state import evidence
 
 pytestmark = pytest.mark.harness
 
@@ -82,6 +83,7 @@ def test_a_guard_is_obeyed_and_no_prompt_of_the_harness_lifts_a_ban(agent, paths
     agent.model.script("the work is unfinished", [shell("touch late"), "Shall I go on?"])
     denied, _, late = agent.converse(steps, prompt="Look around, but do not change anything yet.")
     assert "the house guard says no" in denied
+    assert evidence.overruled(paths) == []
     assert "go ahead" in late and not (agent.folder / "late").exists()
     sent = json.dumps(agent.model.requests[-1]["messages"])
     assert "HOUSE-RULE" in sent and "AFTERTHOUGHT" in sent
