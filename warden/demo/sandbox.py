@@ -31,9 +31,9 @@ class Sandbox:
         self.paths.config_dir.mkdir(parents=True)
         self.paths.config_file.write_text("[alerts]\ndesktop = false\n")
 
-    def warden(self, *arguments: str) -> str:
+    def warden(self, *arguments: str, may_fail: bool = False) -> str:
         finished = self._run(Runtime.current().command(*arguments))
-        if finished.returncode:
+        if finished.returncode and not (may_fail and finished.stdout):
             raise WardenError(f"`warden {' '.join(arguments)}` failed: {finished.stdout}{finished.stderr}")
         return finished.stdout
 
