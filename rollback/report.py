@@ -23,8 +23,9 @@ class Outcome(enum.StrEnum):
     STUCK = "stuck"
 
 
+LIVE = "The change is live."
 _STATES = {
-    Outcome.COMMITTED: "The change is live.",
+    Outcome.COMMITTED: LIVE,
     Outcome.UNCHANGED: "Everything was already in place, so nothing was changed.",
     Outcome.REJECTED: "Nothing was changed.",
     Outcome.ROLLED_BACK: "Rolled back: the original files are in place, and their checksums match.",

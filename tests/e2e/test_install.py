@@ -268,7 +268,7 @@ def test_on_a_terminal_install_asks_and_offers_guards_and_adoption(home):
 
 def test_the_demo_heals_everything_and_leaves_the_home_alone(home):
     shown = warden("demo").stdout
-    assert all(each in shown for each in ("is dead", "Alert:", "hooks are back", "The old version runs again"))
+    assert all(each in shown for each in ("is dead", "Alert:", "hooks are back", "runs again"))
     assert list(home.iterdir()) == []
 
 

@@ -19,5 +19,5 @@ def parse_duration(text: str) -> float:
 def show_duration(seconds: float) -> str:
     for unit, size in _UNITS.items():
         if seconds >= 2 * size:
-            return f"{int(seconds // size)}{unit}"
+            return f"{round(seconds / size)}{unit}"
     return f"{max(seconds, 0):.0f}s"

@@ -27,15 +27,20 @@ def print_hooks(checked: Sequence[Checked], machine: Machine, path: Path | None,
     for found in sorted(files.values(), key=lambda found: max(map(_rank, found))):
         screen.print_file(found)
     theirs = [each for each in checked if not each.hook.is_wardens]
+    is_new = not path and len(theirs) == len(checked)
     if not theirs:
         whose = "hooks of your own" if checked else "hooks"
-        where = f"in {path}" if path else f"here for {', '.join(TITLES.values())}"
+        where = f"in {path.resolve()}" if path else f"here for {', '.join(TITLES.values())}"
         screen.print(f"There are no {whose} {where}.")
+        if is_new:
+            screen.print("`warden install` offers ready-made guards for git, files and secrets.")
         return
     say(_summary(theirs), bold=True)
     if any(each.state is State.UNTESTED for each in theirs):
         screen.print("Untested means that reading found nothing wrong. No hook was run.")
-    if not path and any(each.is_guard and each.state is State.UNTESTED for each in theirs):
+    if is_new:
+        screen.print("`warden install` goes on checking, and tells you when a guard stops guarding.")
+    elif not path and any(each.is_guard and each.state is State.UNTESTED for each in theirs):
         screen.print("To prove a guard: `warden adopt ID --denies COMMAND --passes COMMAND`.")
     if repairable:
         command = shlex.join(["warden", "doctor", *([str(path)] if path else []), "--fix"])

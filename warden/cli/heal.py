@@ -12,7 +12,7 @@ from warden.state.current import current_folders, current_situation
 
 @examples("warden heal")
 def heal(as_json: AsJson = False) -> None:
-    """Make one pass over every order by hand, and mend what can be mended."""
+    """Check everything once, and mend what can be mended."""
     situation = current_situation(store=True)
     rows, healed = heal_everything(situation, current_folders())
     ok = all(row.ok for row in rows)

@@ -101,7 +101,9 @@ def rollback(
     )
     if unfinished and report.ok:
         trial.alert(situation.paths, report)
-    trial_output.conclude(situation, report, as_json, undoable=not unfinished)
+    trial_output.conclude(
+        situation, report, as_json, undoable=not unfinished, done="The earlier files are back."
+    )
 
 
 def _abandon(store: Store, yes: bool, as_json: bool) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from rollback import Change, Manifest, Outcome, Report, releases
 from rollback.errors import Busy, ChangedSince, Damaged, RollbackError
+from rollback.report import LIVE
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli.terminal import complain, print_json, require_consent, say
@@ -60,7 +61,9 @@ def show_progress(step: str, seconds: float) -> None:
         typer.echo(f"{seconds:6.0f} s{end}", err=True, nl=False)
 
 
-def conclude(situation: Situation, report: Report, as_json: bool, *, undoable: bool = True) -> NoReturn:
+def conclude(
+    situation: Situation, report: Report, as_json: bool, *, undoable: bool = True, done: str = LIVE
+) -> NoReturn:
     if report.needs_person:
         trial.alert(situation.paths, report)
     elif report.bundle and not situation.policy_problem:
@@ -76,7 +79,7 @@ def conclude(situation: Situation, report: Report, as_json: bool, *, undoable: b
             | {"stale_processes": [each._asdict() for each in report.stale_processes]}
         )
     else:
-        say(trial.describe(report), None if report.ok else "red")
+        say(trial.describe(report).replace(LIVE, done), None if report.ok else "red")
         if report.outcome is Outcome.COMMITTED and report.bundle and undoable:
             say(f"To undo this: warden rollback {report.bundle.name}")
     raise typer.Exit(0 if report.ok else WardenError.exit_status)

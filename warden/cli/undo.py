@@ -81,7 +81,7 @@ def _line(summary: dict[str, Any], paths: Paths) -> str:
     start = f"{summary['id']}  {local_time(summary['created'])}"
     if summary["command"] is None:
         return f"{start}  (damaged, or from a newer warden)"
-    command, folder = " ".join(summary["command"].split()), paths.portable(Path(summary["folder"]))
+    command, folder = " ".join(summary["command"].split()), Path(paths.portable(Path(summary["folder"])))
     return (
         f"{start}  {summary['contents']}  `{command}` in {folder}{'  (given back)' * summary['given_back']}"
     )
