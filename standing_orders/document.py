@@ -54,9 +54,9 @@ def lookup(value: Any, path: JsonPath, default: Any = None) -> Any:
 
 
 def deeper_than(value: Any, limit: int) -> bool:
-    level = [value]
+    level, kinds = [value], (dict, list)
     for _ in range(limit + 1):
-        containers = [item for item in level if isinstance(item, dict | list)]
+        containers = [item for item in level if isinstance(item, kinds)]
         if not containers:
             return False
         level = [

@@ -33,7 +33,7 @@ def identify(
     """The run that is named, or the workstream's only active one, or the only one that is calling."""
     if run is not None:
         return run
-    active = [each for each in logs.all() if each.active and workstream in (None, each.workstream)]
+    active = [each for each in logs.active() if workstream in (None, each.workstream)]
     since = time.time() - _LONGEST_WAIT_SECONDS
     if workstream is not None:
         meant = active

@@ -116,13 +116,13 @@ def _exists_without_links(steps: list[str]) -> bool:
     return True
 
 
-def listing(root: Path, *names: str) -> list[os.DirEntry[str]]:
+def listing(root: Path, *names: str) -> Iterator[os.DirEntry[str]]:
     """What a folder holds, but for links, locks and temporary files. Nothing if there is no such folder."""
-    try:
-        with os.scandir(inside(root, *names)) as found:
-            return [each for each in found if not (each.name.startswith(".") or each.is_symlink())]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+    with (
+        contextlib.suppress(FileNotFoundError, NotADirectoryError),
+        os.scandir(inside(root, *names)) as found,
+    ):
+        yield from (each for each in found if not (each.name.startswith(".") or each.is_symlink()))
 
 
 def write(root: Path, file: Path, data: bytes) -> None:

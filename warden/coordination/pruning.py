@@ -1,6 +1,7 @@
 """Keeps the directory bounded, by age and by size."""
 
 import contextlib
+import math
 import os
 import re
 import time
@@ -8,7 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rollback import durable
-from warden.base.records import encode_record
+from warden.base.errors import WardenError
+from warden.base.records import encode_record, read_record
 from warden.coordination import directory
 from warden.coordination.cursors import FOLDER as CURSORS
 from warden.coordination.entries import main_run
@@ -21,13 +23,14 @@ from warden.coordination.state import SPEAKERS, RecordKind
 # Every other folder holds records that are named for a conversation.
 _NOT_BY_CONVERSATION = ("runs", "active", CURSORS, CITED, items.FOLDER, SPEAKERS)
 _ABANDONED_SECONDS = 3600
+_DONE = "pruned.json"
 
 
 def prune(root: Path, keep_seconds: float, most_bytes: int, kinds: Iterable[RecordKind]) -> None:
     if not directory.check_format(root):
         return
     logs, removed = RunLogs(root), set()
-    if due := _due(logs.all(), keep_seconds, most_bytes):
+    if due := _due(logs, keep_seconds, most_bytes):
         with items.locked(root):
             mentioned = _mentioned_in_memory(root)
             removed = {run.id for run in due if _remove(root, run, mentioned)}
@@ -35,28 +38,50 @@ def prune(root: Path, keep_seconds: float, most_bytes: int, kinds: Iterable[Reco
                 if file.name.removesuffix(".json") not in mentioned:
                     durable.remove(Path(file.path))
     markers = [kind.marker for kind in kinds if kind.marker]
-    _remove_records(root, logs.all(), removed, max(keep_seconds, ACTIVE_SECONDS), markers)
+    _remove_records(root, logs.scan(), removed, max(keep_seconds, ACTIVE_SECONDS), markers)
     _remove_temporary_files(root)
+    with contextlib.suppress(OSError):  # on a full disk, the next start prunes again
+        done = {"time": time.time(), "limits": [keep_seconds, most_bytes]}
+        directory.write(root, directory.inside(root, CURSORS, _DONE), encode_record(done))
+
+
+def was_done_lately(root: Path, keep_seconds: float, most_bytes: int) -> bool:
+    """Within a day, and to these limits. A supervisor that starts can then leave it for an hour."""
+    with contextlib.suppress(OSError, WardenError, KeyError, TypeError):
+        done = read_record(directory.inside(root, CURSORS, _DONE)) or {}
+        return done["limits"] == [keep_seconds, most_bytes] and 0 <= _age(done["time"]) < ACTIVE_SECONDS
+    return False
+
+
+def make_due(root: Path) -> None:
+    if directory.check_format(root):
+        durable.remove(directory.inside(root, CURSORS, _DONE))
 
 
 def bytes_past_limit(root: Path, most_bytes: int) -> int:
     """Those of logs that may not be pruned."""
-    runs = RunLogs(root).all()
-    active = _active_conversations(runs)
-    return max(sum(run.size for run in runs if main_run(run.id) in active) - most_bytes, 0)
+    logs = RunLogs(root)
+    if logs.total_bytes() <= most_bytes:
+        return 0
+    active = _active_conversations(logs)
+    return max(sum(run.size for run in logs.scan() if main_run(run.id) in active) - most_bytes, 0)
 
 
-def _active_conversations(runs: list[Run]) -> set[str]:
-    return {main_run(run.id) for run in runs if run.active}
+def _active_conversations(logs: RunLogs) -> set[str]:
+    return {main_run(run.id) for run in logs.active()}
 
 
-def _due(runs: list[Run], keep_seconds: float, most_bytes: int) -> list[Run]:
-    active, total, due = _active_conversations(runs), sum(run.size for run in runs), []
-    for run in reversed(runs):
-        if main_run(run.id) not in active and (total > most_bytes or _age(run.changed) > keep_seconds):
-            due.append(run)
-            total -= run.size
-    return due
+def _due(logs: RunLogs, keep_seconds: float, most_bytes: int) -> list[Run]:
+    """Only times and sizes are held of the runs that stay."""
+    active, excess = _active_conversations(logs), logs.total_bytes() - most_bytes
+    before = time.time() - keep_seconds
+    if excess > 0:
+        idle = ((run.changed, run.size) for run in logs.scan() if main_run(run.id) not in active)
+        for changed, size in sorted(idle):
+            before, excess = max(before, math.nextafter(changed, math.inf)), excess - size
+            if excess <= 0:
+                break
+    return [run for run in logs.scan(before=before) if main_run(run.id) not in active]
 
 
 def _mentioned_in_memory(root: Path) -> set[str]:
@@ -77,7 +102,9 @@ def _remove(root: Path, run: Run, mentioned: set[str]) -> bool:
     return False
 
 
-def _remove_records(root: Path, runs: list[Run], removed: set[str], age: float, markers: list[str]) -> None:
+def _remove_records(
+    root: Path, runs: Iterable[Run], removed: set[str], age: float, markers: list[str]
+) -> None:
     """Those of conversations whose last log has just gone, and old ones of conversations that have none."""
     logged = {main_run(run.id) for run in runs}
     ended = {main_run(run) for run in removed} - logged
@@ -92,7 +119,10 @@ def _remove_records(root: Path, runs: list[Run], removed: set[str], age: float, 
     for folder in directory.listing(root):
         if folder.name in _NOT_BY_CONVERSATION or not _holds_records(Path(folder.path)):
             continue
-        for file in (Path(each.path) for each in directory.listing(root, folder.name)):
+        for each in directory.listing(root, folder.name):
+            if main_run(each.name) in logged and each.name.removesuffix(".json") not in removed:
+                continue  # as nearly all are, so no path is built for them
+            file = Path(each.path)
             with contextlib.suppress(FileNotFoundError, directory.Busy):
                 if file.suffix in (".json", *markers) and is_due(file):
                     with directory.locked(root, folder.name, 1.0):

@@ -10,6 +10,8 @@ _PAST_THE_LIMIT = 1000  # so that a secret which the limit runs through is still
 _LONGEST_SOURCE = 10_000
 _SHORTEST_REPEAT = 6
 _CUES = {cue for form in FORMS for cue in form.cues}
+# A pattern that ignores case takes a dotless i, a long s and a dotted I for ASCII, though `lower` does not.
+_ODD_LETTERS = "\u0131\u017f\u0307"
 
 
 def redact(text: str, limit: int, source: str = "") -> str:
@@ -41,8 +43,8 @@ def _secrets_in(text: str) -> list[tuple[int, int]]:
     if not text:
         return []
     lowered = text.lower()
-    # Beyond ASCII, a pattern that ignores case matches letters that `lower` leaves alone.
-    cues = set(filter(lowered.__contains__, _CUES)) if lowered.isascii() else _CUES
+    is_odd = any(letter in lowered for letter in _ODD_LETTERS)
+    cues = _CUES if is_odd else set(filter(lowered.__contains__, _CUES))
     spans = []
     for form in FORMS:
         if not cues.isdisjoint(form.cues):

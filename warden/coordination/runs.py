@@ -10,7 +10,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -43,10 +43,6 @@ class Run(NamedTuple):
     def file(self) -> Path:
         return Path(self.path)
 
-    @property
-    def active(self) -> bool:
-        return time.time() - self.changed < ACTIVE_SECONDS
-
 
 class RunLogs:
     def __init__(self, root: Path) -> None:
@@ -54,19 +50,31 @@ class RunLogs:
 
     def all(self, since: float = -math.inf) -> list[Run]:
         """The last to be written comes first."""
+        return newest_runs_first(self.scan(since))
+
+    def active(self) -> list[Run]:
+        return self.all(time.time() - ACTIVE_SECONDS)
+
+    def scan(self, since: float = -math.inf, before: float = math.inf) -> Iterator[Run]:
+        """Those last written between two times, in no order, and without holding them all in memory."""
+        for workstream, file, status in self._files():
+            if since <= status.st_mtime < before:
+                id = file.name.removesuffix(_SUFFIX)
+                yield Run(id, workstream, file.path, status.st_mtime, status.st_size)
+
+    def total_bytes(self) -> int:
+        return sum(status.st_size for _, _, status in self._files())
+
+    def _files(self) -> Iterator[tuple[str, os.DirEntry[str], os.stat_result]]:
         directory.check_format(self.root)
-        runs = []
         for folder in directory.listing(self.root, "runs"):
             workstream = unquote(folder.name)
             for file in directory.listing(self.root, "runs", folder.name):
                 try:
-                    status = file.stat()
+                    if file.name.endswith(_SUFFIX) and file.is_file():
+                        yield workstream, file, file.stat()
                 except FileNotFoundError:
                     continue
-                if status.st_mtime >= since and file.name.endswith(_SUFFIX) and file.is_file():
-                    id = file.name.removesuffix(_SUFFIX)
-                    runs.append(Run(id, workstream, file.path, status.st_mtime, status.st_size))
-        return sorted(runs, key=lambda run: (-run.changed, run.id))
 
     def find(self, run: str, likely_workstream: str | None = None) -> Path | None:
         if not _RUN_ID.fullmatch(run):
@@ -157,6 +165,10 @@ class RunLogs:
 
     def _origin_file(self, run: str) -> Path:
         return directory.inside(self.root, ORIGINS, f"{run}.json")
+
+
+def newest_runs_first(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (-run.changed, run.id))
 
 
 @functools.lru_cache(maxsize=256)

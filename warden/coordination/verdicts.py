@@ -15,7 +15,7 @@ from warden.base.errors import WardenError
 from warden.coordination.cursors import Cursor
 from warden.coordination.entries import main_run
 from warden.coordination.log import Entry, Log
-from warden.coordination.runs import Run, RunLogs, newest_first, seconds_of
+from warden.coordination.runs import Run, RunLogs, newest_first, newest_runs_first, seconds_of
 from warden.model.event import Moment
 
 OBJECTIONS = ("deny", "ask", "would deny", "would ask")
@@ -35,20 +35,24 @@ def objections_in(entry: Entry) -> list[tuple[str, str]]:
 
 def runs_since(root: Path, since: float, *, objected: bool = False) -> list[Run]:
     """The last to be written comes first. With `objected`, only those in which something was stopped."""
-    began, runs = time.time(), RunLogs(root).all(since - _SLACK_SECONDS if since else -math.inf)
-    if not (objected and runs):
-        return runs
+    began, runs = time.time(), RunLogs(root).scan(since - _SLACK_SECONDS if since else -math.inf)
+    if not objected:
+        return newest_runs_first(runs)
     # Each log that was last written before `until` has been searched, so only newer ones are opened.
     until, known = -math.inf, set()
     with contextlib.suppress(OSError, WardenError, LookupError, TypeError):
         if (kept := Cursor(root, _READER).kept)["until"] <= began:
             until, known = kept["until"], set(kept["runs"])
-    found = [run for run in runs if run.id in known or (run.changed >= until and _may_object(run))]
-    if not since and sum(run.changed >= until for run in runs) >= WORTH_REMEMBERING:
+    found, newer = [], 0
+    for run in runs:
+        newer += run.changed >= until
+        if run.id in known or (run.changed >= until and _may_object(run)):
+            found.append(run)
+    if not since and newer >= WORTH_REMEMBERING:
         with contextlib.suppress(OSError, WardenError), (cursor := Cursor(root, _READER)).held():
             cursor.kept = {"until": began - _SLACK_SECONDS, "runs": [run.id for run in found]}
             cursor.save()
-    return found
+    return newest_runs_first(found)
 
 
 def latest(

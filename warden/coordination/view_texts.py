@@ -17,15 +17,16 @@ _NOTICE = "warden makes this file from {}, and undoes edits. Quoted words are re
 _LONGEST_QUOTE = 400
 
 
-def all_views(root: Path, stale_seconds: float) -> dict[str, str]:
+def all_views(root: Path, stale_seconds: float, runs: list[Run] | None = None) -> dict[str, str]:
+    """`runs` are the active ones, if the caller has just listed them."""
     logs = RunLogs(root)
     active: dict[str, list[dict[str, Any]]] = {}
-    for run in sorted((run for run in logs.all() if run.active), key=lambda run: (run.workstream, run.id)):
+    for run in sorted(logs.active() if runs is None else runs, key=lambda run: (run.workstream, run.id)):
         active.setdefault(run.workstream, []).append(_summary(logs, run))
     return {
         **{
-            f"active/{escape(name)}.json": encode_record({"workstream": name, "runs": runs}).decode()
-            for name, runs in active.items()
+            f"active/{escape(name)}.json": encode_record({"workstream": name, "runs": summaries}).decode()
+            for name, summaries in active.items()
         },
         "ACTIVE.md": "\n".join(_active_lines(active)) + "\n",
         "MEMORY.md": "\n".join(_memory_lines(standings(root, stale_seconds))) + "\n",

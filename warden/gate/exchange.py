@@ -47,7 +47,8 @@ def remember(event: Event, context: Context) -> None:
         return
     if not context.policy.logs_text or event.speaker in (Speaker.GUEST, Speaker.SCHEDULE):
         return
-    with contextlib.suppress(OSError, WardenError):
+    # It only informs, so no prompt or stop waits for the disk.
+    with contextlib.suppress(OSError, WardenError), durable.scratch():
         record = EXCHANGES.of(context.coordination_dir, event.conversation_key)
         if is_cleared:
             durable.remove(record.file)

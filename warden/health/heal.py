@@ -12,6 +12,7 @@ from warden.alerts.delivery import send_detached
 from warden.base.locks import wiring_lock
 from warden.harnesses.claude.adopted_plugins import DROPPED_PLUGIN
 from warden.health.status import Row, row_of
+from warden.orders.coordination import make_pruning_due
 from warden.orders.reporter import Reporter
 from warden.state.installation import Runtime
 from warden.state.situation import Situation
@@ -23,6 +24,7 @@ _PATIENCE_SECONDS = 3.0
 def heal_everything(situation: Situation, folders: Sequence[Path]) -> tuple[list[Row], set[str]]:
     """How each order stands afterwards, and the ids of those that were healed."""
     situation = _with_a_runtime(situation)
+    make_pruning_due(situation)
     reporter, everything = Reporter(situation), orders.everything(situation, folders)
     # Heals come first, and the launcher's first of all, so that the checks see their result.
     sequence = sorted(everything, key=lambda order: (order.id != "launcher", order.slow or not order.heal))

@@ -12,6 +12,7 @@ from standing_orders import Finding, Order, order
 from standing_orders.deadlines import LONG_PATIENCE_SECONDS, isolated, with_deadline
 from warden.base.errors import WardenError
 from warden.coordination import directory, pruning, verdicts, views
+from warden.coordination.runs import RunLogs
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.orders.present import is_at_home
 from warden.state.situation import Situation
@@ -28,6 +29,13 @@ def orders(situation: Situation) -> Iterator[Order]:
     else:
         for each in (_views(situation), _pruning(situation)):
             yield isolated(with_deadline(each, f"{root} (for {each.id})", LONG_PATIENCE_SECONDS))
+
+
+def make_pruning_due(situation: Situation) -> None:
+    """For `warden heal`. A directory outside the home, where a read may hang, is always due."""
+    if is_at_home(situation.coordination_dir, situation):
+        with contextlib.suppress(WardenError, OSError):
+            pruning.make_due(situation.coordination_dir)
 
 
 def is_usable(root: Path) -> bool:
@@ -56,8 +64,11 @@ def _views(situation: Situation) -> Order:
         from warden.orders import overview
 
         nonlocal shown
-        if is_usable(root) and (sources := overview.sources(root)) != shown:
-            overview.refresh(situation)
+        if not is_usable(root):
+            return
+        active = RunLogs(root).active()
+        if (sources := overview.sources(root, active)) != shown:
+            overview.refresh(situation, active=active)
             shown = sources
 
     workstreams = dict.fromkeys([DEFAULT_WORKSTREAM, *situation.policy.workstreams])
@@ -76,6 +87,7 @@ def _views(situation: Situation) -> Order:
 
 def _pruning(situation: Situation) -> Order:
     root, policy = situation.coordination_dir, situation.policy
+    limits, may_wait = (policy.logs_seconds, policy.logs_bytes), is_at_home(root, situation)
 
     def check() -> Iterator[Finding]:
         if is_usable(root) and (past := pruning.bytes_past_limit(root, policy.logs_bytes)):
@@ -87,9 +99,10 @@ def _pruning(situation: Situation) -> Order:
     def prune() -> None:
         from warden.gate.gates import GATES  # `warden status` never prunes, and loads no gate
 
-        if is_usable(root) and not situation.paused:
-            kinds = [kind for gate in GATES for kind in gate.stores]
-            pruning.prune(root, policy.logs_seconds, policy.logs_bytes, kinds)
+        nonlocal may_wait
+        waits, may_wait = may_wait and pruning.was_done_lately(root, *limits), False
+        if is_usable(root) and not (situation.paused or waits):
+            pruning.prune(root, *limits, [kind for gate in GATES for kind in gate.stores])
             verdicts.runs_since(root, 0, objected=True)  # so that `log --denied` has few logs left to search
 
     return order(

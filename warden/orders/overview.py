@@ -9,16 +9,18 @@ from warden.base.errors import WardenError
 from warden.base.records import encode_record
 from warden.coordination import directory, view_texts, views
 from warden.coordination.memory import items
-from warden.coordination.runs import RunLogs
+from warden.coordination.runs import Run
 from warden.gate.contract import store
 from warden.state.situation import Situation
 
 CONTRACTS_VIEW = f"{store.CONTRACTS.folder}/{store.VIEW_NAME}"
 
 
-def refresh(situation: Situation, *, rebuild: bool = False) -> None:
+def refresh(situation: Situation, *, rebuild: bool = False, active: list[Run] | None = None) -> None:
     root, stale_seconds = situation.coordination_dir, situation.policy.memory_stale_seconds
-    views.refresh(root, lambda: view_texts.all_views(root, stale_seconds) | _contracts(root), rebuild=rebuild)
+    views.refresh(
+        root, lambda: view_texts.all_views(root, stale_seconds, active) | _contracts(root), rebuild=rebuild
+    )
 
 
 def refresh_if_possible(situation: Situation) -> None:
@@ -27,11 +29,11 @@ def refresh_if_possible(situation: Situation) -> None:
         refresh(situation)
 
 
-def sources(root: Path) -> int:
+def sources(root: Path, active: list[Run]) -> int:
     """Changes when a view might. With time alone, runs stop being active and items go stale."""
     contracts = (Path(each.path) for each in directory.listing(root, store.CONTRACTS.folder))
     files = (*items.files(root), *contracts)
-    return hash((*RunLogs(root).all(), *map(signature, files), time.time() // 3600))
+    return hash((*active, *map(signature, files), time.time() // 3600))
 
 
 def _contracts(root: Path) -> dict[str, str]:

@@ -144,6 +144,25 @@ def test_past_the_size_limit_the_oldest_go_first_and_an_active_run_never(root):
     assert pruning.bytes_past_limit(root, 1) == logs().all()[0].size - 1
 
 
+def test_a_start_leaves_pruning_for_an_hour_if_it_was_done_lately_and_heal_does_not(root):
+    def new_order():
+        return list(coordination.orders(situation()))[1]
+
+    run_of_age("first", 31)
+    reconcile(new_order())
+    assert sessions_in(root, "runs") == []
+    run_of_age("second", 31)
+    reconcile(order := new_order())
+    assert sessions_in(root, "runs") == ["second"]
+    assert not pruning.was_done_lately(root, MONTH, 1)
+    reconcile(order)
+    assert sessions_in(root, "runs") == []
+    run_of_age("third", 31)
+    coordination.make_pruning_due(situation())
+    reconcile(new_order())
+    assert sessions_in(root, "runs") == []
+
+
 def test_a_cited_entry_outlives_its_log_even_while_the_item_is_damaged(root):
     say("Not cited by anything.")
     receipt = Receipt(say("We close on the fifth."), "close on the fifth")

@@ -46,7 +46,8 @@ def after(contract: Contract, event: Event, call: ToolCall, context: Context) ->
         bool(call.writes) or (call.command is not None and effect_of(event, context).effect is Effect.WRITE)
     )
     unsure = leaves_unsure(contract, call, deliveries, event, context)
-    if contract.tools and not (deliveries or changes_files or unsure):
+    makes_format = not contract.tools and any(outcomes.formats_made(contract, call, event.folder))
+    if not (deliveries or changes_files or unsure or makes_format):
         return
     with store.changing(context.coordination_dir, event.conversation_key) as held:
         contract = held.contract or contract

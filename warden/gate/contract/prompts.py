@@ -14,6 +14,8 @@ from warden.gate.contract.replies import Replies, read_replies
 from warden.model.event import Event, Moment, Speaker
 from warden.model.verdict import ABSTAIN, Verdict, combine
 
+_MOST_USED_APPROVALS = 20  # so that the record of an endless chat stays small
+
 
 def on_prompt(event: Event, context: Context) -> Verdict:
     root, key = context.coordination_dir, event.conversation_key
@@ -119,6 +121,8 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
         is_owed = contract.is_open and turn_start.enter_requests(contract, replies.rest, pins, context.ledger)
         contract.turn = _turn(event)
         contract.turn.let_go = not is_owed
+        old = [each for each in contract.approvals if each.used][:-_MOST_USED_APPROVALS]
+        contract.approvals = [each for each in contract.approvals if each not in old]
         for approval in contract.approvals:
             if approval.used:  # some harnesses give no call ids, or use them again
                 approval.call = "earlier"

@@ -116,7 +116,7 @@ def _remembered(root: Path, policy: Policy, known: Recalled) -> Packet:
 
 def _other_workstreams(logs: RunLogs, own: str) -> list[Packet]:
     """From the logs' names and times alone: none of them is opened."""
-    runs = sorted((run for run in logs.all() if run.active), key=lambda run: run.workstream)
+    runs = sorted(logs.active(), key=lambda run: run.workstream)
     groups = {name: list(group) for name, group in itertools.groupby(runs, lambda run: run.workstream)}
     return [
         {"workstream": name, "active_runs": len(group), "last_active": timestamp(group[0].changed)}

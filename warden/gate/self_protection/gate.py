@@ -41,8 +41,12 @@ def _refusals(call: ToolCall, folder: str, context: Context) -> Iterator[Refusal
     files = FileRules(context, call.command or call.arguments)
     home = str(context.paths.home)
     found = shell_effect(call.command, folder, context) if call.command else None
-    own = read_tool(call, folder, home).steps if call.writes or call.mcp_tool else ()
-    for step in (step for step in (*own, *(found.steps if found else ())) if step.is_local):
+    own = read_tool(call, folder, home) if call.writes or call.mcp_tool else None
+    if own and own.limit:
+        yield Refusal(f"this call: it {own.limit}, so it cannot be checked", "Split it up")
+    for step in (
+        step for step in (*(own.steps if own else ()), *(found.steps if found else ())) if step.is_local
+    ):
         command = step.command
         if command.words and not command.is_wrapper:
             yield commands.of_trial(step.trial) if step.trial else commands.refusal(command, context)

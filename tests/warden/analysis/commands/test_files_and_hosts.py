@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.talk import Talk
 from warden.analysis.commands.table import Table, stored_sections
+from warden.analysis.commands.tools import read_tool
 from warden.gate.effects import Effect, effect_of
 from warden.model.event import ToolCall
 
@@ -91,3 +92,14 @@ def test_a_copy_of_the_table_that_0_1_0_stored_is_replaced(paths):
     )
     assert Table(**stored_sections(paths, store=True)).rule("rm").effect is Effect.WRITE
     assert "alike" in json.loads(paths.commands_record.read_text())["valid"]
+
+
+def test_an_mcp_call_names_no_file_by_its_bytes_and_at_most_5000_by_name():
+    def read(**arguments):
+        return read_tool(ToolCall("mcp", arguments, mcp_tool="write_file"), "/work", "/home/u")
+
+    assert read(file="QUJD/" * 2000).paths == ()
+    assert len(read(file="./" * 5000 + "notes.txt").paths) == 1
+    assert not read(rows=[{"path": "same"}] * 6000).limit
+    assert not read(paths=[f"{n}.txt" for n in range(5000)]).limit
+    assert "5,000" in read(paths=[f"{n}.txt" for n in range(5001)]).limit
