@@ -1,4 +1,4 @@
-"""A developer's month: five harnesses' settings in git and stow, on two machines that each run warden."""
+"""A developer's month: the harnesses' settings in git and stow, on two machines that each run warden."""
 
 import contextlib
 
@@ -21,6 +21,7 @@ SETTINGS = {
     ".codex/hooks.json": '{\n  "description": "my own"\n}\n',
     ".gemini/settings.json": '{\n  // my own\n  "ui": {"theme": "dark"}\n}\n',
     ".openclaw/openclaw.json": '{\n  // my own\n  ui: { seamColor: "#102030" },\n}\n',
+    ".pi/agent/settings.json": '{\n  "theme": "dark"\n}\n',
     HERMES: "# my own\nmodel: large\n",
 }
 
@@ -41,8 +42,8 @@ class Computer(Machine):
         with self:
             return cli.warden(*arguments)
 
-    def install(self):
-        named = [word for name in harnesses.TITLES for word in ("--harness", name)]
+    def install(self, names=harnesses.TITLES):
+        named = [word for name in names for word in ("--harness", name)]
         self.warden("install", "--no-service", "--yes", *named)
 
     def text(self, name):
@@ -105,7 +106,7 @@ def test_a_developers_month(tmp_path, monkeypatch):
 
     # The laptop starts on the first release, upgrades, and commits entries that travel.
     environment = upgrade.first_release(tmp_path / "venv", monkeypatch)
-    laptop.install()
+    laptop.install(["claude", "codex", "gemini", "openclaw", "hermes"])
     environment.upgrade()
     laptop.install()
     assert list(laptop.status()) == ["uncommitted"]
