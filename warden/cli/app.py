@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 import traceback
 from typing import Annotated
@@ -11,6 +12,7 @@ import typer
 from rollback.durable import WriteError
 from rollback.errors import RollbackError
 from warden import __version__
+from warden.base.administrator import is_for_machine
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.cli import terminal
@@ -42,7 +44,8 @@ def _warden(
     ] = False,
 ) -> None:
     """A guard that you installed is guarding, or you know within a second that it is not.
-    Start with `warden install`, then `warden status`. Each command's own --help has examples.
+    Start with `warden doctor`, which checks the hooks that you have and changes nothing.
+    Then `warden install` keeps them alive. Each command's own --help has examples.
     """
     # `rollback` and the supervisor see to an unfinished trial themselves, and the demo has its own home.
     # A replay changes nothing.
@@ -57,14 +60,26 @@ def main() -> None:
     if sys.argv[1:2] != ["run"]:  # the others soon end, and would spend a tenth of their time on garbage
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-    terminal.begin(sys.argv[1:])
+    managed = is_for_machine(sys.argv[1:])
+    terminal.begin(sys.argv[1:], managed=managed)
     try:
+        if managed:
+            _turn_to_the_machine()
         status = app(prog_name="warden", standalone_mode=False) or 0
     except Exception as error:
         message, status = _explain(error)
         if message:
             terminal.refuse(message)
     sys.exit(status)
+
+
+def _turn_to_the_machine() -> None:
+    """Before anything is read, since `sudo -E` keeps a user's HOME. From here on, the paths are root's."""
+    if os.geteuid() != 0:
+        raise WardenError("--managed needs root, so nothing was done. Run the command with sudo.")
+    os.environ.update(Paths.from_environment().managed.environment())
+    os.environ.pop("TMPDIR", None)
+    os.umask(0o022)
 
 
 def _explain(error: Exception) -> tuple[str, int]:

@@ -13,6 +13,7 @@ import rollback
 from rollback import Change, Report, diffs, releases
 from rollback.entries import inside
 from warden.alerts.store import Alerts
+from warden.base import root_only
 from warden.base.errors import UsageError, WardenError
 from warden.base.text import show_duration
 from warden.cli import trial_output
@@ -25,12 +26,12 @@ from warden.guards.manifest import Guard
 from warden.guards.origin import ORIGIN_NAME, Origin
 from warden.guards.publishing import staged_failures
 from warden.guards.schema import valid_name
-from warden.guards.sources import Source, shipped_names
+from warden.guards.sources import Source, declared, shipped_names
 from warden.guards.staging import Staged, stage, stage_live
 from warden.guards.starter import write_starter
 from warden.guards.store import MANIFEST_NAME, SECONDS, store_of
 from warden.guards.syncing import plan_sync
-from warden.orders import guards
+from warden.orders import guards, managed
 from warden.state.current import current_situation, installed_paths
 from warden.state.situation import Situation
 
@@ -74,6 +75,7 @@ def add(
 def add_guards(
     situation: Situation, sources: Sequence[Source], yes: bool, *, quietly: bool = False
 ) -> Report:
+    managed.require_roots_sources(sources, situation.paths)
     with _scratch() as scratch:
         staged = stage(sources, scratch)
         addition = Addition(situation, f"add {', '.join(each.guard.name for each in staged)}", staged)
@@ -86,6 +88,7 @@ def sync(yes: Yes = False, as_json: AsJson = False) -> None:
     """Make the live guards what warden.toml declares. Those that you added by hand stay."""
     situation = current_situation()
     _require_valid_config(situation)
+    managed.require_roots_sources(declared(situation.policy, situation.paths), situation.paths)
     with _scratch() as scratch:
         report = _publish(plan_sync(situation, scratch), yes)
     trial_output.conclude(situation, report, as_json)
@@ -146,6 +149,8 @@ def _scratch() -> Iterator[Path]:
 def _publish(addition: Addition, yes: bool, *, quietly: bool = False) -> Report:
     situation, store = addition.situation, store_of(addition.situation.paths)
     _require_valid_config(situation)
+    for each in addition.staged if store.shared else ():
+        root_only.share_tree(each.folder)
     addition = addition.without_unchanged()
     if not (addition.staged or addition.removed):
         return Report(rollback.Outcome.UNCHANGED, addition.label)
@@ -157,7 +162,10 @@ def _publish(addition: Addition, yes: bool, *, quietly: bool = False) -> Report:
             say(f"{name} is no longer declared, and is removed.", bold=True)
         return trial_output.asking(yes)(manifest)
 
-    return addition.publish() if quietly and yes else addition.publish(confirm, trial_output.show_progress)
+    report = addition.publish() if quietly and yes else addition.publish(confirm, trial_output.show_progress)
+    if store.shared:
+        managed.share(situation)
+    return report
 
 
 def _show(staged: Staged, store: rollback.Store | None) -> None:

@@ -17,6 +17,7 @@ from warden.cli.status_table import print_ladder
 from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
 from warden.harnesses import TITLES
 from warden.harnesses.installed import wirings
+from warden.health.managed import limits
 from warden.health.status import check_install
 from warden.inventory.survey import Survey
 from warden.setup import uninstall as removal
@@ -32,6 +33,7 @@ from warden.supervisor.protocol import ask_status
     "warden install --dry-run  # only print the diff",
     "warden install --guards --yes  # with the shipped guards",
     "warden install --harness claude --no-service --yes",
+    "warden install --managed  # as root, for every account",
 )
 def install(
     harness: Annotated[
@@ -82,8 +84,9 @@ def install(
     situation = wire(plan)
     for note in (note for wiring in wirings(plan.installation) for note in wiring.activate()):
         say(note, "yellow")
-    with contextlib.suppress(OSError):  # so that a loss shows even if no supervisor has run
-        Survey(situation, current_folders()).remember()
+    if not paths.is_managed:
+        with contextlib.suppress(OSError):  # so that a loss shows even if no supervisor has run
+            Survey(situation, current_folders()).remember()
     if ask and ask_for_owners(situation):
         situation = current_situation()
     # Before the check, so that the ladder shows them.
@@ -97,7 +100,11 @@ def install(
     print_ladder(situation, rows)
     say()
     _start(plan)
-    offer_adoption(situation, ask=ask)
+    if paths.is_managed:
+        for note in (*limits(plan.installation).values(), "An agent that is running may need a restart."):
+            say(note)
+    else:
+        offer_adoption(situation, ask=ask)
     raise typer.Exit(0 if guarding and added else 1)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 from typer.main import get_group
+
+from warden.base.administrator import MANAGED_COMMANDS, MANAGED_FLAG
 
 # Each command's module in this package, and its line in `warden --help`. The module has a function of the
 # command's name, or an `app` with subcommands.
@@ -100,6 +102,14 @@ def _load(name: str) -> Any:
     else:
         app.command(name, context_settings={"default_map": FLAG_DEFAULTS})(getattr(module, name))
     command = get_group(app).commands[name]
+    subcommands = {f"{name} {word}": each for word, each in getattr(command, "commands", {}).items()}
+    for words, each in {name: command, **subcommands}.items():
+        if words in MANAGED_COMMANDS:  # `main` acts on it, before any command runs
+            help = "For every account on this machine. It needs root."
+            flag = TyperOption(
+                param_decls=[MANAGED_FLAG], is_flag=True, default=False, expose_value=False, help=help
+            )
+            each.params.append(flag)
     _complete_help(command)
     return command
 

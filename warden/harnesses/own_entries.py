@@ -3,13 +3,14 @@
 import json
 import shlex
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from standing_orders import Document, Finding, ParseError
 from standing_orders.document import same
 from warden.harnesses.base_dialect import filled
 from warden.harnesses.hook_table import Entry, Handler, command_words, entries, remove_entries, runs_launcher
-from warden.launcher.script import BROKEN, wired_command
+from warden.launcher.script import BROKEN, MANAGED_BROKEN, wired_command
 from warden.model.event import LONG_MOMENTS, LONG_SECONDS, Moment
 from warden.model.harness import Harness
 
@@ -138,26 +139,30 @@ def handler_at(harness: Harness, moment: Moment) -> Handler:
     return handler
 
 
-def command_at(harness: Harness, moment: Moment) -> list[str]:
+def command_at(harness: Harness, moment: Moment, managed: Path | None = None) -> list[str]:
     """The wired command. Where its exit status or its silence would be misread, it prints an answer."""
-    shell, flag, script, *arguments = wired_command(harness.name, moment)
+    *shell, script, name, who, when = wired_command(harness.name, moment, managed)
     if moment is Moment.BEFORE_TOOL and (harness.hides_errors or harness.needs_answer):
-        refusal = json.dumps(filled(harness.answers.deny, BROKEN, harness.events[moment]))
+        refusal = json.dumps(
+            filled(harness.answers.deny, MANAGED_BROKEN if managed else BROKEN, harness.events[moment])
+        )
         silence = '[ -n "$said" ] || said={}; ' * harness.needs_answer
         # A function, since the bash 3 of macOS cannot read a `case` inside `$( )`.
         script = (
             f'judge() {{ {script}; }}; said=$(judge "$@") || said={json.dumps(refusal)}; '
             f'{silence}printf %s "$said"'
         )
-    return [shell, flag, script, *arguments]
+    return [*shell, script, name, who, when]
 
 
-def shell_entries(harness: Harness, former: Callable[[Moment], str] | None = None) -> OwnEntriesRule:
+def shell_entries(
+    harness: Harness, former: Callable[[Moment], str] | None = None, managed: Path | None = None
+) -> OwnEntriesRule:
     """For a harness that gives a handler's command to a shell. With `former`, as 0.1.0 wrote them."""
 
     def handler(moment: Moment) -> Handler:
         if former:
             return {**harness.handler, "command": former(moment)}
-        return {**handler_at(harness, moment), "command": shlex.join(command_at(harness, moment))}
+        return {**handler_at(harness, moment), "command": shlex.join(command_at(harness, moment, managed))}
 
     return OwnEntriesRule({name: handler(at) for name, at in harness.moments.items()})

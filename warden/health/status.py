@@ -13,14 +13,18 @@ from standing_orders import Finding, Outcome, inspect
 from standing_orders.orders import healable
 from warden import orders, service
 from warden.alerts.problems import delivery_problems, no_route
+from warden.base.administrator import for_administrator
+from warden.base.errors import WardenError
 from warden.base.text import show_duration
 from warden.harnesses import KNOWN
 from warden.harnesses.installed import wirings
+from warden.health import managed
 from warden.inventory import troubles
 from warden.orders import selftest
 from warden.selftest.result import fingerprint, last_result
 from warden.setup import lost_settings
 from warden.state import seen
+from warden.state.managed import Shared, is_managed_here
 from warden.state.situation import Situation
 from warden.supervisor.protocol import ask_status, is_listening
 
@@ -73,7 +77,12 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
         checks = [begun.get(each.id) or pool.submit(inspect, each) for each in everything]
     outcomes = [each.result() for each in checks]
     times = {site.id: _last_call(situation, site.harness) for site in situation.sites}
-    rows = [] if situation.sites else [Row("installed", False, situation.absence, "Run `warden install`.")]
+    of_machine = list(_managed_rows(situation))
+    rows = (
+        []
+        if situation.sites or of_machine
+        else [Row("installed", False, situation.absence, "Run `warden install`.")]
+    )
     with_siblings = {site.id for site in situation.sites if situation.has_siblings(site)}
     untested = {site.id for site in situation.sites if not KNOWN.by_name[site.harness].is_tested}
     for outcome in outcomes:
@@ -83,7 +92,7 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
             rows.append(_seen_row(site, times[site], site in with_siblings, site in untested))
     off = _guards_off(situation, rows)
     rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]
-    rows += _other_rows(situation, answer)
+    rows += [*of_machine, *_other_rows(situation, answer)]
     manager = situation.installation.service if situation.installation else None
     return Status(
         rows,
@@ -157,6 +166,27 @@ def _seen_row(site: str, last: float | None, has_siblings: bool, is_untested: bo
     return Row(f"{site}.seen", True, when, warning=is_untested and not last)
 
 
+def _managed_rows(situation: Situation) -> Iterator[Row]:
+    paths, installation = situation.paths, situation.installation
+    if is_managed_here(paths):
+        try:
+            installation, checks = Shared.load(paths).installation, list(managed.orders_for_an_account(paths))
+        except (WardenError, OSError):
+            detail = f"{paths.managed.shared_policy} cannot be used, so tool calls are refused."
+            yield Row("managed", False, detail, for_administrator(managed.REMEDY))
+            return
+        for row in map(row_of, map(inspect, checks)):
+            yield dataclasses.replace(row, id=f"managed.{row.id}", remedy=for_administrator(row.remedy))
+        detail = f"{paths.managed.config_file} is this machine's policy. Your config and guards add to it."
+        remedy = for_administrator("Only root can see whether its service runs: `warden status`.")
+        yield Row("managed", True, detail, remedy, warning=True)
+    elif not paths.is_managed:
+        return
+    if installation and installation.sites:
+        for name, limit in managed.limits(installation).items():
+            yield Row(f"managed.{name}", True, limit, warning=True)
+
+
 def _selftest_row(situation: Situation) -> Row:
     last = last_result(situation.paths)
     if last is None:
@@ -172,7 +202,8 @@ def _selftest_row(situation: Situation) -> Row:
 
 def _other_rows(situation: Situation, answer: dict[str, Any] | None) -> Iterator[Row]:
     if situation.sites:
-        yield _selftest_row(situation)
+        if not situation.paths.is_managed:
+            yield _selftest_row(situation)
         for note in lost_settings.notes(situation):
             yield Row(note.cause, True, note.detail, note.remedy, warning=True)
     if problems := delivery_problems(situation.paths, situation.policy):

@@ -30,6 +30,7 @@ from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
 from warden.selftest import stage
 from warden.state import reserve, seen
 from warden.state.installation import Site
+from warden.state.managed import Account, is_managed_here
 from warden.state.situation import Situation
 
 _SUPERVISOR = "supervisor"
@@ -68,6 +69,14 @@ def answer(
             return _encoded(dialect, event, guards.prove(situation, event, payload, deadline))
         if event.agent_id and dialect.fields.parent:
             event = in_main_conversation(event, root)
+        if is_real and is_managed_here(situation.paths) and not is_probe(event):
+            from warden.hook import managed  # most machines have no managed installation
+
+            if isinstance(situation, Account):
+                managed.note_call(situation, event)
+            elif managed.is_judged_already(situation, event):
+                on_real_call()
+                return b""
         event = located(authored(attributed(event, policy.owners), root), root)
         if is_probe(event):
             is_real = False
@@ -77,18 +86,22 @@ def answer(
             reserve.spend_if_full(situation.paths)
         context = context_for(situation, workstream)
         followed = _follow_sealed(event, context) if is_real else ABSTAIN
-        verdict = judge(event, context)
-        if is_real:
+        verdict = combine([judge(event, context), followed])
+        for layer in situation.guard_layers if is_real else ():
             is_denied = verdict.decision is Decision.DENY
-            run_guards = functools.partial(
-                guards.judge, situation, event, payload, deadline, is_denied, context
-            )
-            verdict = combine([verdict, followed, contained(run_guards, moment, policy)])
+            if is_denied and layer is not situation:  # an account's guard must not delay a managed denial
+                break
+            run_guards = functools.partial(guards.judge, layer, event, payload, deadline, is_denied, context)
+            verdict = combine([verdict, contained(run_guards, moment, policy)])
     except InvalidPayload as error:
         verdict = failure(moment, situation.policy, f"warden cannot judge this call: its payload {error}.")
     except Exception as error:
         verdict = broken(moment, situation.policy, error)
 
+    if isinstance(situation, Account):
+        from warden.hook.managed import with_true_way_out  # as above
+
+        verdict = with_true_way_out(verdict, situation)
     if moment is Moment.BEFORE_TOOL and verdict.decision is Decision.DENY:
         hand_back(event, situation.coordination_dir)
     if is_real:

@@ -3,6 +3,7 @@
 import _signal  # type: ignore[import-not-found]  # the client has loaded it, and `signal` is slow to load
 from pathlib import Path
 
+from warden import harnesses
 from warden.alerts.raising import raise_alert
 from warden.alerts.store import Kind
 from warden.base.paths import Paths
@@ -11,16 +12,22 @@ from warden.guards.store import SECONDS
 from warden.hook.answer import answer
 from warden.hook.restart import is_restarting
 from warden.launcher import client
+from warden.state.managed import Account
 from warden.state.situation import CurrentSituation, Situation
 
 
 def answer_alone(
     harness: str, moment: str, payload: bytes, invocation: str, folders: list[str], error: OSError
 ) -> bytes:
-    situation = CurrentSituation(Paths(*map(Path, folders)))()
+    paths = Paths(*map(Path, folders))
+    keep_waiting.set(client.keep_waiting)
+    if paths.is_managed:
+        account = Account.calling(paths, {each.name: each.home for each in harnesses.KNOWN})
+        seconds = _seconds_for_guards()
+        return answer(account, harness, moment, payload, invocation, answered_by="managed", seconds=seconds)
+    situation = CurrentSituation(paths)()
     trouble = "did not answer in time" if isinstance(error, TimeoutError) else "is not running"
     restarting = is_restarting(situation, error)
-    keep_waiting.set(client.keep_waiting)
     return answer(
         situation,
         harness,

@@ -6,6 +6,7 @@ import os
 import shlex
 from pathlib import Path
 
+from warden.base.administrator import for_administrator
 from warden.base.paths import LAUNCHER_NAME, STATE_LINK
 from warden.model.event import Moment
 from warden.state.installation import Installation
@@ -36,6 +37,12 @@ _SCRIPTS = {
     Moment.SESSION_START: f"[ -L {STATE_LINK} ] || echo {json.dumps(_NOTICE)}; {_FAILING_OPEN}",
 }
 
+# No path in the managed scripts depends on the user, and nothing but root's marker lets a call through.
+MANAGED_BROKEN = (
+    "warden is broken: the launcher of its managed installation is missing or damaged. "
+    "An administrator has to run: sudo warden heal --managed"
+)
+
 _LAUNCHER = """\
 #!/bin/sh
 # warden's launcher: {name} HARNESS MOMENT [ID]. Written by `warden install`, and restored if it changes.
@@ -58,9 +65,21 @@ exit 0
 """
 
 
-def wired_command(harness: str, moment: Moment) -> list[str]:
+def wired_command(harness: str, moment: Moment, managed: Path | None = None) -> list[str]:
+    """`managed` is root's launcher. It gets no environment, since sh may be bash, which obeys one."""
+    if managed:
+        shell = ["/usr/bin/env", "-i", "/bin/sh", "-c", _managed_script(managed, moment)]
+        return [*shell, LAUNCHER_NAME, harness, moment.value]
     script = _FIND_HOME + _SCRIPTS.get(moment, _FAILING_OPEN)
     return ["/bin/sh", "-c", script, LAUNCHER_NAME, harness, moment.value]
+
+
+def _managed_script(launcher: Path, moment: Moment) -> str:
+    hook = shlex.quote(str(launcher))
+    if moment is not Moment.BEFORE_TOOL:
+        return f"[ -r {hook} ] && (. {hook}); exit 0"
+    refusal = f'echo "{MANAGED_BROKEN}" >&2; exit 2'
+    return f"[ -r {hook} ] && command . {hook}; [ -e {hook}.fail-open ] && exit 0; {refusal}"
 
 
 def bare_environment(home: Path) -> dict[str, str]:
@@ -82,6 +101,10 @@ def launcher_script(installation: Installation) -> bytes:
     marker = str(paths.fail_open_marker)
     way_out = f"Until then, this lets tool calls through unguarded: touch {shlex.quote(marker)}"
     folders = [paths.run_dir, paths.home, paths.config_home, paths.state_home, paths.system_root]
+    if paths.is_managed:
+        broken = f"{for_administrator(broken)} That takes an administrator."
+        way_out = way_out.replace("touch", "sudo touch", 1)
+        folders[0] = Path(os.devnull)  # no socket can be there, so the client judges the call itself
     words = {
         "python": runtime.python,
         "client": str(paths.client),

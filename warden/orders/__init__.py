@@ -33,6 +33,8 @@ MODULES = (
     "consolidation",
     "coordination",
 )
+# A managed installation has no user's hooks, conversations or processes to look after.
+MANAGED_MODULES = ("launcher", "present", "managed", "answers", "declared", "state")
 # These stand with or without a harness.
 PUBLISHED = ("guards", "declared_guards", "trial", "bundles")
 
@@ -60,7 +62,8 @@ def installed(situation: Situation) -> list[Order]:
         "sealed": os.path.lexists(situation.paths.seal_dir / "on"),
         "adopted": situation.installation and situation.installation.adopted,
     }
-    wanted = [name for name in MODULES if in_use.get(name, True)]
+    modules = MANAGED_MODULES if situation.paths.is_managed else MODULES
+    wanted = [name for name in modules if in_use.get(name, True)]
     orders = _made_by([*wanted, "config"] if situation.sites else ["config"], situation)
     return _with_profiles(orders, situation)
 

@@ -19,9 +19,11 @@ from warden.base.paths import Paths
 from warden.config.policy import load_policy
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.former_entries import stop_keeping
-from warden.harnesses.installed import wired_files, wirings
-from warden.orders import launcher, present
+from warden.harnesses.installed import wirable, wired_files, wiring_class, wirings
+from warden.harnesses.managed_wiring import FOLDER_MODE
+from warden.orders import launcher, managed, present
 from warden.orders.plugins import behind_links
+from warden.service import units
 from warden.setup import file_edits
 from warden.setup.file_edits import FileEdit
 from warden.state import own_files, own_records, reserve, state_link
@@ -47,7 +49,8 @@ def plan_install(
     paths: Paths, environment: Mapping[str, str], names: Sequence[str], *, with_service: bool
 ) -> InstallPlan:
     """Work out what would change. This writes nothing, and refuses whatever the real run would refuse."""
-    if problem := Situation(paths, None, *load_policy(paths, store=False)).config_problem:
+    configured = Situation(paths, None, *load_policy(paths, store=False))
+    if problem := configured.config_problem:
         raise UsageError(f"{problem} Nothing was changed.")
     if state_link.is_in_the_way(paths):
         raise WardenError(
@@ -58,6 +61,11 @@ def plan_install(
     if previous is None or previous.paths.home != paths.home:
         previous = Installation(paths.environment(), Runtime.current())
     manager, reason = _manager(paths, previous) if with_service else (None, "")
+    if paths.is_managed:  # an account may bring its own copy of any of them
+        names, environment = (
+            names or [site.harness for site in previous.sites] or wirable(paths),
+            units.environment(paths),
+        )
     installation = previous._replace(
         environment=paths.environment(),
         runtime=Runtime.current(),
@@ -66,6 +74,8 @@ def plan_install(
         leftovers=[],
         service=manager.name if manager else previous.service,
     )
+    if paths.is_managed:
+        managed.require_root_only(installation)
     settings, working = [], _working_files(installation)
     for target in renewed_files(installation):
         with file_edits.explained(target, "install") as data:
@@ -73,9 +83,8 @@ def plan_install(
                 if not target.file.removed_link():
                     target.file.wait_until_free()
                 settings.append(FileEdit(target.file.path, data, after))
-    wanted = {
-        file.path: file.data for file in (*launcher.launcher_files(installation), *_plugins(installation))
-    }
+    files = [*launcher.launcher_files(installation), *launcher.shared_files(installation, configured.policy)]
+    wanted = {file.path: file.data for file in (*files, *_plugins(installation))}
     if manager:
         wanted[manager.unit_file] = manager.render(installation.runtime.command("run"))
     own = [
@@ -95,6 +104,9 @@ def renewed_files(installation: Installation) -> list[WiredFile]:
 def wire(plan: InstallPlan) -> Situation:
     """First the launcher, or a hook would point at nothing; then the record, for uninstall to go by."""
     installation, paths = plan.installation, plan.installation.paths
+    if paths.is_managed:
+        for folder in (paths.config_dir, paths.bin_dir):
+            durable.make_folder(folder, FOLDER_MODE)
     with wiring_lock(paths):
         own_records.accept_losses(paths)
         policy = load_policy(paths, store=True).policy
@@ -116,6 +128,8 @@ def wire(plan: InstallPlan) -> Situation:
                 _wire_file(target, was_working=target.file.path in plan.renewed)
     reserve.set_aside(paths)
     situation = Situation(paths, installation, policy)
+    if paths.is_managed:
+        managed.share(situation)
     for order in present.orders(situation):
         reconcile(order, heal=False)  # records the last good version
     return situation
@@ -192,11 +206,11 @@ def _sites(
     paths: Paths, environment: Mapping[str, str], names: Sequence[str], known: list[Site]
 ) -> list[Site]:
     """Those wired before, and those found now. A harness that is named is wired even if it is not found."""
-    wirings = [harnesses.wiring(site.harness)(site, paths) for site in known]
+    wirings = [wiring_class(site.harness, paths)(site, paths) for site in known]
     kept = [each.site for each in wirings if not each.is_profile or each.home.is_dir()]
     sites = {(site.harness, real_path(site.home)): site for site in kept}
     for name in names or harnesses.TITLES:
-        for place in harnesses.wiring(name).places(paths, environment):
+        for place in wiring_class(name, paths).places(paths, environment):
             key = name, real_path(place.home)
             program = str(place.program) if place.program else None
             if key in sites:

@@ -9,12 +9,12 @@ from rollback import durable
 from rollback.links import read_link, real_path
 from standing_orders import CannotHeal, ParseError, ShapeError
 from standing_orders.files import read_bytes
-from warden import harnesses, service
+from warden import service
 from warden.base.errors import WardenError
 from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import WiredFile
-from warden.harnesses.installed import wired_files, wirings
+from warden.harnesses.installed import wirable, wired_files, wiring_class, wirings
 from warden.inventory import disappeared
 from warden.launcher.script import mentions_launcher
 from warden.orders.launcher import launcher_files
@@ -30,8 +30,8 @@ def what_is_installed(paths: Paths, environment: Mapping[str, str]) -> Installat
     known = {(site.harness, real_path(site.home)) for site in (*recorded.sites, *recorded.leftovers)}
     sites = [
         Site(name, name, str(place.home))
-        for name in harnesses.TITLES
-        for place in harnesses.wiring(name).places(paths, environment)
+        for name in wirable(paths)
+        for place in wiring_class(name, paths).places(paths, environment)
         if place.present and (name, real_path(place.home)) not in known
     ]
     leftovers = [*recorded.leftovers, *(site for site in sites if _has_entries(site, paths))]
@@ -80,7 +80,8 @@ def uninstall(installation: Installation) -> list[str]:
             problems.append(str(error))
     # A running agent keeps its hooks for a while, or until it is restarted. The marker lets its calls pass.
     durable.write(paths.fail_open_marker, b"uninstalled\n")
-    durable.remove_tree(paths.old_compiled_client)
+    for file in (paths.old_compiled_client, paths.shared_policy, paths.shared_ledger):
+        durable.remove_tree(file)
     own_files.take_away(launcher_files(installation))
     if not left:  # settings that are left may reach a plugin through the link
         state_link.take_away(paths)
@@ -91,7 +92,7 @@ def uninstall(installation: Installation) -> list[str]:
 
 
 def _has_entries(site: Site, paths: Paths) -> bool:
-    wiring = harnesses.wiring(site.harness)(site, paths)
+    wiring = wiring_class(site.harness, paths)(site, paths)
     for file in wiring.own_files():
         with contextlib.suppress(OSError):
             if mentions_launcher((read_bytes(file.path) or b"").decode(errors="replace")):

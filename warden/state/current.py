@@ -1,7 +1,5 @@
 """The paths, the situation and the folder that a command run from this shell works with."""
 
-import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from warden.base.paths import Paths
@@ -10,9 +8,9 @@ from warden.state.installation import Installation
 from warden.state.situation import Situation
 
 
-def installed_paths(environment: Mapping[str, str] = os.environ) -> Paths:
+def installed_paths() -> Paths:
     """The config and the state stay where they were at install, whatever this shell's XDG variables say."""
-    paths = state_link.followed(Paths.from_environment(environment))
+    paths = state_link.followed(Paths.from_environment())
     installation = Installation.load(paths)
     if installation and installation.paths.home == paths.home:
         return paths._replace(config_home=installation.paths.config_home)

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from rollback.links import read_link
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.base.records import encode_record, read_record
 from warden.config.policy import Policy, fields_of
 from warden.config.tightening import tightened, without_personal
-from warden.state.current import installed_paths
 from warden.state.installation import Installation, Runtime, Site
 from warden.state.situation import Situation
 
@@ -96,7 +96,11 @@ def _own_situation(system_root: Path) -> Situation:
     with contextlib.suppress(KeyError):  # a container may run as a user that has no name
         home = pwd.getpwuid(os.getuid()).pw_dir.lstrip("/")
     variables = {"HOME": str(system_root / home), "WARDEN_SYSTEM_ROOT": str(system_root)}
+    usual = paths = Paths.from_environment(variables)
     with contextlib.suppress(Exception):
-        paths = installed_paths(variables)
+        if state_dir := read_link(usual.state_link):  # an install may have had XDG variables
+            paths = usual._replace(state_home=Path(state_dir).parent)
+        if installation := Installation.load(paths):
+            paths = paths._replace(config_home=installation.paths.config_home)
         return Situation.load(paths, store=os.path.exists(paths.config_dir))
-    return Situation(Paths.from_environment(variables), None, Policy())
+    return Situation(usual, None, Policy())

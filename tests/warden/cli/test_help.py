@@ -100,7 +100,7 @@ def test_an_error_after_the_json_adds_no_second_document(paths):
         ("warden re", ["replay", "restore", "revert", "resume"]),
         ("warden guard l", ["list"]),
         ("warden status --j", ["--json"]),
-        ("warden install --harness c", ["claude", "codex"]),
+        ("warden install --harness cl", ["claude"]),
         ("warden guard remove s", ["starter"]),
     ],
 )

@@ -81,6 +81,9 @@ def _own_places(paths: Paths, coordination_dir: Path) -> tuple[Place, ...]:
         # Either may be a link into a dotfiles folder.
         *(Place(f"{paths.config_dir}/{name}", config, guards_siblings=False) for name in config_files),
         Place(str(paths.state_dir), "is part of warden's state", holds=state),
+        # An agent may run as root, as in a CI image.
+        Place(str(paths.managed.config_dir), config, guards_parents=False, guards_siblings=False),
+        Place(str(paths.managed.state_dir), "is warden's own", guards_parents=False, guards_siblings=False),
         Place(str(paths.state_link), "leads the hooks to warden", guards_siblings=False),
         Place(
             str(coordination_dir),

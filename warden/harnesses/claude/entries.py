@@ -32,15 +32,22 @@ _FOR_COPILOT = {"bash": "cat >/dev/null"}
 own_entries = functools.partial(hook_table.own_entries, is_ours=is_ours)
 
 
-def handler_for(moment: Moment) -> Handler:
-    handler = _handler(moment, *GO_BETWEEN, *wired_command(HARNESS.name, moment))
+def handler_for(moment: Moment, managed: Path | None = None) -> Handler:
+    """`managed` is root's launcher. The user's PATH must not choose what starts that."""
+    program, *options = GO_BETWEEN
+    command = wired_command(HARNESS.name, moment, managed)
+    handler = _handler(moment, _in_system_folder(program) if managed else program, *options, *command)
     return handler | {"timeout": handler_at(HARNESS, moment)["timeout"], **_FOR_COPILOT}
 
 
 def former_handler_for(launcher: Path, moment: Moment) -> Handler:
-    programs = [f"{folder}/{FORMER_PROGRAM}" for folder in FORMER_FOLDERS]
-    program = next(filter(os.path.exists, programs), programs[0])
+    program = _in_system_folder(FORMER_PROGRAM)
     return _handler(moment, program, *FORMER_OPTIONS, *former_command(launcher, HARNESS.name, moment))
+
+
+def _in_system_folder(name: str) -> str:
+    programs = [f"{folder}/{name}" for folder in FORMER_FOLDERS]
+    return next(filter(os.path.exists, programs), programs[0])
 
 
 def _handler(moment: Moment, program: str, *arguments: str) -> Handler:

@@ -19,6 +19,7 @@ from warden.harnesses.claude.entries import own_entries
 from warden.harnesses.claude.managed_settings import ASK_ADMINISTRATOR
 from warden.harnesses.claude.switches import DISABLE_ALL
 from warden.harnesses.claude.validation import MAX_BYTES, TESTED, rejections
+from warden.harnesses.managed_wiring import DROP_IN
 from warden.harnesses.moved_home import HOME
 from warden.harnesses.settings_text import Settings
 from warden.harnesses.versions import Version
@@ -50,7 +51,10 @@ def findings(
     found += _rejected(user_file, file_rejections(user_file, user, version), version)
     found += policies(managed)
     found += _variables(everywhere, user_file, managed, paths.home)
-    found += [*_search_paths(everywhere), *_copies(managed, paths)]
+    found += [
+        *_search_paths(everywhere),
+        *_copies({f: s for f, s in managed.items() if f.name != DROP_IN}, paths),
+    ]
     # A managed value has the last word, whichever it is.
     is_settled = any(isinstance(settings.get(DISABLE_ALL), bool) for settings in managed.values())
     for project in projects:
@@ -114,7 +118,8 @@ def _first_few(reasons: list[str]) -> str:
     return "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
 
-def policies(managed: _Layers) -> Iterator[Finding]:
+def policy_files(managed: _Layers) -> dict[str, Path]:
+    """Each key in force that shuts hooks out, with the file that sets it."""
     set_by: dict[str, Path] = {}
     for file, settings in managed.items():
         for key, earlier in list(set_by.items()):
@@ -123,7 +128,11 @@ def policies(managed: _Layers) -> Iterator[Finding]:
             if value is False or (isinstance(value, list) and not isinstance(managed[earlier][key], list)):
                 del set_by[key]
         set_by |= {key: file for (key,) in switches.policy_switches(settings)}
-    for key, file in set_by.items():
+    return set_by
+
+
+def policies(managed: _Layers) -> Iterator[Finding]:
+    for key, file in policy_files(managed).items():
         detail = f"{key} in {file} turns off the user's hooks, warden's among them"
         yield Finding("managed-switch" if key == DISABLE_ALL else "managed-only", detail, ASK_ADMINISTRATOR)
 

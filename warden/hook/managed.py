@@ -1,0 +1,81 @@
+"""A call of the managed hook, and how an account's own hook stands back for it.
+
+The managed hook asks no supervisor. Root's must not judge for a user, and the user's could be a fake.
+"""
+
+import contextlib
+import hashlib
+import time
+from pathlib import Path
+
+from rollback import durable
+from warden.base.administrator import for_administrator
+from warden.gate.failures import WAY_OUT
+from warden.gate.gates import GATES
+from warden.launcher.script import mentions_launcher
+from warden.model.event import Event, Moment
+from warden.model.verdict import Verdict
+from warden.state.managed import Account, Shared
+from warden.state.situation import Situation
+
+_DAY = 86400
+
+
+def note_call(account: Account, event: Event) -> None:
+    """Leave word for the account's own hook. An account without one has no supervisor to prune for it."""
+    with contextlib.suppress(Exception):
+        if account.own.sites:
+            durable.make_folder(_folder(account))
+            durable.create(_marker(account, event), 0o600)
+        if event.moment is Moment.SESSION_START:
+            _prune_daily(account)
+
+
+def is_judged_already(situation: Situation, event: Event) -> bool:
+    """For an account's own hook. An agent that began before the managed install has no other hook."""
+    with contextlib.suppress(Exception):
+        if event.borrower is None and (
+            event.moment is Moment.SESSION_START or _marker(situation, event).exists()
+        ):
+            file = Path(Shared.load(situation.paths).hooks_files[event.harness])
+            return mentions_launcher(file.read_text(encoding="utf-8"))
+    return False
+
+
+def with_true_way_out(verdict: Verdict, account: Account) -> Verdict:
+    """No pause or config of the account's sets the managed policy aside."""
+    managed, reason = account.policy_paths, verdict.reason
+    way_out = (
+        f"If {account.paths.state_dir} is damaged or full, the user can move it away in a terminal. "
+        + for_administrator("If not, an administrator has to run `warden status`.")
+    )
+    reason = reason.replace(WAY_OUT, way_out)
+    if verdict.gate == "capabilities":
+        reason += f" What {managed.config_file} sets, only an administrator can change."
+    return verdict._replace(reason=reason)
+
+
+def _folder(situation: Situation) -> Path:
+    return situation.paths.state_dir / "managed"
+
+
+def _marker(situation: Situation, event: Event) -> Path:
+    key = event.conversation_key.encode(errors="replace")
+    return _folder(situation) / hashlib.sha256(key).hexdigest()[:32]
+
+
+def _prune_daily(account: Account) -> None:
+    folder, now, policy = _folder(account), time.time(), account.policy
+    durable.make_folder(folder)
+    for file in folder.iterdir():
+        if now - file.stat().st_mtime > _DAY:
+            durable.remove(file)  # a conversation that goes on gets a new marker
+    if account.own.sites or (folder / "pruned").exists():
+        return
+    durable.create(folder / "pruned", 0o600)
+    from warden.coordination import pruning  # once a day
+    from warden.undo import bundles as kept
+
+    kept.prune(account)
+    kinds = [kind for gate in GATES for kind in gate.stores]
+    pruning.prune(account.coordination_dir, policy.logs_seconds, policy.logs_bytes, kinds)
