@@ -68,6 +68,9 @@ class _Demo:
 
     def _heal_wipe(self) -> None:
         box, alerts = self._box, Alerts(self._box.paths.alerts_dir)
+        self._typed("warden status")
+        is_well = json.loads(box.warden("status", "--json", may_fail=True))["ok"]
+        self._expect(is_well, "warden's hooks are in place and answer, and its supervisor is watching.")
         whole, earlier = box.settings.read_text(), alerts.all()
         self._detail("Another program overwrites ~/.claude/settings.json with {}.")
         start = time.perf_counter()
