@@ -44,7 +44,7 @@ class _Demo:
             self._heal_wipe()
             self._keep_and_undo()
             self._publish_bad_update()
-            self._scene("And nothing is left behind")
+            self._scene("And you can take it out again")
             self._typed("warden uninstall")
             box.warden("uninstall", "--yes")
             self._expect(box.settings.read_text() == before_install, "settings.json has its old bytes again.")
@@ -64,7 +64,7 @@ class _Demo:
             self._detail(f"{hook['id']} is {hook['state']}. {finding['detail']}", "yellow")
         self._typed("warden doctor --fix")
         box.warden("doctor", "--fix", "--yes")
-        self._expect('"matcher": "Bash"' in box.settings.read_text(), "The matcher now says Bash.")
+        self._expect('"matcher": "Bash"' in box.settings.read_text(), "It said `bash`, and now says `Bash`.")
 
     def _heal_wipe(self) -> None:
         box, alerts = self._box, Alerts(self._box.paths.alerts_dir)
