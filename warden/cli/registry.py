@@ -2,11 +2,11 @@
 
 import importlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
-from typer.core import TyperCommand, TyperGroup, TyperOption
-from typer.main import get_group
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_command, get_group
 
 from warden.base.administrator import MANAGED_COMMANDS, MANAGED_FLAG
 
@@ -105,13 +105,22 @@ def _load(name: str) -> Any:
     subcommands = {f"{name} {word}": each for word, each in getattr(command, "commands", {}).items()}
     for words, each in {name: command, **subcommands}.items():
         if words in MANAGED_COMMANDS:  # `main` acts on it, before any command runs
-            help = "For every account on this machine. It needs root."
-            flag = TyperOption(
-                param_decls=[MANAGED_FLAG], is_flag=True, default=False, expose_value=False, help=help
-            )
-            each.params.append(flag)
+            each.params.append(_managed_flag())
     _complete_help(command)
     return command
+
+
+def _managed_flag() -> Any:
+    """typer has to build it, as the arguments of its option class differ between releases."""
+    app = typer.Typer(add_completion=False)
+    option = typer.Option(
+        MANAGED_FLAG, help="For every account on this machine. It needs root.", expose_value=False
+    )
+
+    @app.command()
+    def holder(managed: Annotated[bool, option] = False) -> None: ...
+
+    return get_command(app).params[0]
 
 
 def _complete_help(command: Any) -> list[str]:
