@@ -163,7 +163,7 @@ def _seen_row(site: str, last: float | None, has_siblings: bool, is_untested: bo
     when = f"The last {call} came {show_duration(time.time() - last)} ago." if last else "No real call yet."
     if is_untested:
         when = f"{when if last else 'It is wired, never seen: no real call has come.'} {_UNTESTED}"
-    return Row(f"{site}.seen", True, when, warning=is_untested and not last)
+    return Row(f"{site}.seen", True, when)
 
 
 def _managed_rows(situation: Situation) -> Iterator[Row]:
