@@ -63,25 +63,31 @@ def bytes_past_limit(root: Path, most_bytes: int) -> int:
     logs = RunLogs(root)
     if logs.total_bytes() <= most_bytes:
         return 0
-    active = _active_conversations(logs)
+    active = {main_run(run.id) for run in logs.active()}
     return max(sum(run.size for run in logs.scan() if main_run(run.id) in active) - most_bytes, 0)
 
 
-def _active_conversations(logs: RunLogs) -> set[str]:
-    return {main_run(run.id) for run in logs.active()}
-
-
 def _due(logs: RunLogs, keep_seconds: float, most_bytes: int) -> list[Run]:
-    """Only times and sizes are held of the runs that stay."""
-    active, excess = _active_conversations(logs), logs.total_bytes() - most_bytes
-    before = time.time() - keep_seconds
-    if excess > 0:
-        idle = ((run.changed, run.size) for run in logs.scan() if main_run(run.id) not in active)
-        for changed, size in sorted(idle):
-            before, excess = max(before, math.nextafter(changed, math.inf)), excess - size
-            if excess <= 0:
-                break
-    return [run for run in logs.scan(before=before) if main_run(run.id) not in active]
+    """One pass over the logs, unless they are past the size limit."""
+    now, active, total, old = time.time(), set(), 0, []
+    for run in logs.scan():
+        total += run.size
+        if now - run.changed < ACTIVE_SECONDS:
+            active.add(main_run(run.id))
+        elif now - run.changed > keep_seconds:
+            old.append(run)
+    due = [run for run in old if main_run(run.id) not in active]
+    if total - sum(run.size for run in due) <= most_bytes:
+        return due
+    # Only the times and sizes are held, to find the time before which logs have to go.
+    last = -math.inf
+    for changed, size in sorted(
+        (run.changed, run.size) for run in logs.scan() if main_run(run.id) not in active
+    ):
+        if total <= most_bytes:
+            break
+        last, total = changed, total - size
+    return [run for run in logs.scan() if run.changed <= last and main_run(run.id) not in active]
 
 
 def _mentioned_in_memory(root: Path) -> set[str]:
@@ -139,13 +145,11 @@ def _holds_records(folder: Path) -> bool:
 def _remove_temporary_files(root: Path) -> None:
     for folder, folders, files in os.walk(root):
         for name in (*files, *folders):
-            path = os.path.join(folder, name)
-            with contextlib.suppress(FileNotFoundError):
-                if (
-                    name.endswith(durable.TEMPORARY_SUFFIX)
-                    and _age(os.lstat(path).st_mtime) > _ABANDONED_SECONDS
-                ):
-                    durable.remove_tree(path)
+            if name.endswith(durable.TEMPORARY_SUFFIX):
+                path = os.path.join(folder, name)
+                with contextlib.suppress(FileNotFoundError):
+                    if _age(os.lstat(path).st_mtime) > _ABANDONED_SECONDS:
+                        durable.remove_tree(path)
 
 
 def _age(changed: float) -> float:

@@ -55,10 +55,10 @@ class RunLogs:
     def active(self) -> list[Run]:
         return self.all(time.time() - ACTIVE_SECONDS)
 
-    def scan(self, since: float = -math.inf, before: float = math.inf) -> Iterator[Run]:
-        """Those last written between two times, in no order, and without holding them all in memory."""
+    def scan(self, since: float = -math.inf) -> Iterator[Run]:
+        """Those last written since a time, in no order, and without holding them all in memory."""
         for workstream, file, status in self._files():
-            if since <= status.st_mtime < before:
+            if status.st_mtime >= since:
                 id = file.name.removesuffix(_SUFFIX)
                 yield Run(id, workstream, file.path, status.st_mtime, status.st_size)
 
