@@ -10,7 +10,6 @@ from typing import NamedTuple
 import warden
 from warden.base.paths import Paths
 from warden.gate.context import Context
-from warden.model.off_switches import OffSwitches
 
 _PACKAGES = ("warden", "standing_orders", "rollback")
 _START_UP_FILES = (
@@ -109,23 +108,25 @@ def _installed_packages() -> Iterator[Place]:
 
 def start_up_files(context: Context) -> Iterator[Place]:
     """Where an environment variable can be set for every later session."""
-    paths = context.paths
+    for harness in context.off_switches:
+        if harness.variables:
+            yield from _start_up_files(context.paths, _setting(tuple(harness.variables)))
+
+
+@functools.lru_cache(maxsize=64)
+def _start_up_files(paths: Paths, setting: str) -> tuple[Place, ...]:
     folders: dict[Path, tuple[str, ...]] = {
         paths.home: _START_UP_FILES,
         paths.config_home: _START_UP_CONFIG,
         paths.system_root: _START_UP_SYSTEM,
     }
-    for harness in context.off_switches:
-        if harness.variables:
-            setting = _setting(harness)
-            for folder, names in folders.items():
-                for name in names:
-                    yield Place(f"{folder}/{name}", "", _objection(setting), setting, guards_parents=False)
+    files = (f"{folder}/{name}" for folder, names in folders.items() for name in names)
+    return tuple(Place(file, "", _objection(setting), setting, guards_parents=False) for file in files)
 
 
-def _setting(harness: OffSwitches) -> str:
+def _setting(variables: tuple[str, ...]) -> str:
     """Matches a line that sets one of the variables, and not a sed command that deletes such a line."""
-    names = "|".join(map(re.escape, harness.variables))
+    names = "|".join(map(re.escape, variables))
     return rf"(?:\b|(?<=\\n))(?:{names})(?!{_USUAL_CONFIG})(?==(?!(?:\.\*)?/d\b)|[ \t]+[\w~$\"'/])"
 
 
