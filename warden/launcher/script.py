@@ -49,16 +49,20 @@ _LAUNCHER = """\
 # Every path is written out, since a project can set a hook's environment.
 [ "$2" = chat ] && export {environment} && exec {python} -I -m warden.cli.chat "$1"
 [ -f {client} ] && {python} -I -S {client} "$1" "$2" "${{3-}}" {arguments}
-[ $? = 42 ] && exit 0
+case $? in
+42) exit 0 ;;
+142 | 270) refusal={late_refusal} notice={late_notice} ;; # ended by its own alarm; ksh counts from 256
+*) refusal={refusal} notice={notice} ;;
+esac
 
 case $2 in
 before-tool)
     [ -e {marker} ] && exit 0
-    printf '%s\\n' {refusal} >&2
+    printf '%s\\n' "$refusal" >&2
     exit 2
     ;;
 session-start | prompt)
-    [ -e {launcher} ] && printf '%s\\n' {notice}
+    [ -e {launcher} ] && printf '%s\\n' "$notice"
     ;;
 esac
 exit 0
@@ -98,6 +102,10 @@ def launcher_script(installation: Installation) -> bytes:
         f"warden is broken: {runtime.python} gave no answer. In a terminal, run `warden heal`; "
         "if that command is gone too, reinstall warden and run `warden install`."
     )
+    late = (
+        "warden ran out of time before it could judge this. The call may be very large, the machine busy, "
+        "or a disk slow. Try again, in smaller parts. If it goes on, run `warden status` in a terminal."
+    )
     marker = str(paths.fail_open_marker)
     way_out = f"Until then, this lets tool calls through unguarded: touch {shlex.quote(marker)}"
     folders = [paths.run_dir, paths.home, paths.config_home, paths.state_home, paths.system_root]
@@ -111,6 +119,8 @@ def launcher_script(installation: Installation) -> bytes:
         "launcher": str(paths.launcher),
         "marker": marker,
         "refusal": f"{broken} {way_out}",
+        "late_refusal": f"{late} {way_out}",
+        "late_notice": json.dumps({"systemMessage": late}),
         "notice": json.dumps({"systemMessage": broken}),
     }
     script = _LAUNCHER.format(

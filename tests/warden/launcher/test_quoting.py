@@ -52,6 +52,21 @@ def test_the_launcher_passes_any_path_on_and_names_it_in_a_refusal(tmp_path):
     check()
 
 
+def test_a_client_that_its_alarm_ends_is_reported_as_a_time_out(tmp_path):
+    installed, python = cli.wire().installation, tmp_path / "python"
+    python.write_text("#!/bin/sh\nkill -ALRM $$\n")
+    python.chmod(0o755)
+    durable.write(installed.paths.client, b"pass")
+    durable.write(installed.paths.launcher, b"")
+    script = launcher_script(installed._replace(runtime=Runtime(str(python), [])))
+    for moment, status in (("before-tool", 2), ("prompt", 0)):
+        done = subprocess.run(["/bin/sh", "-c", script, "-", "claude", moment], capture_output=True)
+        said = done.stderr if status else done.stdout
+        assert done.returncode == status
+        assert b"ran out of time" in said
+        assert b"broken" not in said
+
+
 def systemd_words(unit, key, expanded):
     """By systemd.syntax(7). `expanded` has the signs that stand for themselves only when doubled."""
     [line] = re.findall(rf"^{key}=(.*)$", unit, re.M)
