@@ -11,7 +11,7 @@ import tomllib
 import pytest
 
 from tests.support.managed_machine import managed_machine
-from tests.support.user_manager import UID
+from tests.support.user_manager import CHECKOUT, UID
 from tests.support.waiting import wait_for
 
 pytestmark = [pytest.mark.root, pytest.mark.slow]
@@ -150,6 +150,14 @@ def test_the_service_heals_and_uninstall_gives_the_bytes_back(machine, tmp_path)
     drop_in.parent.symlink_to(user.project)
     assert "does not belong to root" in root.warden(*INSTALL, status=1)
     drop_in.parent.unlink()
+    code = CHECKOUT / "warden/demo"  # covered only inside the sandbox
+    for options, fault in [
+        (f"uid={UID},mode=755", "does not belong to root"),
+        ("mode=700", "cannot be read"),
+    ]:
+        root.sh('mount -t tmpfs -o "$1" tmpfs "$2"', options, code)
+        assert f"{code} {fault}" in root.warden(*INSTALL, status=1)
+        root.sh('umount "$1"', code)
     assert "cannot be locked" in root.warden(*INSTALL, "--harness", "gemini", status=2)
     assert not managed.state_dir.exists()
 
