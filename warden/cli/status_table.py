@@ -29,7 +29,10 @@ def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, s
     """A line for each home of each harness, and below them whatever needs a word."""
     sites = {site.id: site.label(situation.paths.home) for site in situation.sites}
     width = max(map(len, sites.values()), default=0) + 2
-    heading = " " * width + "  ".join(_COLUMNS)
+    rungs: Sequence[str] = _COLUMNS
+    if situation.paths.is_managed:  # root looks at no account's running agents, and sees none of their calls
+        rungs, seen = _COLUMNS[:-1], None
+    heading = " " * width + "  ".join(rungs)
     if seen and len(f"{heading}  ") + max(map(len, seen.values())) > columns():
         seen = None
     if sites:
@@ -40,10 +43,12 @@ def print_ladder(situation: Situation, rows: Sequence[Row], seen: Mapping[str, s
             name, rung, *_ = [*row.id.split("."), ""]
             if name == site:
                 by_rung[_RUNGS.get(rung, "agents")].append(row)
-        marks = "".join(_mark(found, len(column) + 2) for column, found in by_rung.items())
+        marks = "".join(_mark(found, len(column) + 2) for column, found in by_rung.items() if column in rungs)
         typer.echo(f"{printable(sites[site]):{width}}{marks}{seen[site] if seen else ''}".rstrip())
     notable = [
-        row for row in rows if row.warning or not row.ok or row.id in ("guards", "adopted", "supervisor")
+        row
+        for row in rows
+        if row.warning or not row.ok or row.id in ("guards", "managed.guards", "adopted", "supervisor")
     ]
     if notable and sites:
         say()

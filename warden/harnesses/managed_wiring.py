@@ -72,7 +72,7 @@ class ManagedWiring(Wiring):
 
     def limits(self) -> list[str]:
         """How an account can still get a call past the hook, and what the administrator can do about it."""
-        return [self.rewriting("It has no setting against that.")]
+        return [f"In {self.harness.title}, a user's own hooks run too, and may be able to rewrite a call."]
 
     def rewriting(self, remedy: str) -> str:
         title = self.harness.title

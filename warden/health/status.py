@@ -88,7 +88,7 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     for outcome in outcomes:
         rows += rows_of(outcome)
         site, _, rung = outcome.order.id.rpartition(".")
-        if rung == "answers" and site in times:
+        if rung == "answers" and site in times and not situation.paths.is_managed:
             rows.append(_seen_row(site, times[site], site in with_siblings, site in untested))
     off = _guards_off(situation, rows)
     rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]
