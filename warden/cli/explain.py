@@ -17,11 +17,14 @@ from warden.gate.contract.pins import Pins, Slot, extract_pins
 from warden.gate.holds.prompts import begun_by
 from warden.guards import live
 from warden.guards.rules.matching import Scene
+from warden.guards.rules.model import Rule
 from warden.guards.rules.ruling import Ruling
 from warden.guards.store import store_of
 from warden.harnesses import KNOWN
 from warden.model.event import Event, Moment, ToolCall
 from warden.state.current import current_situation, installed_paths
+from warden.state.managed import Account, is_managed_here
+from warden.state.situation import Situation
 
 app = typer.Typer(no_args_is_help=True, help="Show what the gates make of something, and why.")
 
@@ -52,16 +55,15 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
 def command(text: Text, as_json: AsJson = False) -> None:
     """Show whether a shell command reads or writes, and which rules it matches. It is not run."""
     situation = current_situation()
-    paths, table, store = situation.paths, situation.commands, store_of(situation.paths)
-    releases = [each for each in store.live_releases() if not situation.guard_is_off(each.name)]
+    paths, table, layers = situation.paths, situation.commands, [situation]
+    if is_managed_here(paths):
+        homes = {each.name: each.home for each in KNOWN}
+        layers.append(Account.calling(paths.managed, homes))  # last, as its rule wins over one of that name
     for each in _texts(text):
         found = read_shell(each, os.getcwd(), paths, table, KNOWN.programs)
         call = ToolCall("Bash", {"command": each}, kind="Bash", command=each)
         event = Event("claude", Moment.BEFORE_TOOL, "explain", os.getcwd(), tool=call)
-        here = live.in_project(situation, releases, Scene(situation, event, event.folder, None).touched)
-        guards = [live.guard_of(store, release) for release in here]
-        ruling = Ruling.of(situation, guards, event, event.folder).relaxed(situation.policy.rules)
-        rules = {match.rule.id: match.rule for match in ruling.matches}.values()
+        rules = {rule.id: rule for layer in layers for rule in _matching(layer, event)}.values()
         if as_json:
             matched = [{"id": rule.id, "then": rule.then} for rule in rules]
             print_json({"effect": found.effect, "rules": matched}, one_line=True)
@@ -74,6 +76,14 @@ def command(text: Text, as_json: AsJson = False) -> None:
             say(f"{rule.then:8} by the rule {rule.id}. {rule.say}".rstrip())
     if situation.policy_problem:
         raise UsageError(situation.policy_problem)
+
+
+def _matching(situation: Situation, event: Event) -> list[Rule]:
+    store = store_of(situation.policy_paths)
+    releases = [each for each in store.live_releases() if not situation.guard_is_off(each.name)]
+    here = live.in_project(situation, releases, Scene(situation, event, event.folder, None).touched)
+    ruling = Ruling.of(situation, [live.guard_of(store, release) for release in here], event, event.folder)
+    return [match.rule for match in ruling.relaxed(situation.policy.rules).matches]
 
 
 def _texts(argument: str) -> Iterator[str]:

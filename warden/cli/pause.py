@@ -54,6 +54,8 @@ def pause(
         )
     situation = current_situation()
     if is_managed_here(situation.paths):
+        if not situation.sites:
+            raise WardenError(f"{_MANAGED} You have no warden of your own, so nothing was paused.")
         say(_MANAGED, "yellow")
     situation.require_installation()
     paths = situation.paths

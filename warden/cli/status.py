@@ -19,7 +19,7 @@ from warden.state.current import current_folders, current_situation
 def status(
     as_json: AsJson = False,
     everything: Annotated[
-        bool, typer.Option("--all", "-a", help="List every order, also those that hold.")
+        bool, typer.Option("--all", "-a", help="List every check, also those that pass.")
     ] = False,
     prometheus: Annotated[
         bool, typer.Option("--prometheus", help="Print metrics, with exit status 0 whatever they say.")

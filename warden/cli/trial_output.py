@@ -81,7 +81,8 @@ def conclude(
     else:
         say(trial.describe(report).replace(LIVE, done), None if report.ok else "red")
         if report.outcome is Outcome.COMMITTED and report.bundle and undoable:
-            say(f"To undo this: warden rollback {report.bundle.name}")
+            command = "sudo warden rollback --managed" if situation.paths.is_managed else "warden rollback"
+            say(f"To undo this: {command} {report.bundle.name}")
     raise typer.Exit(0 if report.ok else WardenError.exit_status)
 
 
