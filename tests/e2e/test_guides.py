@@ -2,12 +2,16 @@
 
 import json
 import os
+import sys
 
 import pytest
 
 from tests.support.git import needs_git
 from tests.support.guides import GUIDES, HERMES, Guide, Reader, put_stand_ins
+from tests.support.managed_machine import managed_machine
 from warden.base.paths import Paths
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guides show systemd")
 
 HOOK = {"type": "command", "command": "~/dotfiles/hooks/no-deploy.sh", "async": True}
 SETTINGS = {
@@ -85,6 +89,22 @@ def test_operator(person, tmp_path):
         """
     )
     follow("operator.md", server)
+
+
+@pytest.mark.root
+@pytest.mark.slow
+def test_administrator():
+    with managed_machine() as (root, account):
+        top = root.paths.system_root
+        for folder in ("bin", "run/systemd/system"):
+            root.sh('umask 022; mkdir -p "$1"', top / folder)
+        put_stand_ins(top / "bin")
+        names, variables = {account.home: "/home/bob", top: ""}, {"PATH": f"{top}/bin:/usr/bin:/bin"}
+        sudo, bob = (
+            Reader(each.paths, names, start=each.start, **each.variables, **variables)
+            for each in (root, account)
+        )
+        follow("administrator.md", sudo, sudo=sudo, bob=bob)
 
 
 def test_every_guide_has_a_test():

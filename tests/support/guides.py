@@ -50,6 +50,7 @@ _VARYING = {  # how each looks in a guide, and how it may really look
 _LOOSE = re.compile("|".join([r"( ?\.\.\. ?)", *(f"({shown})" for shown in _VARYING)]))
 _ONLY_LOOKS = re.compile(r"(sudo )?warden (status|alerts)\b(?! --test)")  # the supervisor may need a moment
 _PATIENCE = 60
+_ETC = '"${WARDEN_SYSTEM_ROOT:?}"/etc/'  # a guide's /etc is never this machine's
 _TERMINAL = {"COLUMNS": "100", "NO_COLOR": "1", "TERM": "dumb", "GIT_PAGER": "cat"}
 _STAND_INS = {
     "warden": f'exec {WARDEN} "$@"',
@@ -57,10 +58,12 @@ _STAND_INS = {
     "notify-send": "true",
     # The supervisor is a plain process of the test's, in place of a service.
     "systemctl": f"""
-        case $2 in restart | stop) [ ! -e ~/.pid ] || {{ kill "$(cat ~/.pid)"; rm ~/.pid; }} ;; esac
+        cd "$READER"
+        case $2 in restart | stop) [ ! -e .pid ] || {{ kill "$(cat .pid)"; flock .pid rm .pid; }} ;; esac
         [ "$2" = restart ] || exit 0
-        setsid {WARDEN} run </dev/null >>~/.log 2>&1 &
-        echo $! > ~/.pid""",
+        [ "$1" = --user ] || scope=--managed
+        setsid flock --no-fork .pid {WARDEN} run $scope </dev/null >>.log 2>&1 &
+        echo $! > .pid""",
 }
 HERMES = 'for last; do :; done; printf "%s\\n" "$last" >> ~/.sent'  # as `hermes send`
 
@@ -77,7 +80,8 @@ class Reader:
     def __init__(self, paths, names, *, harness="claude", start=subprocess.Popen, **variables):
         self.paths, self.names, self.harness, self.folder = paths, names, harness, paths.home
         self._start = start
-        self._variables = {**os.environ, **_TERMINAL, "HOME": str(paths.home), **variables}
+        self._variables = {**os.environ, **_TERMINAL, **dict.fromkeys(("HOME", "READER"), str(paths.home))}
+        self._variables |= variables
 
     def start(self, command, **options):
         return self._start(command, cwd=self.folder, env=self._variables, **options)
@@ -111,7 +115,7 @@ class Reader:
     def hook(self, **line):
         """What the harness hears from the command that is wired into it."""
         [step] = Line(**line).steps("guide", str(self.folder), os.urandom(4).hex())
-        installation = Installation.load(self.paths) or Installation.load(self.paths.managed)
+        installation = Installation.load(self.paths.managed) or Installation.load(self.paths)
         wired = next(each for each in wirings(installation) if each.site.harness == self.harness)
         command = [word.replace(Moment.BEFORE_TOOL, step.moment) for word in wired.wired_command()]
         dialect = harnesses.dialect(self.harness)
@@ -173,9 +177,10 @@ class Guide:
         self._done.append(command)
         wanted = int(found[1]) if (found := re.search(r"# exits with (\d)", command)) else 0
         reader = self._readers["sudo"] if command.startswith("sudo ") else self._reader
+        typed = self._with_real_ids(command.removeprefix("sudo ")).replace(" /etc/", f" {_ETC}")
         deadline = time.monotonic() + (_PATIENCE / 2 if _ONLY_LOOKS.match(command) else 0)
         while True:
-            status, screen = reader.type(self._with_real_ids(command.removeprefix("sudo ")), shown)
+            status, screen = reader.type(typed, shown)
             if status == wanted and self._fits(shown, screen):
                 return
             assert time.monotonic() < deadline, f"$ {command}\nexited with {status}, and showed:\n{screen}"
@@ -185,8 +190,8 @@ class Guide:
         found = re.fullmatch(r"# (Add to )?(\S+)", head)
         assert found, f"This block names no file:\n{body}"
         reader, path = self._reader, found[2]
-        if path.startswith("/"):
-            reader, path = self._readers["sudo"], f'"$WARDEN_SYSTEM_ROOT"{path}'
+        if path.startswith("/etc/"):
+            reader, path = self._readers["sudo"], _ETC + path.removeprefix("/etc/")
         reader.sh(
             f'mkdir -p "$(dirname {path})"; cat {">>" if found[1] else ">"} {path}', self._with_real_ids(text)
         )
