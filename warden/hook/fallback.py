@@ -11,7 +11,7 @@ from warden.base.waiting_caller import keep_waiting
 from warden.guards.store import SECONDS
 from warden.hook.answer import answer
 from warden.hook.restart import is_restarting
-from warden.launcher import client
+from warden.launcher import waiting
 from warden.state.managed import Account
 from warden.state.situation import CurrentSituation, Situation
 
@@ -20,7 +20,7 @@ def answer_alone(
     harness: str, moment: str, payload: bytes, invocation: str, folders: list[str], error: OSError
 ) -> bytes:
     paths = Paths(*map(Path, folders))
-    keep_waiting.set(client.keep_waiting)
+    keep_waiting.set(waiting.keep_waiting)
     if paths.is_managed:
         account = Account.calling(paths, {each.name: each.home for each in harnesses.KNOWN})
         seconds = _seconds_for_guards()

@@ -1,5 +1,6 @@
 # warden's hook client. It is copied beside the launcher and starts afresh for every call, so it is short,
-# and imports only what the interpreter has loaded or can load at once.
+# and imports only what the interpreter has loaded or can load at once. In the copy, the text of waiting.py
+# stands in place of its import.
 # Arguments: harness, moment, the call's id if a plugin has already put it to the supervisor,
 # the socket's folder, then what the fallback needs.
 import _signal  # type: ignore[import-not-found]
@@ -7,23 +8,10 @@ import _socket
 import posix
 import sys
 
-_ALARM_SECONDS = 14  # whatever hangs, the launcher still answers before the harness gives up
-
-
-def keep_waiting(longer: bool) -> None:
-    """A harness that cancels a hook may end only its shell. Then nobody reads this process's output."""
-    import select  # only a call that waits for a guard's program needs it
-
-    harness_side = select.poll()
-    harness_side.register(1, 0)
-    if any(events & (select.POLLERR | select.POLLHUP) for _, events in harness_side.poll(0)):
-        posix._exit(1)  # the guard is ended when this process has gone
-    if longer and _signal.getitimer(_signal.ITIMER_REAL)[0]:
-        _signal.alarm(_ALARM_SECONDS)
-
+from warden.launcher.waiting import ALARM_SECONDS, keep_waiting
 
 if __name__ == "__main__":
-    _signal.alarm(_ALARM_SECONDS)
+    _signal.alarm(ALARM_SECONDS)
     _, harness, moment, invocation, run_dir, *folders = sys.argv
     invocation = invocation or posix.urandom(8).hex()
     payload = sys.stdin.buffer.read(65 << 20)  # just enough of a huge one for it to be refused

@@ -135,4 +135,5 @@ def launcher_script(installation: Installation) -> bytes:
 @functools.cache
 def client_script() -> bytes:
     """Kept in memory, so that a supervisor whose package has gone can still restore the client."""
-    return Path(__file__).with_name("client.py").read_bytes()
+    client, waiting = (Path(__file__).with_name(name).read_bytes() for name in ("client.py", "waiting.py"))
+    return client.replace(b"from warden.launcher.waiting import ALARM_SECONDS, keep_waiting", waiting)
