@@ -19,6 +19,7 @@ _MERGE_STATE = ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "CHERRY_PICK_HEAD", "RE
 _STASH_NUMBER = re.compile(r"(?:(?:refs/)?stash@\{)?(\d{1,9})\}?")
 _WOULD_REMOVE = re.compile(rb'^Would remove (?:"(.*)"|(.*))$', re.MULTILINE)
 _UNTRACKING = ("reset", "restore", "rm", "checkout", "switch", "read-tree", "update-index")
+_TRUE = ("true", "yes", "on", "1", "")  # in git's config, a key with no value is true
 
 
 def discard(step: Step, earlier: Sequence[Step], loss: Loss) -> None:
@@ -192,44 +193,45 @@ class _Discard:
         overlay: bool = False,
     ) -> None:
         """The files, the index or both are set from `source`. With `overlay`, what that lacks stays."""
-        repository, here, folder = self.repository, self.here, self.call.folder
-        for each in self.earlier:
-            if files and each.verb == "reset" and each.is_plain and not each.has("--hard"):
-                _Discard(each, [], self.loss, repository).reset()  # its changes are in the files by now
+        if files:
+            self._replay_resets()
         index = index or self._follows(*_UNTRACKING, "commit")
-        tree, differing = self._tree(source), self._differences(source, pathspecs)
-        changed = repository.status(pathspecs, folder)
+        differing = self._differences(source, pathspecs)
+        changed = self.repository.status(pathspecs, self.call.folder)
         if overlay and index and not self.earlier:
-            met = {*differing, *folders_above(differing)}
-            changed = {
-                name: how
-                for name, how in changed.items()
-                if how[0] != "A" or name in met or differing.keys() & folders_above([name])
-            }
+            changed = _reached_by_overlay(changed, differing)
         if index:
-            here.staged.update(name for name, how in changed.items() if how[0] != " ")
-            here.unstaged.update(differing)
-            here.loses_staged |= any(how[0] in "MATU" and how[1] != " " for how in changed.values())
+            self._overwrite_index(changed, differing)
         if not files:
             return
         lost = {name for name, how in changed.items() if index or how[1] != " "}
         lost |= {name for name, how in differing.items() if how == "A"}  # an untracked file may be in the way
-        self.loss.overwrite(repository, lost, {*differing, *(changed if source else ())} - lost)
-        adding = list(filter(_takes_untracked, self.earlier))
-        if adding or (source not in ("", "HEAD") and (not tree or self._follows("fetch", "pull", "remote"))):
-            ignored = any(
-                each.has("-f", "--force") if each.verb != "stash" else each.has("-a", "--all")
-                for each in adding
-            )
-            self.loss.remove(repository.untracked(pathspecs, folder, ignored=ignored))
-        if self.call.has("--recurse-submodules") or repository.config.get("submodule.recurse") in (
-            "true",
-            "yes",
-            "on",
-            "1",
-            "",
-        ):
+        self.loss.overwrite(self.repository, lost, {*differing, *(changed if source else ())} - lost)
+        self._overwrite_untracked(pathspecs, source)
+        if self.call.has("--recurse-submodules") or self.repository.config.get("submodule.recurse") in _TRUE:
             self._submodules(pathspecs, untracked=False)
+
+    def _replay_resets(self) -> None:
+        """A soft or mixed reset earlier in the call has left its changes in the files."""
+        for each in self.earlier:
+            if each.verb == "reset" and each.is_plain and not each.has("--hard"):
+                _Discard(each, [], self.loss, self.repository).reset()
+
+    def _overwrite_index(self, changed: dict[str, str], differing: dict[str, str]) -> None:
+        """`changed` has the two letters of `git status` for each name: the index's, then the file's."""
+        self.here.staged.update(name for name, how in changed.items() if how[0] != " ")
+        self.here.unstaged.update(differing)
+        self.here.loses_staged |= any(how[0] in "MATU" and how[1] != " " for how in changed.values())
+
+    def _overwrite_untracked(self, pathspecs: Sequence[str], source: str) -> None:
+        """They are at risk if an earlier step adds them, or if it is not known yet what the source holds."""
+        adding = list(filter(_takes_untracked, self.earlier))
+        is_unknown = source not in ("", "HEAD") and (
+            not self._tree(source) or self._follows("fetch", "pull", "remote")
+        )
+        if adding or is_unknown:
+            ignored = any(map(_takes_ignored, adding))
+            self.loss.remove(self.repository.untracked(pathspecs, self.call.folder, ignored=ignored))
 
     def _tree(self, source: str) -> str:
         """Empty if there is no source, or it is not there yet."""
@@ -345,6 +347,20 @@ def _takes_untracked(call: GitCall) -> bool:
     return call.verb in ("add", "stage") or (
         _pushes(call) and call.has("-u", "-a", "--include-untracked", "--all")
     )
+
+
+def _takes_ignored(adding: GitCall) -> bool:
+    return adding.has("-a", "--all") if adding.verb == "stash" else adding.has("-f", "--force")
+
+
+def _reached_by_overlay(changed: dict[str, str], differing: dict[str, str]) -> dict[str, str]:
+    """A newly added file stays, unless the source has its name, a name below it or a file above it."""
+    met = {*differing, *folders_above(differing)}
+    return {
+        name: how
+        for name, how in changed.items()
+        if how[0] != "A" or name in met or differing.keys() & folders_above([name])
+    }
 
 
 _VERBS: dict[str, Callable[[_Discard], None]] = {
