@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.support import cli, upgrade
+from tests.support import cli, guards, upgrade
 from tests.support.cli import FORBIDDEN, call_hook, is_wired, settings_path, warden
 from tests.support.waiting import wait_for
 
@@ -25,8 +25,10 @@ def has_open_alert(words):
     return any(alert["open"] and words in alert["text"] for alert in alerts())
 
 
-def say(prompt):
-    payload = cli.shell_payload("", hook_event_name="UserPromptSubmit", prompt=prompt)
+def say(prompt, conversation="session-1"):
+    payload = cli.shell_payload(
+        "", hook_event_name="UserPromptSubmit", prompt=prompt, session_id=conversation
+    )
     return call_hook(payload, "UserPromptSubmit")
 
 
@@ -67,6 +69,55 @@ def test_what_the_first_release_installed_guards_on_with_no_supervisor(tmp_path,
         warden("status")
     warden("uninstall", "--yes")
     assert settings_path().read_bytes() == original
+
+
+def test_all_that_the_first_release_kept_still_works(home, tmp_path, monkeypatch):
+    environment = upgrade.first_release(tmp_path / "venv", monkeypatch)
+    own_hook = {"type": "command", "command": str(guards.write_guard(name="own") / "guard.sh")}
+    cli.write_settings({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [own_hook]}]}})
+    cli.install()
+    warden("adopt", "--all", "--yes")
+    [adopted] = cli.warden_json("adopt")
+    for script in (guards.SCRIPT, guards.SCRIPT.replace("no force pushes", "never force")):
+        warden("publish", guards.write_guard(script), "--yes")
+    cli.write_settings("old", home / "app/file")
+    cli.write_settings("new", home / "update/file")
+    warden("publish", "update", "--into", "app", "--yes")
+    bundles = [each["id"] for each in cli.warden_json("bundles", "list")]
+    say("No changes yet.", "banned")
+    say("Send the contract via PandaDoc.", "pinned")
+
+    def denial(command, conversation):
+        return call_hook(cli.shell_payload(command, session_id=conversation)).denial
+
+    def assert_all_hold():
+        assert "never force" in denial(guards.DENIED, "free")
+        assert denial("touch a", "free") is denial("vercel deploy", "free") is None
+        assert "banned changes" in denial("touch a", "banned")
+        assert "PandaDoc" in denial("vercel deploy", "pinned")
+
+    assert_all_hold()
+    environment.upgrade()
+    assert_all_hold()  # through the client of 0.1.0, with no supervisor
+    with cli.supervisor():
+        wait_for(lambda: warden("status", expect=None).returncode == 0, 90)
+        assert_all_hold()
+        say("Go ahead.", "banned")
+        assert denial("touch a", "banned") is None
+        say("UNPIN", "pinned")
+        assert denial("vercel deploy", "pinned") is None
+
+        assert adopted["adopted"]
+        assert cli.warden_json("adopt") == [adopted]
+        cli.write_settings({})
+        wait_for(lambda: is_wired() and own_hook["command"] in settings_path().read_text())
+
+        assert [each["id"] for each in cli.warden_json("bundles", "list")] == bundles
+        assert warden("bundles", "verify").stdout.count(" ok") == len(bundles) == 3
+        warden("rollback", bundles[0], "--yes")
+        assert (home / "app/file").read_text() == "old"
+        warden("rollback", bundles[1], "--yes")
+        assert "no force pushes" in denial(guards.DENIED, "free")
 
 
 def test_a_supervisor_of_the_first_release_hands_over(tmp_path, monkeypatch, log):
