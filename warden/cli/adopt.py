@@ -7,15 +7,16 @@ from typing import Annotated
 
 import typer
 
-from standing_orders import inspect
 from warden.base.errors import UsageError, WardenError
+from warden.cli.adopting import describe, find_named, print_hooks, take
 from warden.cli.registry import examples
-from warden.cli.status_table import print_rows
-from warden.cli.terminal import AsJson, Yes, interactive, print_json, require_consent, say, styled
-from warden.health.status import row_of
+from warden.cli.terminal import AsJson, Yes, interactive, print_json, require_consent, say
 from warden.inventory.adopted import machine_of
-from warden.setup.adopt import Candidate, adopt_hooks, candidates, disown_hooks, named
-from warden.state.current import current_folders, current_situation, installed_paths
+from warden.inventory.proof.cases import given_cases
+from warden.inventory.proof.record import Prover
+from warden.inventory.proof.running import name_of
+from warden.setup.adopt import Candidate, candidates, disown_hooks
+from warden.state.current import current_situation, installed_paths
 from warden.state.installation import AdoptedHook, Installation
 from warden.state.situation import Situation
 
@@ -43,13 +44,13 @@ def adopt(
     if not ids and (denies or passes or cases):
         raise UsageError("Cases are for one hook. Name it by the id that `warden doctor` shows.")
     if ids:
-        chosen = _named(situation, ids)
+        chosen = find_named(situation, ids)
         if denies or passes or cases:
             chosen = [_with_cases(chosen, denies or (), passes or (), cases, yes)]
     else:
         chosen = _offer(situation, candidates(situation), every=every, yes=yes, as_json=as_json)
     failures = {each.record.id: _prove(situation, each) for each in chosen if each.record.cases}
-    situation = _take(situation, chosen, quietly=as_json or bool(failures))
+    situation = take(situation, chosen, quietly=as_json or bool(failures))
     adopted = situation.require_installation().adopted
     if as_json:
         print_json(
@@ -60,34 +61,24 @@ def adopt(
             ]
         )
     elif not chosen:
-        _list(adopted, "adopted")
-        _list(rest := candidates(situation), "not adopted")
+        print_hooks(adopted, "adopted")
+        print_hooks(rest := candidates(situation), "not adopted")
         say("`warden adopt --all --yes` adopts them." if rest else "There is no other hook to adopt.")
     raise typer.Exit(WardenError.exit_status if any(failures.values()) else 0)
-
-
-def _named(situation: Situation, names: Sequence[str]) -> list[Candidate]:
-    found = named(situation, names, current_folders())
-    if unknown := [name for name in names if not found[name]]:
-        raise UsageError(
-            f"There is no hook {', '.join(unknown)}. `warden doctor` lists them. "
-            "A project's hook is adopted from within that project."
-        )
-    return list({each.record.id: each for name in names for each in found[name]}.values())
 
 
 def _offer(
     situation: Situation, offered: list[AdoptedHook], *, every: bool, yes: bool, as_json: bool
 ) -> list[Candidate]:
     if every and offered and not yes:
-        _list(offered, "")
+        print_hooks(offered, "")
         require_consent(f"Adopt these {len(offered)}?", yes)
     elif not (every or yes):
         asks = interactive() and not as_json
         offered = [
-            hook for hook in offered if asks and typer.confirm(f"Adopt {_describe(hook)}?", default=True)
+            hook for hook in offered if asks and typer.confirm(f"Adopt {describe(hook)}?", default=True)
         ]
-    return _named(situation, [hook.id for hook in offered]) if offered else []
+    return find_named(situation, [hook.id for hook in offered]) if offered else []
 
 
 def _with_cases(
@@ -101,7 +92,6 @@ def _with_cases(
         raise WardenError(
             f"{candidate.record.id} is not in its file. Nothing was changed. Run `warden status`."
         )
-    from warden.inventory.proof.cases import given_cases  # pydantic, which `install` does not need
 
     cases = given_cases(candidate.hook, denies, passes, file)
     say(f"The hook is: {candidate.hook.command}")
@@ -112,9 +102,6 @@ def _with_cases(
 
 def _prove(situation: Situation, candidate: Candidate) -> list[str]:
     """Says how it went, and returns the failures."""
-    from warden.inventory.proof.record import Prover  # these load the rules, which `install` does not need
-    from warden.inventory.proof.running import name_of
-
     record, hook = candidate.record, candidate.hook
     prover = Prover(hook, machine_of(situation.require_installation()), record.cases) if hook else None
     if prover is None or prover.obstacles:
@@ -158,42 +145,3 @@ def disown(
         raise UsageError(f"No adopted hook is called {id}. Adopted: {known}.")
     disown_hooks(situation, ids)
     say(f"warden no longer keeps {id}. The hook itself was left in place.")
-
-
-def offer_adoption(situation: Situation, *, ask: bool) -> None:
-    with contextlib.suppress(WardenError):
-        offered = candidates(situation)
-        if not offered:
-            return
-        say(f"warden can keep your own hooks wired too ({len(offered)} found).")
-        if ask:
-            _list(offered, "")
-        if ask and typer.confirm("Adopt them?", default=True):
-            _take(situation, _named(situation, [hook.id for hook in offered]))
-        else:
-            say("`warden adopt` does that.")
-
-
-def _take(situation: Situation, chosen: Sequence[Candidate], *, quietly: bool = False) -> Situation:
-    if not chosen:
-        return situation
-    records = [each.record for each in chosen]
-    situation = adopt_hooks(situation, records, [hook for each in chosen for hook in each.among])
-    if not quietly:
-        from warden.orders import adopted  # as in `_prove`
-
-        ids = {record.id for record in records}
-        print_rows([row_of(inspect(order)) for order in adopted.orders(situation) if order.id in ids])
-        say(f"Adopted {len(records)}. Before you remove one, run `warden disown ID`.")
-    return situation
-
-
-def _list(hooks: Sequence[AdoptedHook], state: str) -> None:
-    for hook in hooks:
-        say(f"  {_describe(hook)}  {state}".rstrip())
-
-
-def _describe(hook: AdoptedHook) -> str:
-    matcher = f" {hook.matcher}" if hook.matcher else ""
-    where = f"{hook.site} {hook.plugin or hook.project}".rstrip()
-    return styled(f"{hook.id} ({where}, {hook.event}{matcher})")

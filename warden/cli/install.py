@@ -9,7 +9,7 @@ import typer
 from standing_orders import rules
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.cli.adopt import offer_adoption
+from warden.cli.adopting import offer_adoption
 from warden.cli.offer import OFFERED, add_offered, offer_guards
 from warden.cli.owner import ask_for_owners
 from warden.cli.registry import examples
@@ -26,6 +26,7 @@ from warden.setup.install import InstallPlan, plan_install, renewed_files, start
 from warden.state.current import current_folders, current_situation, installed_paths
 from warden.state.installation import Installation
 from warden.supervisor.protocol import ask_status
+from warden.undo import bundles as kept
 
 
 @examples(
@@ -131,8 +132,6 @@ def uninstall(dry_run: DryRun = False, yes: Yes = False) -> None:
             f"warden no longer guards or blocks anything, but some of it is left. {' '.join(problems)}"
         )
     say(f"warden is uninstalled. Its logs, alerts and copies are still in {paths.state_dir}.")
-    from warden.undo import bundles as kept  # slow to import, and `install` does not need it
-
     if kept.listed(paths):
         say(f"Kept work stays in {kept.folder_of(paths)}, for `warden undo`. Nothing prunes it any more.")
     if running := ask_status(paths, 0.5):

@@ -3,7 +3,9 @@
 import typer
 
 from warden.cli.terminal import say
+from warden.guards.sources import Source
 from warden.guards.store import store_of
+from warden.orders import trial
 from warden.state.situation import Situation
 
 OFFERED = {
@@ -15,7 +17,7 @@ OFFERED = {
 
 def add_offered(situation: Situation) -> bool:
     """Also renews them. A guard of the user's own, or a declared one, is never replaced."""
-    from warden.guards import live  # slow to import, and most installs add no guard
+    from warden.guards import live  # it loads the rules, and most installs add no guard
 
     origins = {each.name: origin for each, origin in live.origins(store_of(situation.paths)).items()}
     names = []
@@ -45,9 +47,7 @@ def offer_guards(situation: Situation, *, ask: bool, is_first_install: bool) -> 
 
 
 def _add(situation: Situation, names: list[str]) -> bool:
-    from warden.cli.guard import add_guards  # as above
-    from warden.guards.sources import Source
-    from warden.orders import trial
+    from warden.cli.guard import add_guards  # it loads pydantic, and most installs add no guard
 
     report = add_guards(situation, [Source(name) for name in names], yes=True, quietly=True)
     if report.ok:

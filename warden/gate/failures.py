@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from warden.base.administrator import for_administrator
 from warden.config.policy import Policy
 from warden.model.event import Moment
 from warden.model.verdict import Decision, Verdict
+from warden.state.managed import Account
 
 WAY_OUT = "In a terminal, run `warden status`; `warden pause 1h` sets most gates aside."
 
@@ -26,3 +28,16 @@ def contained(judge: Callable[[], Verdict], moment: Moment, policy: Policy) -> V
         return judge()
     except Exception as error:
         return broken(moment, policy, error)
+
+
+def with_managed_way_out(verdict: Verdict, account: Account) -> Verdict:
+    """No pause or config of the account's sets the managed policy aside."""
+    managed, reason = account.policy_paths, verdict.reason
+    way_out = (
+        f"If {account.paths.state_dir} is damaged or full, the user can move it away in a terminal. "
+        + for_administrator("If not, an administrator has to run `warden status`.")
+    )
+    reason = reason.replace(WAY_OUT, way_out)
+    if verdict.gate == "capabilities":
+        reason += f" What {managed.config_file} sets, only an administrator can change."
+    return verdict._replace(reason=reason)

@@ -53,6 +53,7 @@ GATES = (
     Gate(orientation.NAME, orientation.judge),
     Gate(capabilities.NAME, capabilities.judge, dispatch.hand_back, capabilities.STORES),
 )
+STORED_KINDS = [kind for gate in GATES for kind in gate.stores]
 
 
 def judge(event: Event, context: Context) -> Verdict:

@@ -169,8 +169,10 @@ def _seen_row(site: str, last: float | None, has_siblings: bool, is_untested: bo
 def _managed_rows(situation: Situation) -> Iterator[Row]:
     paths, installation = situation.paths, situation.installation
     if is_managed_here(paths):
+        from warden.health.managed_checks import orders_for_an_account  # it loads the rules and the gates
+
         try:
-            installation, checks = Shared.load(paths).installation, list(managed.orders_for_an_account(paths))
+            installation, checks = Shared.load(paths).installation, list(orders_for_an_account(paths))
         except (WardenError, OSError):
             detail = f"{paths.managed.shared_policy} cannot be used, so tool calls are refused."
             yield Row("managed", False, detail, for_administrator(managed.REMEDY))

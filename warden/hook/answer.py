@@ -14,7 +14,7 @@ from warden.base.paths import Paths
 from warden.coordination.runs import RunLogs
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM, bound_workstream
 from warden.gate.context import Context
-from warden.gate.failures import broken, contained, failure
+from warden.gate.failures import broken, contained, failure, with_managed_way_out
 from warden.gate.gates import hand_back, judge
 from warden.gate.probe import CANARY_COMMAND, PROBE_CONVERSATION, is_probe
 from warden.gate.speakers.written import authored
@@ -99,9 +99,7 @@ def answer(
         verdict = broken(moment, situation.policy, error)
 
     if isinstance(situation, Account):
-        from warden.hook.managed import with_true_way_out  # as above
-
-        verdict = with_true_way_out(verdict, situation)
+        verdict = with_managed_way_out(verdict, situation)
     if moment is Moment.BEFORE_TOOL and verdict.decision is Decision.DENY:
         hand_back(event, situation.coordination_dir)
     if is_real:

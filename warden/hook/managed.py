@@ -9,12 +9,9 @@ import time
 from pathlib import Path
 
 from rollback import durable
-from warden.base.administrator import for_administrator
-from warden.gate.failures import WAY_OUT
-from warden.gate.gates import GATES
+from warden.gate.gates import STORED_KINDS
 from warden.launcher.script import mentions_launcher
 from warden.model.event import Event, Moment
-from warden.model.verdict import Verdict
 from warden.state.managed import Account, Shared
 from warden.state.situation import Situation
 
@@ -42,19 +39,6 @@ def is_judged_already(situation: Situation, event: Event) -> bool:
     return False
 
 
-def with_true_way_out(verdict: Verdict, account: Account) -> Verdict:
-    """No pause or config of the account's sets the managed policy aside."""
-    managed, reason = account.policy_paths, verdict.reason
-    way_out = (
-        f"If {account.paths.state_dir} is damaged or full, the user can move it away in a terminal. "
-        + for_administrator("If not, an administrator has to run `warden status`.")
-    )
-    reason = reason.replace(WAY_OUT, way_out)
-    if verdict.gate == "capabilities":
-        reason += f" What {managed.config_file} sets, only an administrator can change."
-    return verdict._replace(reason=reason)
-
-
 def _folder(situation: Situation) -> Path:
     return situation.paths.state_dir / "managed"
 
@@ -77,5 +61,4 @@ def _prune_daily(account: Account) -> None:
     from warden.undo import bundles as kept
 
     kept.prune(account)
-    kinds = [kind for gate in GATES for kind in gate.stores]
-    pruning.prune(account.coordination_dir, policy.logs_seconds, policy.logs_bytes, kinds)
+    pruning.prune(account.coordination_dir, policy.logs_seconds, policy.logs_bytes, STORED_KINDS)

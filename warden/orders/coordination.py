@@ -54,33 +54,29 @@ def _views(situation: Situation) -> Order:
             detail = f"{root / name} was {what}. It is only a view, so no record is lost."
             yield Finding("view", detail, "To record something, use `warden note` or `warden memory add`.")
 
-    def rebuild() -> None:
-        from warden.orders import overview
-
-        time.sleep(_DELETING_SECONDS)
-        overview.refresh(situation, rebuild=True)
-
-    def catch_up() -> None:
-        from warden.orders import overview
+    def refresh(*, rebuild: bool = False) -> None:
+        from warden.orders import overview  # `warden status` only checks
 
         nonlocal shown
-        if not is_usable(root):
-            return
-        active = RunLogs(root).active()
-        if (sources := overview.sources(root, active)) != shown:
-            overview.refresh(situation, active=active)
-            shown = sources
+        if rebuild:
+            time.sleep(_DELETING_SECONDS)
+            overview.refresh(situation, rebuild=True)
+        elif is_usable(root):
+            active = RunLogs(root).active()
+            if (sources := overview.sources(root, active)) != shown:
+                overview.refresh(situation, active=active)
+                shown = sources
 
     workstreams = dict.fromkeys([DEFAULT_WORKSTREAM, *situation.policy.workstreams])
     watch = ["ACTIVE.md", "MEMORY.md", *(f"active/{directory.escape(name)}.json" for name in workstreams)]
     return order(
         "coordination.views",
         check,
-        rebuild,
+        lambda: refresh(rebuild=True),
         watch=[root / name for name in watch],
         every=_REFRESH_SECONDS,
         slow=True,
-        remember=catch_up,
+        remember=refresh,
         holds="No view was deleted or edited.",
     )
 
@@ -97,12 +93,12 @@ def _pruning(situation: Situation) -> Order:
             yield Finding("size", detail, "Raise logs.max_mib, or end those runs.", warning=True)
 
     def prune() -> None:
-        from warden.gate.gates import GATES  # `warden status` never prunes, and loads no gate
+        from warden.gate.gates import STORED_KINDS  # `warden status` never prunes, and loads no gate
 
         nonlocal may_wait
         waits, may_wait = may_wait and pruning.was_done_lately(root, *limits), False
         if is_usable(root) and not (situation.paused or waits):
-            pruning.prune(root, *limits, [kind for gate in GATES for kind in gate.stores])
+            pruning.prune(root, *limits, STORED_KINDS)
             verdicts.runs_since(root, 0, objected=True)  # so that `log --denied` has few logs left to search
 
     return order(

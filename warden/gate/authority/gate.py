@@ -63,28 +63,30 @@ def _self_change(standing: Standing, call: ToolCall, event: Event, context: Cont
 
 
 def _between_calls(standing: Standing, event: Event, context: Context) -> Verdict:
-    if event.owner_speaks:
-        from warden.gate.authority import prompts  # the English readers, which no tool call needs
+    is_restricted = standing.authority != "execute"
+    ends_a_turn = is_restricted and event.moment is Moment.STOP and event.is_owners and standing.turn
+    if not (event.owner_speaks or ends_a_turn):
+        return _reminder(standing, event, context) if is_restricted else ABSTAIN
+    from warden.gate.authority import prompts  # the English readers, which no tool call needs
 
-        if event.moment is Moment.PROMPT:
-            return prompts.on_prompt(standing, event, context)
-        if event.answers:
-            return prompts.on_answers(standing, event, context)
-        prompts.store(standing, Standing(), event, context)
-        return ABSTAIN
-    if standing.authority == "execute":
-        return ABSTAIN
-    is_banned = standing.authority == "forbid"
-    is_forgotten = event.moment is Moment.PROMPT and not event.keeps_context
-    is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
-    if event.moment is Moment.SESSION_START or (is_untold and is_banned):
-        return Verdict(context=wording.note(standing, context.policy))
-    if event.moment is Moment.STOP and event.is_owners and standing.turn:
-        from warden.gate.authority import prompts
-
+    if not event.owner_speaks:
         verdict = _changed_anyway(event, context) if os.path.isabs(event.folder) else ABSTAIN
         prompts.on_reply(standing, event, context)
         return verdict
+    if event.moment is Moment.PROMPT:
+        return prompts.on_prompt(standing, event, context)
+    if event.answers:
+        return prompts.on_answers(standing, event, context)
+    prompts.store(standing, Standing(), event, context)
+    return ABSTAIN
+
+
+def _reminder(standing: Standing, event: Event, context: Context) -> Verdict:
+    """For an agent that has not been told what it may do, or has lost that from its context."""
+    is_forgotten = event.moment is Moment.PROMPT and not event.keeps_context
+    is_untold = event.moment is Moment.SUBAGENT_START or is_forgotten
+    if event.moment is Moment.SESSION_START or (is_untold and standing.authority == "forbid"):
+        return Verdict(context=wording.note(standing, context.policy))
     return ABSTAIN
 
 

@@ -10,6 +10,7 @@ from warden.harnesses.hermes.loadability import text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
 from warden.inventory.model import REFUSES, Fault, Hook, Machine
+from warden.inventory.scripts.javascript import read_javascript
 from warden.launcher.script import mentions_launcher
 from warden.state.installation import Site
 
@@ -37,10 +38,6 @@ def hooks_of(source: Hook, file: Path, events: Events, after_a_crash: str) -> It
         return
     if mentions_launcher(text := text_of(file)):
         return
-    from warden.inventory.scripts.javascript import (
-        read_javascript,  # few have a plugin, and it is slow to load
-    )
-
     read = read_javascript(text, file, 0, "bun")
     if read.crash:
         source = tables.hindered(
