@@ -11,6 +11,7 @@ from tests.support import cli
 from tests.support.commands import warden, warden_json
 from tests.support.waiting import wait_for
 from warden import harnesses
+from warden.orders import selftest
 from warden.selftest import runner, stage
 from warden.selftest.conversations import load_corpus
 from warden.selftest.result import WEEK_SECONDS, is_due, last_result
@@ -118,3 +119,18 @@ def test_a_users_own_prompts_are_scored_against_the_least_recall(home, wrong, st
     assert f"{5 - wrong} of 5" in said
     assert "line 5: expected docusign, found no pin" in said
     assert ("observe" in said) == bool(status)
+
+
+@pytest.mark.slow
+def test_neither_a_wipe_nor_a_passing_fault_in_the_supervisors_run_is_recorded_as_a_miss(paths, monkeypatch):
+    cli.wire()
+    cli.write_config("[alerts]\ndesktop = false\n")
+    corpus = load_corpus()[:2]
+    monkeypatch.setattr(runner, "load_corpus", lambda: corpus)
+    cli.write_settings({})
+    # The first call finds the launcher broken, and then it is healed.
+    whole = paths.launcher.rename(paths.home / "launcher")
+    paths.launcher.write_text(f"mv {whole} {paths.launcher}; exit 1\n")
+    (order,) = selftest.orders(Situation.load(paths), lambda: True)
+    assert not list(order.remember())
+    assert last_result(paths).summary == "2 of 2 conversations passed on claude"

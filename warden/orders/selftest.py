@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from standing_orders import Finding, Order, order
 from warden.guards.store import store_of
-from warden.harnesses.installed import wirings
 from warden.selftest.result import Result, fingerprint, is_due, last_result, triggers
 from warden.state.situation import Situation
 
@@ -29,12 +28,12 @@ def orders(situation: Situation, is_current: Callable[[], bool]) -> Iterator[Ord
         with _ONE_AT_A_TIME:
             if trial.exists() or not (paths.installation_file.exists() and is_due(paths)):
                 return
-            # Another order reports a lost hook, and a miss recorded for it would outlast the heal.
-            if not all(wiring.wired_command() for wiring in wirings(situation.installation)):
-                return
             from warden.selftest.runner import run_selftest
 
             result = run_selftest(situation, is_current, low_priority=True)
+            # A result stands for a week, and a deleted launcher or a full disk may be over in a moment.
+            if not all(miss.is_by_choice(situation.policy) for miss in result.misses):
+                result = run_selftest(situation, is_current, low_priority=True)
             if not (is_current() and result.fingerprint == fingerprint(paths)):
                 return
             result.save(paths)

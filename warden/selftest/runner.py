@@ -25,7 +25,10 @@ _BATCH_SIZE = 8  # conversations: they must fit well inside one hook call's dead
 def run_selftest(
     situation: Situation, goes_on: Callable[[], bool] = lambda: True, *, low_priority: bool = False
 ) -> Result:
-    """Leaves nothing behind. A harness's profiles share its command, so one site of each is tried."""
+    """Leaves nothing behind. A harness's profiles share its command, so one site of each is tried.
+
+    A low-priority run is the supervisor's. Another order reports a wipe and heals it, so that is no miss.
+    """
     if situation.stood_down:
         raise WardenError("warden is paused, so its gates were not tried. Run `warden resume` first.")
     tried = {wiring.site.harness: wiring for wiring in reversed(wirings(situation.require_installation()))}
@@ -58,6 +61,8 @@ def _played(
 
 def _wired_hook(wiring: Wiring, goes_on: Callable[[], bool], low_priority: bool) -> Hook:
     paths, before_tool = wiring.paths, wiring.wired_command()
+    if low_priority and before_tool is None:
+        before_tool = wired_command(wiring.site.harness, Moment.BEFORE_TOOL)
     bare = bare_environment(paths.home)
     nice = shutil.which("nice", path=bare["PATH"]) if low_priority else None
 
