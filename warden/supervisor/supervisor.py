@@ -56,6 +56,7 @@ class Supervisor:
         )
         self._last_turn = time.monotonic()
         self._last_logged: dict[str, str] = {}
+        self._unstored: dict[str, Outcome] = {}  # by order
         self._ousted: WardenError | None = None
         self._successor: Runtime | None = None
         self._upgrade = Upgrade(self._current(), self._make_way_for)
@@ -142,7 +143,8 @@ class Supervisor:
         elif self._server is None and not self._ousted and self._linked.have_started:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
-        for outcome in self._upgrade.overdue():
+        unstored = [each for each in list(self._unstored.values()) if each.order in self._kept_here]
+        for outcome in (*unstored, *self._upgrade.overdue()):
             self._log_and_alert(outcome)
         self._last_turn = time.monotonic()
         self._notifier.alive()
@@ -173,11 +175,14 @@ class Supervisor:
             self._last_logged[outcome.order.id] = line
             if line:
                 _log.info("%s", line)
+        self._unstored.pop(outcome.order.id, None)
         try:
             if self._reporter.report(outcome):
                 self._delivery.wake()
         except OSError as error:
             _log.debug("An alert could not be stored: %s", error)  # the order "state" reports a full disk
+            if outcome.order.slow:  # its next pass is half a minute or more away, so each tick tries again
+                self._unstored[outcome.order.id] = outcome
 
     def _respond(self, header: str, payload: bytes) -> bytes:
         if header == protocol.STATUS_HEADER:

@@ -33,3 +33,14 @@ def test_a_heal_just_before_a_restart_is_still_told(starting):
     starting._report(Outcome(order("kept", list), healed=found))
     starting._report(Outcome(order("failing", list), findings=found))
     assert [(alert.order, alert.kind) for alert in stored_alerts()] == [("kept", Kind.HEALED)]
+
+
+def test_a_slow_orders_alert_that_could_not_be_stored_is_stored_at_the_next_tick(starting, paths):
+    slow = order("slow", list, slow=True)
+    starting._kept_here.append(slow)
+    paths.alerts_dir.write_text("a file in the folder's place")
+    starting._report(Outcome(slow, findings=(Finding("dead", "A guard is dead."),)))
+    paths.alerts_dir.unlink()
+    starting._tick()
+    assert [(alert.order, alert.open) for alert in stored_alerts()] == [("slow", True)]
+    assert not starting._unstored
