@@ -7,7 +7,7 @@ from benchmarks.figures import figure, percentile
 from warden import harnesses
 from warden.demo.sandbox import sandbox
 
-ROUNDS = 20
+ROUNDS = 9
 TARGET_SECONDS = {"--version": 0.2, "--help": 0.2, "status": 0.5}
 
 

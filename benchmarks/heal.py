@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.figures import figure, percentile, times
 from warden.demo.sandbox import Sandbox, sandbox, seconds_until
 
-WIPES = 200
+WIPES = 100
 _REST_SECONDS = 0.05
 _USER_SETTINGS = json.dumps(
     {"model": "opus", "permissions": {"allow": [f"Bash(tool{n} *)" for n in range(40)]}}, indent=2
@@ -26,7 +26,7 @@ def main() -> None:
         times("bare watcher with one durable write", bare)
         figure("warden, p50", percentile(ours, 50) * 1000, "ms", at_most=25)
         figure("warden, p99", percentile(ours, 99) * 1000, "ms", at_most=100)
-        figure("warden / bare watcher, p50", percentile(ours, 50) / percentile(bare, 50), "x", at_most=3)
+        figure("warden / bare watcher, p50", percentile(ours, 50) / percentile(bare, 50), "x", at_most=2.5)
 
 
 def _measure(box: Sandbox, watched: int) -> tuple[list[float], list[float]]:

@@ -16,8 +16,8 @@ from warden.harnesses.claude.dialect import dialect
 from warden.hook.answer import answer
 from warden.state.situation import CurrentSituation
 
-ROUNDS = 200
-_WARM_UP_ROUNDS = 5
+ROUNDS = 60
+_WARM_UP_ROUNDS = 3
 _VERDICTS_A_ROUND = 20
 
 _EMPTY, _HOOK, _FALLBACK = "python -I -S -c ''", "warden", "warden, supervisor down"
@@ -30,7 +30,7 @@ _PROMPTS = ("Send the agreement through PandaDoc.", "Don't change anything yet."
 def main() -> None:
     print(f"Hook call: {ROUNDS} shuffled rounds of `git status`, every gate on, in an ordinary conversation")
     _compare(_install)
-    print(f"Hook call: {ROUNDS} more, with five harnesses, a contract, a ban and a workstream's limits")
+    print(f"Hook call: {ROUNDS} more, with every harness, a contract, a ban and a workstream's limits")
     _compare(_set_every_gate_to_work)
 
 

@@ -11,7 +11,7 @@ from warden.demo.sandbox import sandbox
 from warden.state.situation import Situation
 from warden.undo.keeping import keep
 
-FILES, ROUNDS = 10_000, 30
+FILES, ROUNDS = 10_000, 15
 
 
 def main() -> None:

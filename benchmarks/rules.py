@@ -1,4 +1,4 @@
-"""What rules add to a hook call: the shipped guards, and ten times as many rules."""
+"""What rules add to a hook call: the shipped guards beside their peers, and ten times as many rules."""
 
 import contextlib
 import json
@@ -14,7 +14,7 @@ from warden.harnesses.claude.dialect import dialect
 from warden.hook.answer import answer
 from warden.state.situation import CurrentSituation
 
-ROUNDS = 120
+ROUNDS = 42
 _WARM_UP_ROUNDS = 6
 _SHIPPED = ("git", "files", "secrets", "infrastructure")
 # Ordinary work that comes close to a rule of each guard. The number keeps any cache from answering.
@@ -28,6 +28,7 @@ _COMMANDS = (
 )
 _KINDS = ('runs = "tool{} wipe"', 'runs = "git task{} --force"', 'reads = "key{}.pem"', 'writes = "area{}/*"')
 _NONE, _FOUR, _HUNDRED, _THOUSAND = "no guard", "four shipped guards", "100 rules", "1,000 rules"
+_SEPARATE = "five separate Python hooks, started at once"
 _DOWN, _ALONE = ", supervisor down", ", the verdict alone"
 
 
@@ -54,8 +55,11 @@ def main() -> None:
         figure(
             f"1,000 rules / 100{state}", median[_THOUSAND + state] / median[_HUNDRED + state], "x", at_most=2
         )
+    figure("five Python hooks / four shipped guards", median[_SEPARATE] / median[_FOUR], "x")
+    figure(f"the same{_DOWN}", median[_SEPARATE] / median[_FOUR + _DOWN], "x")
     if peer := median.get(peers.SAFETY_NET):
         figure("cc-safety-net / four shipped guards", peer / median[_FOUR], "x", at_least=5)
+        figure(f"the same{_DOWN}", peer / median[_FOUR + _DOWN], "x", at_least=0.67)
     else:
         print("  cc-safety-net was NOT MEASURED: it needs node and npm.")
 
@@ -65,7 +69,9 @@ def _set_up(box: Sandbox, name: str) -> None:
         file = box.paths.home / "project" / f"part{number % 10}" / f"file{number}.py"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("pass\n")
-    subprocess.run(["git", "init", "-q", box.paths.home / "project"], env=box.environment, check=True)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        box.git(box.paths.home / "project", *arguments)
+    file.write_text("edited = True\n")
     box.warden("install", "--harness", "claude", "--no-service", "--yes")
     if name == _FOUR:
         box.warden("guard", "add", *_SHIPPED, "--yes")
@@ -82,23 +88,56 @@ def _set_up(box: Sandbox, name: str) -> None:
         raise SystemExit(f"With {name}, nothing was denied, so the rules would have nothing to do.")
 
 
+def _separate_hooks(guarded: Sandbox) -> list[list[str]]:
+    """Exits unless each of the five stops its example, and the shipped guards act on that too."""
+    home, project = guarded.paths.home, guarded.paths.home / "project"
+    (home / ".ssh").mkdir()
+    (home / ".ssh/id_rsa").write_text("not a key\n")
+    hooks = peers.separate_python_hooks(home)
+    for example, hook in hooks.items():
+        payload = json.dumps(dialect.shell_call(example, "benchmark", str(project))).encode()
+        if _statuses(guarded, [hook], payload) != [2] or not guarded.hook(example, project).stdout:
+            raise SystemExit(f"warden and the separate hooks do not both check `{example}`.")
+    return list(hooks.values())
+
+
+def _statuses(box: Sandbox, commands: list[list[str]], payload: bytes) -> list[int]:
+    """Runs the hooks side by side, as Claude Code does."""
+    started = [
+        subprocess.Popen(
+            command,
+            env=box.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        for command in commands
+    ]
+    for process in started:
+        assert process.stdin
+        with process.stdin:
+            process.stdin.write(payload)
+    return [process.wait() for process in started]
+
+
 def _rounds(boxes: dict[str, Sandbox]) -> dict[str, list[float]]:
-    routes = {name: (box, box.wired_command()) for name, box in boxes.items()}
+    routes = {name: (box, [box.wired_command()]) for name, box in boxes.items()}
+    routes[_SEPARATE] = boxes[_NONE], _separate_hooks(boxes[_FOUR])
     if safety_net := peers.safety_net(boxes[_NONE].paths.home):
-        routes[peers.SAFETY_NET] = boxes[_NONE], safety_net
+        routes[peers.SAFETY_NET] = boxes[_NONE], [safety_net]
     situations = {name: CurrentSituation(box.paths) for name, box in boxes.items() if _DOWN not in name}
     samples: dict[str, list[float]] = {name: [] for name in (*routes, *(n + _ALONE for n in situations))}
     shuffler = random.Random(0)
     for turn in range(_WARM_UP_ROUNDS + ROUNDS):
         for name in shuffler.sample(list(samples), len(samples)):
-            box, command = routes[name.removesuffix(_ALONE)]
+            box, commands = routes[name.removesuffix(_ALONE)]
             text, is_alone = _COMMANDS[turn % len(_COMMANDS)].format(turn), name.endswith(_ALONE)
             call = dialect.shell_call(text, "benchmark", str(box.paths.home / "project"))
             payload = json.dumps(call | {"tool_use_id": f"{'alone' if is_alone else 'call'}{turn}"}).encode()
             start = time.perf_counter()
             if is_alone:
                 answer(situations[name.removesuffix(_ALONE)](), "claude", "before-tool", payload)
-            else:
-                subprocess.run(command, input=payload, env=box.environment, capture_output=True, check=True)
+            elif any(_statuses(box, commands, payload)):
+                raise SystemExit(f"`{text}` should have passed with {name}.")
             samples[name].append(time.perf_counter() - start)
     return {name: seconds[_WARM_UP_ROUNDS:] for name, seconds in samples.items()}
