@@ -28,7 +28,8 @@ _FAILURES = ("blocked", "error", "failed")
 _STRAY_MARKUP = re.compile(r"</arg_value>>+$")
 _LONGEST_QUESTION = 512  # OpenClaw refuses to ask a longer one
 _PREFIXES_USERS = ("discord", "slack", "mattermost", "msteams")  # there, a bare id is a channel
-_SCHEDULES = ("cron", "heartbeat")
+# Turns that answer nobody. In the last, the agent saves its notes before a compaction.
+_SCHEDULES = ("cron", "heartbeat", "memory")
 # What OpenClaw has made of attachments. Of those only a transcript is the sender's own words.
 _MEDIA = re.compile(r"^\[(Audio|Image|Video)(?: \d+/\d+)?\]\n", re.MULTILINE)
 _LABEL = re.compile(r"^(?:User text|Transcript):\n", re.MULTILINE)

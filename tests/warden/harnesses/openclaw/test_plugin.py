@@ -294,3 +294,55 @@ def test_a_steered_message_counts_by_its_own_sender_and_its_notice_outlasts_a_si
     answers = play([*hooks, turn_of("1001", "2", "Hello?"), reply_of("2")])
     assert [bool(each) for each in answers["before_tool_call"]] == [False, True, True]
     assert "holding back changes" in answers["reply_payload_sending"][0]["payload"]["text"]
+
+
+def received(sender, text, session=GROUP):
+    ctx = {"sessionKey": session, "channelId": "telegram"}
+    return {"hook": "message_received", "event": {"senderId": sender, "content": text}, "ctx": ctx}
+
+
+def of_group(hook, **ctx):
+    return {"hook": hook, "event": {}, "ctx": {"sessionKey": GROUP, **ctx}}
+
+
+def in_session(hook, **ctx):
+    return hook | {"ctx": {**hook["ctx"], "sessionKey": GROUP, "sessionId": "s", **ctx}}
+
+
+def test_only_the_owners_own_new_ends_a_ban():
+    hooks = [in_session(turn_of("1001", "ban", "No changes yet."))]
+    commands = [("2002", "/new"), (None, "/new"), ("1001", "Hi."), ("1001", "/reset soft"), ("1001", "/new")]
+    for run, (sender, text) in enumerate(commands):
+        hooks += [received(sender, text), of_group("before_reset")]
+        hooks += [in_session(turn_of("1001", str(run), "Why is it slow?"), sessionId=str(run))]
+        hooks += [in_session(shell("touch a"), runId=str(run))]
+    assert [bool(each) for each in play(hooks)["before_tool_call"]] == [True] * 4 + [False]
+
+
+@pytest.mark.parametrize("session", [GROUP, "agent:main:telegram:slash:1001"])
+def test_steer_counts_by_its_sender(session):
+    touch = in_session(shell("touch a"), runId="1")
+    hooks = [turn_of("1001", "1", "Tidy up."), received("1001", "/steer@bot No changes yet.", session), touch]
+    hooks += [
+        received("2002", "/steer Go ahead."),
+        touch,
+        received("1001", "/steer Go ahead.", session),
+        touch,
+    ]
+    assert [bool(each) for each in play(hooks)["before_tool_call"]] == [True, True, False]
+
+
+@pytest.mark.parametrize("trigger", ["memory", "heartbeat"])
+def test_a_turn_that_answers_nobody_takes_neither_the_last_reply_nor_the_packet(trigger):
+    def turn(run, reply, **ctx):
+        stop = of_group("before_agent_finalize", runId=run) | {"event": {"lastAssistantMessage": reply}}
+        return [in_session(turn_of("1001", run, f"Step {run}."), **ctx), stop]
+
+    hooks = [
+        *turn("1", "Two are left."),
+        *turn("2", "NO_REPLY", trigger=trigger),
+        of_group("after_compaction"),
+    ]
+    hooks += [*turn("3", "NO_REPLY", trigger=trigger), *turn("4", "Back."), *turn("5", "Done.")]
+    *_, first, second = play(hooks)["before_prompt_build"]
+    assert "Two are left." in first["prependContext"] and second is None

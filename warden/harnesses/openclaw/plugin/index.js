@@ -3,9 +3,13 @@ import os from "node:os";
 import { ask, LONG_DEADLINE_MS } from "./ask.js";
 import { command } from "./command.js";
 import installed from "./installed.js";
-import { noteReceived, noteWritten, originOf, runOf, sessionOf, takeMessageId, takeUnheard } from "./memory.js";
+import { isFromPerson, noteReceived, noteWritten, originOf, runOf, sessionOf } from "./memory.js";
+import { takeMessageId, takeResetSender, takeUnheard } from "./memory.js";
 
 const joined = (texts) => texts.filter(Boolean).join("\n\n");
+
+/** A person wrote it, whoever or whatever began the run. */
+const asPerson = (sender) => ({ ...sender, trigger: "user", provenance: undefined });
 
 /** Moves the session's waiting text to the run. A start, a prompt and a retry can each say the same. */
 function takeContext(run, { sessionKey }) {
@@ -55,10 +59,8 @@ export default {
     /** Calls that run side by side all wait for this. The model cannot be told: a refusal tells it. */
     function hearSteered(ctx, run) {
       for (const { prompt, sender } of takeUnheard(ctx.sessionKey, run)) {
-        // A person wrote it, whoever or whatever began the run.
-        const person = { ...sender, trigger: "user", provenance: undefined };
         run.hearing = Promise.resolve(run.hearing)
-          .then(() => consult("prompt", { prompt }, { ...ctx, requester: undefined }, run, person))
+          .then(() => consult("prompt", { prompt }, { ...ctx, requester: undefined }, run, asPerson(sender)))
           .then(() => takeContext(run, ctx));
       }
       return run.hearing;
@@ -67,16 +69,19 @@ export default {
     // session_start can add no context and is not waited for, so a session starts with its first prompt.
     async function startSession(event, ctx, run) {
       const session = sessionOf(ctx.sessionKey);
-      const { id, compacted } = session;
-      if (id === ctx.sessionId && !compacted) return;
-      Object.assign(session, { id: ctx.sessionId, compacted: false });
-      const source = compacted ? "compact" : event.messages?.length ? "resume" : id ? "clear" : "startup";
-      const isChild = ctx.sessionKey?.includes(":subagent:") && !id;
-      await consult(isChild ? "subagent-start" : "session-start", { source }, ctx, run);
+      const { id, compacted, resetBy, untold } = session;
+      const isChild = ctx.sessionKey?.includes(":subagent:");
+      // Injected text lasts one run. What a heartbeat was told, the next run of a person's needs again.
+      const isPersons = (run.origin.trigger ?? "user") === "user" && isFromPerson(run.origin.provenance);
+      if (id === ctx.sessionId && !compacted && !(untold && isPersons)) return;
+      const source = compacted ? "compact" : (untold ?? (event.messages?.length ? "resume" : "startup"));
+      Object.assign(session, { id: ctx.sessionId, compacted: false, resetBy: undefined });
+      session.untold = isPersons || isChild ? undefined : source;
+      if (resetBy) await consult("session-start", { source: "clear" }, ctx, run, asPerson(resetBy));
+      else await consult(isChild && !id ? "subagent-start" : "session-start", { source }, ctx, run);
     }
 
     on("message_received", ({ messageId, senderId, content }, ctx) => {
-      sessionOf(ctx.sessionKey).received = { messageId, senderId, content };
       noteReceived({ messageId, senderId, content }, ctx, config());
     });
 
@@ -156,10 +161,12 @@ export default {
       sessionOf(childSessionKey).root = sessionOf(requesterSessionKey).root ?? requesterSessionKey;
     });
 
-    // /new keeps the session's id. It counts as a start and not as a clear, which would end a ban: the agent
-    // can reset a session too.
-    on("before_reset", (_, ctx) => {
-      Object.assign(sessionOf(ctx.sessionKey), { id: undefined, compacted: false });
+    // /new keeps the session's id. It is a clear, which ends bans and pins, only by the word of the person who
+    // sent it: the agent can reset a session too.
+    on("before_reset", (_, { sessionKey }) => {
+      const session = sessionOf(sessionKey);
+      const resetBy = takeResetSender(sessionKey) ?? session.resetBy;
+      Object.assign(session, { id: undefined, compacted: false, untold: undefined, resetBy });
     });
 
     on("after_compaction", (_, ctx) => {

@@ -2,6 +2,7 @@
 
 const MOST_ENTRIES = 2000;
 const MOST_WAITING = 50;
+const RESET_MS = 60_000; // from a `/new` to its reset, which first stops the running turn
 
 // OpenClaw registers a plugin several times in one process, and reloads it in the middle of runs.
 const { runs, sessions } = (globalThis[Symbol.for("warden.memory.1")] ??= {
@@ -23,6 +24,8 @@ export const runOf = (runId) => recall(runs, runId, { origin: {}, notices: [] })
 
 /** `context` is text for the model that waits for the session's next prompt. */
 export const sessionOf = (sessionKey) => recall(sessions, sessionKey, { context: [] });
+
+export const isFromPerson = (provenance) => (provenance ?? "external_user") === "external_user";
 
 /** What the first prompt hook of a run knows of its origin. OpenClaw names the owner only afterwards. */
 export function originOf(ctx, config) {
@@ -54,8 +57,7 @@ function wait(sessionKey, message) {
 
 /** For before_message_write, which cannot wait for warden. */
 export function noteWritten({ role, content, provenance, idempotencyKey, __openclaw: about }, sessionKey) {
-  const isPerson = (provenance?.kind ?? "external_user") === "external_user";
-  if (role !== "user" || !isPerson || typeof about?.senderIsOwner !== "boolean") return;
+  if (role !== "user" || !isFromPerson(provenance?.kind) || typeof about?.senderIsOwner !== "boolean") return;
   const session = sessionOf(sessionKey);
   if (idempotencyKey && session.written?.includes(idempotencyKey)) return;
   session.written = [...(session.written ?? []).slice(-MOST_WAITING), idempotencyKey];
@@ -64,11 +66,32 @@ export function noteWritten({ role, content, provenance, idempotencyKey, __openc
   wait(sessionKey, { prompt, sender: { senderId, senderIsOwner, channel, messageId } });
 }
 
-/** `/steer TEXT` reaches the history with no sender. */
+/** Where a sender last spoke. Discord and Slack give a slash command a session of its own. */
+function chatOf(sessionKey, { senderId, channel }) {
+  if (!sessionKey?.includes(":slash:")) return sessionKey;
+  const isTheirs = ([, { lastRun }]) => lastRun?.origin.channel === channel && lastRun?.origin.senderId === senderId;
+  return [...sessions].findLast(isTheirs)?.[0];
+}
+
+/** `/steer TEXT` reaches the history with no sender, and before_reset does not say who sent `/new`. */
 export function noteReceived({ content, senderId, messageId }, { sessionKey, channelId: channel }, config) {
-  const prompt = content?.match(/^\/(?:steer|tell)(?:@\w+)?\s+(.+)/s)?.[1];
-  const { senderIsOwner } = originOf({ senderId, channel }, config);
-  if (prompt) wait(sessionKey, { prompt, sender: { senderId, senderIsOwner, channel, messageId } });
+  sessionOf(sessionKey).received = { messageId, senderId, content };
+  const sender = { senderId, senderIsOwner: originOf({ senderId, channel }, config).senderIsOwner, channel, messageId };
+  const chat = chatOf(sessionKey, sender);
+  const prompt = content?.match(/^\/(?:steer|tell)(?:@\w+)?\s+(.+)/is)?.[1];
+  if (prompt) wait(chat, { prompt, sender });
+  // With no sender it is not from a chat service, and the agent may have sent it.
+  if (senderId && /^\/(?:new|reset)(?:@\w+)?(?:$|\s(?!\s*soft\b))/i.test(content)) {
+    sessionOf(chat).resetAsked = { sender, until: Date.now() + RESET_MS };
+  }
+}
+
+/** Who has just sent `/new` there, if anyone has. */
+export function takeResetSender(sessionKey) {
+  const session = sessionOf(sessionKey);
+  const { sender, until } = session.resetAsked ?? {};
+  session.resetAsked = undefined;
+  return Date.now() < until ? sender : undefined;
 }
 
 /** The messages that warden has yet to hear. The one that began this run came by the prompt hook. */
