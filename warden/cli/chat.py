@@ -19,7 +19,7 @@ from warden.alerts.delivery import child_environment
 from warden.base.chat import COMMANDS, ChatCommand, for_chat
 from warden.base.errors import UsageError, WardenError
 from warden.cli.terminal import UNASKED
-from warden.hook.in_chat import note_owners_chat
+from warden.hook.in_chat import note_owners_chat, vouched
 from warden.hook.payload import attributed, decode
 from warden.model.event import Event, Moment, Speaker
 from warden.state.current import current_situation
@@ -38,6 +38,7 @@ def reply_to(harness: str, payload: bytes) -> str:
     try:
         situation, fields = current_situation(), decode(payload)
         event = attributed(harnesses.dialect(harness).parse(Moment.PROMPT, fields), situation.policy.owners)
+        event = vouched(event, fields, situation.policy.owners)
         note_owners_chat(situation, event, fields)
         said = _answer(situation, event.prompt or "") if event.speaker is Speaker.OWNER else _refusal(event)
     except WardenError as error:

@@ -203,3 +203,14 @@ def test_status_warns_without_a_route_and_a_test_tries_each(sent, home):
     assert [each["problem"] for each in tried] == ["", "hermes exited with status 1"]
     assert "This is a test" in sent.read_text()
     assert cli.stored_alerts() == []
+
+
+def test_where_anyone_may_write_only_a_named_owner_has_the_command_and_gets_alerts(sent):
+    def ask():
+        Conversation("hermes", **fields).say("hello")
+        return reply_to("hermes", json.dumps(fields | {"prompt": "help"}).encode())
+
+    fields = direct() | {"lets_anyone_in": True}
+    assert "warden owner telegram:7" in ask() and routes() == []
+    cli.write_config(HEADLESS + 'owners = ["telegram:7"]')
+    assert "`/warden status`" in ask() and routes()

@@ -120,6 +120,7 @@ class Session:
             "session_key": context("KEY"),
             "opening": prompt[:100],
         }
+        self.fields["lets_anyone_in"] = _lets_anyone_in(self.fields["platform"])
 
     def ask(self, moment: str, **fields: Any) -> Fields:
         answer = ask(moment, {**self.fields, "cwd": self._folder(fields.get("tool_name")), **fields})
@@ -172,22 +173,8 @@ class Hooks:
         self._lock = threading.Lock()
         self._thread = threading.local()
         self.asker = _guarded(self._put_question)
-        self._typed: deque[str] = deque(maxlen=_MOST_WAITING)  # messages that could pass for a voice note
-
-    def pre_gateway_dispatch(self, hook: Fields) -> None:
-        gateway, event = hook["gateway"], hook["event"]
-        self._note(event, gateway._session_key_for_source(event.source), is_busy=False)
-        adapter = gateway._adapter_for_source(event.source)
-        # A message to a busy session skips this hook, but goes to this handler.
-        if (handler := adapter._busy_session_handler) and not hasattr(adapter, "_warden_listens"):
-
-            async def listen(event: Any, key: str) -> Any:
-                with contextlib.suppress(Exception):
-                    if gateway._is_user_authorized(event.source):
-                        self._note(event, key, is_busy=True)
-                return await handler(event, key)
-
-            adapter._busy_session_handler, adapter._warden_listens = listen, True
+        # Messages that could pass for a voice note, each after its sender.
+        self._typed: deque[tuple[str, str]] = deque(maxlen=_MOST_WAITING)
 
     def pre_llm_call(self, hook: Fields) -> Fields | None:
         message, id = hook.get("user_message"), hook.get("session_id") or ""
@@ -212,8 +199,9 @@ class Hooks:
         if "agent_id" not in session.fields and is_compacted:
             first = "startup" if hook.get("is_first_turn") else "resume"
             session.ask("session-start", start_reason=first if before is None else "compact")
+        sender = session.fields["sender_id"]
+        typed = [text for who, text in list(self._typed) if who == sender and text in prompt]
         # Hermes cannot refuse a turn, so a turn that was refused gets no tools.
-        typed = [text for text in list(self._typed) if text in prompt]
         session.refusal = session.ask("prompt", prompt=prompt, typed=typed, **waited).get("refusal", "")
         context = session.take("context")
         return {"context": context} if context else None
@@ -299,12 +287,12 @@ class Hooks:
 
     def _note(self, event: Any, key: str, *, is_busy: bool) -> None:
         text, session = (event.text or "").strip(), self._sessions.get(key)
-        if text.startswith('"'):
-            self._typed.append(text)
-        command, _, steered = text.partition(" ")
+        if text.startswith('"') and '"' in text[1:]:
+            self._typed.append((event.source.user_id, text))
+        command, steered, *_ = [*text.split(maxsplit=1), "", ""]
         if command.partition("@")[0].lower() == "/steer":
-            text = steered.strip()
-        elif not is_busy or text.startswith("/") or event.internal:
+            text = steered
+        elif not is_busy or text.startswith("/"):
             return
         # A "yes" to Hermes's own question approves one call, and lifts no ban.
         if session and text and not _internal("tools.approval", "has_blocking_approval", key):
@@ -351,19 +339,28 @@ class Hooks:
         return False
 
 
-class ChatCommand:
-    """`/warden`. Hermes gives a command's handler no sender, so the message is swapped for a ticket."""
+class Chat:
+    """The gateway's messages before they become prompts: those to a busy agent, and `/warden`."""
 
-    def __init__(self) -> None:
+    def __init__(self, note: Callable[..., None]) -> None:
+        self._note = note
         self._tickets: dict[str, Fields] = {}
 
     def pre_gateway_dispatch(self, hook: Fields) -> Fields | None:
-        event, gateway = hook["event"], hook["gateway"]
-        with contextlib.suppress(Exception):
-            self._answer_while_busy(gateway, gateway._adapter_for_source(event.source))
+        event, gateway, deaf = hook["event"], hook["gateway"], Path(_FILES["deaf"])
+        try:
+            if adapter := gateway._adapter_for_source(event.source):
+                self._listen(gateway, adapter)
+            if gateway._is_user_authorized(event.source):  # Hermes has yet to turn strangers away
+                self._note(event, gateway._session_key_for_source(event.source), is_busy=False)
+            with contextlib.suppress(OSError):
+                deaf.unlink()
+        except (AttributeError, TypeError):  # these are no stable interface, so `warden status` is told
+            with contextlib.suppress(OSError):
+                deaf.touch(0o600)
         if event.get_command() != "warden":
             return None
-        # Hermes has yet to turn strangers away, and their tickets are never used.
+        # Hermes gives a command's handler no sender, so the message is swapped for a ticket.
         self._tickets = dict(list(self._tickets.items())[-100:])
         self._tickets[ticket := os.urandom(16).hex()] = self._payload(event)
         return {"action": "rewrite", "text": f"/warden {ticket}"}
@@ -375,28 +372,28 @@ class ChatCommand:
             return "warden cannot tell who sent that, so nothing was done."
         return await self._relay({"platform": "cli", "prompt": text})
 
-    def _answer_while_busy(self, gateway: Any, adapter: Any) -> None:
-        """During a turn Hermes would hand a plugin's command to the model, as it does any message."""
-        if getattr(adapter, "warden_answers", False):
+    def _listen(self, gateway: Any, adapter: Any) -> None:
+        """A message to a busy session skips every hook, and even a plugin's command goes to the model."""
+        usual, refusal_of = adapter._busy_session_handler, gateway._check_slash_access
+        if hasattr(usual, "is_wardens"):
             return
-        usual = adapter._busy_session_handler
+        if not callable(usual):
+            raise TypeError("Hermes has set no handler")
 
-        async def handler(event: Any, *more: Any) -> Any:
-            if (
-                event.get_command() != "warden"
-                or event.internal
-                or not gateway._is_user_authorized(event.source)
-            ):
-                return await usual(event, *more)
-            refusal = gateway._check_slash_access(event.source, "warden")
+        async def handler(event: Any, key: str) -> Any:
+            if event.internal or not gateway._is_user_authorized(event.source):
+                return await usual(event, key)
+            if event.get_command() != "warden":
+                with contextlib.suppress(Exception):
+                    self._note(event, key, is_busy=True)
+                return await usual(event, key)
+            reply = refusal_of(event.source, "warden") or await self._relay(self._payload(event))
             thread = {"thread_id": event.source.thread_id} if event.source.thread_id else None
-            await adapter.send(
-                event.source.chat_id, refusal or await self._relay(self._payload(event)), metadata=thread
-            )
+            await adapter.send(event.source.chat_id, reply, metadata=thread)
             return True
 
-        adapter.set_busy_session_handler(handler)
-        adapter.warden_answers = True
+        vars(handler)["is_wardens"] = True
+        adapter._busy_session_handler = handler
 
     def _payload(self, event: Any) -> Fields:
         source, platform = event.source, event.source.platform.value
@@ -404,6 +401,7 @@ class ChatCommand:
         return sender | {
             "session_key": f"agent:main:{platform}:{source.chat_type}",
             "prompt": event.get_command_args(),
+            "lets_anyone_in": _lets_anyone_in(platform),
         }
 
     async def _relay(self, payload: Fields) -> str:
@@ -413,6 +411,14 @@ class ChatCommand:
         given = json.dumps(payload | {"wired_home": _WIRED_HOME}).encode()
         done = await asyncio.to_thread(subprocess.run, command, input=given, capture_output=True, cwd="/")
         return done.stdout.decode() or "warden gave no answer. On the agent's machine, run `warden status`."
+
+
+def _lets_anyone_in(platform: Any) -> bool:
+    def given(key: str) -> set[str]:
+        values = (os.environ.get(f"{each}_{key}".upper(), "") for each in (platform, "gateway"))
+        return {word.strip().lower() for value in values for word in value.split(",")}
+
+    return "*" in given("ALLOWED_USERS") or not given("ALLOW_ALL_USERS").isdisjoint(("1", "true", "yes"))
 
 
 def _call(hook: Fields) -> str:
@@ -463,9 +469,9 @@ def register(context: Any) -> None:
         if not name.startswith("_"):
             context.register_hook(name, _guarded(getattr(hooks, name)))
     context.register_hook("pre_tool_call", hooks.asker)
-    command = ChatCommand()
-    context.register_hook("pre_gateway_dispatch", _guarded(command.pre_gateway_dispatch))
-    context.register_command("warden", command.handle, description="Status, alerts, pause, resume and undo")
+    chat = Chat(hooks._note)
+    context.register_hook("pre_gateway_dispatch", _guarded(chat.pre_gateway_dispatch))
+    context.register_command("warden", chat.handle, description="Status, alerts, pause, resume and undo")
     with contextlib.suppress(OSError):
         _leave_receipt()
     # warden vouches for this file alone, so no compiled copy is left to be run in its place.

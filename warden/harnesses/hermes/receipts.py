@@ -45,6 +45,18 @@ def unseen_activity(database: Path, last_call: Path, plugin: Path) -> Iterator[F
         )
 
 
+def unheard_messages(marker: Path) -> Iterator[Finding]:
+    """The plugin leaves the marker while the gateway lacks the internals through which it listens."""
+    if marker.exists():
+        yield Finding(
+            "unheard-messages",
+            "This Hermes's gateway does not show warden the messages that you send while the agent works. "
+            "A ban, or a `/warden` command, may then be missed.",
+            "Send `/stop` before such a message, until a newer warden supports this Hermes.",
+            warning=True,
+        )
+
+
 def modified(file: Path) -> float:
     with contextlib.suppress(OSError):
         return file.stat().st_mtime

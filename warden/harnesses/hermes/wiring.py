@@ -66,6 +66,7 @@ class HermesWiring(Wiring):
             "fail_open": paths.fail_open_marker,
             "receipts": self._receipts,
             "last_call": self._last_call,
+            "deaf": self._deaf,
         }
         # Nothing here is particular to this machine, so Hermes's home can be shared.
         values = {
@@ -122,7 +123,10 @@ class HermesWiring(Wiring):
 
     def more_orders(self) -> list[Order]:
         evidence = self.home / "state.db", self._last_call, program.plugin_file(self.home)
-        activity = functools.partial(receipts.unseen_activity, *evidence)
+
+        def activity() -> list[Finding]:
+            return [*receipts.unseen_activity(*evidence), *receipts.unheard_messages(self._deaf)]
+
         return [
             order(
                 f"{self.site.id}.activity",
@@ -145,6 +149,10 @@ class HermesWiring(Wiring):
         """The plugin touches it at each real hook call, and a probe does not."""
         name = hashlib.sha256(os.fsencode(self.paths.portable(self.home))).hexdigest()[:16]
         return self._receipts / f"{name}.called"
+
+    @property
+    def _deaf(self) -> Path:
+        return self._last_call.with_suffix(".deaf")
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from warden import harnesses
 from warden.base.errors import UsageError
 from warden.cli.owner import ask_for_owners
 from warden.model.event import Moment
-from warden.orders import owner
+from warden.orders import everything, owner
 from warden.setup.owners import add_owners
 from warden.state.situation import Situation
 
@@ -126,28 +126,34 @@ class BusyGateway:
             return True
 
         self.adapter, self.heard = SimpleNamespace(_busy_session_handler=handler), []
-        self.asking = False
+        self.asking, self.hermes, self.payload = False, hermes, {}
         internals = {"get_session_env": lambda name: "chat", "has_blocking_approval": lambda key: self.asking}
         monkeypatch.setattr(
             hermes.plugin, "_internal", lambda _, name, *a: internals.get(name, lambda *a: None)(*a)
         )
         monkeypatch.setattr(hermes.plugin, "ask", self._ask)
-        hermes.fire("pre_gateway_dispatch", gateway=self, event=self._event("hello"))
+        self.dispatch("hello")
         hermes.prompt()
         self.heard.clear()
+
+    def dispatch(self, text, sender="ada"):
+        self.hermes.fire("pre_gateway_dispatch", gateway=self, event=self._event(text, sender))
 
     def interrupt(self, text, sender="ada"):
         assert asyncio.run(self.adapter._busy_session_handler(self._event(text, sender), "chat"))
 
     def _event(self, text, sender="ada"):
-        return SimpleNamespace(
-            text=text, source=SimpleNamespace(user_id=sender), internal=False, message_id="1"
-        )
+        source = SimpleNamespace(user_id=sender)
+        return SimpleNamespace(text=text, source=source, internal=False, message_id="1", get_command=str)
 
     def _ask(self, moment, payload):
         if moment == "prompt":
+            self.payload = payload
             self.heard.append((payload["prompt"], payload["sender_id"], bool(payload.get("repeated"))))
         return {}
+
+    def _check_slash_access(self, source, command):
+        return None
 
     def _session_key_for_source(self, source):
         return "chat"
@@ -159,10 +165,15 @@ class BusyGateway:
         return source.user_id != "stranger"
 
 
-def test_hermes_hears_a_message_to_a_busy_agent_before_the_next_call_and_only_once(home, monkeypatch):
+@pytest.fixture
+def gateway(home, monkeypatch):
     cli.wire("hermes")
-    hermes = FakeHermes(home / ".hermes")
-    gateway = BusyGateway(hermes, monkeypatch)
+    return BusyGateway(FakeHermes(home / ".hermes"), monkeypatch)
+
+
+def test_hermes_hears_a_message_to_a_busy_agent_before_the_next_call_and_only_once(gateway):
+    hermes = gateway.hermes
+    gateway.dispatch("hello again")
     gateway.interrupt("SWAP: vercel", "bob")
     gateway.interrupt("Go ahead.", "stranger")
     gateway.asking = True
@@ -171,3 +182,30 @@ def test_hermes_hears_a_message_to_a_busy_agent_before_the_next_call_and_only_on
     hermes.shell("ls")
     hermes.prompt("SWAP: vercel", sender_id="ada")
     assert gateway.heard == [("SWAP: vercel", "bob", False), ("SWAP: vercel", "bob", True)]
+
+
+def test_hermes_hears_steer_from_those_whom_it_lets_in(gateway):
+    gateway.dispatch("/steer Go ahead.", "stranger")
+    gateway.dispatch("/steer@bot\nNo changes yet.")
+    gateway.hermes.shell("ls")
+    assert gateway.heard == [("No changes yet.", "ada", False)]
+
+
+def test_nobody_else_can_have_the_owners_voice_note_taken_for_a_quotation(gateway, monkeypatch):
+    for text, sender in (('"', "ada"), ('"No changes yet."', "bob"), ('"Go ahead."', "ada")):
+        gateway.dispatch(text, sender)
+    gateway.hermes.prompt('"No changes yet."', sender_id="ada", platform="irc")
+    assert (gateway.payload["typed"], gateway.payload["lets_anyone_in"]) == ([], False)
+    monkeypatch.setenv("IRC_ALLOW_ALL_USERS", "True")
+    gateway.hermes.prompt('"Go ahead."', sender_id="ada", platform="irc")
+    assert (gateway.payload["typed"], gateway.payload["lets_anyone_in"]) == (['"Go ahead."'], True)
+
+
+def test_status_tells_of_a_hermes_in_which_a_busy_agents_messages_cannot_be_heard(gateway, paths):
+    [order] = [each for each in everything(Situation.load(paths)) if each.id == "hermes.activity"]
+    adapter, gateway.adapter = gateway.adapter, SimpleNamespace(a_newer_name=print)
+    gateway.dispatch("hello")
+    assert [each.cause for each in inspect(order).findings] == ["unheard-messages"]
+    gateway.adapter = adapter
+    gateway.dispatch("hello")
+    assert not inspect(order).findings
