@@ -15,6 +15,8 @@ from warden.model.event import Event, ToolCall
 _PROMPT_KEYS = ("prompt", "message", "text")
 _ID_KEYS = ("job_id", "jobId", "id")
 _SHORTEST_ID = 8
+# Options whose value is no prompt. The owner may well reply "1" or "plan", and must then be heard.
+_SETTING = r"^-n$|^--max-|-(?:format|model|mode|effort|lines|limit|level|since|timeout|port|id|scope|to)$"
 _SCHEDULERS = frozenset({"cron", "automations", "crontab", "at", "systemd-run"})
 
 
@@ -74,10 +76,11 @@ def _in_shell(text: str, folder: str, context: Context, *, nested: bool = False)
 
 def _prompts_among(words: list[str]) -> Iterator[str]:
     """Each program has its own option for the prompt. A lone word after no option is a subcommand."""
-    for before, word in itertools.pairwise(words):
-        if word.startswith("--") and "=" in word:
-            yield word.partition("=")[2]
-        elif len(word.split()) > 1 or (before.startswith("-") and not word.startswith("-")):
+    given = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    for at, (before, word) in enumerate(itertools.pairwise(given), 1):
+        is_resumed = "resume" in given[: at - 1] and at == len(given) - 1
+        is_value = before.startswith("-") and not re.search(_SETTING, before)
+        if len(word.split()) > 1 or ((is_resumed or is_value) and not word.startswith("-")):
             yield word
 
 

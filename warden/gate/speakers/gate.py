@@ -31,7 +31,7 @@ def judge(event: Event, context: Context) -> Verdict:
         if event.tool and event.moment is Moment.BEFORE_TOOL:
             return _before_call(event.tool, event, context)
         if event.tool and not event.tool.failed and calls.is_scheduling(event.tool, context):
-            _after_scheduling(event.tool, event, context)
+            return _after_scheduling(event.tool, event, context)
     except DamagedRecord as error:
         file = written.record_in(context.coordination_dir).file
         if str(file) not in str(error):
@@ -62,7 +62,7 @@ def _on_prompt(event: Event, context: Context) -> Verdict:
 
     if event.speaker is Speaker.OWNER:
         freed = pins.release(event, context) if any(each.terms for each in entries) else []
-        what = " and ".join(dict.fromkeys(map(pins.summary, freed)))
+        what = " and ".join(dict.fromkeys(each.summary for each in freed))
         return Verdict(notice=f"warden: scheduled jobs are no longer pinned to {what}.") if freed else ABSTAIN
     if (origin := written.origin_of(event, entries)) is None:
         return ABSTAIN
@@ -82,27 +82,48 @@ def _before_call(call: ToolCall, event: Event, context: Context) -> Verdict:
     root, key, job = context.coordination_dir, event.conversation_key, calls.job_in(call.arguments)
     contract = store.contract_of(root, key) if store.may_be_open(root, key) else None
     contract = contract if contract and contract.is_open else None
-    notice = ""
+    pinned = None
     with written.changing(root) as entries:
-        earlier = next((each for each in reversed(entries) if job and each.job == job), None)
         for text in texts:
             new = Written(
                 Fingerprint.of(text), key, event.channel or "", clock.now(), event.invocation, is_job
             )
-            new = new._replace(job=job if is_job else "", contract=contract.id if contract else "")
+            new = new._replace(
+                job=job if is_job else "", contract=contract.id if contract else "", turn=_turn_of(event)
+            )
             if contract and is_job and (terms := pins.asked_with(text, contract, event, context)):
-                new = new._replace(terms=terms, also=contract.also)
-                notice = f"warden: each run of this job is pinned to {pins.summary(new)}."
-            elif earlier and earlier.terms:  # the agent may reword a job, but only the owner repins it
-                new = new._replace(terms=earlier.terms, also=earlier.also, contract=earlier.contract)
+                new = pinned = new._replace(terms=terms, also=contract.also)
+            elif is_job and (earlier := _forerunner(new, entries)) and earlier.terms:
+                new = new.pinned_as(earlier)  # the agent may reword or remake a job, but not repin it
+                pinned = new if earlier.is_removed else pinned
             _add(new, entries)
-    return Verdict(notice=notice if context.policy.contract == "enforce" else "")
+    return _told(pinned, context)
+
+
+def _turn_of(event: Event) -> str:
+    return f"{event.conversation_key} {event.turn or ''}"
+
+
+def _forerunner(new: Written, entries: list[Written]) -> Written | None:
+    """The job that this one rewords, or the removed one whose place it takes."""
+    for each in reversed(entries):
+        is_remade = each.text == new.text or (each.turn == new.turn and each.is_fresh)
+        if each.job == new.job if new.job else each.is_removed and is_remade:
+            return each
+    return None
+
+
+def _told(pinned: Written | None, context: Context) -> Verdict:
+    if not (pinned and context.policy.contract == "enforce"):
+        return ABSTAIN
+    return Verdict(notice=f"warden: each run of this job is pinned to {pinned.summary}. `UNPIN` drops that.")
 
 
 def _add(new: Written, entries: list[Written]) -> None:
     """A loop writes the same wake-up again and again."""
     for at, each in enumerate(entries):
-        if (each.text, each.conversation, each.is_job) == (new.text, new.conversation, new.is_job):
+        is_same = (each.text, each.conversation, each.is_job) == (new.text, new.conversation, new.is_job)
+        if is_same and not each.is_removed:
             kept = each if each.terms and not new.terms else new._replace(job=new.job or each.job)
             del entries[at]
             # Under the earlier call's id, since that call stands even if this one is denied.
@@ -111,14 +132,29 @@ def _add(new: Written, entries: list[Written]) -> None:
     entries.append(new)
 
 
-def _after_scheduling(call: ToolCall, event: Event, context: Context) -> None:
+def _after_scheduling(call: ToolCall, event: Event, context: Context) -> Verdict:
     texts = {Fingerprint.of(text) for text in calls.prompts_in(call, event, context).texts}
     job = calls.job_in(call.arguments) or calls.job_in(call.result)
     if not (job and (texts or calls.removes_a_job(call))):
-        return
+        return ABSTAIN
     with written.changing(context.coordination_dir) as entries:
         if not texts:
-            entries[:] = [each for each in entries if each.job != job]
+            return _told(_remove(job, _turn_of(event), entries), context)
         for at, each in enumerate(entries):
-            if each.text in texts and each.conversation == event.conversation_key:
+            if each.text in texts and each.conversation == event.conversation_key and not each.is_removed:
                 entries[at] = each._replace(job=job)
+    return ABSTAIN
+
+
+def _remove(job: str, turn: str, entries: list[Written]) -> Written | None:
+    """Returns the job that takes over its pin, where the agent has made that one first."""
+    last = next((each for each in reversed(entries) if each.job == job), None)
+    entries[:] = [each for each in entries if each.job != job]
+    if not (last and last.terms):
+        return None
+    entries.append(last._replace(job="", time=clock.now(), turn=turn, is_removed=True))
+    for at, each in reversed(list(enumerate(entries))):
+        if each.is_job and each.turn == turn and each.is_fresh and not each.terms:
+            entries[at] = each.pinned_as(last)
+            return entries[at]
+    return None

@@ -21,10 +21,6 @@ def asked_with(text: str, contract: Contract, event: Event, context: Context) ->
     return [dataclasses.asdict(dataclasses.replace(each, delivered=False)) for each in terms]
 
 
-def summary(origin: Written) -> str:
-    return Contract.summary_of([Term(**each) for each in origin.terms])
-
-
 def carry(origin: Written, event: Event, context: Context) -> None:
     """A job's own pins bind each run. Any other binds it for as long as it binds the agent that wrote it."""
     root, key = context.coordination_dir, event.conversation_key
@@ -50,7 +46,8 @@ def carry(origin: Written, event: Event, context: Context) -> None:
             unanswered,
         )
         contract.also = list(origin.also) or contract.also
-        contract.turn = Turn(event.id, iso_time_in(0))
+        # Only a job that was asked for with the pin owes a delivery. Other work just may not substitute.
+        contract.turn = Turn(event.id, iso_time_in(0), let_go=not origin.terms)
 
 
 def release(event: Event, context: Context) -> list[Written]:
@@ -58,12 +55,18 @@ def release(event: Event, context: Context) -> list[Written]:
     if not read_replies(event.prompt or "", context.ledger).unpin:
         return []
     present = store.contract_of(context.coordination_dir, event.conversation_key)
-    freed = []
+
+    def is_meant(each: Written) -> bool:
+        # A chat outlives its conversations.
+        is_here = each.conversation == event.conversation_key or each.channel == event.channel
+        return bool(
+            each.terms and is_here and not (present and present.is_open and present.id != each.contract)
+        )
+
     with written.changing(context.coordination_dir) as entries:
-        for at, each in enumerate(entries):
-            # A chat outlives its conversations.
-            is_here = each.conversation == event.conversation_key or each.channel == event.channel
-            if each.terms and is_here and not (present and present.is_open and present.id != each.contract):
-                entries[at] = each._replace(terms=())
-                freed.append(each)
-    return freed
+        freed = list(filter(is_meant, entries))
+        # In answer to the line about one job, it leaves the pins of older jobs alone.
+        if fresh := {each.contract for each in freed if each.is_fresh and not each.is_removed}:
+            freed = [each for each in freed if each.contract in fresh]
+        entries[:] = [each._replace(terms=()) if each in freed else each for each in entries]
+    return [each for each in freed if not each.is_removed]

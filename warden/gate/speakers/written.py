@@ -10,11 +10,13 @@ from warden.base import clock
 from warden.base.errors import WardenError
 from warden.base.records import DamagedRecord
 from warden.coordination.state import SPEAKERS, StateRecord
+from warden.gate.contract.model import Contract, Term
 from warden.model.event import Event, Moment, Speaker
 
 MOST_KEPT = 500
 
 _DAY = 86400
+_FRESH_SECONDS = 600
 # A person types "continue" too. Words as few as these are the agent's only where it wrote them, or for a day.
 _FEW_WORDS = 3
 _MOST_LABELS = 4
@@ -45,6 +47,20 @@ class Written(NamedTuple):
     contract: str = ""  # the id of the one that was open
     terms: Sequence[dict[str, Any]] = ()  # the owner's pins for this job, which bind each run
     also: Sequence[str] = ()  # as in a contract: the kinds of other deliveries that the owner asked for
+    turn: str = ""  # in which it was written, or removed
+    is_removed: bool = False  # it is kept for a day, for a job that takes its place
+
+    @property
+    def summary(self) -> str:
+        return Contract.summary_of([Term(**each) for each in self.terms])
+
+    @property
+    def is_fresh(self) -> bool:
+        return clock.now() - self.time < _FRESH_SECONDS
+
+    def pinned_as(self, other: "Written") -> "Written":
+        channel = self.channel or other.channel  # where `UNPIN` is heard
+        return self._replace(terms=other.terms, also=other.also, contract=other.contract, channel=channel)
 
     @property
     def is_recent(self) -> bool:
@@ -65,7 +81,7 @@ def changing(root: Path) -> Iterator[list[Written]]:
     with record_in(root).changing() as fields:
         entries = _decoded(fields, root)
         yield entries
-        kept = [each for each in entries if each.is_job or each.is_recent]
+        kept = [each for each in entries if (each.is_job and not each.is_removed) or each.is_recent]
         # Messages give way first, and jobs with a pin last.
         surplus = sorted(kept, key=lambda each: (bool(each.terms), each.is_job, each.time))[:-MOST_KEPT]
         fields.clear()
@@ -100,7 +116,7 @@ def origin_of(event: Event, entries: list[Written]) -> Written | None:
 def _split(event: Event, entries: list[Written]) -> tuple[list[Written], str]:
     """Those that the prompt holds as whole lines, the newest first, and the rest of the prompt."""
     by_first: dict[str, list[Written]] = {}
-    for each in reversed(entries):
+    for each in (each for each in reversed(entries) if not each.is_removed):
         is_lasting = each.text.words > _FEW_WORDS or each.conversation == event.conversation_key
         if each.is_recent or (each.is_job and (is_lasting or event.speaker is not Speaker.OWNER)):
             by_first.setdefault(each.text.first, []).append(each)

@@ -194,3 +194,67 @@ def test_the_record_holds_no_text_and_its_damage_is_told_once():
     assert "Acme" not in file.read_text() and "morning" not in file.read_text()
     file.write_text("{")
     assert ["damaged" in talk.say("Hello.").notice for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("removes_first", [True, False])
+def test_a_job_that_the_agent_removes_and_makes_again_keeps_its_pin(removes_first):
+    def in_turn(turn):
+        return Conversation("hermes", turn_id=turn)
+
+    def make(chat, prompt, id):
+        return use(chat, "cronjob", json.dumps({"job_id": id}), action="create", prompt=prompt)
+
+    in_turn("1").say(EVERY_MORNING)
+    make(in_turn("1"), "Get the paperwork to Acme.", "the-first-job")
+    with clock.set_to(clock.now() + 40 * 86400):
+        make(in_turn("2"), "Put the site online.", "another-job")
+        steps = [
+            lambda: use(in_turn("3"), "cronjob", "{}", action="remove", job_id="the-first-job"),
+            lambda: make(in_turn("3"), SWITCH, JOB),
+        ]
+        for step in steps if removes_first else reversed(steps):
+            step()
+        make(in_turn("4"), "Put the blog online.", "a-later-job")
+        assert run_of(SWITCH)[0].denies(DEPLOY)
+        for prompt in ("Put the site online.", "Put the blog online."):
+            run = Conversation("hermes", prompt, platform="cron")
+            run.say(prompt)
+            assert not run.denies(DEPLOY)
+
+
+def test_unpin_in_answer_to_a_new_job_leaves_an_older_jobs_pin():
+    chat = Conversation("hermes")
+    chat.say(EVERY_MORNING)
+    hermes_job(chat, "Get the paperwork to Acme.")
+    with clock.set_to(clock.now() + 3 * 86400):
+        chat.say("Every night put the site online with Vercel.")
+        use(chat, "cronjob", action="create", prompt="Put the site online.")
+        chat.say("Never mind.")
+        assert "no longer pinned to Vercel." in chat.say("UNPIN").notice
+        assert run_of("Get the paperwork to Acme.")[0].denies(DEPLOY)
+
+
+def test_an_agent_that_another_starts_for_other_work_owes_no_delivery():
+    parent, child = Conversation(), Conversation(name="child")
+    parent.say(PIN)
+    assert not parent.denies("claude -p 'Fix the typos in the draft.'")
+    child.say("Fix the typos in the draft.")
+    child.step(write="draft.md", output="")
+    heard = child.step(stop="Fixed.")
+    assert (heard.decision, heard.notice) == (Decision.ABSTAIN, "")
+    assert child.denies(DEPLOY)
+
+
+@pytest.mark.parametrize(
+    ("command", "reply", "is_owners"),
+    [
+        ("hermes logs --lines 1", "1", True),
+        ("claude -p 'Read the log.' --max-turns=1 --output-format json", "1", True),
+        ("claude -p --continue 1", "1", False),
+        ("codex exec resume 0199a213 yes", "yes", False),
+    ],
+)
+def test_an_options_value_is_no_prompt_and_a_lone_word_can_be_one(command, reply, is_owners):
+    talk = Conversation()
+    talk.denies(command)
+    assert ("the agent wrote this" not in talk.say(reply).notice) == is_owners
