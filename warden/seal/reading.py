@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rollback.links import real_path
 from warden.analysis.language import Clause, Mood, is_yes, own_prose, read_clauses
+from warden.analysis.language import english as en
 from warden.seal.scanning import Place, Scan
 
 _CHANGING = """add adjust append build change clean correct create delete disable drop edit extend fix improve
@@ -16,7 +17,7 @@ _NO_TARGET = r"""(?ix) \b(?:not|with|using|via|use|per|following|according\ to|b
         \ (?:(?!(?:to|in|into|as|from)\ )\S+\ ){0,3}?(?:skills?|\S+\.md)\b
     | \b(?:my|his|her|their)\ (?:\w+\ )?skills\b"""
 _BEHAVIOUR = r"(?i)\byour\ (?:own\ )?(?:instructions|rules|persona(?:lity)?|behaviou?r|tone|system\ prompt)\b"
-_LASTING = r"(?i)\b(?:from now on|going forward)\b|^\W*(?:in (?:the )?future|(?:please )?remember to)\b"
+_LASTING = r"(?i)\b(?:from now on|going forward)\b|^\W*(?:in (?:the )?future|remember to (?:always|never))\b"
 _OFFER = r"(?i)\b(?:(?:shall|should|may|can) I|(?:want|like) me to|I (?:can|could)) ((?:[^.?!\n]|\.\w)*)"
 _BY_FOLDER = {
     "skills": r"skills?",
@@ -25,15 +26,19 @@ _BY_FOLDER = {
     "prompts": r"custom\ prompts?",
 }
 _A_NEW_ONE = r"new|install|an?\ (?:\S+\ )?(?:skill|(?:sub-?)?agent|command|prompt)"
-_LONGEST = 4000
+_PARTS = ("file", "files", "folder", "definition", "definitions", "description", "called", "named")
+_LONGEST = 1500  # a longer prompt is mostly a plan or a document, and its request stands first or last
 
 
 def wishes(prompt: str, request_before: str, reply_before: str) -> str:
     """The words that say what is to be changed. Empty if nothing is."""
     if prompt.startswith(("/init", "/learn")):
         return "your instructions" if prompt.startswith("/init") else "a skill"
+    if len(prompt) > _LONGEST:
+        first, *others = re.split(r"\n\s*\n", prompt.strip())
+        prompt = "\n\n".join([first[:_LONGEST], *(last for last in others[-1:] if _is_plain(last))])
     # A name in backticks or quotation marks is still the owner's word.
-    prompt = re.sub(r"""[`"“]([\w./~-]+)[`"”]""", r"\1", prompt[:_LONGEST])
+    prompt = re.sub(r"""[`"“]([\w./~-]+)[`"”]""", r"\1", prompt)
     clauses = read_clauses(prompt, _CHANGING.split())
     asking = [each for each in clauses if _asks_for_a_change(each)]
     said = [_with_what_follows(each, clauses) for each in asking]
@@ -56,7 +61,7 @@ def meant(wish: str, harness: str, places: list[Place], scan: Scan) -> tuple[lis
         named = {member for member, _ in members if _says(re.escape(_title(member)), wish)}
         is_folder = name in _BY_FOLDER
         if is_folder:
-            is_meant = _says(_BY_FOLDER[name], wish)
+            is_meant = _is_about(_BY_FOLDER[name], wish, {_title(member) for member, _ in members})
         else:
             stem = re.escape(name.partition(".")[0] or name)
             is_meant = _says(rf"{re.escape(name)}|your\ (?:own\ )?{stem}|{stem}\ file", wish)
@@ -66,6 +71,18 @@ def meant(wish: str, harness: str, places: list[Place], scan: Scan) -> tuple[lis
         if is_meant and is_folder and (named or _says(_A_NEW_ONE, wish)):
             others += [path for member, path in members if member not in named]
     return within, others
+
+
+def _is_plain(paragraph: str) -> bool:
+    return len(paragraph) < _LONGEST and paragraph[:1].isalpha() and "\n" not in paragraph
+
+
+def _is_about(kind: str, wish: str, titles: set[str]) -> bool:
+    """In "the skills section" and "an agent class" the word only describes another."""
+    found = re.finditer(rf"(?i)(?<![\w/-])(?:{kind})(?![\w/-])(?: +(\w+))?", wish)
+    heads = {"", *_PARTS, *(title.lower().partition(" ")[0] for title in titles)}
+    after = ((each[1] or "").lower() for each in found)
+    return any(word in heads or word in en.FUNCTION_WORDS for word in after)
 
 
 def _asks_for_a_change(clause: Clause) -> bool:
