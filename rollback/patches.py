@@ -20,6 +20,8 @@ def apply(patch: Path, root: Path, scratch: Path) -> dict[str, Entry | None]:
     if patch.stat().st_size > _LARGEST:
         raise Refused(f"{patch} is larger than {_LARGEST >> 20} MiB. Publish a folder instead.")
     text = patch.read_bytes().removeprefix(codecs.BOM_UTF8)
+    if b"\r" in text and b"\n" not in text.rstrip():
+        raise Refused(f"{patch} has CR line ends. Save it with LF. Nothing was changed.")
     headers = _HEADER.findall(text)
     for name in itertools.chain(*headers):
         if name.startswith(b"/") and name.split()[0] != b"/dev/null":

@@ -117,6 +117,7 @@ def test_a_plain_patch_applies_and_a_private_file_stays_private(store, live, tmp
     [
         (EDIT.replace("-secret", "-different"), "does not apply"),
         (EDIT.replace("\n", "\r\n"), "CRLF"),
+        (EDIT.replace("\n", "\r"), "CR line ends"),
         ("not a patch\n", "cannot be applied"),
         ("--- /dev/null\n+++ b/../escaped\n@@ -0,0 +1 @@\n+x\n", "leads out|invalid path"),
         ("--- /dev/null\n+++ b/out/escaped\n@@ -0,0 +1 @@\n+x\n", "leads out"),
