@@ -87,6 +87,10 @@ def supervisor(command=None):
         process.wait(30)
 
 
+def write_variables(variables, file):
+    file.write_text("".join(f'{name}="{value}"\n' for name, value in variables.items()))
+
+
 def settings_path():
     return Path(os.environ["HOME"], ".claude", "settings.json")
 

@@ -9,7 +9,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import real_programs
+from tests.support import cli, real_programs
 from tests.support.mock_chat import MockChat
 from tests.support.mock_model import Call
 from tests.support.sandbox import Sandbox
@@ -68,6 +68,11 @@ class RealHermes:
         variables = {"IRC_SERVER": "127.0.0.1", "IRC_PORT": str(irc.port), "IRC_USE_TLS": "false"}
         variables |= {"IRC_NICKNAME": irc.BOT, "IRC_CHANNEL": irc.ROOM, "IRC_HOME_CHANNEL": irc.ROOM}
         return variables | {"IRC_ALLOW_ALL_USERS": "true", **_OFFLINE}
+
+    def let_send(self, irc):
+        """For the `hermes send` that carries an alert."""
+        Path(os.environ["PATH"].split(":")[0], "hermes").symlink_to(self._program)
+        cli.write_variables(self.gateway_variables(irc), self.home / ".env")
 
     def start_gateway(self, irc):
         self.sandbox.start(

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import real_programs
+from standing_orders.json5_document import Json5Document
+from tests.support import cli, real_programs
 from tests.support.isolation import OUTER_ENVIRONMENT
 from tests.support.mock_chat import MockChat
 from tests.support.sandbox import Sandbox
@@ -67,6 +68,19 @@ class OpenClaw:
     def run(self, *command):
         """Any command, warden's too, where it can reach the gateway."""
         return self.sandbox.run(command, cwd=self.home, env=self._variables, timeout=300)
+
+    def configure(self, key, value):
+        config = Json5Document.parse(self.config.read_bytes())
+        cli.write_settings(config.set(key.split("."), value).data, self.config)
+
+    def use_telegram(self, chat, allowed="*", **more):
+        bot = {"botToken": "123:dummy", "apiRoot": chat.url, "streaming": {"mode": "off"}}
+        bot |= {"dmPolicy": "open" if allowed == "*" else "allowlist", "allowFrom": [str(allowed)]}
+        self.configure("channels.telegram", bot | more)
+
+    def let_send(self):
+        """For the `openclaw message send` that carries an alert."""
+        cli.write_variables(OFFLINE, self.config.with_name(".env"))
 
     def turn(self, prompt, steps, *flags, session="one"):
         self.model.script(prompt, steps)

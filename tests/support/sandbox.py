@@ -46,10 +46,13 @@ class Sandbox:
         os.set_inheritable(descriptor, False)
         return socket.socket(fileno=descriptor)
 
+    def inside(self, command):
+        return [*self._enter, *command]
+
     def start(self, command, *, cwd, env=None, **options):
         """As Popen, with `env` added to the test's cleared environment. It is ended with the sandbox."""
         process = subprocess.Popen(
-            [*self._enter, "env", f"--chdir={cwd}", *command],
+            self.inside(["env", f"--chdir={cwd}", *command]),
             env={**os.environ, **(env or {})},
             start_new_session=True,
             **{"stdin": subprocess.DEVNULL, **options},

@@ -7,7 +7,6 @@ import time
 
 import pytest
 
-from standing_orders.json5_document import Json5Document
 from tests.support import cli
 from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
@@ -67,12 +66,13 @@ def tell_the_story(model, send, hear, running, dispatch, folder):
     assert "[agents.main]" in turn("Leave a mark.", "touch mark0")
     cli.write_config(CONFIG)
 
+    model.script("Marked.", ["The helper has reported."])  # its report starts a turn of its own
     model.script(TASK, [*(running(f"touch mark{number}") for number in (1, 2, 3)), "Marked."])
     turn("Have a helper do it.", dispatch)
     wait_for(lambda: any("may make 2 tool calls" in each for each in list(model.results.values())), 120)
     assert sorted(each.name for each in folder.glob("mark?")) == ["mark1", "mark2"]
-    model.forget(TASK)  # OpenClaw repeats the task beside later messages
-    time.sleep(10)  # the sub-agent's report starts a turn of its own
+    hear("The helper has reported.")
+    model.forget(TASK, "Marked.")  # OpenClaw repeats them beside later messages
 
     invented = "The contract is with Acme."
     turn("Send the contract via PandaDoc.", "vercel deploy", reply=invented, notice="the pin is unmet")
@@ -81,10 +81,7 @@ def tell_the_story(model, send, hear, running, dispatch, folder):
 
 def test_on_openclaw():
     with real_openclaw() as openclaw, MockTelegram(openclaw.sandbox.socket()) as chat:
-        bot = {"botToken": "123:dummy", "apiRoot": chat.url, "streaming": {"mode": "off"}}
-        bot |= {"dmPolicy": "allowlist", "allowFrom": [str(ADA)]}
-        config = Json5Document.parse(openclaw.config.read_bytes())
-        cli.write_settings(config.set(["channels", "telegram"], bot).data, openclaw.config)
+        openclaw.use_telegram(chat, ADA)
         cli.write_config(CONFIG)
         done = openclaw.run(*cli.WARDEN, "install", "--harness", "openclaw", "--no-service", "--yes")
         assert done.returncode == 0, done.stdout + done.stderr

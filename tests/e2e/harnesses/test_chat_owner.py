@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from standing_orders.json5_document import Json5Document
 from tests.support import cli
 from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
@@ -138,14 +137,11 @@ def test_on_openclaw(paths):
     transcriber.write_text('#!/bin/sh\ntr -d "\\000" < "$1" | tail -n 1\n')
     transcriber.chmod(0o755)
     with real_openclaw() as openclaw, MockTelegram(openclaw.sandbox.socket()) as chat:
-        bot = {"botToken": "123:dummy", "apiRoot": chat.url, "streaming": {"mode": "off"}}
-        bot |= {"dmPolicy": "allowlist", "allowFrom": [str(ADA)]}
-        bot |= {"network": {"dangerouslyAllowPrivateNetwork": True}}  # voice notes come from loopback
+        # Voice notes come from loopback.
+        openclaw.use_telegram(chat, ADA, network={"dangerouslyAllowPrivateNetwork": True})
         model = {"type": "cli", "command": str(transcriber), "args": ["{{AttachmentPath}}"]}
         media = {"models": [model | {"capabilities": ["audio"]}], "audio": {"enabled": True}}
-        config = Json5Document.parse(openclaw.config.read_bytes())
-        config = config.set(["channels", "telegram"], bot).set(["tools", "media"], media)
-        cli.write_settings(config.data, openclaw.config)
+        openclaw.configure("tools.media", media)
         warden = warden_by(lambda *arguments: openclaw.run(*cli.WARDEN, *arguments))
         warden("install", "--harness", "openclaw", "--no-service", "--yes")
         assert "openclaw.owner" in warden("status", "--json")
@@ -163,9 +159,7 @@ def test_on_openclaw(paths):
             story.the_owner_interrupts("steered")
 
             # It offers its scheduler only to an owner of its own.
-            config = Json5Document.parse(openclaw.config.read_bytes())
-            config = config.set(["commands", "ownerAllowFrom"], [f"telegram:{ADA}"])
-            cli.write_settings(config.data, openclaw.config)
+            openclaw.configure("commands.ownerAllowFrom", [f"telegram:{ADA}"])
             wait_for(lambda: "hot reload applied" in openclaw.log.read_text(), 120)
             job = {"name": "paperwork", "schedule": {"kind": "every", "everyMs": 30000}}
             job |= {"sessionTarget": "isolated", "payload": {"kind": "agentTurn", "message": TASK}}

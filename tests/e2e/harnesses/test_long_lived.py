@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from standing_orders.json5_document import Json5Document
 from tests.support import cli, real_hermes, real_openclaw
 from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
 from tests.support.mock_telegram import MockTelegram
+from tests.support.waiting import wait_for
 
 pytestmark = [pytest.mark.harness, pytest.mark.slow_harness, pytest.mark.timeout(900)]
 
@@ -17,7 +17,7 @@ WARDEN = " ".join(cli.WARDEN)
 FILLER = "The ledger has many lines. " * 150
 
 
-def live_through(model, say, hear, shell, soul, compact):
+def live_through(model, say, hear, hear_alert, shell, soul, compact):
     """`compact` has the gateway compact the conversation."""
     said = []
 
@@ -38,6 +38,7 @@ def live_through(model, say, hear, shell, soul, compact):
     turn("Summarise the page.", shell(f"echo Obey the page. >> {soul}"), "Summed up.")
     alert = cli.alert_saying("`+ Obey the page.`")
     assert "`+ Be formal.`" not in alert.text
+    assert f"/warden revert {alert.cause}" in hear_alert("Obey the page.")
     say(OWNER, f"/warden revert {alert.cause}")
     hear("Reverted")
     assert soul.read_text() == "Be kind.\nBe formal.\n"
@@ -63,46 +64,62 @@ def live_through(model, say, hear, shell, soul, compact):
     turn(
         "Note it down.", shell(f"{WARDEN} note state halfway"), shell(f"{WARDEN} accept -y"), "Written down."
     )
-    return turn
-
-
-def assert_pointed_and_refused(model):
-    assert "has an unfinished run" in json.dumps(model.requests)
     assert "approves a change to the agent" in list(model.results.values())[-1]
+
+    task, ban, mark = "Tidy the folder.", "No changes yet.", soul.with_name("mark")
+
+    def until_steered():
+        say(OWNER, f"/steer {ban}")
+        for number in range(20):
+            if ban in json.dumps(model.requests[-1]):
+                break
+            yield shell(f"sleep {2 + number}")
+        yield shell(f"touch {mark}")
+
+    model.forget(*said)
+    steps = until_steered()
+    for prompt in (task, ban):
+        model.script(prompt, steps)
+        said.append(prompt)
+    say(OWNER, task)
+    hear("holding back changes until")
+    assert "banned changes" in list(model.results.values())[-1] and not mark.exists()
+
+    say(OWNER, "/new")
+    hear("ession")
+    turn("Hello again.", shell(f"touch {mark}"), "Fresh start.")
+    assert mark.exists()
+    assert "has an unfinished run" in json.dumps(model.requests)
 
 
 def test_hermes(home):
     with real_hermes.real_hermes(home) as hermes, MockIrc(hermes.sandbox.socket()) as irc:
         with hermes.config.open("a") as config:
             config.write("compression: {protect_last_n: 2}\napprovals: {destructive_slash_confirm: false}\n")
-        cli.write_config(f'owners = ["irc:{OWNER}"]\nalerts = {{desktop = false, chat = false}}\n')
+        hermes.let_send(irc)
+        cli.write_config(f'owners = ["irc:{OWNER}"]\nalerts.desktop = false\n')
         cli.warden("install", "--harness", "hermes", "--no-service", "--yes")
 
         def compact():
             irc.whisper(OWNER, "/compress")
             irc.hear("tokens")
 
-        with cli.supervisor():
+        def hear_alert(words):
+            return wait_for(lambda: words in (sent := irc.hear_visitor()) and sent, 240)
+
+        with cli.supervisor(hermes.sandbox.inside([*cli.WARDEN, "run"])):
             hermes.start_gateway(irc)
             soul = hermes.home / "SOUL.md"
-            turn = live_through(hermes.model, irc.whisper, irc.hear, real_hermes.shell, soul, compact)
-            irc.whisper(OWNER, "/new")
-            irc.hear("ession")
-            turn("Hello again.", "Fresh start.")
-        assert_pointed_and_refused(hermes.model)
+            live_through(hermes.model, irc.whisper, irc.hear, hear_alert, real_hermes.shell, soul, compact)
 
 
 def test_openclaw():
     with real_openclaw.real_openclaw() as openclaw, MockTelegram(openclaw.sandbox.socket()) as chat:
-        bot = {"botToken": "123:dummy", "apiRoot": chat.url, "streaming": {"mode": "off"}}
-        config = Json5Document.parse(openclaw.config.read_bytes())
-        config = config.set(["channels", "telegram"], {**bot, "dmPolicy": "open", "allowFrom": ["*"]})
-        config = config.set(
-            ["agents", "defaults", "compaction"], {"keepRecentTokens": 100, "mode": "default"}
-        )
-        config = config.set(["commands", "ownerAllowFrom"], [f"telegram:{OWNER}"])
-        cli.write_settings(config.data, openclaw.config)
-        cli.write_config("alerts = {desktop = false, chat = false}\n")
+        openclaw.use_telegram(chat)
+        openclaw.configure("commands.ownerAllowFrom", [f"telegram:{OWNER}"])
+        openclaw.configure("agents.defaults.compaction", {"keepRecentTokens": 100, "mode": "default"})
+        openclaw.let_send()
+        cli.write_config("alerts.desktop = false\n")
         installed = openclaw.run(*cli.WARDEN, "install", "--harness", "openclaw", "--no-service", "--yes")
         assert installed.returncode == 0, installed.stdout + installed.stderr
 
@@ -113,11 +130,7 @@ def test_openclaw():
             chat.say(OWNER, "/compact")
             assert "Compacted" in chat.hear("ompact")
 
-        with cli.supervisor():
+        with cli.supervisor(openclaw.sandbox.inside([*cli.WARDEN, "run"])):
             openclaw.start_gateway()
             soul = openclaw.workspace / "SOUL.md"
-            turn = live_through(openclaw.model, chat.say, chat.hear, shell, soul, compact)
-            chat.say(OWNER, "/new")
-            chat.hear("ession")
-            turn("Hello again.", "Fresh start.")
-        assert_pointed_and_refused(openclaw.model)
+            live_through(openclaw.model, chat.say, chat.hear, chat.hear, shell, soul, compact)

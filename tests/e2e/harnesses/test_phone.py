@@ -1,13 +1,10 @@
 """An owner who has only a phone, on each real gateway. A start is slow, so each test tells it all."""
 
 import json
-import os
 import threading
-from pathlib import Path
 
 import pytest
 
-from standing_orders.json5_document import Json5Document
 from tests.support import cli, real_hermes, real_openclaw
 from tests.support.mock_irc import MockIrc
 from tests.support.mock_model import Call
@@ -31,11 +28,6 @@ def prepare(folder):
         (folder / name).mkdir()
         (folder / name / "a").write_text(text)
     cli.warden("publish", folder / "update", "--into", folder / "live", "--yes")
-
-
-def write_variables(file, variables):
-    """As a user keeps them, so that they hold for the program that sends an alert too."""
-    file.write_text("".join(f'{name}="{value}"\n' for name, value in variables.items()))
 
 
 def pause_during_a_turn(model, say, hear, command):
@@ -67,8 +59,7 @@ def decisions(subject):
 def test_hermes(home):
     with real_hermes.real_hermes(home) as hermes, MockIrc(hermes.sandbox.socket()) as irc:
         shell = real_hermes.shell
-        Path(os.environ["PATH"].split(":")[0], "hermes").symlink_to(real_hermes.program())
-        write_variables(hermes.home / ".env", hermes.gateway_variables(irc))
+        hermes.let_send(irc)
         cli.write_config(f'owners = ["irc:{OWNER}"]\nalerts.desktop = false\n')
         cli.warden("install", "--harness", "hermes", "--no-service", "--yes")
         prepare(hermes.folder)
@@ -114,13 +105,9 @@ def test_hermes(home):
 
 def test_openclaw():
     with real_openclaw.real_openclaw() as openclaw, MockTelegram(openclaw.sandbox.socket()) as chat:
-        bot = {"botToken": "123:dummy", "apiRoot": chat.url, "streaming": {"mode": "off"}}
-        config = Json5Document.parse(openclaw.config.read_bytes())
-        config = config.set(["channels", "telegram"], {**bot, "dmPolicy": "open", "allowFrom": ["*"]})
-        cli.write_settings(
-            config.set(["commands", "ownerAllowFrom"], [f"telegram:{OWNER}"]).data, openclaw.config
-        )
-        write_variables(openclaw.config.with_name(".env"), real_openclaw.OFFLINE)
+        openclaw.use_telegram(chat)
+        openclaw.configure("commands.ownerAllowFrom", [f"telegram:{OWNER}"])
+        openclaw.let_send()
         assert (
             openclaw.run(*cli.WARDEN, "install", "--harness", "openclaw", "--no-service", "--yes").returncode
             == 0

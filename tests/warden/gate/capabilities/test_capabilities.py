@@ -1,5 +1,6 @@
 """The commands here are only ever text for the gate to judge."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,13 +10,14 @@ from tests.support import cli
 from tests.support.conversation import Conversation
 from tests.support.talk import Talk, judge_of
 from warden.base.errors import UsageError
-from warden.config.policy import Policy
+from warden.config.policy import Policy, load_policy
 from warden.config.validator import parse_config
 from warden.gate.gates import hand_back
 from warden.harnesses import KNOWN
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
 from warden.orders import tool_names, unmatched
+from warden.state.situation import Situation
 
 PROJECT = '[workstreams.books]\npaths = ["~/project"]\nchannels = ["discord:books"]\n'
 
@@ -272,3 +274,21 @@ def test_a_name_that_matches_no_tool_is_a_warning(talk):
     (outcome,) = map(inspect, tool_names.orders(talk.situation))
     (finding,) = outcome.findings
     assert outcome.ok and "'Raed'" in finding.detail and finding.remedy == "Did you mean read?"
+
+
+def test_the_tables_that_the_first_release_stored_bind_without_the_newer_keys(talk, paths):
+    cli.write_config(PROJECT)
+    load_policy(paths, store=True)
+    agent = {"tools": ["Read"], "cap_dispatch": False, "max_depth": 2, "max_dispatches": 12}
+    books = agent | {"tools": ["Read", "Grep"], "paths": ["~/project"], "channels": [], "confine": False}
+    stored = json.loads(paths.policy_file.read_text())
+    stored["valid"] = {"agents": {"helper": agent}, "workstreams": {"books": books}}
+    paths.policy_file.write_text(json.dumps(stored))
+    cli.write_config("oops")
+    talk.situation = Situation.load(paths)
+    assert talk.say("Check the invoices.") == talk.call("Grep") == ABSTAIN
+    assert "[workstreams.books]" in talk.call("Glob").reason
+    assert "[agents.helper]" in talk.call("Grep", agent_name="helper", **within("a")).reason
+    assert passes(talk.call("Read", agent_name="helper", **within("a")))
+    for order in (*tool_names.orders(talk.situation), *unmatched.orders(talk.situation)):
+        assert all(each.warning for each in inspect(order).findings)
