@@ -71,7 +71,7 @@ def tell_the_story(model, send, hear, running, dispatch, folder):
     turn("Have a helper do it.", dispatch)
     wait_for(lambda: any("may make 2 tool calls" in each for each in list(model.results.values())), 120)
     assert sorted(each.name for each in folder.glob("mark?")) == ["mark1", "mark2"]
-    hear("The helper has reported.")
+    wait_for(lambda: any("helper has reported" in each["subject"] for each in cli.warden_json("log")), 120)
     model.forget(TASK, "Marked.")  # OpenClaw repeats them beside later messages
 
     invented = "The contract is with Acme."

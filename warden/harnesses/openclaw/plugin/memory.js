@@ -69,14 +69,16 @@ export function noteWritten({ role, content, provenance, idempotencyKey, __openc
 /** Where a sender last spoke. Discord and Slack give a slash command a session of its own. */
 function chatOf(sessionKey, { senderId, channel }) {
   if (!sessionKey?.includes(":slash:")) return sessionKey;
-  const isTheirs = ([, { lastRun }]) => lastRun?.origin.channel === channel && lastRun?.origin.senderId === senderId;
+  const isTheirs = ([, { lastRun }]) =>
+    lastRun?.origin.channel === channel && lastRun?.origin.senderId === senderId;
   return [...sessions].findLast(isTheirs)?.[0];
 }
 
 /** `/steer TEXT` reaches the history with no sender, and before_reset does not say who sent `/new`. */
 export function noteReceived({ content, senderId, messageId }, { sessionKey, channelId: channel }, config) {
   sessionOf(sessionKey).received = { messageId, senderId, content };
-  const sender = { senderId, senderIsOwner: originOf({ senderId, channel }, config).senderIsOwner, channel, messageId };
+  const { senderIsOwner } = originOf({ senderId, channel }, config);
+  const sender = { senderId, senderIsOwner, channel, messageId };
   const chat = chatOf(sessionKey, sender);
   const prompt = content?.match(/^\/(?:steer|tell)(?:@\w+)?\s+(.+)/is)?.[1];
   if (prompt) wait(chat, { prompt, sender });
