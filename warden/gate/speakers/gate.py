@@ -106,7 +106,7 @@ def _turn_of(event: Event) -> str:
 
 def _forerunner(new: Written, entries: list[Written]) -> Written | None:
     """The job that this one rewords, or the removed one whose place it takes."""
-    for each in reversed(entries):
+    for each in entries[::-1]:
         is_remade = each.text == new.text or (each.turn == new.turn and each.is_fresh)
         if each.job == new.job if new.job else each.is_removed and is_remade:
             return each
@@ -153,7 +153,7 @@ def _remove(job: str, turn: str, entries: list[Written]) -> Written | None:
     if not (last and last.terms):
         return None
     entries.append(last._replace(job="", time=clock.now(), turn=turn, is_removed=True))
-    for at, each in reversed(list(enumerate(entries))):
+    for at, each in list(enumerate(entries))[::-1]:
         if each.is_job and each.turn == turn and each.is_fresh and not each.terms:
             entries[at] = each.pinned_as(last)
             return entries[at]

@@ -8,6 +8,7 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -289,9 +290,8 @@ class Hooks:
         text, session = (event.text or "").strip(), self._sessions.get(key)
         if text.startswith('"') and '"' in text[1:]:
             self._typed.append((event.source.user_id, text))
-        command, steered, *_ = [*text.split(maxsplit=1), "", ""]
-        if command.partition("@")[0].lower() == "/steer":
-            text = steered
+        if steer := re.match(r"(?i)/steer(?:@\S+)?\s+", text):
+            text = text[steer.end() :]
         elif not is_busy or text.startswith("/"):
             return
         # A "yes" to Hermes's own question approves one call, and lifts no ban.
