@@ -17,7 +17,8 @@ from warden.state.installation import Runtime
 
 ROUNDS = 3
 _NO_NETWORK = ("unshare", "--map-current-user", "--net")  # canarygate runs the hooks
-_DOCTOR, _SCAN, _RUN, _TOLD = "warden doctor", "canarygate scan", "canarygate run", "canarygate run --marker"
+_DOCTOR, _RUN = "warden doctor", "canarygate run"
+_SCAN, _TOLD = "canarygate scan, full paths", "canarygate run, full paths, marker"
 
 # From each tool's JSON: for each hook in the order of the file, whether it is flagged.
 _FLAGS: dict[str, Callable[[Any], list[bool]]] = {
@@ -39,14 +40,16 @@ def main() -> None:
         (project / "src").mkdir()
         variables = [f"PATH={hook_cases.search_path(project)}", f"CLAUDE_PROJECT_DIR={project}"]
         peer = peers.canarygate(box.paths.home / "peer")
-        options = ["--settings", str(settings), "--format", "json"]
+        # canarygate takes a script under $CLAUDE_PROJECT_DIR for missing, so it also gets full paths.
+        spelt_out = settings.with_name("spelt-out.json")
+        spelt_out.write_text(settings.read_text().replace('\\"$CLAUDE_PROJECT_DIR/', f'\\"{project}/'))
         # Each hook refuses a word of its own, and canarygate can only see that if its marker has the word.
         marker = "-".join(map(hook_cases.word, range(len(cases))))
         commands = {
             _DOCTOR: Runtime.current().command("doctor", "--json"),
-            _SCAN: [*peer, "scan", *options],
-            _RUN: [*peer, "run", *options],
-            _TOLD: [*peer, "run", *options, "--marker", marker],
+            _SCAN: [*peer, "scan", "--format=json", f"--settings={spelt_out}"],
+            _RUN: [*peer, "run", "--format=json", f"--settings={settings}"],
+            _TOLD: [*peer, "run", "--format=json", f"--settings={spelt_out}", f"--marker={marker}"],
         }
         seconds: dict[str, list[float]] = {name: [] for name in commands}
         flags, shuffler = {}, random.Random(0)
@@ -69,7 +72,7 @@ def main() -> None:
         flagged = [case for case, flag in zip(cases, flags[name], strict=True) if flag]
         found = sum(bool(case.fault) for case in flagged)
         print(
-            f"  {name:26} {median[name]:5.2f} s {found:4} faulty, {len(flagged) - found:3} sound ones flagged"
+            f"  {name:35} {median[name]:5.2f} s {found:4} faulty, {len(flagged) - found:3} sound ones flagged"
         )
     for name in (_SCAN, _RUN, _TOLD):
         figure(f"{name} / {_DOCTOR}", median[name] / median[_DOCTOR], "x")
