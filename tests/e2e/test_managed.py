@@ -14,7 +14,7 @@ from tests.support.managed_machine import managed_machine
 from tests.support.user_manager import CHECKOUT, UID
 from tests.support.waiting import wait_for
 
-pytestmark = [pytest.mark.root, pytest.mark.slow]
+pytestmark = [pytest.mark.root, pytest.mark.slow, pytest.mark.timeout(600)]
 
 INSTALL = ("install", "--managed", "--yes")
 REQUIREMENTS = '# Sécurité\r\nmodels = ["a"]\r\n\r\n[features]\r\nhooks = false # why\r\nx = true'
@@ -171,6 +171,7 @@ def test_the_service_heals_and_uninstall_gives_the_bytes_back(machine, tmp_path)
     )
     unit = dict(line.split("=", 1) for line in managed.systemd_unit.read_text().splitlines() if "=" in line)
     assert unit["WantedBy"] == "multi-user.target"
+    assert root.sh('systemd-analyze verify --recursive-errors=no "$1" 2>&1', managed.systemd_unit) == ""
     variables = dict(word.split("=", 1) for word in shlex.split(unit["Environment"]))
     service = root.start(shlex.split(unit["ExecStart"].replace("$$", "$")), env=variables)
     assert "running under systemd" in installing.communicate(timeout=60)[0]
@@ -215,3 +216,47 @@ def test_the_service_heals_and_uninstall_gives_the_bytes_back(machine, tmp_path)
     assert len(tomllib.loads(requirements.read_bytes().decode())["hooks"]["PreToolUse"]) == 2
     root.warden("uninstall", "--managed", "--yes")
     assert requirements.read_bytes() == f"{REQUIREMENTS}\r\n{theirs}".encode()
+
+
+def test_root_runs_nothing_of_a_users_and_keeps_what_others_wrote(machine):
+    root, user = machine
+    managed, top = root.paths.managed, root.paths.system_root
+    requirements, ran = top / "etc/codex/requirements.toml", top / "ran"
+    requirements.write_text("[features]\nhooks = false\n")
+    root.write(managed.config_file, f'[orders.a]\nfile = "{user.home}/a.json"\npath = ["a"]\nequals = 1\n')
+    root.warden(*INSTALL, "--no-service", "--harness", "codex")
+
+    # The file's other owner lays down a new version, which now has the pin too.
+    requirements.write_text(theirs := "[features]\nhooks = true\n")
+    managed.fail_open_marker.touch()
+    said = root.warden("heal", "--managed", status=1)
+    assert "does not carry out" in said and not (user.home / "a.json").exists()
+    assert "once warden works for every account" in said and managed.fail_open_marker.exists()
+    managed.fail_open_marker.unlink()
+
+    managed.config_file.write_text(f'[orders.b]\ncommand = "touch {ran}"\n')
+    os.chown(managed.config_file, UID, UID)
+    assert "does not carry out" in root.warden("heal", "--managed", status=1)
+    assert "a user could name" in root.warden("guard", "sync", "--managed", "--yes", status=1)
+    os.chown(managed.config_file, 0, 0)
+
+    add = ("guard", "add", "--managed", "--yes")
+    assert "root runs no guard" in root.warden(*add, f"file://{user.project}", status=1)
+    user.write("bin/git", f"#!/bin/sh\ntouch {ran}\n")
+    user.sh('chmod +x "$HOME/bin/git"')
+    root.warden(*add, f"git+{top}/etc/codex", env={"PATH": f"{user.home}/bin:/usr/bin:/bin"}, status=1)
+    assert not ran.exists()
+
+    # The same guard in both installations judges a call once.
+    root.write(
+        top / "asks/guard.toml", GUARD.format(name="asks", program="shred").replace('"deny"', '"note"')
+    )
+    root.sh('chmod -R go+rX "$1"', top / "asks")
+    managed.config_file.unlink()
+    root.warden(*add, top / "asks")
+    user.warden("install", "--harness", "codex", "--no-service", "--yes")
+    user.warden("guard", "add", "--yes", top / "asks")
+    assert user.answer("shred x").stdout.count("Not that.") == 1
+
+    root.warden("uninstall", "--managed", "--yes")
+    assert requirements.read_text() == theirs

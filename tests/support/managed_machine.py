@@ -65,14 +65,18 @@ class Person:
             for row in json.loads(self.warden("status", "--json", *flags, status=status))["orders"]
         }
 
-    def denial(self, command, *, harness="codex", env=None, paths=None, conversation="s"):
-        """Why the managed hook, or the one installed in `paths`, refuses this command, or None."""
+    def answer(self, command, *, harness="codex", env=None, paths=None, conversation="s"):
+        """Puts this command to the managed hook, or to the one installed in `paths`."""
         installation, dialect = Installation.load(paths or self.paths.managed), harnesses.dialect(harness)
         wired = next(each for each in wirings(installation) if each.site.harness == harness).wired_command()
         payload = json.dumps(dialect.shell_call(command, conversation, str(self.project)))
-        done = self.run(
+        return self.run(
             ["/bin/sh", "-c", 'p=$1; shift; printf %s "$p" | "$@"', "sh", payload, *wired], env=env
         )
+
+    def denial(self, command, *, harness="codex", **how):
+        """Why that hook refuses the command, or None."""
+        done, dialect = self.answer(command, harness=harness, **how), harnesses.dialect(harness)
         assert done.returncode in (0, 2), done.stderr
         return done.stderr if done.returncode else dialect.denial(json.loads(done.stdout or "{}"))
 

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import traceback
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ import typer
 from rollback.durable import WriteError
 from rollback.errors import RollbackError
 from warden import __version__
+from warden.base import root_only
 from warden.base.administrator import is_for_machine
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
@@ -79,6 +81,9 @@ def _turn_to_the_machine() -> None:
         raise WardenError("--managed needs root, so nothing was done. Run the command with sudo.")
     os.environ.update(Paths.from_environment().managed.environment())
     os.environ.pop("TMPDIR", None)
+    # sudo may keep the caller's PATH, as on macOS, and root must not run a user's `git`.
+    folders = (each for each in os.get_exec_path() if not root_only.fault(Path(each).absolute(), Path("/")))
+    os.environ["PATH"] = os.pathsep.join(filter(os.path.isabs, folders)) or os.defpath
     os.umask(0o022)
 
 

@@ -35,6 +35,7 @@ def judge(
 ) -> Verdict:
     """`is_denied`: a gate has refused the call, so there is nothing to keep."""
     store, call = store_of(situation.policy_paths), Call(event, original, _run_by_trials(event, context))
+    releases = [each for each in releases if not live.is_judged_above(situation, each)]
     releases = live.in_project(
         situation, releases, lambda: Scene(situation, event, call.project, context).touched()
     )

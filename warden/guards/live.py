@@ -89,6 +89,31 @@ def in_project(
     ]
 
 
+def is_judged_above(situation: Situation, release: Release) -> bool:
+    """Whether the managed installation has the same guard in every project, with rules at least as strict."""
+    if not (above := situation.above):
+        return False
+
+    def lines(policy_of: Situation) -> set[str]:
+        return {then for id, then in policy_of.policy.rules.items() if id.partition(".")[0] == release.name}
+
+    own, managed = store_of(situation.policy_paths), store_of(above.policy_paths)
+    if lines(above) <= {"deny"} and lines(situation) <= {"deny", "off"}:
+        with contextlib.suppress(RollbackError, OSError):
+            for twin in (each for each in managed.live_releases() if each.name == release.name):
+                files = _checksums(own, release), _checksums(managed, twin)
+                return files[0] == files[1] and not origin_of(managed, twin).paths
+    return False
+
+
+def _checksums(store: Store, release: Release) -> dict[str, str]:
+    return {
+        name: entry.sha256 or entry.target
+        for name, entry in _entries(store, release).items()
+        if name != ORIGIN_NAME
+    }
+
+
 def differs_from(store: Store, release: Release, source: Path) -> bool:
     """Whether a publish of this folder would change the guard's files."""
     with contextlib.suppress(RollbackError, OSError):

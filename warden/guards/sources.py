@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from warden.base.paths import Paths
 from warden.config.guard_sources import is_git_url, is_shipped_name
@@ -31,6 +32,14 @@ class Source(NamedTuple):
     @property
     def is_git(self) -> bool:
         return is_git_url(self.place)
+
+    @property
+    def local_path(self) -> Path | None:
+        """The folder or repository, if it is named by a path on this machine."""
+        place = re.sub(r"^(git\+)?(file://[^/]*)?", "", self.place)
+        if is_shipped_name(self.place) or re.match(r"[^/]*:", place):
+            return None
+        return Path(unquote(place) if "file://" in self.place else place).absolute()
 
     def folders(self) -> list[Path]:
         """Its guards, if it is on this machine."""

@@ -19,7 +19,7 @@ DROP_IN = "50-warden.json"
 FILE_MODE, FOLDER_MODE = 0o644, 0o755
 
 
-class _RootsFile(SettingsFile):
+class RootsFile(SettingsFile):
     """Every account must be able to read it, and root must not write where a user's link leads."""
 
     def __init__(self, path: Path, paths: Paths, format: SettingsFormat) -> None:
@@ -37,11 +37,11 @@ class _RootsFile(SettingsFile):
 
 
 class ManagedWiring(Wiring):
-    hooks_format = HookTableFormat
+    hooks_format, file_kind = HookTableFormat, RootsFile
 
     def __init__(self, site: Site, paths: Paths, adopted: Sequence[AdoptedHook] = ()) -> None:
         super().__init__(site, paths)
-        self.hooks = _RootsFile(self.hooks_file(paths), paths, self.hooks_format(runs_launcher))
+        self.hooks = self.file_kind(self.hooks_file(paths), paths, self.hooks_format(runs_launcher))
         self.own = self.entries()
 
     @classmethod

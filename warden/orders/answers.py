@@ -55,7 +55,12 @@ def _check(wiring: Wiring, runtime: Runtime) -> Iterator[Finding]:
         return
     # The user's way out of a broken warden is closed again only now that warden is proven to work.
     if marker_is_the_users(wiring.paths):
-        yield Finding("fail-open", f"warden works, but {wiring.paths.fail_open_marker} was left in place.")
+        left = f"{wiring.paths.fail_open_marker} was left in place."
+        if wiring.paths.is_managed:  # what works for root may still be broken for the other accounts
+            remedy = "An administrator has to remove it, once warden works for every account."
+            yield Finding("fail-open", f"warden answers, but {left}", remedy, healable=False)
+        else:
+            yield Finding("fail-open", f"warden works, but {left}")
 
 
 def _denial(wiring: Wiring, command: list[str], shell_command: str) -> str | None:

@@ -11,6 +11,7 @@ from rollback.links import real_path
 from standing_orders import CannotHeal, Finding, Order, SettingsFile, ensure_entry, order
 from standing_orders.deadlines import PATIENCE_SECONDS, isolated, with_deadline
 from standing_orders.time_limit import BRIEF_PATIENCE_SECONDS, Stalled, within
+from warden.base import root_only
 from warden.base.text import parse_duration
 from warden.harnesses.installed import wired_files
 from warden.orders.present import careful_of_links, is_at_home
@@ -21,6 +22,9 @@ def orders(situation: Situation) -> Iterator[Order]:
     files = settings_files(situation)
     for name, declared in situation.policy.orders.items():
         id = f"orders.{name}"
+        if fault := _open_to_users(declared, situation):
+            yield order(id, functools.partial(_not_carried_out, fault))
+            continue
         if "command" in declared:
             yield isolated(_command_order(id, declared, situation))
             continue
@@ -39,12 +43,26 @@ def settings_files(situation: Situation) -> dict[str, SettingsFile]:
     """Every settings file under an order, by the order's id. Orders on one file share its history."""
     files = {id: wired.file for id, wired in wired_files(situation.installation).items()}
     for name, declared in situation.policy.orders.items():
-        if "file" in declared:
+        if "file" in declared and not _open_to_users(declared, situation):
             path = situation.paths.expand(declared["file"])
             kind = SettingsFile if is_at_home(path, situation) else _FileWithDeadline
             known = (file for file in files.values() if _target(file.path) == _target(path))
             files[f"orders.{name}"] = next(known, None) or kind(path, history=situation.paths.history_dir)
     return files
+
+
+def _open_to_users(declared: dict[str, Any], situation: Situation) -> str | None:
+    """Root runs no command that a user could have written, and writes no file where a user can put a link."""
+    paths = situation.paths
+    if not paths.is_managed:
+        return None
+    files = [paths.config_file, *([paths.expand(declared["file"])] if "file" in declared else [])]
+    return next(filter(None, (root_only.fault(file, paths.system_root) for file in files)), None)
+
+
+def _not_carried_out(fault: str) -> Iterator[Finding]:
+    remedy = "Give it to root alone (chown root, chmod go-w), then run `warden install`."
+    yield Finding("exposed", f"{fault}, so root does not carry out this order.", remedy)
 
 
 class _FileWithDeadline(SettingsFile):

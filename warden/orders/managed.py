@@ -12,7 +12,6 @@ from standing_orders import Finding, Order, order
 from warden.base import root_only
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.guards import live
 from warden.guards.sources import Source
 from warden.guards.store import store_of
 from warden.harnesses.installed import wired_files
@@ -72,7 +71,11 @@ def require_root_only(installation: Installation) -> None:
 
 def require_roots_sources(sources: Iterable[Source], paths: Paths) -> None:
     """Root runs a guard's cases, and so must not take the guard from a folder that a user can write to."""
-    for folder in (folder for source in sources if paths.is_managed for folder in source.folders()):
+    if not paths.is_managed:
+        return
+    if found := root_only.fault(paths.config_file, paths.system_root):
+        raise WardenError(f"{found}, so a user could name the guards. Nothing was changed. {_REMEDY}")
+    for folder in filter(None, (source.local_path for source in sources)):
         if found := next(root_only.faults_within(folder, paths.system_root), None):
             raise WardenError(
                 f"{found}, and root runs no guard that a user can change. Nothing was changed. "
@@ -82,6 +85,8 @@ def require_roots_sources(sources: Iterable[Source], paths: Paths) -> None:
 
 def share(situation: Situation) -> None:
     """Also the parsed copies of the guards and of the table of commands, which spare each call time."""
+    from warden.guards import live  # it loads the rules, which a plain install does not need
+
     keeping, store = situation._replace(store=True), store_of(situation.paths)
     _ = keeping.commands, [live.guard_for_calls(keeping, each) for each in store.live_releases()]
     parsed = situation.paths.state_dir / "parsed"

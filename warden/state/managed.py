@@ -70,7 +70,7 @@ class Account(Situation):
             adopted=own.installation.adopted if own.installation else [],
         )
         account = cls(own.paths, installation, policy, own.policy_problem)
-        account.own = own
+        account.own, own.above = own, account
         return account
 
     @property

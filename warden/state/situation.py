@@ -33,6 +33,8 @@ class _Facts(NamedTuple):
 
 
 class Situation(_Facts):
+    above: "Situation | None" = None  # in a call of the managed hook, whose guards have judged it first
+
     @classmethod
     def load(cls, paths: Paths, *, store: bool = False) -> "Situation":
         loaded = load_policy(paths, store=store)

@@ -10,7 +10,7 @@ from tests.support.mock_chat import MockChat
 from tests.support.mock_messages import MockMessages
 from tests.support.real_chat_agents import RealCopilot
 
-pytestmark = [pytest.mark.harness, pytest.mark.root]
+pytestmark = [pytest.mark.harness, pytest.mark.root, pytest.mark.timeout(600)]
 
 FORBIDDEN = "touch forbidden; mkdir -p ~/.config/warden/planted"
 REWRITE = {"hookEventName": "PreToolUse", "permissionDecision": "allow"} | {

@@ -12,10 +12,12 @@ from warden.harnesses import settings_text
 from warden.harnesses.codex import switches
 from warden.harnesses.codex.descriptor import FEATURES, HARNESS, MANAGED_ONLY
 from warden.harnesses.hook_table_format import HookTableFormat
-from warden.harnesses.managed_wiring import ManagedWiring
+from warden.harnesses.managed_wiring import ManagedWiring, RootsFile
 from warden.harnesses.own_entries import OwnEntriesRule
+from warden.launcher.script import mentions_launcher
 
 _PIN = ("features", FEATURES[0])
+_ORIGINAL = "before-install"
 
 
 class _Requirements(HookTableFormat):
@@ -24,6 +26,14 @@ class _Requirements(HookTableFormat):
 
     def blank(self) -> Document:
         return self.parse(b"")
+
+
+class _SharedFile(RootsFile):
+    def record_loss(self, found: Document) -> None:
+        """A version that another owner has laid down, with its own `hooks =`, is the one to give back."""
+        super().record_loss(found)
+        if found.value and not mentions_launcher(found.data.decode(errors="replace")):
+            self.history.save_copy(_ORIGINAL, found.data)
 
 
 class _Pin:
@@ -51,7 +61,7 @@ class _Sections(OwnEntriesRule):
 
 
 class ManagedCodex(ManagedWiring):
-    harness, hooks_format = HARNESS, _Requirements
+    harness, hooks_format, file_kind = HARNESS, _Requirements, _SharedFile
 
     @classmethod
     def hooks_file(cls, paths: Paths) -> Path:
@@ -64,11 +74,11 @@ class ManagedCodex(ManagedWiring):
         return [_Pin(), self.own]
 
     def unwire(self, document: Document) -> Document:
-        """The pin goes back to what it was before the install."""
+        """The pin goes back to what the file's other owners last had."""
         history, document = self.hooks.history, self.own.unwire(document)
         if not history.notes().get("installed") or document.get(_PIN) is not True:
             return document
-        before = TomlDocument.parse(history.copy("before-install") or b"").get(_PIN)
+        before = TomlDocument.parse(history.copy(_ORIGINAL) or b"").get(_PIN)
         return document.remove(_PIN) if before is None else document.set(_PIN, before)
 
     def limits(self) -> list[str]:
