@@ -17,6 +17,8 @@ from warden.model.harness import Harness
 if TYPE_CHECKING:
     from standing_orders import SettingsFile
 
+_NO_ANSWER = "warden gave no answer. It may have run out of time, so try once more. If that fails too, "
+
 
 class OwnEntriesRule:
     """The rule that each event has exactly one entry of ours. A subclass may tolerate some edits to it."""
@@ -143,9 +145,8 @@ def command_at(harness: Harness, moment: Moment, managed: Path | None = None) ->
     """The wired command. Where its exit status or its silence would be misread, it prints an answer."""
     *shell, script, name, who, when = wired_command(harness.name, moment, managed)
     if moment is Moment.BEFORE_TOOL and (harness.hides_errors or harness.needs_answer):
-        refusal = json.dumps(
-            filled(harness.answers.deny, MANAGED_BROKEN if managed else BROKEN, harness.events[moment])
-        )
+        reason = _NO_ANSWER + (MANAGED_BROKEN if managed else BROKEN)
+        refusal = json.dumps(filled(harness.answers.deny, reason, harness.events[moment]))
         silence = '[ -n "$said" ] || said={}; ' * harness.needs_answer
         # A function, since the bash 3 of macOS cannot read a `case` inside `$( )`.
         script = (

@@ -15,6 +15,9 @@ const DEADLINE_MS = 22000; // for the socket, and then the launcher, which gives
 const LONG_MOMENTS = ["after-tool", "stop"];
 export const LONG_DEADLINE_MS = DEADLINE_MS + 600000;
 const LONGEST_ADDRESS = 103; // Node cuts a longer one short without a word
+const WAY_OUT =
+  "In a terminal, run `warden status`. " +
+  "Until then, this lets tool calls through unguarded: touch ~/.local/warden/bin/warden-hook.fail-open";
 
 // A plugin that dotfiles may carry names its files from `~`. They are found once, as HOME may change later.
 const HOME = os.homedir();
@@ -36,11 +39,8 @@ export async function ask(moment, payload) {
     return text.trim() ? JSON.parse(text) : {};
   } catch (error) {
     if (moment !== "before-tool" || failsOpen() || !isInstalled()) return {};
-    const told = error.message.match(/warden is broken.*/s)?.[0].trim();
-    const wayOut = "this lets tool calls through unguarded: touch ~/.local/warden/bin/warden-hook.fail-open";
-    const blockReason =
-      told ?? `warden is broken: ${error.message}. In a terminal, run \`warden status\`. Until then, ${wayOut}`;
-    return { block: true, blockReason };
+    const told = error.message.match(/warden (is broken|ran out of time).*/s)?.[0].trim();
+    return { block: true, blockReason: told ?? `warden is broken: ${error.message}. ${WAY_OUT}` };
   }
 }
 
@@ -89,7 +89,7 @@ function askLauncher([program, ...words], body, deadline) {
   return new Promise((resolve, reject) => {
     const child = spawn(program, words, { cwd: "/", env: { HOME, ...installed.environment }, detached: true });
     const timer = setTimeout(() => {
-      reject(new Error("it gave no answer in time"));
+      reject(new Error(`warden ran out of time before it could judge this. Try again. ${WAY_OUT}`));
       try {
         process.kill(-child.pid, "SIGKILL");
       } catch {} // it has just ended

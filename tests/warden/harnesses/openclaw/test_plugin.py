@@ -199,6 +199,12 @@ def test_a_broken_warden_refuses_only_tool_calls_and_only_until_the_marker_is_se
     assert play([shell("true")])["before_tool_call"] == [None]
 
 
+def test_a_time_out_is_not_called_a_breakage(paths):
+    paths.client.write_text("import signal; signal.raise_signal(signal.SIGALRM)")
+    [refused] = play([shell("true")])["before_tool_call"]
+    assert refused["blockReason"].startswith("warden ran out of time")
+
+
 def test_a_plugin_that_stays_loaded_after_an_uninstall_refuses_nothing(tmp_path):
     subprocess.run(["cp", "-R", f"{release().link}/.", tmp_path / "loaded"], check=True)
     cli.warden("uninstall", "--yes")
