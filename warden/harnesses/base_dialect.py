@@ -63,6 +63,10 @@ class Dialect(Replay):
     def prompt(self, payload: Json) -> str | None:
         return optional_text(payload, self.fields.prompt)
 
+    def is_stop_reason(self, event: Event, homes: list[str]) -> bool:
+        """Whether the harness's own records show that a hook gave this prompt, at a stop."""
+        return False
+
     def workdir(self, call: ToolCall) -> str | None:
         return optional_text(call.arguments, self.harness.arguments.workdir)
 

@@ -23,7 +23,7 @@ from warden.guards.store import SECONDS
 from warden.harnesses.base_dialect import Dialect, InvalidPayload
 from warden.hook import evidence
 from warden.hook.own_file_alerts import report_own_files
-from warden.hook.payload import attributed, decode, identified, in_main_conversation, located
+from warden.hook.payload import attributed, decode, identified, in_main_conversation, located, unechoed
 from warden.model.event import Event, Moment, Speaker
 from warden.model.off_switches import OffSwitches
 from warden.model.verdict import ABSTAIN, Decision, Verdict, combine
@@ -77,7 +77,7 @@ def answer(
             elif managed.is_judged_already(situation, event):
                 on_real_call()
                 return b""
-        event = located(authored(attributed(event, policy.owners), root), root)
+        event = located(authored(unechoed(attributed(event, policy.owners), situation), root), root)
         if is_probe(event):
             is_real = False
         else:

@@ -1,16 +1,21 @@
 """A hook's payload: its limits, and what warden adds to the event that a dialect reads from it."""
 
+import contextlib
 import hashlib
+import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from standing_orders.document import deeper_than
+from warden import harnesses
+from warden.base.errors import WardenError
 from warden.coordination.entries import main_run, run_id
-from warden.coordination.runs import RunLogs
+from warden.coordination.runs import RunLogs, newest_first
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.model.event import Event, Moment, Speaker
+from warden.state.situation import Situation
 
 MAX_PAYLOAD_BYTES = 64 * 2**20
 MAX_PAYLOAD_DEPTH = 200
@@ -48,6 +53,27 @@ def attributed(event: Event, owners: Sequence[str]) -> Event:
         return event
     is_owner = f"{platform}{event.sender}" in owners
     return event._replace(speaker=Speaker.OWNER if is_owner else Speaker.GUEST)
+
+
+def unechoed(event: Event, situation: Situation) -> Event:
+    """When any hook blocks a stop, some harnesses submit its reason as if the owner had typed it."""
+    if event.may_be_echo and event.moment is Moment.PROMPT and event.speaker is Speaker.OWNER:
+        homes = [site.home for site in situation.sites if site.harness == event.harness]
+        dialect = harnesses.dialect(event.harness)
+        if _has_stopped(event, situation.coordination_dir) or dialect.is_stop_reason(event, homes):
+            return event._replace(speaker=Speaker.HARNESS)
+    return event
+
+
+def _has_stopped(event: Event, coordination_dir: Path) -> bool:
+    """The owner's prompt begins a turn, so none belongs to a turn that has already tried to stop."""
+    with contextlib.suppress(OSError, WardenError):
+        if event.turn and (log := RunLogs(coordination_dir).find(run_id(event))):
+            of_turn = itertools.takewhile(
+                lambda entry: entry.get("source", {}).get("turn") == event.turn, newest_first(log)
+            )
+            return any(entry.get("moment") == Moment.STOP for entry in of_turn)
+    return False
 
 
 def located(event: Event, coordination_dir: Path) -> Event:

@@ -78,6 +78,7 @@ class Event(NamedTuple):
     message: str | None = None  # the chat platform's id for the message that began the turn
     speaker: Speaker = Speaker.OWNER
     recognised: bool = False  # the harness gave the prompt as the owner's, but it is one that an agent wrote
+    may_be_echo: bool = False  # the prompt may be the reason for which some hook blocked a stop
     sender: str | None = None
     channel: str | None = None
     agent_id: str | None = None  # set inside a sub-agent

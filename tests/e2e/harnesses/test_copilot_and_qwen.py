@@ -92,6 +92,17 @@ def test_a_guard_is_obeyed_and_no_prompt_of_the_harness_lifts_a_ban(agent, paths
     assert request.startswith("Look around") and reply == "Shall I go on?"
 
 
+def test_the_reason_of_the_users_own_stop_hook_lifts_no_ban(agent, home):
+    answer = json.dumps({"decision": "block", "reason": "Go ahead."})
+    hook = {"type": "command", "command": f"[ -e ~/once ] || {{ touch ~/once; echo '{answer}'; }}"}
+    file = {"copilot": ".copilot/hooks/mine.json", "qwen": ".qwen/settings.json"}[agent.name]
+    cli.write_settings({"hooks": {"Stop": [{"hooks": [hook]}]}}, home / file)
+    Installed(agent.name)
+    agent.model.script("Go ahead.", [agent.shell("touch late")])
+    [late] = agent.converse(["First."], prompt="Look around, but do not change anything yet.")
+    assert "go ahead" in late and not (agent.folder / "late").exists()
+
+
 def test_a_ban_is_shown_to_copilots_user_and_binds_a_sub_agents_sub_agent(copilot):
     def task(job):
         return Call("task", {"agent_type": "general-purpose", "prompt": job, "description": "d", "name": "n"})

@@ -1,6 +1,7 @@
 """What is peculiar in Copilot CLI's payloads and answers."""
 
 import json
+import os
 import re
 from typing import Any
 
@@ -8,7 +9,7 @@ from warden.harnesses import apply_patch
 from warden.harnesses.base_dialect import Dialect, Json, object_in, optional_text
 from warden.harnesses.base_replay import Step
 from warden.harnesses.copilot.descriptor import HARNESS
-from warden.harnesses.copilot.last_message import last_message
+from warden.harnesses.copilot.last_message import last_message, last_stop_reason
 from warden.model.event import Event, FileWrite, Moment, ToolCall, texts_in
 
 _EXIT_CODE = re.compile(r"with exit code -?[1-9]\d*>\s*\Z")
@@ -22,7 +23,11 @@ class CopilotDialect(Dialect):
         event = super().parse(moment, payload)
         if moment is Moment.STOP and event.transcript and not event.agent_id:
             return event._replace(reply=last_message(event.transcript, str(payload.get("timestamp"))))
-        return event
+        return event._replace(may_be_echo=True)
+
+    def is_stop_reason(self, event: Event, homes: list[str]) -> bool:
+        files = (os.path.join(home, "session-state", event.conversation, "events.jsonl") for home in homes)
+        return bool(event.prompt) and (event.prompt or "").strip() in map(last_stop_reason, files)
 
     def mcp_names(self, name: str, payload: Json) -> tuple[str | None, str | None]:
         """A hyphen joins the two, and either may have more. A tool's name with underscores has none."""

@@ -23,3 +23,16 @@ def last_message(transcript: str, stopped_at: str) -> str | None:
             if entry["type"] == "assistant.message" and "agentId" not in entry:
                 return str(entry["data"]["content"])
     return None
+
+
+def last_stop_reason(transcript: str) -> str | None:
+    """Why hooks blocked the last stop, if they did. It waits only for a stop whose end is not written yet."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with contextlib.suppress(OSError, StopIteration, *UNEXPECTED_SHAPE):
+        while time.monotonic() < deadline:
+            entries = last_entries(transcript, b'"agentStop"')
+            entry = next(each for each in entries if each["data"].get("hookType") == "agentStop")
+            if entry["type"] == "hook.end":
+                return str(entry["data"]["output"]["reason"].strip())
+            time.sleep(0.02)
+    return None

@@ -44,6 +44,6 @@ HARNESS = Harness(
     handler={"type": "command", "command": "", "timeout": 30},  # from 1000 up it would be milliseconds
     process=r"(^|/)qwen$|/qwen-code/cli(-entry)?\.js$",
     subcommands="auth board extensions hooks mcp sandbox sessions update",
-    switch_keys=(DISABLE_ALL, SANDBOX, *MODE_VARIABLES),
-    switch_variables=MODE_VARIABLES,
+    switch_keys=(DISABLE_ALL, SANDBOX, *MODE_VARIABLES, "QWEN_HOME"),
+    switch_variables=(*MODE_VARIABLES, "QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
 )

@@ -6,7 +6,7 @@ from typing import Any
 from warden.harnesses.base_dialect import Dialect, Json, object_in
 from warden.harnesses.base_replay import Step
 from warden.harnesses.qwen.descriptor import HARNESS
-from warden.model.event import Moment, ToolCall
+from warden.model.event import Event, Moment, ToolCall
 
 # What Qwen Code puts around the user's words: reminders before, and the files that they name after.
 _REMINDERS = re.compile(r"\A(?>\s*<system-reminder>.*?</system-reminder>)*+\s*", re.DOTALL)
@@ -17,6 +17,10 @@ class QwenDialect(Dialect):
     def is_no_event(self, moment: Moment, payload: Json) -> bool:
         """The prompt hook fires again after every tool result, with no words."""
         return moment is Moment.PROMPT and not self.prompt(payload) and "submitted_prompt" not in payload
+
+    def parse(self, moment: Moment, payload: Json) -> Event:
+        """Only the user's words have `submitted_prompt`, but in Vim mode they lack it too."""
+        return super().parse(moment, payload)._replace(may_be_echo="submitted_prompt" not in payload)
 
     def prompt(self, payload: Json) -> str | None:
         prompt = super().prompt(payload)

@@ -19,6 +19,10 @@ _TRUE = ("1", "true", "yes", "on")
 _ASSIGNMENT = re.compile(
     rf"""^[ \t]*(?:export[ \t]+)?({"|".join(MODE_VARIABLES)})[ \t]*(?:=|:[ \t])[ \t"'`]*(\w*)""", re.MULTILINE
 )
+_HOME_ASSIGNMENT = re.compile(
+    rf"""^[ \t]*(?:export[ \t]+)?{HARNESS.home_variable}[ \t]*(?:=|:[ \t])[ \t"'`]*([^"'`#\r\n]*)""",
+    re.MULTILINE,
+)
 
 
 def system_files(paths: Paths, name: str = HARNESS.hooks_file) -> list[Path]:
@@ -45,6 +49,16 @@ def in_env_file(text: str) -> list[str]:
     return [name for name, value in values.items() if value.lower() in _TRUE]
 
 
+def home_env_files(paths: Paths) -> list[Path]:
+    """The only two that can move Qwen Code's folder."""
+    return [paths.home / name for name in ENV_FILES]
+
+
+def home_in(text: str) -> str:
+    """The folder that such a file names, if any."""
+    return ["", *_HOME_ASSIGNMENT.findall(text.removeprefix("\ufeff"))][-1].strip()
+
+
 def disarming_argument(arguments: list[str]) -> str | None:
     flags = (flag for flag, value in options(arguments) if value != "false")
     return next((flag for flag in flags if flag in ("--bare", "--safe-mode", "--safeMode")), None)
@@ -60,7 +74,14 @@ def off_switches(paths: Paths, home: Path) -> OffSwitches:
         disarming_argument,
         *(guarded(file, find, holds_wiring=file == own) for file in layers(paths, home, PROJECT_FILE)),
         SwitchFile(Path(".env"), False, _env_objection),
+        *(SwitchFile(file, False, _home_objection) for file in home_env_files(paths)),
     )
+
+
+def _home_objection(before: str | None, after: str) -> str | None:
+    if home_in(after) not in ("", home_in(before or "")):
+        return f"it sets {HARNESS.home_variable}, which can turn Qwen Code's hooks off"
+    return _env_objection(before, after)
 
 
 def _env_objection(before: str | None, after: str) -> str | None:

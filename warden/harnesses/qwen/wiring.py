@@ -1,5 +1,6 @@
 """Where Qwen Code's hooks live: the user's settings.json."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.off_switch_rule import NoOffSwitch
 from warden.harnesses.qwen import loadability, switches
 from warden.harnesses.qwen.descriptor import HARNESS
+from warden.launcher.script import mentions_launcher
 
 
 class QwenSettings(HookTableFormat):
@@ -32,6 +34,19 @@ class QwenWiring(HookTableWiring):
         for what, file in dict.fromkeys(switch for each in found for switch in each):
             detail = f"{what} in {file} turns warden's hooks off."
             yield Finding(f"off-switch:{file}", detail, f"Remove it from {file}, then restart Qwen Code.")
+        for file in switches.home_env_files(self.paths):
+            moved = switches.home_in(_text(file))
+            if moved and not mentions_launcher(_text(self.paths.expand(moved) / HARNESS.hooks_file)):
+                detail = f"{HARNESS.home_variable} in {file} moves Qwen Code to a folder that is not wired."
+                remedy = "Remove it, or run `warden install --harness qwen` with that variable set."
+                yield Finding(f"moved-home:{file}", detail, remedy)
+
+
+def _text(file: Path) -> str:
+    with contextlib.suppress(OSError, ValueError):
+        if file.is_file():  # and not a password manager's pipe
+            return file.read_text(encoding="utf-8", errors="replace")
+    return ""
 
 
 WIRING = QwenWiring
