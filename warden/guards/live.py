@@ -107,11 +107,8 @@ def is_judged_above(situation: Situation, release: Release) -> bool:
 
 
 def _checksums(store: Store, release: Release) -> dict[str, str]:
-    return {
-        name: entry.sha256 or entry.target
-        for name, entry in _entries(store, release).items()
-        if name != ORIGIN_NAME
-    }
+    entries = _entries(store, release).items()
+    return {name: each.sha256 or each.target for name, each in entries if each and name != ORIGIN_NAME}
 
 
 def differs_from(store: Store, release: Release, source: Path) -> bool:
