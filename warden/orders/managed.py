@@ -64,8 +64,8 @@ def require_root_only(installation: Installation) -> None:
         raise WardenError(f"{found}. Nothing was changed. {_REMEDY}")
     if found := next(_faults_of_code(installation), None):
         raise WardenError(
-            f"{found}, and every account's hook would run warden from there. Nothing was changed. {_REMEDY} "
-            "Or, as root and with umask 022, install warden in a venv of the system's Python."
+            f"{found}, and every account's hook would run warden from there. Nothing was changed. "
+            "As root and with umask 022, install warden in a venv of the system's Python."
         )
 
 
