@@ -139,7 +139,7 @@ def test_uninstall_keeps_the_logs_and_removes_a_file_that_it_made(paths):
     assert "not installed" in warden("uninstall").stdout
 
 
-def test_status_climbs_the_ladder_and_heal_mends_it():
+def test_status_checks_each_step_and_heal_mends_it():
     wire()
     status = warden_json("status")
     assert [row["id"] for row in status["orders"][:4]] == [
@@ -151,7 +151,7 @@ def test_status_climbs_the_ladder_and_heal_mends_it():
     status = warden_json("status", expect=1)
     assert (status["ok"], status["orders"][0]["remedy"]) == (False, "Run `warden heal`.")
     assert status["last_seen"]["claude"]
-    assert "Healed" in warden("heal").stdout
+    assert warden("heal").stdout.startswith("fixed claude.present")
     assert "Nothing needed healing" in warden("heal").stdout
 
 

@@ -37,7 +37,7 @@ class Installed:
         return wirings(self.situation.installation)[0]
 
     def failing(self, *folders):
-        """What the rungs that only read files have to say."""
+        """What the steps that only read files have to say."""
         quick = filter(only_reads_files, orders.everything(self.situation, folders))
         return " ".join(str(outcome) for outcome in map(inspect, quick) if not outcome.ok)
 

@@ -1,6 +1,7 @@
 """Reads and writes `rollback.records`, with warden's own errors, and keeps spare copies."""
 
 import contextlib
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -67,3 +68,8 @@ def keep_spare(path: Path) -> None:
         if data:
             durable.remove(spare)
             durable.write(spare, data)
+
+
+def short_hash(text: str, length: int = 16) -> str:
+    """Stands for a text in a record or in its name. Stored files depend on it, so it never changes."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]

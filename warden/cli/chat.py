@@ -27,9 +27,8 @@ from warden.state.installation import Runtime, order_label
 from warden.state.situation import Situation
 
 _LONGEST_REPLY = 3500  # within one message on Telegram
-_AS_TYPED = str.maketrans(
-    {"\u2014": "--", "\u2013": "--", "\u201c": '"', "\u201d": '"'}
-)  # phones change these
+# Phones replace dashes and quotation marks as one types.
+_AS_TYPED = str.maketrans({"\u2014": "--", "\u2013": "--", "\u201c": '"', "\u201d": '"'})
 _IN_OWN_SCOPE = ("systemd-run", "--user", "--scope", "--quiet", "--")
 _HELP = "\n".join(f"`/warden {each.example}`: {each.summary}" for each in COMMANDS.values())
 
@@ -104,10 +103,8 @@ def _can_leave_service(environment: dict[str, str]) -> bool:
 def _status(report: dict[str, Any], situation: Situation) -> str:
     """In sentences, as the terminal's table needs a font of fixed width."""
     rows = report["orders"]
-    failed, notes = (
-        [row for row in rows if not row["ok"]],
-        [row for row in rows if row["ok"] and row["warning"]],
-    )
+    failed = [row for row in rows if not row["ok"]]
+    notes = [row for row in rows if row["ok"] and row["warning"]]
     head = f"{len(failed)} of {len(rows)} checks failed." if failed else f"None of {len(rows)} checks failed."
     if report["paused_until"]:
         head = f"warden is paused. {head}"

@@ -14,7 +14,7 @@ from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, print_json, say
 from warden.gate.authority.reading import Reading, read_authority
 from warden.gate.contract.pins import Pins, Slot, extract_pins
-from warden.gate.holds.prompts import begun_by
+from warden.gate.holds.beginning import begun_by
 from warden.guards import live
 from warden.guards.rules.matching import Scene
 from warden.guards.rules.model import Rule

@@ -261,10 +261,8 @@ def remove(
 
 def _describe_origin(origin: Origin) -> str:
     source = f"the shipped {origin.source}" if is_shipped_name(origin.source) else origin.source
-    at, by = (
-        f" at {origin.commit}" * bool(origin.commit),
-        f", by [guards.{origin.table}]" * bool(origin.table),
-    )
+    at = f" at {origin.commit}" * bool(origin.commit)
+    by = f", by [guards.{origin.table}]" * bool(origin.table)
     return f"From {source}{at}{by}." + f" Only in {', '.join(origin.paths)}." * bool(origin.paths)
 
 

@@ -20,7 +20,7 @@ def heal(as_json: AsJson = False) -> None:
         orders = [dataclasses.asdict(row) | {"healed": row.id in healed} for row in rows]
         print_json({"ok": ok, "orders": orders})
     else:
-        print_rows([row for row in rows if row.id in healed or not row.ok])
+        print_rows([row for row in rows if row.id in healed or not row.ok], healed)
         if ok and not healed:
             say("Nothing needed healing.")
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if ok else 1)

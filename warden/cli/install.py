@@ -13,7 +13,7 @@ from warden.cli.adopting import offer_adoption
 from warden.cli.offer import OFFERED, add_offered, offer_guards
 from warden.cli.owner import ask_for_owners
 from warden.cli.registry import examples
-from warden.cli.status_table import print_ladder
+from warden.cli.status_table import print_table
 from warden.cli.terminal import DryRun, Yes, interactive, print_diff, require_consent, say, styled
 from warden.harnesses import TITLES
 from warden.harnesses.installed import wirings
@@ -90,7 +90,7 @@ def install(
             Survey(situation, current_folders()).remember()
     if ask and ask_for_owners(situation):
         situation = current_situation()
-    # Before the check, so that the ladder shows them.
+    # Before the check, so that its table shows them.
     added = (
         add_offered(situation)
         if guards
@@ -98,7 +98,7 @@ def install(
     )
     rows, guarding = check_install(situation, current_folders())
     say()
-    print_ladder(situation, rows)
+    print_table(situation, rows)
     say()
     _start(plan)
     if paths.is_managed:

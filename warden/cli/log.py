@@ -79,10 +79,8 @@ def _lines_of(entry: dict[str, Any]) -> Iterator[str]:
     what = " ".join(" ".join(filter(None, [entry["moment"], entry["tool"], entry["subject"]])).split())
     yield f"{local_time(entry['time'])}  {styled(run)}  {decision}  {styled(what[:200])}"
     if stopped:
-        gate, reason = (
-            entry["gate"],
-            entry["reason"] if entry.get("text_kept", True) else "the reason is not kept",
-        )
+        gate = entry["gate"]
+        reason = entry["reason"] if entry.get("text_kept", True) else "the reason is not kept"
         yield styled(f"    {reason}" if reason.lower().startswith(f"{gate}:") else f"    {gate}: {reason}")
     for note in entry.get("observed", ()):
         yield styled(f"    {note}")

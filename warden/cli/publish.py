@@ -46,7 +46,7 @@ def publish(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Put a guard, or changed files, live on trial. If any step fails, the old files come back."""
+    """Put a guard, or changed files, live and test them. If a test fails, the old files come back."""
     situation = current_situation()
     if situation.policy_problem:
         raise UsageError(f"Nothing was published. {situation.policy_problem}")

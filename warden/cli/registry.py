@@ -47,7 +47,7 @@ SECTIONS = {
     },
     "Publish": {
         "guard": ("guard", "Write, list and remove your own guards."),
-        "publish": ("publish", "Put a guard, or changed files, live on trial."),
+        "publish": ("publish", "Put a guard, or changed files, live and test them."),
         "rollback": ("publish", "Undo a publish."),
         "bundles": ("bundles", "List, verify and prune the ways back."),
     },

@@ -7,7 +7,7 @@ import typer
 from warden.base.errors import UsageError
 from warden.base.text import show_duration
 from warden.cli.registry import examples
-from warden.cli.status_table import print_ladder, print_rows
+from warden.cli.status_table import print_rows, print_table
 from warden.cli.terminal import AsJson, print_json
 from warden.harnesses import KNOWN
 from warden.health.prometheus import metrics
@@ -45,7 +45,7 @@ def status(
             if not KNOWN.by_name[site.harness].is_tested:
                 last = seen[site.id] if report.last_seen[site.id] else "wired, never seen"
                 seen[site.id] = f"{last} (untested)"
-        print_ladder(situation, [*users_own_rows(situation, report.rows), *report.rows], seen)
+        print_table(situation, [*users_own_rows(situation, report.rows), *report.rows], seen)
     raise typer.Exit(UsageError.exit_status if situation.config_problem else 0 if report.ok else 1)
 
 

@@ -1,14 +1,13 @@
 """Counts how often guards have kept an agent from stopping, so that they cannot do so for ever."""
 
 import contextlib
-import hashlib
 import time
 from pathlib import Path
 
 from rollback import durable
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.records import read_record, write_record
+from warden.base.records import read_record, short_hash, write_record
 from warden.model.event import Event, Moment, Speaker
 from warden.model.verdict import Decision, Verdict
 
@@ -49,5 +48,5 @@ def _forget_old(folder: Path) -> None:
 
 
 def _file(event: Event, paths: Paths) -> Path:
-    key = f"{event.conversation_key} {event.agent_id}".encode(errors="replace")
-    return paths.state_dir / "guard-stops" / f"{hashlib.sha256(key).hexdigest()[:32]}.json"
+    key = f"{event.conversation_key} {event.agent_id}"
+    return paths.state_dir / "guard-stops" / f"{short_hash(key, 32)}.json"

@@ -6,6 +6,8 @@ switches: `off_switches(paths, home)`, for the self-protection gate. On the hook
 wiring: `WIRING`, a subclass of `base_wiring.Wiring`.
 transcript, if it keeps one that warden reads: `calls_since(file, offset, began)`, and `hook_failures(event)`
     if failed hooks are recorded there.
+history, if `warden replay` reads its transcripts: `HISTORY`, a subclass of `history.History`.
+managed, if it can be locked for every account: `WIRING`, a subclass of `managed_wiring.ManagedWiring`.
 """
 
 import functools

@@ -79,7 +79,7 @@ class Wiring(ABC):
 
     @abstractmethod
     def files(self) -> list[WiredFile]:
-        """The rung "present". The main settings file comes first."""
+        """The step "present". The main settings file comes first."""
 
     @abstractmethod
     def bearing_on_loading(self, folders: Sequence[Path]) -> list[Path]:
@@ -87,11 +87,11 @@ class Wiring(ABC):
 
     @abstractmethod
     def obstacles(self, folders: Sequence[Path]) -> Iterable[Finding]:
-        """The rung "loadable": what keeps present hooks from running in sessions in these folders."""
+        """The step "loadable": what keeps present hooks from running in sessions in these folders."""
 
     @abstractmethod
     def wired_command(self) -> list[str] | None:
-        """The rung "answers": what the harness runs before a tool call. None unless it is wired intact."""
+        """The step "answers": what the harness runs before a tool call. None unless it is wired intact."""
 
     def hook_seconds(self) -> Mapping[Moment, float]:
         """How long the harness waits for warden, where its settings say."""

@@ -18,7 +18,7 @@ _LONGEST_CALL = 200
 class ChatDialect(Dialect, abc.ABC):
     @abc.abstractmethod
     def direct_message(self, event: Event, payload: Json, home: str) -> Sending | None:
-        """What makes the harness's program send a last argument to the event's sender alone, if it can."""
+        """How the harness can write to the sender alone, if at all. The text goes in a last argument."""
 
 
 def approval_card(call: ToolCall, verdict: Verdict) -> str:

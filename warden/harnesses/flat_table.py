@@ -36,6 +36,6 @@ class FlatTableWiring(HookTableWiring):
     hooks_format = FlatTable
 
     def entry_rules(self) -> tuple[OwnEntriesRule, OwnEntriesRule]:
-        """Release 0.1.0 wrote no such table."""
+        """Release 0.1.0 wrote no such table, so there is no older form of the entries."""
         rule = FlatEntries(shell_entries(self.harness).handlers)
         return rule, rule

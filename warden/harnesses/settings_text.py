@@ -21,3 +21,10 @@ def read(file: Path, syntax: type[Document] = JsonDocument) -> Settings:
     with contextlib.suppress(OSError, ParseError):
         return dict(syntax.parse(data).value) if (data := read_bytes(file)) else {}
     return {}
+
+
+def text_of(file: Path) -> str:
+    """Without a byte order mark. Empty if the file is missing or unreadable."""
+    with contextlib.suppress(OSError):
+        return (read_bytes(file) or b"").decode("utf-8-sig", errors="replace")
+    return ""

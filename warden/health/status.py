@@ -1,4 +1,4 @@
-"""The ladder, checked afresh: status never shows green from an earlier pass."""
+"""Every order, checked afresh: status never shows green from an earlier pass."""
 
 import dataclasses
 import time
@@ -87,8 +87,8 @@ def take_status(situation: Situation, folders: Sequence[Path]) -> Status:
     untested = {site.id for site in situation.sites if not KNOWN.by_name[site.harness].is_tested}
     for outcome in outcomes:
         rows += rows_of(outcome)
-        site, _, rung = outcome.order.id.rpartition(".")
-        if rung == "answers" and site in times and not situation.paths.is_managed:
+        site, _, step = outcome.order.id.rpartition(".")
+        if step == "answers" and site in times and not situation.paths.is_managed:
             rows.append(_seen_row(site, times[site], site in with_siblings, site in untested))
     off = _guards_off(situation, rows)
     rows += [Row(f"guard.{name}.paused", True, "Off: it judges no call.", warning=True) for name in off]

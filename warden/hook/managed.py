@@ -4,11 +4,11 @@ The managed hook asks no supervisor. Root's must not judge for a user, and the u
 """
 
 import contextlib
-import hashlib
 import time
 from pathlib import Path
 
 from rollback import durable
+from warden.base.records import short_hash
 from warden.gate.gates import STORED_KINDS
 from warden.launcher.script import mentions_launcher
 from warden.model.event import Event, Moment
@@ -19,7 +19,7 @@ _DAY = 86400
 
 
 def note_call(account: Account, event: Event) -> None:
-    """Leave word for the account's own hook. An account without one has no supervisor to prune for it."""
+    """Marks the conversation, so that the account's own hook skips it. Also prunes the account's state."""
     with contextlib.suppress(Exception):
         if account.own.sites:
             durable.make_folder(_folder(account))
@@ -29,7 +29,7 @@ def note_call(account: Account, event: Event) -> None:
 
 
 def is_judged_already(situation: Situation, event: Event) -> bool:
-    """For an account's own hook. An agent that began before the managed install has no other hook."""
+    """Whether the managed hook has this call too. An agent that began before its install lacks it."""
     with contextlib.suppress(Exception):
         if event.borrower is None and (
             event.moment is Moment.SESSION_START or _marker(situation, event).exists()
@@ -44,11 +44,11 @@ def _folder(situation: Situation) -> Path:
 
 
 def _marker(situation: Situation, event: Event) -> Path:
-    key = event.conversation_key.encode(errors="replace")
-    return _folder(situation) / hashlib.sha256(key).hexdigest()[:32]
+    return _folder(situation) / short_hash(event.conversation_key, 32)
 
 
 def _prune_daily(account: Account) -> None:
+    """An account with no installation of its own has no supervisor, which would do this."""
     folder, now, policy = _folder(account), time.time(), account.policy
     durable.make_folder(folder)
     for file in folder.iterdir():

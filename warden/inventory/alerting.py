@@ -6,9 +6,9 @@ from pathlib import Path
 from standing_orders import Finding
 from warden.alerts.delivery import send_detached
 from warden.alerts.store import Alerts, Kind
+from warden.base.records import short_hash
 from warden.inventory.survey import Survey
 from warden.inventory.troubles import ORDER, Trouble
-from warden.state.evidence import digest
 from warden.state.situation import Situation
 
 _MOST_TOLD = 3
@@ -17,7 +17,7 @@ _MOST_SHARING = 400  # an alert's cause lists them, and its length is limited
 
 def keep_in_step(alerts: Alerts, findings: Iterable[Finding]) -> bool:
     """True if an alert was raised. One stays open while any of its findings stands."""
-    untold = {digest(key)[:8]: each for each in findings for key in _keys(each)}
+    untold = {short_hash(key, 8): each for each in findings for key in _keys(each)}
     causes = []
     for alert in alerts.open_of(ORDER):
         if left := {key: untold.pop(key) for key in alert.cause.split("+") if key in untold}:

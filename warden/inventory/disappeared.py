@@ -13,9 +13,8 @@ from standing_orders.files import last_change
 from standing_orders.history import KEEP_SECONDS
 from standing_orders.repository import Repository, repositories
 from warden.base.paths import Paths
-from warden.base.records import DamagedRecord, read_record, write_record
+from warden.base.records import DamagedRecord, read_record, short_hash, write_record
 from warden.inventory.protections import HOOK, Protection
-from warden.state.evidence import digest
 
 _ONE_COMMAND_SECONDS = 2.0  # between git's write of a file and its move of HEAD
 
@@ -102,4 +101,4 @@ def _was_switched(name: str) -> bool:
 
 
 def _file(paths: Paths, project: Path | None) -> Path:
-    return folder(paths) / f"{digest(str(project)) if project else 'home'}.json"
+    return folder(paths) / f"{short_hash(str(project)) if project else 'home'}.json"

@@ -7,8 +7,7 @@ from pathlib import Path
 from rollback import durable
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.records import read_record, write_record
-from warden.state.evidence import digest
+from warden.base.records import read_record, short_hash, write_record
 
 
 def folder(paths: Paths) -> Path:
@@ -27,7 +26,7 @@ def load(paths: Paths) -> dict[str, frozenset[str]]:
 
 def save(paths: Paths, id: str, kinds: Iterable[str]) -> None:
     """With no kinds, the dismissal is undone."""
-    file = folder(paths) / f"{digest(id)}.json"
+    file = folder(paths) / f"{short_hash(id)}.json"
     if kinds := sorted(kinds):
         write_record(file, {"id": id, "kinds": kinds})
     else:

@@ -7,9 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from standing_orders.files import last_change
+from warden.base.records import short_hash
 from warden.harnesses import TITLES
 from warden.inventory.model import Checked, Fault, Hook
-from warden.state.evidence import Failure, digest
+from warden.state.evidence import Failure
 
 KIND = "failed-in-call"
 
@@ -38,7 +39,7 @@ def is_of(failure: Failure, hook: Hook) -> bool:
         return False
     # The record names a hook as the user is shown it.
     names = (hook.command, *(hook.handler.get(key) for key in ("statusMessage", "url", "prompt")))
-    is_named = any(isinstance(name, str) and digest(name) == failure.command for name in names)
+    is_named = any(isinstance(name, str) and short_hash(name) == failure.command for name in names)
     return is_named and (hook.project is None or Path(failure.folder).is_relative_to(hook.project))
 
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from standing_orders import Document
 from standing_orders.document import lookup, same
+from warden.base.records import short_hash
 from warden.harnesses import settings_text
 from warden.harnesses.hook_table import command_words, label
 from warden.inventory.model import Checked, Scope
-from warden.state.evidence import digest
 
 HOOK, PLUGIN, RULE = "hook", "plugin", "rule"
 
@@ -104,4 +104,4 @@ def _rules(settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:
             rules = lookup(content, path)
             for rule in rules if isinstance(rules, list) else ():
                 if isinstance(rule, str):
-                    yield Protection(RULE, digest(rule), str(file), path, rule, "", path is _DENY)
+                    yield Protection(RULE, short_hash(rule), str(file), path, rule, "", path is _DENY)

@@ -128,7 +128,7 @@ def _read(
     place: Place, at_home: Sequence[Protection], failures: list[Failure], installation: Installation
 ) -> tuple[Reading, list[Trouble]]:
     reading = place.read(at_home)
-    # What keeps warden's own hook from loading is told by the harness's rung "loadable".
+    # What keeps warden's own hook from loading is told by the harness's step "loadable".
     own = [each.hook for each in reading.hooks if each.hook.is_wardens]
     told = [fault for hook in own for fault in hook.obstacles if fault.kind != "untrusted"]
     lost = {each.protection.id for each in reading.memory.lost}

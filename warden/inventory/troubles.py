@@ -10,12 +10,13 @@ from rollback.errors import listing
 from standing_orders import Finding
 from standing_orders.deadlines import stalled
 from standing_orders.time_limit import Stalled
+from warden.base.records import short_hash
 from warden.harnesses import TITLES, settings_text
 from warden.inventory import observed
 from warden.inventory.disappeared import Loss, Memory
 from warden.inventory.model import Checked, State
 from warden.inventory.protections import PLUGIN, RULE
-from warden.state.evidence import Failure, Overruled, digest
+from warden.state.evidence import Failure, Overruled
 
 ORDER = "hooks"
 
@@ -53,7 +54,9 @@ def of_disabled(checked: Checked) -> Trouble:
     """A plugin that warden never saw at work was most likely turned off on purpose."""
     plugin, fault = checked.hook.plugin, checked.faults[0]
     detail = f"The plugin {plugin} holds a guard, and is turned off."
-    return _trouble(f"off-{digest(plugin)[:6]}", detail, fault.fix, [fault.kind], fails=False, alerts=False)
+    return _trouble(
+        f"off-{short_hash(plugin, 6)}", detail, fault.fix, [fault.kind], fails=False, alerts=False
+    )
 
 
 def of_losses(memory: Memory) -> Iterator[Trouble]:
@@ -85,7 +88,7 @@ def names_of(losses: Sequence[Loss]) -> str:
 
 
 def loss_id(file: str) -> str:
-    return f"gone-{digest(file)[:6]}"
+    return f"gone-{short_hash(file, 6)}"
 
 
 def of_unread(what: str, error: Exception) -> Trouble:
@@ -93,7 +96,7 @@ def of_unread(what: str, error: Exception) -> Trouble:
     detail, remedy = f"warden could not check {what} ({type(error).__name__}).", "Run `warden doctor` there."
     if isinstance(error, Stalled):
         detail, remedy = stalled(what).detail, stalled(what).remedy
-    return Trouble(f"unread-{digest(what)[:6]}", detail, remedy, warning=True)
+    return Trouble(f"unread-{short_hash(what, 6)}", detail, remedy, warning=True)
 
 
 def of_unlisted(failure: Failure, *, is_own: bool) -> Trouble:

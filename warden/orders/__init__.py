@@ -38,7 +38,7 @@ MANAGED_MODULES = ("launcher", "present", "managed", "answers", "declared", "sta
 # These stand with or without a harness.
 PUBLISHED = ("guards", "declared_guards", "trial", "bundles")
 
-_RUNGS = ("plugin", "present", "loadable", "answers")
+_STEPS = ("plugin", "present", "loadable", "answers")
 _LOCK_PATIENCE_SECONDS = 0.2
 _DELETING_SECONDS = 0.5
 _TRIAL_LOOK_SECONDS = 0.2
@@ -121,16 +121,16 @@ def _until_deleted(order: Order, profile: Path | None) -> Order:
 
 
 def everything(situation: Situation, folders: Sequence[Path] = ()) -> list[Order]:
-    """In the order in which a person reads them: each harness's ladder, then the rest."""
+    """In the order in which a person reads them: each harness's steps, then the rest."""
     from warden.orders import hooks  # a third of status's imports, which can load while its probes run
 
     sites = [site.id for site in situation.sites]
 
     def place(order: Order) -> tuple[int, int]:
-        site, rung, *_ = [*order.id.split("."), ""]
+        site, step, *_ = [*order.id.split("."), ""]
         if site not in sites:
             return len(sites), 0
-        return sites.index(site), _RUNGS.index(rung) if rung in _RUNGS else len(_RUNGS)
+        return sites.index(site), _STEPS.index(step) if step in _STEPS else len(_STEPS)
 
     here = [*loadable.orders(situation, folders), *profiles.orders(situation, os.environ)]
     here += _made_by(["source_changes"], situation) if _has_published(situation) else []

@@ -1,4 +1,4 @@
-"""Each adopted hook is there, can start, and gets its cases right. The rung "present" heals a loss."""
+"""Each adopted hook is there, can start, and gets its cases right. The step "present" heals a loss."""
 
 import functools
 import os
@@ -28,7 +28,8 @@ from warden.state.situation import Situation
 
 _DUE_SECONDS = 30  # how often to see whether a proof is due
 _SETTLING_SECONDS = 0.25  # for a save, a checkout or a heal to end
-_THE_LADDERS = ("rejected", "off-switch")  # in the user's own settings, the rungs report and heal these
+# In the user's own settings, other orders report and heal these.
+_HEALED_ELSEWHERE = ("rejected", "off-switch")
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -119,7 +120,7 @@ class _Watch:
     def _record_change(self) -> Iterator[Finding]:
         record, hook = self._record, self._look.hook
         now = adopted.updated(record, hook, self._machine) if hook and not self._was_recorded else None
-        # In the site's own settings, the rung "present" follows edits.
+        # In the site's own settings, the step "present" follows edits.
         if now and (
             record.origin or (now != record and now.id == record.id and now.handler == record.handler)
         ):
@@ -164,7 +165,7 @@ class _Watch:
         if prover is None:
             return _Look(files, _starting(check), hook, among)
         faults = [
-            _said("does not guard:", each, dead=not (wiring and each.kind in _THE_LADDERS))
+            _said("does not guard:", each, dead=not (wiring and each.kind in _HEALED_ELSEWHERE))
             for each in prover.obstacles
         ]
         return _Look(files, faults, hook, among, prover, _starting(check))

@@ -1,4 +1,4 @@
-"""The second rung: the harness accepts its files, and no switch turns the hooks off."""
+"""The step "loadable": the harness accepts its files, and no switch turns the hooks off."""
 
 import dataclasses
 import errno
@@ -74,11 +74,9 @@ class _Survey:
     def _read(self, projects: list[Path]) -> _Read:
         wiring = self._wiring
         projects = [each for each in projects if each in self._folders or _may_exist(each)]
-        found, files = (
-            list(map(self._weighed, wiring.obstacles(projects))),
-            wiring.bearing_on_loading(projects),
-        )
-        # The first rung reports the wired files, and the program is run, not read.
+        found = list(map(self._weighed, wiring.obstacles(projects)))
+        files = wiring.bearing_on_loading(projects)
+        # The step "present" reports the wired files, and the program is run, not read.
         others = {wiring.program, *(wired.file.path for wired in wiring.files())}
         everywhere = set(wiring.bearing_on_loading([]))
         for file in files:

@@ -1,4 +1,4 @@
-"""The first rung: warden's entries, and the adopted ones, are in each harness's files."""
+"""The step "present": warden's entries, and the adopted ones, are in each harness's files."""
 
 import contextlib
 import dataclasses

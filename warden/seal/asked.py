@@ -25,7 +25,7 @@ class Request(NamedTuple):
 
 
 def load(store: Store) -> dict[str, Request]:
-    """By conversation. If they cannot be read, the owner gets an alert too many."""
+    """By conversation. If they cannot be read there are none, which at worst raises a needless alert."""
     with contextlib.suppress(DamagedRecord, KeyError, TypeError, AttributeError):
         stored = (read_record(store.asked) or {})["requests"]
         return {conversation: Request(**fields) for conversation, fields in stored.items()}

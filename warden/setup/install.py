@@ -62,10 +62,8 @@ def plan_install(
         previous = Installation(paths.environment(), Runtime.current())
     manager, reason = _manager(paths, previous) if with_service else (None, "")
     if paths.is_managed:  # an account may bring its own copy of any of them
-        names, environment = (
-            names or [site.harness for site in previous.sites] or wirable(paths),
-            units.environment(paths),
-        )
+        names = names or [site.harness for site in previous.sites] or wirable(paths)
+        environment = units.environment(paths)
     installation = previous._replace(
         environment=paths.environment(),
         runtime=Runtime.current(),

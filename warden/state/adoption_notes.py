@@ -1,14 +1,13 @@
 """What warden has seen of each adopted hook. All of it can be worked out again, so a damaged note is none."""
 
 import contextlib
-import hashlib
 from pathlib import Path
 from typing import Any, Literal
 
 from rollback import durable
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.records import read_record, write_record
+from warden.base.records import read_record, short_hash, write_record
 
 # beside: the other entries that its file had. proof: the last run of its cases.
 Topic = Literal["beside", "proof"]
@@ -19,7 +18,7 @@ def folder(paths: Paths) -> Path:
 
 
 def file(paths: Paths, id: str, topic: str) -> Path:
-    return folder(paths) / f"{_stem(id)}.{topic}"
+    return folder(paths) / f"{short_hash(id)}.{topic}"
 
 
 def read(paths: Paths, id: str, topic: Topic) -> dict[str, Any]:
@@ -34,14 +33,10 @@ def write(paths: Paths, id: str, topic: Topic, fields: dict[str, Any]) -> None:
 
 
 def forget(paths: Paths, id: str) -> None:
-    for each in folder(paths).glob(f"{_stem(id)}.*"):
+    for each in folder(paths).glob(f"{short_hash(id)}.*"):
         durable.remove(each)
 
 
 def scripts_marker(paths: Paths) -> Path:
     """Changes when a script comes or goes. The order on a settings file may not watch scripts itself."""
     return folder(paths) / "scripts-changed"
-
-
-def _stem(id: str) -> str:
-    return hashlib.sha256(id.encode(errors="replace")).hexdigest()[:16]

@@ -1,7 +1,6 @@
 """What real calls have shown of hooks. No command and no output is stored, so no secret can be."""
 
 import contextlib
-import hashlib
 import os
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.records import read_record, write_record
+from warden.base.records import read_record, short_hash, write_record
 
 KEEP_SECONDS = 86400  # a failure that has not come again by then is forgotten
 
@@ -46,12 +45,8 @@ def folder(paths: Paths) -> Path:
     return paths.state_dir / "evidence"
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
 def file_of(paths: Paths, failure: Failure) -> Path:
-    return folder(paths) / f"failed-{digest(repr(failure[:6]))}.json"
+    return folder(paths) / f"failed-{short_hash(repr(failure[:6]))}.json"
 
 
 def record_failure(paths: Paths, failure: Failure) -> bool:

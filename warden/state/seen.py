@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import os
 import time
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
-from warden.base.records import read_record, write_record
+from warden.base.records import read_record, short_hash, write_record
 
 RECENT_SECONDS = 7 * 86400
 MOST_FOLDERS = 20
@@ -36,14 +35,11 @@ def record(paths: Paths, harness: str, folder: str) -> None:
 
 @functools.lru_cache(maxsize=256)
 def _file(paths: Paths, harness: str, folder: str) -> Path:
-    digest = hashlib.sha256(folder.encode(errors="replace")).hexdigest()[:16]
-    return paths.seen_dir / f"{harness}-{digest}.json"
+    return paths.seen_dir / f"{harness}-{short_hash(folder)}.json"
 
 
 def record_agent(paths: Paths, name: str) -> None:
-    file = (
-        paths.seen_dir / "agents" / f"{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.json"
-    )
+    file = paths.seen_dir / "agents" / f"{short_hash(name)}.json"
     if not file.exists():
         write_record(file, {"name": name})
 

@@ -153,10 +153,8 @@ class _Discard:
     def worktree(self) -> None:
         if len(self.call.operands) != 2 or self.call.operands[0] != "remove":
             raise untold(self.call.command)
-        name, listed = (
-            self.call.operands[1].rstrip("/"),
-            self.repository.text("worktree", "list", "--porcelain"),
-        )
+        name = self.call.operands[1].rstrip("/")
+        listed = self.repository.text("worktree", "list", "--porcelain")
         for root in re.findall(r"^worktree (.*)", listed, re.MULTILINE)[1:]:
             if root == real_path(os.path.join(self.call.folder, name)) or root.endswith(f"/{name}"):
                 self._empty(root, untracked=True)

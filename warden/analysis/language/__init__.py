@@ -1,12 +1,13 @@
 """Sentence handling for the gates that read prompts: the speaker's own prose, cut into clauses."""
 
 from warden.analysis.language.assent import is_yes
-from warden.analysis.language.clauses import Clause, Mood, read_clauses
+from warden.analysis.language.clauses import ASKING, Clause, Mood, read_clauses
 from warden.analysis.language.lexicon import WordLists
 from warden.analysis.language.prose import MAX_CHARACTERS, own_prose
 from warden.analysis.language.words import split_words
 
 __all__ = [
+    "ASKING",
     "MAX_CHARACTERS",
     "Clause",
     "Mood",

@@ -35,6 +35,9 @@ class Mood(Enum):
     STATEMENT = auto()  # also a fragment with no verb
 
 
+ASKING = (Mood.COMMAND, Mood.WISH)  # the moods that ask for something to be done
+
+
 class Clause(NamedTuple):
     words: tuple[str, ...]
     mood: Mood

@@ -1,4 +1,4 @@
-"""What a ban does not mean: the agent's own notes, and checks that the owner asked for."""
+"""What a ban still allows: the agent's own notes, and checks that the owner asked for."""
 
 import re
 import shlex

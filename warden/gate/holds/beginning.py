@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from warden.analysis.language import Clause, Mood, read_clauses
 from warden.analysis.language import english as en
+from warden.gate.holds import ending
 from warden.gate.holds.acts import ACTS, PASSIVE
 from warden.gate.holds.named_paths import PATH, WORDS, paths_held
 from warden.gate.holds.reach import OWNERS_WORD, before_clause, is_meant, is_put_off
@@ -28,6 +29,9 @@ _LEAVING_UNCOMMITTED = re.compile(r"\b(?:leave|keep) (?:it|them|everything|(?:\w
 # People start the next sentence with no mark: "dont push yet we are not done".
 _RUNNING_ON = re.compile(r" (?:yet|for now) (?!to |on |in ).*|(?<!anything) (?:i|we) .*")
 _SHORT_QUOTATION = re.compile(r"""(?<![\w`"'])([`"'])([\w@~./*-]+|git \w+)\1(?![\w`"'])""")
+_UNDOING = ("revert", "undo", "restore", "rollback")
+_MAKING = ("add", "create", "write", "edit")
+_KEEPING_OUT = frozenset({"gitignore", ".gitignore", "gitignored", "untracked", ".env"})
 
 
 class Held(NamedTuple):
@@ -48,8 +52,48 @@ def clauses_of(text: str) -> list[Clause]:
     return read_clauses(_SHORT_QUOTATION.sub(unquoted, text))
 
 
+def begun_by(text: str) -> list[Held]:
+    """An act that the same prompt asks for is not held, as in "don't commit yet: test it, then commit"."""
+    clauses = clauses_of(text)
+    if not (places := holds_begun(clauses)):
+        return []
+    begun = [held for each in places.values() for held in each]
+    others = {at: each for at, each in enumerate(clauses) if at not in places}
+    # Only outright: "rebase it, but don't commit" means what it says.
+    asked = ending.acts_asked(list(others.values()), outright=True) - {"send", "post"}
+    # In "reply to Sam, but don't send it" the reply is a draft. In "don't email him, text him" it is not.
+    sending = [
+        each
+        for at, each in others.items()
+        if at > min(places) or each.verb in ("send", "post") or "me" in each.first(2)
+    ]
+    asked |= {"send", "post"} if ending.acts_asked(sending) & {"send", "post"} else set()
+    # "Email the report, don't send it to Slack" only chooses the way.
+    if "send" in ending.acts_asked(list(others.values())) and any(" to " in each.words for each in begun):
+        asked.add("send")
+    asked |= {"commit", "push"} if "pr" in asked else set()
+    # "Add a .env, but don't commit it" keeps one file out of the commits.
+    if any(not _KEEPING_OUT.isdisjoint(each.words) for each in clauses if not each.negated):
+        asked |= {each.act for each in begun if each.words.lower().endswith(("commit it", "commit them"))}
+    rest = [each for each in others.values() if not each.negated]
+    # "Push it, but don't push to main" asks for the act and holds one place.
+    return [
+        each
+        for each in begun
+        if each.to or not (each.act in asked if each.act else _is_worked_on(each.path, rest))
+    ]
+
+
+def _is_worked_on(path: str, clauses: Sequence[Clause]) -> bool:
+    """As in "revert it, and don't touch yarn.lock" and "add a migration, but don't touch db/migrations"."""
+    return any(
+        each.verb in _UNDOING or (each.verb in _MAKING and ending.names(path, " ".join(each.first(4))))
+        for each in clauses
+    )
+
+
 def holds_begun(clauses: Sequence[Clause]) -> dict[int, list[Held]]:
-    """By the place of the clause that begins them."""
+    """What each clause holds back when it is read alone, by that clause's number."""
     found = {}
     for at, clause in enumerate(clauses):
         earlier = [each for each in clauses[max(0, at - 8) : at] if each.sentence == clause.sentence]

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from warden.analysis.language import Clause, Mood, is_yes
+from warden.analysis.language import ASKING, Clause, Mood, is_yes
 from warden.analysis.language import english as en
 from warden.gate.holds.acts import ACTS, PASSIVE, SHIPPING
 from warden.gate.holds.reach import is_put_off
@@ -83,9 +83,8 @@ def acts_declined(clauses: Sequence[Clause]) -> set[str]:
 
 def offer_in(message: str) -> str:
     """The closing sentences in which the agent asks or offers, with the options that it lists."""
-    sentences = [each for each in re.split(r"(?<=[^\d][.?!])\s+|\n", message) if each.strip()][
-        -_LAST_SENTENCES:
-    ]
+    every = [each for each in re.split(r"(?<=[^\d][.?!])\s+|\n", message) if each.strip()]
+    sentences = every[-_LAST_SENTENCES:]
     offers = [each for each in sentences if _OFFERING.search(each)]
     options = [each for each in sentences if offers and re.match(r"\W*(?:\d|[A-C])[.)]", each)]
     return " . ".join([*offers, *options])
@@ -122,7 +121,7 @@ def names(path: str, text: str) -> bool:
 
 
 def _is_request(clause: Clause) -> bool:
-    return clause.mood in (Mood.COMMAND, Mood.WISH) and not clause.negated
+    return clause.mood in ASKING and not clause.negated
 
 
 def _requests(clause: Clause) -> Iterator[str]:

@@ -17,7 +17,7 @@ def judge(event: Event, context: Context) -> Verdict:
         return ABSTAIN
     try:
         holds = present_holds(event, context)
-    except DamagedRecord:  # no one act can be denied in its place. The owner is told at the next prompt.
+    except DamagedRecord:  # what was held is not known. The owner is told at the next prompt.
         return Verdict(observed=(f"{NAME}: the record is damaged",))
     if not holds:
         return ABSTAIN

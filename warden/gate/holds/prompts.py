@@ -1,11 +1,10 @@
 """Follow the owner's prompts and answers, and tell the owner when a hold begins or ends."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rollback import durable
 from rollback.links import real_path
-from warden.analysis.language import Clause
 from warden.analysis.patterns.paths import project_around
 from warden.base import clock
 from warden.base.errors import WardenError
@@ -15,16 +14,13 @@ from warden.coordination.redaction import redact
 from warden.gate.context import Context
 from warden.gate.exchange import message_before
 from warden.gate.holds import NAME, ending, wording
-from warden.gate.holds.beginning import Held, clauses_of, holds_begun
+from warden.gate.holds.beginning import Held, begun_by, clauses_of
 from warden.gate.holds.state import HOLDS, Hold, fields_of, stored_holds
 from warden.model.event import Answer, Event, Moment
 from warden.model.verdict import ABSTAIN, Verdict
 
 _LONGEST_WORDS = 200
 _MOST_HOLDS = 20
-_UNDOING = ("revert", "undo", "restore", "rollback")
-_MAKING = ("add", "create", "write", "edit")
-_KEEPING_OUT = frozenset({"gitignore", ".gitignore", "gitignored", "untracked", ".env"})
 
 
 def follow(event: Event, context: Context) -> Verdict:
@@ -52,46 +48,6 @@ def follow(event: Event, context: Context) -> Verdict:
     ended = [each for each in before if all(each.subject != other.subject for other in after)]
     notice = "\n".join(filter(None, [*said, wording.news(begun, ended)]))
     return Verdict(notice=notice, observed=(f"{NAME}: {notice}",)) if notice else ABSTAIN
-
-
-def begun_by(text: str) -> list[Held]:
-    """Without what the same prompt goes on to ask for, as "don't commit yet: test it, then commit" does."""
-    clauses = clauses_of(text)
-    if not (places := holds_begun(clauses)):
-        return []
-    begun = [held for each in places.values() for held in each]
-    others = {at: each for at, each in enumerate(clauses) if at not in places}
-    # Only outright: "rebase it, but don't commit" means what it says.
-    asked = ending.acts_asked(list(others.values()), outright=True) - {"send", "post"}
-    # In "reply to Sam, but don't send it" the reply is a draft. In "don't email him, text him" it is not.
-    sending = [
-        each
-        for at, each in others.items()
-        if at > min(places) or each.verb in ("send", "post") or "me" in each.first(2)
-    ]
-    asked |= {"send", "post"} if ending.acts_asked(sending) & {"send", "post"} else set()
-    # "Email the report, don't send it to Slack" only chooses the way.
-    if "send" in ending.acts_asked(list(others.values())) and any(" to " in each.words for each in begun):
-        asked.add("send")
-    asked |= {"commit", "push"} if "pr" in asked else set()
-    # "Add a .env, but don't commit it" keeps one file out of the commits.
-    if any(not _KEEPING_OUT.isdisjoint(each.words) for each in clauses if not each.negated):
-        asked |= {each.act for each in begun if each.words.lower().endswith(("commit it", "commit them"))}
-    rest = [each for each in others.values() if not each.negated]
-    # "Push it, but don't push to main" asks for the act and holds one place.
-    return [
-        each
-        for each in begun
-        if each.to or not (each.act in asked if each.act else _is_worked_on(each.path, rest))
-    ]
-
-
-def _is_worked_on(path: str, clauses: Sequence[Clause]) -> bool:
-    """As in "revert it, and don't touch yarn.lock" and "add a migration, but don't touch db/migrations"."""
-    return any(
-        each.verb in _UNDOING or (each.verb in _MAKING and ending.names(path, " ".join(each.first(4))))
-        for each in clauses
-    )
 
 
 def _next(holds: list[Hold], answer: Answer, event: Event, context: Context) -> list[Hold]:

@@ -1,4 +1,4 @@
-"""Words of a hold that hold nothing back: in a condition, in a description, or as advice."""
+"""Words that look like a hold and are none: in a condition, in a description, or as advice."""
 
 import re
 from collections.abc import Sequence
@@ -70,9 +70,8 @@ def _is_advice(clause: Clause) -> bool:
     """As in "add a flag: build, but don't deploy", and "- Never push on a Friday" in a pasted list."""
     if _FOR_NOW.search(" ".join(clause.words)):
         return False
-    *above, line = clause.prose[max(0, clause.places[0].start - _MOST_PROSE) : clause.places[0].start].split(
-        "\n"
-    )
+    start = clause.places[0].start
+    *above, line = clause.prose[max(0, start - _MOST_PROSE) : start].split("\n")
     lead_in = next((each for each in reversed(above) if each.strip() and not _LIST_ITEM.match(each)), "")
     if _LIST_ITEM.match(line):
         is_standing = not {"never", "avoid"}.isdisjoint(clause.words) or len(clause.prose) > _MOST_PROSE

@@ -35,7 +35,7 @@ def judge(event: Event, context: Context) -> Verdict:
     except DamagedRecord as error:
         file = written.record_in(context.coordination_dir).file
         if str(file) not in str(error):
-            return ABSTAIN  # a contract's, of which its own gate tells
+            return ABSTAIN  # the record is a contract's, which the contract gate reports
         durable.remove(file)
         return judge(event, context)._replace(notice=_FORGOTTEN)
     return ABSTAIN

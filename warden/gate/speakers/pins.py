@@ -22,7 +22,7 @@ def asked_with(text: str, contract: Contract, event: Event, context: Context) ->
 
 
 def carry(origin: Written, event: Event, context: Context) -> None:
-    """A job's own pins bind each run. Any other binds it for as long as it binds the agent that wrote it."""
+    """A job's own pins bind each run. The writing agent's pins bind it only while they are still open."""
     root, key = context.coordination_dir, event.conversation_key
     source = None if origin.conversation == key else store.contract_of(root, origin.conversation)
     source = source if source and source.is_open and source.id == origin.contract else None
@@ -40,11 +40,9 @@ def carry(origin: Written, event: Event, context: Context) -> None:
         else:
             held.contract = Contract.new(key, context.workstream, context.policy.contract_seconds)
         contract = held.contract
-        contract.id, contract.terms, contract.substitutes = (
-            origin.contract,
-            terms or contract.terms,
-            unanswered,
-        )
+        contract.id = origin.contract
+        contract.terms = terms or contract.terms
+        contract.substitutes = unanswered
         contract.also = list(origin.also) or contract.also
         # Only a job that was asked for with the pin owes a delivery. Other work just may not substitute.
         contract.turn = Turn(event.id, iso_time_in(0), let_go=not origin.terms)

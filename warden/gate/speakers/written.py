@@ -1,14 +1,13 @@
 """The prompts that agents have written, by which they are known when they come back. No text is kept."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from warden.base import clock
 from warden.base.errors import WardenError
-from warden.base.records import DamagedRecord
+from warden.base.records import DamagedRecord, short_hash
 from warden.coordination.state import SPEAKERS, StateRecord
 from warden.gate.contract.model import Contract, Term
 from warden.model.event import Event, Moment, Speaker
@@ -108,7 +107,7 @@ def authored(event: Event, root: Path) -> Event:
 
 
 def origin_of(event: Event, entries: list[Written]) -> Written | None:
-    """What this prompt was written as. A harness that runs a job apart names the conversation after it."""
+    """The entry that this prompt came from. A job's own conversation has the job's id in its name."""
     by_id = [each for each in reversed(entries) if each.job and each.job in event.conversation]
     return next(iter(by_id or _split(event, entries)[0]), None)
 
@@ -148,7 +147,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _hash(lines: list[str]) -> str:
-    return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:16]
+    return short_hash("\n".join(lines))
 
 
 def _encoded(written: Written) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from warden.harnesses.moved_home import HOME, is_elsewhere
 from warden.harnesses.settings_text import Settings, parse
 from warden.model.off_switches import OffSwitches, SwitchFile
 
-DISABLE_ALL, _MANAGED_ONLY, _PLUGINS_ONLY = POLICY_KEYS
+DISABLE_ALL, _, _PLUGINS_ONLY = POLICY_KEYS
 PROJECT_FILE = Path(".claude/settings.json")
 LOCAL_FILE = Path(".claude/settings.local.json")
 MANAGED_FILE = "managed-settings.json"

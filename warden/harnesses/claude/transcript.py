@@ -5,11 +5,12 @@ import os
 from datetime import datetime
 from typing import Any
 
+from warden.base.records import short_hash
 from warden.harnesses.base_dialect import InvalidPayload
 from warden.harnesses.claude.dialect import dialect
 from warden.harnesses.transcripts import UNEXPECTED_SHAPE, entries_since, new_entries_with
 from warden.model.event import Event, Moment, ToolCall
-from warden.state.evidence import Failure, digest
+from warden.state.evidence import Failure
 
 _NO_START = (126, 127)
 
@@ -47,7 +48,7 @@ def hook_failures(event: Event) -> list[Failure]:
         with contextlib.suppress(*UNEXPECTED_SHAPE):
             record, written = entry["attachment"], datetime.fromisoformat(entry["timestamp"]).timestamp()
             if (how := _how(record)) and record["hookEvent"].isalpha():
-                hook = event.harness, record["hookEvent"], digest(record["command"])
+                hook = event.harness, record["hookEvent"], short_hash(record["command"])
                 folder = os.fspath(entry.get("cwd") or event.project)
                 failures.append(Failure(*hook, how, int(record.get("exitCode", 0)), folder, file, written))
     return failures

@@ -33,7 +33,7 @@ def findings(
     paths: Paths, codex_home: Path, folders: Sequence[Path], program: Path | None = None
 ) -> Iterator[Finding]:
     yield from _rejected(codex_home / HOOKS_FILE, program)
-    with contextlib.suppress(OSError):  # the rung itself reports a file that cannot be read
+    with contextlib.suppress(OSError):  # the step "loadable" reports a file that cannot be read
         text = (read_bytes(codex_home / switches.ENV_FILE) or b"").decode(errors="replace")
         if moved_home.moved_by_env_file(text, paths.home):
             yield moved_home.env_file_finding(codex_home / switches.ENV_FILE, "Codex")
@@ -83,7 +83,7 @@ def _rejected(file: Path, program: Path | None) -> Iterator[Finding]:
     try:
         data = read_bytes(file)
     except OSError:
-        return  # the rung "present" says so
+        return  # the step "present" says so
     if data is None or not (reasons := rejections(data)):
         return
     version = installed_version(program)

@@ -44,7 +44,7 @@ def feature_switches(settings: Settings) -> list[tuple[str, ...]]:
 
 
 def options(arguments: list[str]) -> Iterator[tuple[str, str]]:
-    """Each flag with its value or "", and each other word as ("", word)."""
+    """As `command_line.options`, but `-cVALUE` is a flag with a value, and what follows `--` is left out."""
     words = itertools.takewhile("--".__ne__, arguments)
     for word in words:
         if word in _TAKES_A_VALUE:

@@ -1,4 +1,4 @@
-"""Cursor, from its documentation. Nobody has run warden on it."""
+"""Cursor, from its documentation. warden has not been tested on the real program."""
 
 from warden.model.event import Moment, Speaker
 from warden.model.harness import TEXT, Answers, Arguments, Fields, Harness, Tools

@@ -7,7 +7,7 @@ from pathlib import Path
 from warden.base.paths import Paths
 from warden.harnesses.base_wiring import Chat
 from warden.harnesses.hermes import switches
-from warden.harnesses.hermes.loadability import text_of
+from warden.harnesses.settings_text import text_of
 
 # Only these variables are read. The other lines hold keys.
 _ASSIGNMENT = re.compile(

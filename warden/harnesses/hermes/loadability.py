@@ -1,17 +1,16 @@
 """Why Hermes would not load a plugin that is in place and enabled."""
 
-import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from rollback.links import real_path
 from standing_orders import Finding
-from standing_orders.files import read_bytes
 from warden.base.paths import Paths
 from warden.harnesses import moved_home, versions
 from warden.harnesses.hermes import switches
 from warden.harnesses.hermes.descriptor import SAFE_MODE
 from warden.harnesses.hermes.program import PLUGIN
+from warden.harnesses.settings_text import text_of
 
 TESTED = (0, 19, 0)
 
@@ -55,10 +54,3 @@ def installed_version(program: Path | None) -> versions.Version | None:
     root = Path(real_path(program)).parent.parent if program else None
     found = root.glob("lib/python*/site-packages/hermes_agent-*.dist-info") if root else ()
     return next((versions.parse(each.name.partition("-")[2]) for each in found), None)
-
-
-def text_of(file: Path) -> str:
-    """Empty if the file cannot be read: Hermes goes on without it too."""
-    with contextlib.suppress(OSError):
-        return (read_bytes(file) or b"").decode("utf-8-sig", errors="replace")
-    return ""

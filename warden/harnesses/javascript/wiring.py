@@ -87,7 +87,7 @@ def _receipts(paths: Paths) -> Path:
 
 @functools.cache
 def _bundle(name: str, paths: Paths) -> bytes:
-    """Its modules, joined. Nothing in it is particular to this machine, so dotfiles can carry it."""
+    """The plugin as one file. Nothing in it is particular to this machine, so dotfiles can carry it."""
 
     def spelt(file: Path) -> str:
         return paths.portable(paths.linked(file))

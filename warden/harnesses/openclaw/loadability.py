@@ -27,7 +27,7 @@ def findings(root: Path, program: Path | None) -> Iterator[Finding]:
     config, version = Config(root), versions.installed(program, "openclaw")
     back_ends = dict(_back_ends(config))
     for file, problem in config.problems.items():
-        if file != root or problem.startswith(("has", "includes")):  # the first rung reports the rest
+        if file != root or problem.startswith(("has", "includes")):  # the step "present" reports the rest
             yield Finding("include", f"{file}, a part of OpenClaw's config, {problem}.", _REJECTED)
     for reason in validation.wrong_types(config):
         if versions.certain([reason], version, TESTED):

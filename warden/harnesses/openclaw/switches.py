@@ -60,10 +60,8 @@ def _moves_the_config(before: str | None, after: str) -> str | None:
 
 def _disarming_argument(paths: Paths, arguments: list[str]) -> str | None:
     given = list(options(arguments, _VALUED_FLAGS))
-    flags, operands = (
-        {flag: value for flag, value in given if flag},
-        [word for flag, word in given if not flag],
-    )
+    flags = {flag: value for flag, value in given if flag}
+    operands = [word for flag, word in given if not flag]
     if "--help" in flags or "--dry-run" in flags:
         return None
     match operands:

@@ -51,7 +51,7 @@ def is_excluded(file: Path, settings: Settings, base: Path, paths: Paths) -> boo
 
 
 def users_switches(paths: Paths, home: Path, settings: Settings) -> list[JsonPath]:
-    """Those that warden's own entries do not overrule."""
+    """The entries in the user's settings that turn the extension off in spite of warden's own."""
     file = home / PLUGIN_FILE
     found: list[JsonPath] = [
         (KEY, at)

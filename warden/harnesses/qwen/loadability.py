@@ -1,18 +1,16 @@
 """What keeps Qwen Code from running hooks that are in place."""
 
-import contextlib
 import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from standing_orders.document import lookup, show_path
-from standing_orders.files import read_bytes
 from standing_orders.json5_document import JsoncDocument
 from warden.base.paths import Paths
 from warden.harnesses.qwen import switches
 from warden.harnesses.qwen.descriptor import DISABLE_ALL
-from warden.harnesses.settings_text import read
+from warden.harnesses.settings_text import read, text_of
 
 
 def files(paths: Paths, home: Path, folder: Path | None) -> list[Path]:
@@ -30,9 +28,7 @@ def switched_off(paths: Paths, home: Path, folder: Path | None) -> Iterator[tupl
             found.append(switches.SANDBOXED)
         yield from ((show_path(path), file) for path in found)
     for file in _env_files(paths, home, folder):
-        with contextlib.suppress(OSError):
-            text = (read_bytes(file) or b"").decode(errors="replace")
-            yield from ((name, file) for name in switches.in_env_file(text))
+        yield from ((name, file) for name in switches.in_env_file(text_of(file)))
 
 
 def _layers(paths: Paths, home: Path, folder: Path | None) -> list[Path]:

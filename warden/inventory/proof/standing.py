@@ -21,10 +21,8 @@ def with_proof(checked: Checked, installation: Installation | None) -> Checked:
     hook = next(
         (each for each in find_hooks(machine, project_of(record)).hooks if each.id == record.id), None
     )
-    prover, expected = (
-        Prover(hook or checked.hook, machine, record.cases),
-        {c["expect"] for c in record.cases},
-    )
+    prover = Prover(hook or checked.hook, machine, record.cases)
+    expected = {c["expect"] for c in record.cases}
     checked = dataclasses.replace(checked, is_guard=checked.is_guard or bool(expected & {"deny", "ask"}))
     if prover.obstacles or not prover.is_current:
         return dataclasses.replace(checked, faults=tuple(dict.fromkeys([*checked.faults, *prover.obstacles])))

@@ -61,10 +61,8 @@ def plugin_hooks(source: Hook, name: str, root: Path, listing: tuple[Path, int] 
     declared += [(listing[0], ("plugins", listing[1]))] if listing else []
     files, hooks = {Path(real_path(root / HOOKS_FILE)): root / HOOKS_FILE}, []
     for file, under in declared:
-        given, here = (
-            lookup(settings_text.read(file), (*under, "hooks")),
-            dataclasses.replace(source, file=file),
-        )
+        given = lookup(settings_text.read(file), (*under, "hooks"))
+        here = dataclasses.replace(source, file=file)
         for item in given if isinstance(given, list) else [given]:
             if isinstance(item, dict):
                 found = tables.hooks_in({"hooks": item}, here, under)

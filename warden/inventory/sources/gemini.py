@@ -44,10 +44,8 @@ def in_project(machine: Machine, site: Site, project: Path) -> Found:
     session, file = _Session(machine, site, project), project / switches.PROJECT_FILE
     if real_path(file.parent) == real_path(site.home):
         return Found()
-    source, unread = (
-        session.source(Scope.PROJECT, file, project=project),
-        [file.parent / name for name in _UNREAD],
-    )
+    source = session.source(Scope.PROJECT, file, project=project)
+    unread = [file.parent / name for name in _UNREAD]
     hooks = tables.read_hooks(source, syntax=JsoncDocument)
     if machine.anywhere and os.path.exists(project / _MANIFEST):
         hooks += _extension_hooks(source, project)

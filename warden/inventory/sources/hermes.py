@@ -10,9 +10,8 @@ from standing_orders.files import read_bytes
 from warden.harnesses import settings_text
 from warden.harnesses.hermes import loadability, switches
 from warden.harnesses.hermes.descriptor import SAFE_MODE
-from warden.harnesses.hermes.loadability import text_of
 from warden.harnesses.hermes.program import PLUGIN
-from warden.harnesses.settings_text import Settings
+from warden.harnesses.settings_text import Settings, text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope
@@ -22,10 +21,8 @@ from warden.state.installation import Site
 def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
     home = Path(site.home)
     config, consent = home / "config.yaml", home / "shell-hooks-allowlist.json"
-    managed, env_files = (
-        switches.managed_folder(machine.paths) / config.name,
-        switches.env_files(machine.paths, home),
-    )
+    managed = switches.managed_folder(machine.paths) / config.name
+    env_files = switches.env_files(machine.paths, home)
     version = loadability.installed_version(Path(site.program) if site.program else None)
     files = (config, managed, consent, *env_files)
     user = Hook("", "hermes", Scope.USER, config, site=site.id, version=version, loaded_by=files)

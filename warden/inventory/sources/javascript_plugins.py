@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from warden.harnesses.hermes.loadability import text_of
+from warden.harnesses.settings_text import text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
 from warden.inventory.model import REFUSES, Fault, Hook, Machine

@@ -9,9 +9,9 @@ from typing import Any
 
 from standing_orders.document import lookup
 from warden.harnesses import settings_text
-from warden.harnesses.hermes.loadability import text_of
 from warden.harnesses.openclaw import homes
 from warden.harnesses.openclaw.includes import Config
+from warden.harnesses.settings_text import text_of
 from warden.inventory import tables
 from warden.inventory.calling import IN_PROCESS
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope

@@ -62,10 +62,8 @@ def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
 
 
 def in_project(machine: Machine, site: Site, project: Path) -> Found:
-    folder, source = (
-        project / HARNESS.project_folder,
-        Hook("", HARNESS.name, Scope.PLUGIN, project, project=project),
-    )
+    folder = project / HARNESS.project_folder
+    source = Hook("", HARNESS.name, Scope.PLUGIN, project, project=project)
     if project == machine.paths.home or not javascript_plugins.is_in_use(machine, site, folder):
         return Found()
     return _found(machine, source, [folder], [project, folder])

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from standing_orders.document import lookup
 from warden.harnesses import settings_text
-from warden.harnesses.hermes.loadability import text_of
 from warden.harnesses.pi import switches
 from warden.harnesses.pi.descriptor import HARNESS
 from warden.harnesses.pi.paths import expanded
+from warden.harnesses.settings_text import text_of
 from warden.inventory import tables
 from warden.inventory.model import Fault, Found, Hook, Machine, Scope
 from warden.inventory.sources import javascript_plugins

@@ -5,7 +5,7 @@ import pytest
 from tests.support.talk import Talk, judge_of
 from warden.base import clock
 from warden.gate import gates
-from warden.gate.holds.prompts import begun_by
+from warden.gate.holds.beginning import begun_by
 from warden.gate.holds.state import HOLDS
 from warden.model.event import Answer, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision

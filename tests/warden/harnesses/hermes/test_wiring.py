@@ -108,7 +108,7 @@ def test_a_deleted_profile_is_not_healed_back_and_its_id_is_free_again(root):
     (root / "profiles/a/config.yaml").unlink()
     assert reconcile(order("hermes-2.present")).wait > 0.25
     shutil.rmtree(root / "profiles/a")
-    assert all(reconcile(order(f"hermes-2.{rung}")).ok for rung in ("plugin", "present", "answers"))
+    assert all(reconcile(order(f"hermes-2.{step}")).ok for step in ("plugin", "present", "answers"))
     (root / "profiles/c").mkdir()
     sites = {site.id: Path(site.home).name for site in cli.wire("hermes").sites}
     assert sites == {"hermes": ".hermes", "hermes-3": "b", "hermes-2": "c"}

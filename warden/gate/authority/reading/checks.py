@@ -1,6 +1,6 @@
 """Whether a prompt asks for tests or other checks to be run."""
 
-from warden.analysis.language import Clause, Mood, read_clauses
+from warden.analysis.language import ASKING, Clause, read_clauses
 from warden.gate.authority.reading.bans import WORDS
 
 _RUNNING = WORDS["running verbs"]
@@ -12,7 +12,7 @@ def asks_for_checks(text: str) -> bool | None:
     runs = [clause for clause in clauses if not _RUNNING.isdisjoint(clause.words)]
     if any(_is_refused(clause) for clause in runs):
         return False
-    if any(clause.mood in (Mood.COMMAND, Mood.WISH) and clause.verb in _RUNNING for clause in runs):
+    if any(clause.mood in ASKING and clause.verb in _RUNNING for clause in runs):
         return True
     words = {word for clause in clauses for word in clause.words}
     signs = (WORDS["checks"], WORDS["outcomes"], WORDS["verifying verbs"] | (_RUNNING - WORDS["checks"]))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from warden.analysis.language import Clause, Mood
+from warden.analysis.language import ASKING, Clause, Mood
 from warden.analysis.language import english as en
 from warden.analysis.language.words import word_at
 from warden.gate.authority.reading.bans import WORDS, Ban, forbids_changes
@@ -24,7 +24,7 @@ def _consults_before_changes(clause: Clause, sentence: Sequence[Clause]) -> bool
     """As in "ask me before you change anything", but not "make a branch before you change anything"."""
     consults = clause.verb in _DISCUSSING or _CONSULTING.occur_in(clause.words)
     consults |= clause.verb == "think" and clause.before_head == "lets"
-    is_request = consults and clause.mood in (Mood.COMMAND, Mood.WISH)
+    is_request = consults and clause.mood in ASKING
     may_ask = clause.mood is Mood.QUESTION or clause.verb == "before"
     is_question = may_ask and not {"what", "why", "how", "which"}.isdisjoint(clause.words)
     return (is_request or is_question) and any(map(forbids_changes, _put_off(sentence)))
@@ -36,7 +36,7 @@ def _plans_first(clause: Clause, sentence: Sequence[Clause]) -> bool:
     if "first" not in (*leads, clause.before_head, clause.word(clause.head + 1), *clause.words[-2:]):
         return False
     goes_on = any(each.before_head == "then" and each.verb in en.CHANGING_VERBS for each in sentence)
-    is_request = clause.mood in (Mood.COMMAND, Mood.WISH)
+    is_request = clause.mood in ASKING
     # An agent can plan alone and then go on, but it cannot discuss alone.
     goes_on &= clause.verb not in ("discuss", "talk")
     return is_request and (clause.verb in _DISCUSSING or _shows_a_plan(clause)) and not goes_on

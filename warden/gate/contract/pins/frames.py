@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from warden.analysis.language import Clause, Mood
+from warden.analysis.language import ASKING, Clause, Mood
 from warden.analysis.language import english as en
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
@@ -18,7 +18,6 @@ ANSWERING = WORDS["answering verbs"]
 MOVING = SENDING | PLACING
 DELIVERING = MAKING | MOVING | WANTING | ANSWERING
 GOALS = WORDS["goals"]
-ASKING = (Mood.COMMAND, Mood.WISH)
 
 REACH = 30  # how many words back a verb is looked for; it keeps the work linear
 _GOVERNING = DELIVERING | HANDLING | READING | CHOOSING | {"live"}

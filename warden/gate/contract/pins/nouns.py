@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from warden.analysis.language import Clause, Mood
+from warden.analysis.language import ASKING, Clause, Mood
 from warden.analysis.language import english as en
 from warden.analysis.language.words import word_at
 from warden.gate.contract.pins import frames
@@ -108,7 +108,7 @@ def _is_issued(clause: Clause, frame: Frame, after: Sequence[str]) -> bool:
 def _is_the_verb(clause: Clause, mention: Mention) -> bool:
     """As in "invoice Acme" and "they need to be invoiced"."""
     noun, before = clause.word(mention.start), clause.word(mention.start - 1)
-    if noun in WORDS["ambiguous nouns"] or clause.mood not in frames.ASKING:
+    if noun in WORDS["ambiguous nouns"] or clause.mood not in ASKING:
         return False
     if frames.is_used_as_verb(clause, mention) or (before == "be" and noun.endswith("ed")):
         return True

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from warden.analysis.language import Clause, read_clauses
+from warden.analysis.language import ASKING, Clause, read_clauses
 from warden.analysis.language import english as en
 from warden.analysis.ledger import Ledger
 from warden.analysis.ledger.model import CHANNEL_KIND
-from warden.gate.contract.pins.frames import ASKING, CHOOSING, MAKING, MOVING
+from warden.gate.contract.pins.frames import CHOOSING, MAKING, MOVING
 from warden.gate.contract.pins.mentions import WORDS, vocabulary
 from warden.gate.contract.pins.model import Pins, Slot
 

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
-from warden.analysis.language import Clause, Mood
+from warden.analysis.language import ASKING, Clause, Mood
 from warden.analysis.language import english as en
 from warden.gate.contract.pins import frames
 from warden.gate.contract.pins.frames import DELIVERING, HANDLING, MAKING, PLACING, READING, SENDING, Frame
@@ -288,7 +288,7 @@ def _is_short_answer(clause: Clause, mention: Mention, frame: Frame, previous: C
     asides = {*clause.words[: clause.head], *rest}
     # After a remark, "only Netlify" goes on describing.
     is_asked = bool(asides & {"please", "instead"}) or (
-        "only" in asides and (previous is None or previous.mood in frames.ASKING)
+        "only" in asides and (previous is None or previous.mood in ASKING)
     )
     return is_asked or _is_afterthought(clause, mention, frame, previous)
 
@@ -299,7 +299,7 @@ def _is_afterthought(clause: Clause, mention: Mention, frame: Frame, previous: C
     if previous is None:
         # "In notes.md, fix the link" says where to work.
         return is_linked and mention.end == len(clause.words) and mention.form is not Form.FILE
-    follows_request = previous.mood in frames.ASKING and previous.verb not in READING and not previous.negated
+    follows_request = previous.mood in ASKING and previous.verb not in READING and not previous.negated
     is_aside = (
         previous.verb in MAKING and previous.sentence == clause.sentence and mention.slot is Slot.FORMAT
     )

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from warden.analysis.language import Clause, Mood
+from warden.analysis.language import ASKING, Clause, Mood
 from warden.analysis.language import english as en
-from warden.gate.contract.pins.frames import ASKING, MAKING, MOVING, REACH, READING, Frame
+from warden.gate.contract.pins.frames import MAKING, MOVING, REACH, READING, Frame
 from warden.gate.contract.pins.mentions import WORDS, Form, Mention
 from warden.gate.contract.pins.model import Slot
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from warden.analysis.language import Clause, Mood
-from warden.gate.contract.pins.frames import ASKING, SENDING
+from warden.analysis.language import ASKING, Clause, Mood
+from warden.gate.contract.pins.frames import SENDING
 from warden.gate.contract.pins.mentions import WORDS, Mention
 from warden.gate.contract.pins.model import Slot
 
