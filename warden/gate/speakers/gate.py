@@ -62,7 +62,7 @@ def _on_prompt(event: Event, context: Context) -> Verdict:
 
     if event.speaker is Speaker.OWNER:
         freed = pins.release(event, context) if any(each.terms for each in entries) else []
-        what = " and ".join(dict.fromkeys(each.summary for each in freed))
+        what = " and ".join(dict.fromkeys(map(pins.summary, freed)))
         return Verdict(notice=f"warden: scheduled jobs are no longer pinned to {what}.") if freed else ABSTAIN
     if (origin := written.origin_of(event, entries)) is None:
         return ABSTAIN
@@ -97,7 +97,7 @@ def _before_call(call: ToolCall, event: Event, context: Context) -> Verdict:
                 new = new.pinned_as(earlier)  # the agent may reword or remake a job, but not repin it
                 pinned = new if earlier.is_removed else pinned
             _add(new, entries)
-    return _told(pinned, context)
+    return _told(f"to {pins.summary(pinned)}", context) if pinned else ABSTAIN
 
 
 def _turn_of(event: Event) -> str:
@@ -113,10 +113,9 @@ def _forerunner(new: Written, entries: list[Written]) -> Written | None:
     return None
 
 
-def _told(pinned: Written | None, context: Context) -> Verdict:
-    if not (pinned and context.policy.contract == "enforce"):
-        return ABSTAIN
-    return Verdict(notice=f"warden: each run of this job is pinned to {pinned.summary}. `UNPIN` drops that.")
+def _told(pin: str, context: Context) -> Verdict:
+    notice = f"warden: each run of this job is pinned {pin}. `UNPIN` drops that."
+    return Verdict(notice=notice) if context.policy.contract == "enforce" else ABSTAIN
 
 
 def _add(new: Written, entries: list[Written]) -> None:
@@ -139,7 +138,8 @@ def _after_scheduling(call: ToolCall, event: Event, context: Context) -> Verdict
         return ABSTAIN
     with written.changing(context.coordination_dir) as entries:
         if not texts:
-            return _told(_remove(job, _turn_of(event), entries), context)
+            heir = _remove(job, _turn_of(event), entries)
+            return _told("as the removed one was", context) if heir else ABSTAIN
         for at, each in enumerate(entries):
             if each.text in texts and each.conversation == event.conversation_key and not each.is_removed:
                 entries[at] = each._replace(job=job)

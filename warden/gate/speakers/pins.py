@@ -21,6 +21,10 @@ def asked_with(text: str, contract: Contract, event: Event, context: Context) ->
     return [dataclasses.asdict(dataclasses.replace(each, delivered=False)) for each in terms]
 
 
+def summary(origin: Written) -> str:
+    return Contract.summary_of([Term(**each) for each in origin.terms])
+
+
 def carry(origin: Written, event: Event, context: Context) -> None:
     """A job's own pins bind each run. The writing agent's pins bind it only while they are still open."""
     root, key = context.coordination_dir, event.conversation_key

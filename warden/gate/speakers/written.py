@@ -9,7 +9,6 @@ from warden.base import clock
 from warden.base.errors import WardenError
 from warden.base.records import DamagedRecord, short_hash
 from warden.coordination.state import SPEAKERS, StateRecord
-from warden.gate.contract.model import Contract, Term
 from warden.model.event import Event, Moment, Speaker
 
 MOST_KEPT = 500
@@ -48,10 +47,6 @@ class Written(NamedTuple):
     also: Sequence[str] = ()  # as in a contract: the kinds of other deliveries that the owner asked for
     turn: str = ""  # in which it was written, or removed
     is_removed: bool = False  # it is kept for a day, for a job that takes its place
-
-    @property
-    def summary(self) -> str:
-        return Contract.summary_of([Term(**each) for each in self.terms])
 
     @property
     def is_fresh(self) -> bool:
