@@ -53,10 +53,8 @@ def judge(
             raise_doubt(situation.paths, release.name)
         if opinion.trouble:
             # It stands until the cases next pass. The guard's own words may quote secrets, and stay out.
-            message, remedy = (
-                f"guard broken: {release.name} {opinion.trouble}.",
-                worded(way_out(release.name)),
-            )
+            message = f"guard broken: {release.name} {opinion.trouble}."
+            remedy = worded(way_out(release.name))
             raise_alert(situation, Kind.UNWIRED, f"guard.{release.name}.cases", "broken", message, remedy)
             verdicts.append(_failure(guards[release], event, opinion, remedy))
     for name in lost:

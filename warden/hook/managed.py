@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rollback import durable
 from warden.base.records import short_hash
-from warden.gate.gates import STORED_KINDS
 from warden.launcher.script import mentions_launcher
 from warden.model.event import Event, Moment
 from warden.state.managed import Account, Shared
@@ -48,8 +47,7 @@ def _marker(situation: Situation, event: Event) -> Path:
 
 
 def _prune_daily(account: Account) -> None:
-    """An account with no installation of its own has no supervisor, which would do this."""
-    folder, now, policy = _folder(account), time.time(), account.policy
+    folder, now = _folder(account), time.time()
     durable.make_folder(folder)
     for file in folder.iterdir():
         if now - file.stat().st_mtime > _DAY:
@@ -57,8 +55,6 @@ def _prune_daily(account: Account) -> None:
     if account.own.sites or (folder / "pruned").exists():
         return
     durable.create(folder / "pruned", 0o600)
-    from warden.coordination import pruning  # once a day
-    from warden.undo import bundles as kept
+    from warden.hook import account_pruning  # slow to load, and needed once a day
 
-    kept.prune(account)
-    pruning.prune(account.coordination_dir, policy.logs_seconds, policy.logs_bytes, STORED_KINDS)
+    account_pruning.prune(account)

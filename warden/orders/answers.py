@@ -1,4 +1,4 @@
-"""The third rung: the very command that is wired denies a canary and passes a harmless call."""
+"""The step "answers": the very command that is wired denies a canary and passes a harmless call."""
 
 import functools
 import json

@@ -84,7 +84,7 @@ def require_roots_sources(sources: Iterable[Source], paths: Paths) -> None:
 
 
 def share(situation: Situation) -> None:
-    """Also the parsed copies of the guards and of the table of commands, which spare each call time."""
+    """Lets every account read what its hook needs. That includes the parsed copies, which speed up a call."""
     from warden.guards import live  # it loads the rules, which a plain install does not need
 
     keeping, store = situation._replace(store=True), store_of(situation.paths)
