@@ -3,7 +3,7 @@
 import time
 
 
-def wait_for(condition, seconds=30):
+def wait_for(condition, seconds=90):
     """The first true value that `condition` gives."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -177,7 +177,7 @@ def is_last(step: Step) -> bool:
     """Whether it is in the script's last statement, but for an `exit`."""
     place = step.places[0]
     *_, (top, _) = place.outwards()
-    return bool(re.fullmatch(r"(?:\s|#.*|exit\b.*)*+", place.text[top.end_byte :]))
+    return bool(re.fullmatch(r"(?>\s|#.*|exit\b.*)*+", place.text[top.end_byte :]))
 
 
 def inherits_input(step: Step) -> bool:
