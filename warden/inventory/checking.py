@@ -1,15 +1,16 @@
 """Checking one hook by reading alone."""
 
-from dataclasses import replace
-
 from warden.harnesses import KNOWN
 from warden.inventory import doubts
 from warden.inventory.calling import calling_faults
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.listening import listening_faults
 from warden.inventory.model import REFUSES, Checked, Hook, Machine
-from warden.inventory.objecting import Objections
+from warden.inventory.objecting import MAY_ONLY_WARN, Objections
 from warden.inventory.starting import starting_faults
+
+_UNTESTED = "That is what this harness's documentation says, and warden has not tested it."
+_TEMPLATE = "That is no fault if this entry is only a template."
 
 
 def check_hook(hook: Hook, machine: Machine) -> Checked:
@@ -19,17 +20,15 @@ def check_hook(hook: Hook, machine: Machine) -> Checked:
     starting = list(starting_faults(check))
     found = [*calling_faults(hook), *starting, *listening_faults(check, is_guard), *objections.faults()]
     if not KNOWN.by_name[hook.harness].is_tested:  # its rules were read, and never seen at work
-        found = [
-            each if each in (*hook.obstacles, *starting) else replace(each, dead=False) for each in found
-        ]
+        found = [each if each in (*hook.obstacles, *starting) else each.doubted(_UNTESTED) for each in found]
     # A hook that cannot block, and that nothing shows to be a guard, most likely only looks on.
     if any(fault.of_guards and fault.dead and fault not in hook.obstacles for fault in found):
         is_guard = objections.is_surely_guard
         if not objections.means_to_block:
             doubted = [fault for fault in found if fault.of_guards and fault not in hook.obstacles]
-            found = [replace(fault, dead=False) if fault in doubted else fault for fault in found]
+            found = [fault.doubted(MAY_ONLY_WARN) if fault in doubted else fault for fault in found]
     if machine.anywhere and doubts.is_template(hook):
-        found = [replace(fault, dead=False) for fault in found]
+        found = [fault.doubted(_TEMPLATE) for fault in found]
     faults = tuple(fault for fault in found if is_guard or not fault.of_guards)
     depends_on = dict.fromkeys([hook.file, *hook.loaded_by, *check.files()])
     return Checked(hook, faults, is_guard, tuple(depends_on))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,10 @@ class Fault:
     repair: Repair | None = None
     of_guards: bool = False  # it only keeps a hook from blocking, which is no fault in a logger
     chosen: bool = False  # someone has turned it off in so many words
+
+    def doubted(self, why: str) -> "Fault":
+        """As only fragile. The detail still reads like a dead hook's, so `why` is added to it."""
+        return replace(self, dead=False, detail=f"{self.detail} {why}") if self.dead else self
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from warden.analysis import launch
 from warden.inventory.hook_check import HookCheck
@@ -11,6 +10,8 @@ from warden.inventory.model import Fault
 from warden.inventory.protocols import ANSWER_KEYS, NAME, PERMISSION, Shape
 from warden.inventory.scripts.answers import COMPUTED, objects_in
 from warden.inventory.scripts.model import Exit
+
+MAY_ONLY_WARN = "That is no fault if it is only meant to warn or to log."
 
 _REFUSAL = re.compile(
     r"(?i)(?<![a-z])(?:block(?:ed|ing|s)?|den(?:y|ied)|forbidden|(?<!connection )refus(?:e|ed|ing)"
@@ -179,12 +180,14 @@ class Objections:
             detail = f"Nothing can be blocked at {event}, so this never blocks."
             # Status 2 shows its message there, which may be all that is wanted.
             dead = names_a_guard(self._check.hook.command) and not _OTHER_WORK.search(self._code)
-            yield Fault("cannot-block", detail, move, dead)
+            fault = Fault("cannot-block", detail, move)
+            yield fault if dead else fault.doubted(MAY_ONLY_WARN)
         elif event == protocol.after_tool:
             detail = f"At {event} the call has already run, so this never prevents it."
             yield Fault("too-late", detail, move, dead=not self._is_heard() and self.means_to_block)
         elif not self._is_heard():
-            yield from (replace(fault, dead=self.means_to_block) for fault in self._why_unheard())
+            for fault in self._why_unheard():
+                yield fault if self.means_to_block else fault.doubted(MAY_ONLY_WARN)
         else:
             for source, exit in self._ignored:
                 plain = _says_refusal(exit) and not re.search(r"(?i)decision|exit\W+2", exit.context)

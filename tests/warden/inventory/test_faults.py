@@ -224,6 +224,11 @@ def test_a_hook_that_may_be_doing_its_job_is_not_dead(check, command, files):
     assert check(command, files, anywhere=True).state is not State.DEAD
 
 
+def test_a_hook_that_never_blocks_and_is_not_called_dead_says_why(check):
+    [fault] = check('sh "$CLAUDE_PROJECT_DIR"/a.sh', {"a.sh": WARNS}).faults
+    assert not fault.dead and "never blocks. That is no fault if it is only meant to warn" in fault.detail
+
+
 @pytest.mark.parametrize(("line", "state"), [("*.sh", State.DEAD), (".claude/*.sh", State.FRAGILE)])
 def test_a_set_up_script_may_supply_the_executable_bit(check, project, line, state):
     (project / ".claude/a.sh").write_text(SOUND)
