@@ -48,6 +48,9 @@ def on_prompt(event: Event, context: Context) -> Verdict:
                 verdicts.append(_apply_replies(held.contract, replies, event, context))
                 _start_turn(held, replies, pins, event, context)
                 verdicts.append(turn_start.offer_nouns(pins, context))
+                is_unpinned = held.contract and held.contract.status == Status.UNPINNED
+                if is_unpinned and before and before.is_open and context.policy.contract == "enforce":
+                    verdicts.append(Verdict(notice=wording.called_off(before)))
             if held.contract:
                 verdicts.append(_remind(held.contract, event, context))
     if is_owner and (reason := halts.reason_for(root, key)):

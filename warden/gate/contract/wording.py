@@ -113,6 +113,11 @@ def unmet_notice(contract: Contract) -> str:
     return f"{_GATE} saw no delivery, so the pin is unmet: {owed}. If it can go, {_UNPIN}"
 
 
+def called_off(contract: Contract) -> str:
+    """It names no reply, so it cannot be cut out of a prompt, and goes without the usual opening."""
+    return f"warden: no longer holding the agent to {_inert(contract.summary)}."
+
+
 def nouns_offer(tool: Tool, nouns: list[str], file: Path) -> str:
     return (
         f'{_GATE} can take "send the {nouns[0]}" to mean {_inert(tool.name)} even when you do not name it. '

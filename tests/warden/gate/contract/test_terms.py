@@ -51,8 +51,15 @@ def test_the_model_is_told_once_that_a_pin_is_gone(talk):
     ],
 )
 def test_never_mind_closes_the_pin_unless_it_is_about_something_else(talk, prompt, is_open):
-    talk.say(prompt)
+    assert bool(talk.say(prompt).notice) != is_open
     assert talk.contract.is_open == is_open
+
+
+def test_the_end_of_a_pin_is_confirmed_once_in_words_that_pin_nothing(talk):
+    notice = talk.say("UNPIN").notice
+    assert notice == "warden: no longer holding the agent to PandaDoc."
+    assert not talk.say("UNPIN").notice
+    assert not talk.say(notice).notice and not talk.contract.is_open
 
 
 def test_a_new_conversation_under_the_same_name_has_no_pin():
