@@ -72,14 +72,15 @@ class Report:
         return self.outcome in (Outcome.UNHEALTHY, Outcome.STUCK)
 
     def __str__(self) -> str:
-        lines = [f"{self.label}: {self.failure or self.outcome}"]
+        outcome = "done" if self.outcome is Outcome.COMMITTED else self.outcome  # not a commit in git
+        lines = [f"{self.label}: {self.failure or outcome}"]
         if self.way_back_failure:
             lines.append(f"On the way back, {self.way_back_failure}")
         lines += [_STATES[self.outcome], *self.notes]
         if self.bundle and self.outcome is Outcome.STUCK:
             lines.append(f"Mend the cause, then run: sh {shlex.quote(str(self.bundle / 'recover.sh'))}")
         elif self.bundle:
-            lines.append(f"Bundle: {self.bundle}")
+            lines.append(f"Backup: {self.bundle}")
         lines += [
             f"Process {process.pid} ({process.name}) still runs the old {process.path}. Restart it."
             for process in self.stale_processes

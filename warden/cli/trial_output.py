@@ -21,6 +21,19 @@ from warden.state.situation import Situation
 
 _MOST_LISTED = 40
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
+_DOING = {
+    "check": "Checking the new files",
+    "stage": "Storing the new release",
+    "bundle": "Backing up the old files",
+    "switch": "Putting the change in place",
+    "compare": "Verifying the files",
+    "restart": "Restarting",
+    "health": "Waiting for the health check to pass",
+    "prove": "Testing the live change",
+    "protect": "Checking that protected files are unchanged",
+    "commit": "Making it final",
+    "restore": "Putting the old files back",
+}
 _NEXT_COMMANDS = {
     ChangedSince: "Run the same `warden rollback` with --force.",
     Damaged: "`warden bundles verify` shows what is sound.",
@@ -55,7 +68,7 @@ def asking(yes: bool, about: Sequence[str] = ()) -> Callable[[Manifest], bool]:
 
 def show_progress(step: str, seconds: float) -> None:
     if not seconds:
-        typer.echo(f"{step} ...", err=True)
+        typer.echo(f"{_DOING[step]} ...", err=True)
     elif sys.stderr.isatty() or int(seconds) % 10 == 0:
         end = "\r" if sys.stderr.isatty() else "\n"
         typer.echo(f"{seconds:6.0f} s{end}", err=True, nl=False)
@@ -91,8 +104,10 @@ def _preview(manifest: Manifest) -> Iterator[str]:
         yield from listed(manifest.changes)
     for name in manifest.releases:
         old, new = releases.switched(manifest.changes, name)
-        if old or new:
-            yield f"  The guard {name} goes from release {old or '(none)'} to {new or '(none)'}."
+        if old and new:
+            yield f"  The guard {name} goes from release {old} to {new}."
+        elif old or new:
+            yield f"  The guard {name} is turned {'on' if new else 'off'} (release {old or new})."
     if manifest.protected:
         yield f"  Protected paths: {len(manifest.protected)}"
     for step in ("check", "restart", "health", "prove"):
