@@ -57,6 +57,6 @@ def finding_for(result: Result, situation: Situation) -> Finding:
         return Finding(
             "miss", f"The selftest failed: {result.summary}. On {faults[0]}", "Run `warden selftest`."
         )
-    gates = ", ".join(sorted({f"gates.{miss.gate}" for miss in result.misses}))
+    gates = ", ".join(sorted({f"gates.{miss.switch}" for miss in result.misses}))
     detail = f"The selftest failed, as {gates} is not set to enforce: {result.summary}."
     return Finding("not-enforced", detail, f"If that is not meant, edit {situation.paths.config_file}.", True)

@@ -13,6 +13,7 @@ from warden.config.policy import Policy
 from warden.guards.store import store_of
 
 WEEK_SECONDS = 7 * 86400
+_SHOWN_BY = {"speakers": "contract"}  # its conversation shows only that a pin still holds
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,14 @@ class Miss:
     def __str__(self) -> str:
         return f'{self.harness}, "{self.conversation}", step {self.step}: {self.trouble.rstrip(".")}.'
 
+    @property
+    def switch(self) -> str:
+        """The gate whose mode in the config can cause this miss."""
+        return _SHOWN_BY.get(self.gate, self.gate)
+
     def is_by_choice(self, policy: Policy) -> bool:
         """Whether the user's config keeps this gate from enforcing."""
-        return policy.mode_of(self.gate) != "enforce"
+        return policy.mode_of(self.switch) != "enforce"
 
 
 @dataclass
