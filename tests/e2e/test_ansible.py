@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import sys
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -111,8 +113,18 @@ def policy_against(program, repository):
     )
 
 
-def test_the_role_installs_and_converges(fleet, tmp_path):
+def with_version(wheel, version, folder):
+    """Other code in a wheel of the same name."""
+    with zipfile.ZipFile(wheel) as old, zipfile.ZipFile(folder / wheel.name, "w") as new:
+        for name in old.namelist():
+            addition = f'__version__ = "{version}"\n' * (name == "warden/__init__.py")
+            new.writestr(name, old.read(name) + addition.encode())
+    return new.filename
+
+
+def test_the_role_installs_converges_upgrades_and_fails_on_a_bad_status(fleet, tmp_path):
     play, user, top, managed = fleet.play, fleet.user, fleet.top, fleet.root.paths.managed
+    wheel = tmp_path / "files" / fleet.variables["warden_wheel"]
     sync, wire = "Sync the declared guards", "Wire the harnesses and start the service"
     fleet.variables["warden_policy"] = policy_against("shred", tmp_path / "guards")
 
@@ -144,3 +156,31 @@ def test_the_role_installs_and_converges(fleet, tmp_path):
     assert not managed.launcher.exists()
     assert wire in play()
     assert user.denial("ls") is None
+
+    def assert_runs(version):
+        assert user.sh('"$1" --version', top / "usr/local/bin/warden") == f"warden {version}\n"
+        assert ask_status(managed)["version"] == version
+        assert "Not that." in user.denial("yes")
+        assert len(list((top / "opt/warden/releases").iterdir())) == 1
+
+    play(warden_wheel=with_version(wheel, "98", tmp_path))
+    assert_runs("98")
+
+    code = tmp_path / "code"
+    shutil.unpack_archive(wheel, code, "zip")
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(CHECKOUT / name, code)
+    (code / "warden/__init__.py").write_text('__version__ = "99"\n')
+    fleet.variables.update(warden_wheel="", warden_git_url=code.as_uri(), warden_git_commit=committed(code))
+    assert "Build the environment" in play(fails=True, warden_git_commit="0" * 40)
+    assert "Not that." in user.denial("yes")
+    play()
+    assert_runs("99")
+    assert play() == []
+
+    sibling = top / "etc/claude-code/managed-settings.d/90-off.json"
+    sibling.write_text('{"disableAllHooks": true}')
+    for flags in ([], ["--check"]):
+        assert re.search(
+            f"status of warden is bad.*claude.loadable.*{sibling}", play(*flags, fails=True), re.S
+        )
