@@ -30,9 +30,8 @@ def with_proof(checked: Checked, installation: Installation | None) -> Checked:
         return dataclasses.replace(checked, faults=(*checked.faults, failing(record, prover.last.failures)))
     faults = checked.faults
     if tells_apart(record):  # that was seen, whatever reading says
-        faults = tuple(
-            f if f in checked.hook.obstacles else dataclasses.replace(f, dead=False) for f in faults
-        )
+        why = "That comes from reading alone: when it was run, it got its cases right."
+        faults = tuple(f if f in checked.hook.obstacles else f.doubted(why) for f in faults)
     return dataclasses.replace(checked, faults=faults, proven=expected != {"pass"})
 
 
