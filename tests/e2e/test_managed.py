@@ -182,7 +182,10 @@ def test_the_service_heals_and_uninstall_gives_the_bytes_back(machine, tmp_path)
     wired = {
         file: file.read_bytes() for file in (drop_in, requirements, managed.launcher, managed.shared_policy)
     }
-    root.sh('rm -r "$1" "$2"', drop_in.parent, managed.bin_dir)
+    # Moved away, since a heal can come sooner than `rm -r` ends.
+    root.sh(
+        'mv "$1" "$1.gone" && mv "$2" "$2.gone" && rm -r "$1.gone" "$2.gone"', drop_in.parent, managed.bin_dir
+    )
     requirements.write_bytes(REQUIREMENTS.encode())
     wait_for(lambda: all(file.exists() and file.read_bytes() == data for file, data in wired.items()))
     drop_in.chmod(0o600)
