@@ -1,6 +1,7 @@
 """Reading shell text: how it ends, what becomes of each command's status, and what it expects."""
 
 import functools
+import os
 import re
 import subprocess
 from dataclasses import replace
@@ -26,7 +27,7 @@ _BASH_ONLY = {
 _ERREXIT = re.compile(r"(?:\bset|^#!\S+)(?: +-\w+)* +-(?:[a-z]*e|o errexit)|\btrap .*\bERR\b")
 _KEEPS_STATUS = re.compile(r"\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])", re.MULTILINE)
 _ARGUMENT = re.compile(r"""(?i)(?:file|path|command|cmd|input|tool|prompt)\w*="?\$(?:1|\{1(?::?-)?\})""")
-_NO_HOME = {"HOME": "/nonexistent"}
+_NO_HOME = {"HOME": os.devnull}
 _GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\})", re.DOTALL)
 
 
