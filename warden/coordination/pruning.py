@@ -17,7 +17,7 @@ from warden.coordination.entries import main_run
 from warden.coordination.log import Log
 from warden.coordination.memory import items
 from warden.coordination.memory.receipts import CITED, cited_file
-from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Run, RunLogs
+from warden.coordination.runs import ACTIVE_SECONDS, ORIGINS, Census, Run, RunLogs
 from warden.coordination.state import SPEAKERS, RecordKind
 
 # Every other folder holds records that are named for a conversation.
@@ -45,8 +45,10 @@ def prune(root: Path, keep_seconds: float, most_bytes: int, kinds: Iterable[Reco
         directory.write(root, directory.inside(root, CURSORS, _DONE), encode_record(done))
 
 
-def was_done_lately(root: Path, keep_seconds: float, most_bytes: int) -> bool:
-    """Within a day, and to these limits. A supervisor that starts can then leave it for an hour."""
+def can_wait(root: Path, census: Census, keep_seconds: float, most_bytes: int) -> bool:
+    """Whether a start may leave it for an hour: it would be long and remove no log, or was done lately."""
+    if census.is_large and _age(census.oldest) < keep_seconds and census.total_bytes <= most_bytes:
+        return True
     with contextlib.suppress(OSError, WardenError, KeyError, TypeError):
         done = read_record(directory.inside(root, CURSORS, _DONE)) or {}
         return done["limits"] == [keep_seconds, most_bytes] and 0 <= _age(done["time"]) < ACTIVE_SECONDS
@@ -58,13 +60,12 @@ def make_due(root: Path) -> None:
         durable.remove(directory.inside(root, CURSORS, _DONE))
 
 
-def bytes_past_limit(root: Path, most_bytes: int) -> int:
+def bytes_past_limit(root: Path, census: Census, most_bytes: int) -> int:
     """Those of logs that may not be pruned."""
-    logs = RunLogs(root)
-    if logs.total_bytes() <= most_bytes:
+    if census.total_bytes <= most_bytes:
         return 0
-    active = {main_run(run.id) for run in logs.active()}
-    return max(sum(run.size for run in logs.scan() if main_run(run.id) in active) - most_bytes, 0)
+    active = {main_run(run.id) for run in census.active}
+    return max(sum(run.size for run in RunLogs(root).scan() if main_run(run.id) in active) - most_bytes, 0)
 
 
 def _due(logs: RunLogs, keep_seconds: float, most_bytes: int) -> list[Run]:

@@ -9,6 +9,7 @@ import json
 import math
 import os
 import re
+import stat
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -30,6 +31,7 @@ ORIGINS = "origins"
 _SUFFIX = ".jsonl"
 _RUN_ID = re.compile(r"[\w%+~-]{1,160}(?:\.[\w%+~-]{1,64})?", re.ASCII)
 _HOOK_PATIENCE_SECONDS = 0.5
+_MANY_LOGS = 1000
 
 
 class Run(NamedTuple):
@@ -42,6 +44,13 @@ class Run(NamedTuple):
     @property
     def file(self) -> Path:
         return Path(self.path)
+
+
+class Census(NamedTuple):
+    active: list[Run]  # the last to be written comes first
+    is_large: bool
+    total_bytes: int
+    oldest: float
 
 
 class RunLogs:
@@ -57,24 +66,35 @@ class RunLogs:
 
     def scan(self, since: float = -math.inf) -> Iterator[Run]:
         """Those last written since a time, in no order, and without holding them all in memory."""
-        for workstream, file, status in self._files():
+        return (_run(*each) for each in self._files() if each[2].st_mtime >= since)
+
+    def census(self) -> Census:
+        """All that the supervisor asks of the logs, from one pass over them."""
+        since, active, logs, total, oldest = time.time() - ACTIVE_SECONDS, [], 0, 0, math.inf
+        for folder, name, status in self._files():
+            logs, total, oldest = logs + 1, total + status.st_size, min(oldest, status.st_mtime)
             if status.st_mtime >= since:
-                id = file.name.removesuffix(_SUFFIX)
-                yield Run(id, workstream, file.path, status.st_mtime, status.st_size)
+                active.append(_run(folder, name, status))
+        return Census(newest_runs_first(active), logs > _MANY_LOGS, total, oldest)
 
-    def total_bytes(self) -> int:
-        return sum(status.st_size for _, _, status in self._files())
-
-    def _files(self) -> Iterator[tuple[str, os.DirEntry[str], os.stat_result]]:
+    def _files(self) -> Iterator[tuple[os.DirEntry[str], str, os.stat_result]]:
+        """Each log's folder, name and status. There may be very many, so no path is built or walked."""
         directory.check_format(self.root)
         for folder in directory.listing(self.root, "runs"):
-            workstream = unquote(folder.name)
-            for file in directory.listing(self.root, "runs", folder.name):
-                try:
-                    if file.name.endswith(_SUFFIX) and file.is_file():
-                        yield workstream, file, file.stat()
-                except FileNotFoundError:
-                    continue
+            try:
+                opened = os.open(folder.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            try:
+                for name in os.listdir(opened):
+                    try:
+                        status = os.lstat(name, dir_fd=opened)
+                    except FileNotFoundError:
+                        continue
+                    if name.endswith(_SUFFIX) and name[0] != "." and stat.S_ISREG(status.st_mode):
+                        yield folder, name, status
+            finally:
+                os.close(opened)
 
     def find(self, run: str, likely_workstream: str | None = None) -> Path | None:
         if not _RUN_ID.fullmatch(run):
@@ -165,6 +185,11 @@ class RunLogs:
 
     def _origin_file(self, run: str) -> Path:
         return directory.inside(self.root, ORIGINS, f"{run}.json")
+
+
+def _run(folder: os.DirEntry[str], name: str, status: os.stat_result) -> Run:
+    id, path = name.removesuffix(_SUFFIX), f"{folder.path}/{name}"
+    return Run(id, unquote(folder.name), path, status.st_mtime, status.st_size)
 
 
 def newest_runs_first(runs: Iterable[Run]) -> list[Run]:

@@ -4,6 +4,8 @@ Routine work is done in `remember`, which raises no alert and which `warden stat
 """
 
 import contextlib
+import math
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,22 +14,24 @@ from standing_orders import Finding, Order, order
 from standing_orders.deadlines import LONG_PATIENCE_SECONDS, isolated, with_deadline
 from warden.base.errors import WardenError
 from warden.coordination import directory, pruning, verdicts, views
-from warden.coordination.runs import RunLogs
+from warden.coordination.runs import Census, RunLogs
 from warden.coordination.workstreams import DEFAULT_WORKSTREAM
 from warden.orders.present import is_at_home
 from warden.state.situation import Situation
 
 _REFRESH_SECONDS = 60
 _PRUNE_SECONDS = 3600
+_REUSE_SECONDS = 3.0
 _DELETING_SECONDS = 0.2  # someone who is deleting the whole directory must be let finish
 
 
 def orders(situation: Situation) -> Iterator[Order]:
     root = situation.coordination_dir
-    if is_at_home(root, situation):
-        yield from (_views(situation), _pruning(situation))
-    else:
-        for each in (_views(situation), _pruning(situation)):
+    census = _SharedCensus(root)
+    for each in (_views(situation, census), _pruning(situation, census)):
+        if is_at_home(root, situation):
+            yield each
+        else:
             yield isolated(with_deadline(each, f"{root} (for {each.id})", LONG_PATIENCE_SECONDS))
 
 
@@ -45,7 +49,21 @@ def is_usable(root: Path) -> bool:
     return False
 
 
-def _views(situation: Situation) -> Order:
+class _SharedCensus:
+    """A start asks for it several times over. So a large one serves for a few seconds."""
+
+    def __init__(self, root: Path) -> None:
+        self._logs, self._lock, self._until = RunLogs(root), threading.Lock(), -math.inf
+
+    def __call__(self) -> Census:
+        with self._lock:
+            if time.monotonic() >= self._until:
+                self._census = self._logs.census()
+                self._until = time.monotonic() + (_REUSE_SECONDS if self._census.is_large else 0)
+            return self._census
+
+
+def _views(situation: Situation, census: _SharedCensus) -> Order:
     root = situation.coordination_dir
     shown: object = None
 
@@ -62,7 +80,7 @@ def _views(situation: Situation) -> Order:
             time.sleep(_DELETING_SECONDS)
             overview.refresh(situation, rebuild=True)
         elif is_usable(root):
-            active = RunLogs(root).active()
+            active = census().active
             if (sources := overview.sources(root, active)) != shown:
                 overview.refresh(situation, active=active)
                 shown = sources
@@ -81,12 +99,12 @@ def _views(situation: Situation) -> Order:
     )
 
 
-def _pruning(situation: Situation) -> Order:
+def _pruning(situation: Situation, census: _SharedCensus) -> Order:
     root, policy = situation.coordination_dir, situation.policy
     limits, may_wait = (policy.logs_seconds, policy.logs_bytes), is_at_home(root, situation)
 
     def check() -> Iterator[Finding]:
-        if is_usable(root) and (past := pruning.bytes_past_limit(root, policy.logs_bytes)):
+        if is_usable(root) and (past := pruning.bytes_past_limit(root, census(), policy.logs_bytes)):
             detail = (
                 f"The logs of active runs, which are never pruned, are {past / 2**20:.1f} MiB over the limit."
             )
@@ -96,8 +114,10 @@ def _pruning(situation: Situation) -> Order:
         from warden.gate.gates import STORED_KINDS  # `warden status` never prunes, and loads no gate
 
         nonlocal may_wait
-        waits, may_wait = may_wait and pruning.was_done_lately(root, *limits), False
-        if is_usable(root) and not (situation.paused or waits):
+        is_first, may_wait = may_wait, False
+        if situation.paused or not is_usable(root):
+            return
+        if not (is_first and pruning.can_wait(root, census(), *limits)):
             pruning.prune(root, *limits, STORED_KINDS)
             verdicts.runs_since(root, 0, objected=True)  # so that `log --denied` has few logs left to search
 

@@ -141,7 +141,7 @@ def test_past_the_size_limit_the_oldest_go_first_and_an_active_run_never(root):
     assert sessions_in(root, "runs") == sessions_in(root, "halt") == ["b", "c"]
     pruning.prune(root, 1, 1, [])
     assert sessions_in(root, "runs") == ["c"]
-    assert pruning.bytes_past_limit(root, 1) == logs().all()[0].size - 1
+    assert pruning.bytes_past_limit(root, logs().census(), 1) == logs().all()[0].size - 1
 
 
 def test_a_start_leaves_pruning_for_an_hour_if_it_was_done_lately_and_heal_does_not(root):
@@ -154,13 +154,26 @@ def test_a_start_leaves_pruning_for_an_hour_if_it_was_done_lately_and_heal_does_
     run_of_age("second", 31)
     reconcile(order := new_order())
     assert sessions_in(root, "runs") == ["second"]
-    assert not pruning.was_done_lately(root, MONTH, 1)
+    assert not pruning.can_wait(root, logs().census(), MONTH, 1)
     reconcile(order)
     assert sessions_in(root, "runs") == []
     run_of_age("third", 31)
     coordination.make_pruning_due(situation())
     reconcile(new_order())
     assert sessions_in(root, "runs") == []
+
+
+@pytest.mark.parametrize(("days", "left"), [(29, ["lost", "one"]), (31, [])])
+def test_a_start_prunes_a_large_directory_only_if_a_log_is_due(root, days, left):
+    run_of_age("one", days)
+    run_of_age("lost", 31)
+    logs().find("claude-lost").unlink()
+    for number in range(1000):
+        logs().find("claude-one").with_name(f"codex-{number}.jsonl").touch()
+    reconcile(order := list(coordination.orders(situation()))[1])
+    assert sessions_in(root, "halt") == left
+    reconcile(order)
+    assert "lost" not in sessions_in(root, "halt")
 
 
 def test_a_cited_entry_outlives_its_log_even_while_the_item_is_damaged(root):
