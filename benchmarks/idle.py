@@ -57,6 +57,7 @@ def _start(stack: contextlib.ExitStack, names: list[str], projects: int) -> _Hom
     box.replace_settings("{}")
     for number in range(projects):
         _add_project(box, f"project-{number}", names)
+    seen.prune(box.paths, "claude")  # the home was a 21st folder, whose removal is work and not rest
     return _Home(box, supervisor, len(names), projects)
 
 

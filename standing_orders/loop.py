@@ -76,6 +76,15 @@ class Loop:
             raise ValueError("two orders have the same id")
         self._inbox.put(lambda: self._take(given))
 
+    def recheck(self, id: str) -> None:
+        """Make an order due now, as a change to a path that it watches would. From any thread."""
+
+        def come_due() -> None:
+            if schedule := self._schedules.get(id):
+                schedule.come_due(time.monotonic())
+
+        self._inbox.put(come_due)
+
     def wake(self) -> None:
         """Start a turn now."""
         self._inbox.put(lambda: None)
@@ -262,7 +271,8 @@ class Loop:
     def _catch_up(self, schedule: Schedule) -> None:
         """Record and report the order's last pass, unless that is done."""
         if passed := self._unreported.pop(schedule, None):
-            if schedule in self._isolated_paths:
+            order, followed = schedule.order, self._isolated_paths.get(schedule)
+            if isinstance(order, IsolatedOrder) and set(order.isolated_paths()) != followed:
                 self._follow_isolated()
             outcome = passed if passed.order.slow else remembered(passed)
             if schedule.conclude(outcome, time.monotonic(), self._audit_seconds) and self._is_kept(schedule):

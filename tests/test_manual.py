@@ -7,7 +7,7 @@ from typing import get_args, get_origin
 
 from pydantic import BaseModel
 
-from tests.warden.cli.test_help import COMMANDS, ROOT
+from tests.support.command_tree import COMMANDS, ROOT
 from warden.analysis.ledger.schema import ToolTable
 from warden.config.policy import Policy
 from warden.config.validator import _validator, parse_config

@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -21,6 +22,7 @@ from tests.support.cli import (
     read_settings,
     settings_path,
     snapshot,
+    stored_alerts,
     supervisor,
     warden,
     warden_json,
@@ -29,6 +31,7 @@ from tests.support.cli import (
     write_config,
     write_settings,
 )
+from tests.support.waiting import wait_for
 from warden import orders
 from warden.base.paths import Paths
 from warden.state.installation import Installation
@@ -195,6 +198,18 @@ def test_a_running_agent_without_hooks_is_reported(home, tmp_path, flags):
             warden("heal", expect=1)
         assert f"Restart needed: process {agent.pid}" in failing()["claude.agents"]
     assert failing() == {}
+
+
+@pytest.mark.slow
+def test_the_supervisor_sees_an_agent_without_hooks_come_and_go(home, tmp_path):
+    wire()
+    (tmp_path / "claude").write_text("import sys; sys.stdin.read()")
+    command = [sys.executable, tmp_path / "claude", "--bare"]
+    with supervisor():
+        time.sleep(2)  # past its first looks
+        with subprocess.Popen(command, cwd=home, stdin=subprocess.PIPE) as agent:
+            assert alert_saying(f"Restart needed: process {agent.pid}").open
+        wait_for(lambda: not any(each.open for each in stored_alerts()), seconds=20)
 
 
 def test_adopted_hooks_are_kept_and_checked_but_never_run_until_disowned(home):

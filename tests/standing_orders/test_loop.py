@@ -156,6 +156,15 @@ def test_the_poll_finds_a_change_for_an_order_that_cannot_heal(file):
         sentinel.notices("second")
 
 
+def test_an_order_is_checked_again_on_request(file):
+    sentinel = Sentinel(file)
+    with Loop([order("report", sentinel.check)]) as running:
+        replace(file, "second")
+        running.recheck("no such order")
+        running.recheck("report")
+        sentinel.notices("second")
+
+
 def test_a_watcher_that_hears_nothing_fails_its_self_test(file, no_tripwire, monkeypatch):
     """gorakhargosh/watchdog#918"""
     monkeypatch.setattr("standing_orders.watcher._SELF_TEST_SECONDS", 0.05)

@@ -70,7 +70,7 @@ def _answer(situation: Situation, text: str) -> str:
             return _status(json.loads(said[said.index("{\n") :]), situation)
     again = f"Nothing was changed yet. To go ahead, send `/warden {shlex.join([name, *words, 'yes'])}`."
     said = re.sub(r"(?m)(?<=: )warden rollback \S+$", r"`\g<0>`", said)  # so that it is named as it is sent
-    return re.sub(r"(?m)^(warden: |\w+ \.\.\.\n)", "", said).replace(UNASKED, again) or "Done."
+    return re.sub(r"(?m)^(warden: |[A-Z][a-z ]+ \.\.\.\n)", "", said).replace(UNASKED, again) or "Done."
 
 
 def _run(situation: Situation, command: ChatCommand, arguments: list[str]) -> str:

@@ -28,6 +28,11 @@ class StateRecord:
         return directory.inside(self._root, self._kind, self._name)
 
     @property
+    def path(self) -> Path:
+        """To watch, and not to open: unlike `file`, this does not ask the disk about links on the way."""
+        return directory.path_of(self._root, self._kind, self._name)
+
+    @property
     def is_marked(self) -> bool:
         return os.access(directory.path_of(self._root, self._kind, self._marker), os.F_OK)
 
@@ -40,9 +45,8 @@ class StateRecord:
 
     def read(self) -> dict[str, Any]:
         """Empty if there is none. Takes no lock, and costs next to nothing then."""
-        place = self._kind, self._name
-        data = directory.read(self._root, *place)
-        return {} if data is None else decode_record(data, directory.path_of(self._root, *place))
+        data = directory.read(self._root, self._kind, self._name)
+        return {} if data is None else decode_record(data, self.path)
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ import os
 import pwd
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -23,16 +23,36 @@ _EVERY_SECONDS = 5.0
 
 def orders(situation: Situation) -> Iterator[Order]:
     wired = wirings(situation.installation)
-    running = ProcessList(lambda words: any(wiring.is_agent(words) for wiring in wired))
+    running = _agents_of(wired)
     for wiring in wired:
-        looking = order(
-            f"{wiring.site.id}.agents",
-            _Agents(wiring, running).check,
-            every=_EVERY_SECONDS,
-            slow=True,
-            holds="No running agent lacks the hooks.",
-        )
+        holds = "No running agent lacks the hooks."
+        looking = order(_id_of(wiring), _Agents(wiring, running).check, slow=True, holds=holds)
         yield with_deadline(looking, f"the running agents of {wiring.home}", LONG_PATIENCE_SECONDS)
+
+
+def lookout(situation: Situation, recheck: Callable[[str], object]) -> Iterator[Order]:
+    """Has those orders checked whose agents run, or have just ended. The others then cost nothing."""
+    wired = wirings(situation.installation)
+    running, earlier = _agents_of(wired), set(map(_id_of, wired))
+
+    def look() -> None:
+        nonlocal earlier
+        present = {_id_of(each) for _, words in running.processes() for each in wired if each.is_agent(words)}
+        for id in present | earlier:
+            recheck(id)
+        earlier = present
+
+    if wired and not situation.paths.is_managed:
+        looking = order("running-agents", look, every=_EVERY_SECONDS, slow=True)
+        yield with_deadline(looking, "the list of processes", LONG_PATIENCE_SECONDS)
+
+
+def _agents_of(wired: Sequence[Wiring]) -> ProcessList:
+    return ProcessList(lambda words: any(wiring.is_agent(words) for wiring in wired))
+
+
+def _id_of(wiring: Wiring) -> str:
+    return f"{wiring.site.id}.agents"
 
 
 def _start_time(process: psutil.Process) -> float:

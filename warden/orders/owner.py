@@ -14,7 +14,7 @@ from warden.state.situation import Situation
 def orders(situation: Situation) -> Iterator[Order]:
     for wiring in wirings(situation.installation):
         if wiring.harness.sends_messages:
-            seen = guests.record_in(situation.coordination_dir, wiring.harness.name).file
+            seen = guests.record_in(situation.coordination_dir, wiring.harness.name).path
             looking = order(
                 f"{wiring.site.id}.owner",
                 partial(_check, wiring, situation),

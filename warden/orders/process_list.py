@@ -10,6 +10,7 @@ import psutil
 
 _FRESH_SECONDS = 1.0
 _SETTLED_SECONDS = 5.0  # until then a process may be a wrapper that has yet to exec the agent
+_FORGET_SECONDS = 30.0  # by then an id may have passed to another process
 
 
 class ProcessList:
@@ -31,6 +32,8 @@ class ProcessList:
             return self._found
 
     def _take(self) -> None:
+        if time.monotonic() - self._taken > _FORGET_SECONDS:
+            self._ruled_out, self._first_seen = set(), {}
         self._taken, pids, self._found = time.monotonic(), set(psutil.pids()), []
         self._ruled_out &= pids
         self._first_seen = {pid: self._first_seen.get(pid, self._taken) for pid in pids - self._ruled_out}

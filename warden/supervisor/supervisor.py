@@ -19,7 +19,7 @@ from warden.alerts.store import Alerts, Kind
 from warden.base.errors import WardenError
 from warden.base.paths import Paths
 from warden.hook.answer import answer, warm_up
-from warden.orders import hooks, loadable, profiles, selftest
+from warden.orders import agents, hooks, loadable, profiles, selftest
 from warden.orders.reporter import Reporter
 from warden.service.notify import Notifier
 from warden.state.installation import Runtime
@@ -100,6 +100,7 @@ class Supervisor:
             *self._while_current(orders.installed(situation)),
             self._upgrade.order(situation),
             *self._relocation.orders(situation),
+            *agents.lookout(situation, self._loop.recheck),
             *loadable.orders(situation),
             *profiles.orders(situation),
             *hooks.supervised(situation),

@@ -3,28 +3,12 @@ import subprocess
 import sys
 
 import pytest
-from typer.core import TyperGroup
-from typer.main import get_command
 
 from tests.support import cli
+from tests.support.command_tree import COMMANDS, ROOT
 from tests.support.commands import warden, warden_json
 from warden import __version__
-from warden.cli.app import app
 
-ROOT = get_command(app)
-
-
-def commands(group=ROOT, words=()):
-    """Every command and subcommand, by the words that call it."""
-    context = group.context_class(group)
-    for name in group.list_commands(context):
-        command = group.resolve_command(context, [name])[1]
-        yield (*words, name), command
-        if isinstance(command, TyperGroup):
-            yield from commands(command, (*words, name))
-
-
-COMMANDS = dict(commands())
 WITH_JSON = [words for words, each in COMMANDS.items() if any("--json" in p.opts for p in each.params)]
 
 
