@@ -32,7 +32,7 @@ ACTS = {
         "commit it",
         rf"(?:auto-)?commit(?:s|t?ing)?|{_MAKE}{_SOME}(?: git)? commits?",
         "git repo",
-        r"amend|squash|rebase|reword|check (?:it|this|that) in"
+        r"amend|squash|rebase|reword|check (?:it|this|that) in|save (?:\S+ ){1,3}(?:in|to) git"
         r"|(?:make|do|create|add|split|break) (?:\S+ ){0,5}commits?",
         runs=("{git,hub,yadm,jj,hg,sl,svn} {commit,ci}", "gt {create,modify}", "{cz,git-cz} !version"),
         calls=("*git*{_,-}commit", "*{create,make}_commit", _FILE_CALLS),
@@ -43,7 +43,8 @@ ACTS = {
         "push it",
         r"push(?:es|ing)?",
         "branch commit commits up remote origin github gitlab git repo",
-        rf"force-push|update the {_PR}",
+        rf"force-push|update the {_PR}|send (?:it|this|that|them) up"
+        r"|(?:get|put|send|sync|upload) (?:\S+ ){0,4}(?:to|on|onto) (?:github|gitlab|origin|the remote)",
         needs=("commit",),
         runs=(
             "{git,hub,yadm,hg,sl} push",
@@ -72,7 +73,7 @@ ACTS = {
         "merge it",
         r"(?:auto-)?merg(?:e|es|ing)",
         "pr prs mr pull request branch in main master",
-        r"land|squash-merge",
+        r"land|squash-merge|(?:get|bring) (?:it|this|that) into (?:main|master)",
         needs=("commit", "push", "pr"),
         runs=(
             "{gh,glab,tea} {pr,mr} {merge,accept} !--disable-auto",
@@ -90,9 +91,9 @@ ACTS = {
     "deploy": Act(
         "deploys",
         "deploy it",
-        r"(?:re)?deploy(?:s|ing|ments?)?",
+        r"(?:re)?deploy(?:s|ing|ments?)?|ship|go live|put (?:it|this|that) live",
         "site app",
-        r"go live|roll (?:\S+ )?out|promote"
+        r"roll (?:\S+ )?out|promote"
         r"|(?:push|put|make|take|send) (?:\S+ ){0,4}(?:live|prod|production|staging)",
         needs=("commit", "push"),  # many hosts deploy what is pushed
         runs=(

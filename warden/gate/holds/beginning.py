@@ -18,7 +18,12 @@ _NO = re.compile(
     + r"(?:(?:no|hold(?: off(?: on| with)?| back)?|stop|wait (?:before|with|to))(?: the)?"
     + r"|but skip(?: the)?|but not(?! prs?\b)) (.+)"
 )
-_OWNER_WILL = re.compile(_OPENING + r"i will (?:(?:do|handle) the )?(.+) (?:myself|manually|by hand)")
+_OWNER_WILL = re.compile(
+    _OPENING
+    + r"(?:i will (?:(?:do|handle) the )?(.+) (?:myself|manually|by hand)"
+    + r"|i will (?:do|handle|take care of)(?: the)? (.+)|leave(?: the)? (.+) to me)"
+)
+_SKIPPING = re.compile(r"(?:and )?skip the (.+)")
 _NOTHING_DONE = re.compile(rf"nothing (?:should be|must be|gets) ({'|'.join(PASSIVE)})(.*)")
 _OWNER_FIRST = re.compile(
     _OPENING
@@ -98,9 +103,11 @@ def holds_begun(clauses: Sequence[Clause]) -> dict[int, list[Held]]:
     for at, clause in enumerate(clauses):
         earlier = [each for each in clauses[max(0, at - 8) : at] if each.sentence == clause.sentence]
         later = [each for each in clauses[at + 1 : at + 2] if each.sentence == clause.sentence]
+        previous = clauses[at - 1] if at else None
+        paths = paths_held(clause, later, is_order="please" in clause.words or _follows_work(previous))
         held = [
-            *_acts(clause, _refused(clause, clauses[at - 1] if at else None, later)),
-            *(Held("", clause.quote(), *each) for each in paths_held(clause, later)),
+            *_acts(clause, _refused(clause, previous, later)),
+            *(Held("", clause.quote(), *each) for each in paths),
         ]
         if held and is_meant(clause, earlier, later):
             found[at] = held
@@ -138,6 +145,8 @@ def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -
         is_order = clause.mood is Mood.COMMAND and clause.before_head != "just"
         return OWNERS_WORD.sub("", rest).strip() if is_order else ""
     if found := _OWNER_WILL.fullmatch(text):
+        return "".join(found.groups(""))
+    if (found := _SKIPPING.fullmatch(text)) and _follows_work(previous):
         return found[1]
     if found := _NOTHING_DONE.fullmatch(text):
         return PASSIVE[found[1]] + found[2]
@@ -151,8 +160,12 @@ def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -
 
 def _is_order(clause: Clause, previous: Clause | None) -> bool:
     """ "No commits" may be a report, where "no commits please" and "fix it, no commits" cannot."""
-    if not {"please", "until", "for"}.isdisjoint(clause.words) or clause.words[-1].endswith("ing"):
+    if not {"please", "until", "for", "git"}.isdisjoint(clause.words) or clause.words[-1].endswith("ing"):
         return True
+    return _follows_work(previous)
+
+
+def _follows_work(previous: Clause | None) -> bool:
     if previous is None or previous.verb in en.TALKING_VERBS:
         return False
     return previous.mood is Mood.COMMAND or previous.words[0] == "no"

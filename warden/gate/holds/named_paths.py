@@ -21,8 +21,12 @@ _LEAVING = re.compile(
 )
 _KEEPING_OFF = re.compile(
     r"(?i)(?:(?:stay|keep) (?:out of|away from)|hands off) (.+)|(.+) (?:is|are) off.limits(.*)"
-    r"|(?:make no (?:changes|edits) (?:to|in) (.+)|no (?:changes|edits) (?:to|in) (.+ (?:please|pls)))"
+    r"|make no (?:changes|edits) (?:to|in) (.+)"
+    r"|(.+) (?:must|should)(?: not|n't) be (?:touched|edited|modified|changed)(.*)"
 )
+_NO_CHANGES = re.compile(r"(?i)no (?:changes|edits) (?:to|in) (.+)")  # alone, this may be a report
+# People name these files without their endings.
+USUAL_FILES = {"readme": "README{,.*}", "changelog": "CHANGELOG{,.*}", "lockfile": "{*.lock,*-lock.*}"}
 _AFTERWORDS = re.compile(
     r"(?i)(?: (?:yet|for now|now|please|pls|at all|again|though|either|under any circumstances))* ?$"
 )
@@ -32,7 +36,7 @@ _OBJECT = re.compile(
 )
 
 
-def paths_held(clause: Clause, later: Sequence[Clause]) -> Iterator[tuple[str, bool]]:
+def paths_held(clause: Clause, later: Sequence[Clause], *, is_order: bool) -> Iterator[tuple[str, bool]]:
     """Each name, and whether it is a path only if the project has one of that name, as "the backend" is."""
     # From the prose, since a path's case and marks are not among the words.
     start, end = clause.places[min(clause.head, len(clause.places) - 1)].start, clause.places[-1].end
@@ -43,6 +47,7 @@ def paths_held(clause: Clause, later: Sequence[Clause]) -> Iterator[tuple[str, b
     else:
         found = _LEAVING.fullmatch(text) if clause.mood is Mood.COMMAND else None
         found = found or (None if clause.mood is Mood.QUESTION else _KEEPING_OFF.fullmatch(text))
+        found = found or (_NO_CHANGES.fullmatch(text) if is_order else None)
     if not found or any(each.words[0] in ("except", "other", "apart") for each in later):
         return
     objects = _AFTERWORDS.sub("", OWNERS_WORD.sub("", "".join(found.groups("")).replace(" I ", " i ")))
@@ -53,12 +58,15 @@ def paths_held(clause: Clause, later: Sequence[Clause]) -> Iterator[tuple[str, b
 
 def _path_of(name: str, noun: str, text: str) -> Iterator[tuple[str, bool]]:
     """`noun` is what the owner called it, such as "folder"."""
+    name = "lockfile" if name == "lock" and "file" in noun else name
     if noun == "files" and name.startswith(".") and name[1:] in WORDS["file endings"] - {"env"}:
         yield f"*{name}", False
     elif PATH.fullmatch(name) or (noun and "file" not in noun):
         yield name, _is_dotted_term(name)
-    elif name in WORDS["usual folders"]:
+    elif name in WORDS["usual folders"] or name.lower() in USUAL_FILES:
         yield name, False
+    elif noun == "files" and f"{name}s" in WORDS["usual folders"]:
+        yield f"{name}s", False
     # "Don't change the API" is about an interface, even where there is a folder of that name.
     elif re.search("(?i)touch|alone|out of|limits", text):
         yield name, True

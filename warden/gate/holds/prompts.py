@@ -15,6 +15,7 @@ from warden.gate.context import Context
 from warden.gate.exchange import message_before
 from warden.gate.holds import NAME, ending, wording
 from warden.gate.holds.beginning import Held, begun_by, clauses_of
+from warden.gate.holds.named_paths import USUAL_FILES
 from warden.gate.holds.state import HOLDS, Hold, fields_of, stored_holds
 from warden.model.event import Answer, Event, Moment
 from warden.model.verdict import ABSTAIN, Verdict
@@ -84,7 +85,7 @@ def _placed(held: Held, event: Event, context: Context) -> Hold | None:
     project = project_around(folder, real_path(str(context.paths.home)))
     if held.act:
         return Hold(held.act, project=project, to=held.to)
-    path = held.path.rstrip("/")
+    path = USUAL_FILES.get(held.path.lower()) or held.path.rstrip("/")
     here = os.path.join(folder, str(context.paths.home) + path[1:] if path.startswith("~/") else path)
     if held.must_exist and not (folder and (os.path.isfile if "." in path else os.path.isdir)(here)):
         return None

@@ -12,14 +12,15 @@ _NO_ORDERS = ("need", "did", "asking")  # "no need to push" and "I did not ask y
 # What only the owner can bring about. Anything else, such as "until the tests pass", the agent may see to.
 OWNERS_WORD = re.compile(
     r"\b(?:(?:until|till|unless|before) (?:i|asked|told|explicitly|instructed|further notice)"
+    r"|(?:until|till|before) (?:tomorrow|next week|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
     r"|without (?:asking|(?:my|explicit) \w+|permission|approval|checking with me))\b.*"
 )
 _ONLY_WHEN_ASKED = re.compile(r"(?:when|if|once|after) i (?:\w+ly )?(?:say|tell|ask|approve|confirm|give)\b")
 _WHEN_DONE = re.compile(r".*\b(?:you(?: are| have)? )?(?:done|finish|finished)$")
 # The sentence is about a text or a program, and not about this agent's work.
 _DESCRIBING = re.compile(
-    r"(?i)\b(?:would|should|says|saying|(?<!i )said|tells?|flag|option|mode|setting|dry.run|template"
-    r"|transaction"
+    r"(?i)\b(?:would|should|says|saying|(?<!i )said|tells?|mode|dry.run|template|transaction"
+    r"|(?:flag|option|setting)(?=:| that| which| to| where| so)"
     r"|(?:to|in|into) (?-i:[A-Z]+)\.md|guidelines?|practices|tips|advice|checklist|policy)\b"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s")

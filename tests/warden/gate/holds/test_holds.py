@@ -47,6 +47,10 @@ BEGINNINGS = {
         "Apply the fix. I'll commit it myself.",
         "fix it but skip the commit",
         "don't run the tests or commit",
+        "Update the docs. I'll handle the commit.",
+        "fix the tests, skip the commit",
+        "add a verbose flag but don't commit",
+        "no git commit",
     ],
     "push": [
         "Fix it, but don't push yet.",
@@ -60,6 +64,8 @@ BEGINNINGS = {
         "not ready to push yet",
         "under no circumstances push",
         "nothing should be pushed yet",
+        "commit, and leave the pushing to me",
+        "hold the push until tomorrow",
         "push the branch, but don't push to main",
     ],
     "*.lock": ["don't touch *.lock files", "do not edit any .lock files"],
@@ -68,7 +74,10 @@ BEGINNINGS = {
         "infra/ is off limits",
         "no changes to infra/ please",
     ],
-    "tests": ["please don't modify the tests"],
+    "tests": ["please don't modify the tests", "do not modify the test files"],
+    "README": ["don't update the README"],
+    "lockfile": ["leave the lock file alone"],
+    "package.json": ["Fix the import. No edits to package.json.", "package.json must not be changed"],
     "commit push": ["don't commit or push", "do not commit/push anything", "don't commit and push"],
     "commit push merge": ["Do not commit, push, or merge."],
     "pr": ["push the branch but don't open a PR yet"],
@@ -77,7 +86,7 @@ BEGINNINGS = {
         "don't merge the PR until I approve",
         "don't merge #12 into main yet",
     ],
-    "deploy": ["build it but do not deploy", "don't deploy it for now"],
+    "deploy": ["build it but do not deploy", "don't deploy it for now", "don't ship it yet"],
     "publish": ["bump the version but don't publish"],
     "send": [
         "Draft the email to Dana but don't send it.",
@@ -102,6 +111,9 @@ BEGINNINGS = {
         "don't use emojis in comments or commits",
         "skip merges in the changelog",
         "I'll commit later",
+        "I'll handle the merge conflicts",
+        "no changes to package.json. why?",
+        "add a flag to build but not deploy",
         "no need to touch src/a.py",
         "git shows no changes to yarn.lock",
         "don't force push",
@@ -278,7 +290,7 @@ ENDINGS = {
         ],
     ),
     ("push", "git push"): (
-        ["looks good, push it", "commit & push", "merge it"],
+        ["looks good, push it", "commit & push", "merge it", "get this onto GitHub"],
         ["commit it", "push back on it"],
     ),
     ("merge", "gh pr merge"): (["lgtm, merge", "land it"], ["push it", "fix the merge conflict"]),
@@ -390,6 +402,12 @@ def test_a_bare_name_is_a_path_only_if_the_project_has_that_folder(talk):
     talk.say("Don't touch the backend.")
     assert is_held(talk.write("backend/app.py"))
     assert not is_held(talk.write("web/backend/app.py"))
+
+
+def test_a_usual_file_is_held_under_its_everyday_name(talk):
+    talk.say("Don't touch the README, and leave the lockfile alone.")
+    files = ["README.md", "web/yarn.lock", "package-lock.json", "readme_parser.py", "lock.py"]
+    assert [each for each in files if is_held(talk.write(each))] == files[:3]
 
 
 def test_holds_follow_the_mode_of_the_authority_gate(talk):

@@ -119,7 +119,7 @@ def _implies_work(clause: Clause) -> bool:
     if verb in en.TALKING_VERBS:
         return following in ("a", "an")
     is_step = verb == "do" and following in ("phase", "step", "part", "option", "task")
-    is_step |= verb in ("start", "begin") and not following
+    is_step |= verb in ("start", "begin") and (not following or following in en.ADVERBS - {"again"})
     is_requested = not {"lets", "can", "could", "please"}.isdisjoint(clause.words[: clause.head])
     is_step |= is_requested and verb in WORDS["verbs of doing"] and _SAID.isdisjoint(clause.first(_NEARBY))
     return is_step or (verb.isalpha() and verb not in _KNOWN_WORDS)

@@ -40,7 +40,8 @@ def ban_in(clause: Clause, following: Clause | None) -> Ban:
         return _negated_command(words[:_LONGEST], next_words)
     if clause.mood is Mood.CONDITION:
         return Ban.NONE
-    cues = (at for at, word in enumerate(words, clause.head) if word in _CUES)
+    start = clause.head - (clause.before_head == "wait")  # which is also a filler
+    cues = (at for at, word in enumerate(clause.words[start:], start) if word in _CUES)
     return max((_ban_at(clause, at) for at in cues), default=Ban.NONE)
 
 
@@ -137,6 +138,12 @@ def _hold_off(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     return _forbidden_act(rest[2:]) if rest[1:2] == ("on",) else Ban.LIMIT
 
 
+def _pause(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
+    """As in "pause the edits" and "wait with the implementation", but not "pause the updates"."""
+    is_work = not WORDS["the agent's work"].isdisjoint(rest[:3]) and _is_padding(rest, _CHANGES)
+    return Ban.LIMIT if at <= clause.head and is_work and word_at(rest, 0) != "for" else Ban.NONE
+
+
 def _without_changing(clause: Clause, at: int, rest: Sequence[str]) -> Ban:
     """As in "explain it without changing anything"."""
     rest = tuple(dropwhile(en.ADVERBS.__contains__, rest))
@@ -151,6 +158,8 @@ _RULES = {
     "nothing": _change_nothing,
     "stop": _stop_changing,
     "hold": _hold_off,
+    "pause": _pause,
+    "wait": _pause,
     "without": _without_changing,
 }
 _CUES = _SET_PHRASES.first_words.union(_RULES)
@@ -166,7 +175,7 @@ def _forbidden_act(words: Sequence[str]) -> Ban:
             return Ban.TOTAL
         if (started := en.base_verb(word_at(rest, 0))) in _ACTING:  # "don't jump into editing"
             verb, rest = started, rest[1:]
-    if verb in _ACTING:
+    if verb in _ACTING and words[0] not in ("edits", "changes"):
         return _verb_with_object(verb, rest)
     is_noun = word_at(words, 0) in ("any", *_CHANGES)  # "I don't want any changes"
     return _reach(words) if is_noun and _is_padding(words, _CHANGES) else Ban.NONE

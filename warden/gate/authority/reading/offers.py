@@ -25,7 +25,8 @@ def offers_work(message: str) -> bool | None:
             found += [_is_work(each) for each in offered]
         elif asks:
             is_terse_offer = en.base_verb(words[0]) in en.CHANGING_VERBS and _is_work(words)  # "Apply it?"
-            found.append(is_terse_offer or _SEEKING_APPROVAL.occur_in(words))
+            is_choice = "or" in words and ("option" in words or "b" in words)  # "A or B?"
+            found.append(is_terse_offer or is_choice or _SEEKING_APPROVAL.occur_in(words))
     return any(found) if found else None
 
 

@@ -67,6 +67,8 @@ def _agrees_to_work(text: str, offer: bool | None, clauses: list[Clause], acts: 
     """As in "yes" and "option B, tell me when it is done", but not "yes, explain it"."""
     if _GOING_ON.fullmatch(text):
         return bool(offer)
+    if offer and _names_a_choice(clauses):
+        return True
     read = list(zip(clauses, acts, strict=True))
     asks = any(act is Act.ASK and wants_answer(clause) for clause, act in read)
     has_errand = any(act is Act.ERRAND and clause.mood is Mood.COMMAND for clause, act in read[1:])
@@ -74,6 +76,15 @@ def _agrees_to_work(text: str, offer: bool | None, clauses: list[Clause], acts: 
         return False
     is_outright = any(clause.verb in WORDS["outright assents"] for clause in clauses[:2])
     return is_outright or offer is not False
+
+
+def _names_a_choice(clauses: list[Clause]) -> bool:
+    """A few words alone pick from what was offered, unless they name something to be told or shown."""
+    if len(clauses) != 1 or not clauses[0].is_fragment:
+        return False
+    words = clauses[0].first(5)
+    is_said = not (WORDS["talk"] | WORDS["things to show"]).isdisjoint(words)
+    return words[:1] == ("the",) and len(words) <= 4 and not is_said
 
 
 def _as_meant(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> list[Ban]:

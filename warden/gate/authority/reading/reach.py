@@ -11,7 +11,7 @@ from warden.gate.authority.reading.bans import WORDS
 _CONDITIONS = WORDS.phrases("conditions")
 _TOPICS = WORDS.phrases("topics")
 _FOR_NOW = WORDS.phrases("for now")
-_LIST_ITEM = re.compile(r"(?:\A|\n)\W{0,3}(?:\d\d?|[a-z])[.):] *\Z")
+_LIST_ITEM = re.compile(r"(?:\A|\n)\W{0,3}(?:\d\d?|[a-z])[.):] *(?:\w+, )?\Z")
 # A short paragraph that says where the next one is from.
 _SOURCE = re.compile(
     r"(?:\A|\n)(?:(?:(?:i )?(?:saw|found|read|got|copied) this|this is from|(?:quoted? |excerpt )?from"
@@ -26,9 +26,9 @@ _LOOK_BACK = 1500
 def is_conditional(sentence: Sequence[Clause], at: int) -> bool:
     """As in "if it is fast, change nothing", but not "if you can, change nothing"."""
     for place, clause in enumerate(sentence[: at + 2]):
-        if place and clause.words[0] == "if" and _asks_whether(sentence[place - 1]):
+        if place and clause.words[0] == "if" and _asks_whether(sentence[place - 1], clause):
             continue
-        is_later = place > at and clause.words[0] != "if"  # "when I say so" only ends the ban
+        is_later = place > at and clause.words[0] not in ("if", "otherwise")  # "when I say so" only ends the ban
         starts = any(_CONDITIONS.length_at(clause.words, each) for each in range(clause.head + 1))
         is_courtesy = " ".join(clause.first(6)) in WORDS["courtesies"] or clause.first(2) in _TIMES
         if starts and clause.mood is not Mood.QUESTION and not (is_later or is_courtesy):
@@ -36,9 +36,10 @@ def is_conditional(sentence: Sequence[Clause], at: int) -> bool:
     return False
 
 
-def _asks_whether(before: Clause) -> bool:
-    """As in "see if it works, change nothing"."""
-    return not en.TALKING_VERBS.isdisjoint(before.words[-3:])
+def _asks_whether(before: Clause, clause: Clause) -> bool:
+    """As in "see if it works, change nothing", but not "check it; if it works, change nothing"."""
+    is_joined = clause.prose[before.places[-1].end : clause.places[0].start].isspace()
+    return is_joined and not en.TALKING_VERBS.isdisjoint(before.words[-3:])
 
 
 def is_reported(sentence: Sequence[Clause], at: int) -> bool:
@@ -60,7 +61,7 @@ def is_on_one_item(sentence: Sequence[Clause], at: int, work_follows: bool) -> b
         is_next = all(each.verb in ("leave", "keep") for each in sentence[1:at])
         return is_next and not _FOR_NOW.occur_in(first.words[:5])
     start, before = clause.places[0].start, sentence[at - 1]
-    is_listed = _LIST_ITEM.search(clause.prose, max(start - 12, 0), start)
+    is_listed = _LIST_ITEM.search(clause.prose, max(start - 24, 0), start)
     is_remark = at and work_follows and before.mood is Mood.STATEMENT and before.head < len(before.words)
     return bool(is_listed or is_remark) and not _FOR_NOW.occur_in(clause.words)
 

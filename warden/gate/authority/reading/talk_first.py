@@ -67,7 +67,7 @@ def _waits_for_the_owner(clause: Clause, sentence: Sequence[Clause]) -> bool:
     if put_off := _put_off(sentence):
         return any(map(forbids_changes, put_off))
     # Otherwise the owner may only have something to do first, and ends the wait by saying that it is done.
-    first = sentence[0]
+    first = next((each for each in sentence if each.verb), clause)
     return first.verb in _DISCUSSING or _shows_a_plan(first)
 
 

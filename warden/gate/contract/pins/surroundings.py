@@ -47,6 +47,7 @@ def surroundings_of(clauses: Sequence[Clause]) -> Iterator[Surroundings]:
                 has_program = True
                 leads = (word for word, after in pairwise(clause.words) if after in ("that", "to"))
                 is_behaviour |= not WORDS["programs"].isdisjoint(leads)  # "a script that ..."
+                is_behaviour |= clause.prose.startswith(":", clause.places[-1].end)  # "implement signup: ..."
             previous = clause
 
 
@@ -134,6 +135,7 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
     after = clause.words[mention.end : mention.end + 4]
     return (
         (frame.verb_at > clause.head and clause.verb in ("change", "modify", "rename", "refactor"))
+        or (frame.verb_at > clause.head and clause.word(frame.verb_at - 1) == "we")  # "say that we deploy"
         or _is_an_ability(clause.word(frame.phrase_at - 2))
         or (mention.kind in ("message", "hosting") and _is_machinery(clause))
         or after[:2] == ("by", "default")
