@@ -1,6 +1,7 @@
 """What the speaker wrote, as against what they quoted or pasted: code, logs, e-mails and markup."""
 
 import functools
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ _QUOTE = re.compile(
 _FILE_NAME = re.compile(r"[\w@~./-]{1,200}\.[A-Za-z]{2,8}")
 _MACHINE_LINE = re.compile(
     r"""[>$%{}|\u276f\u279c\u23bf\u23fa\u2502]|//|/\*|@@|\+\+\+|diff\ --git|npm\ (?:ERR|WARN|error|warn)
+    |-\ (?:name|uses|run):
     |\[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d|\[?\d\d:\d\d:\d\d|\[\d[\d:/,\ ]{3,20}(?:[AP]M)?\]
     |\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?)\b|\[(?:error|warn|info|debug)
     |[\w.]{0,60}(?:Error|Exception|Warning)(?:\[\w+\])?:|(?:error|fatal|warning|hint|remote)(?:\[\w+\])?:
@@ -37,7 +39,8 @@ _MAIL_START = re.compile(
 _INTRODUCTION = re.compile(
     r"\b(?:wrote|writes|said|says|replied|(?:he|she|they) sent(?: me| us)?|sent (?:me |us )?this|got this"
     r"|(?:this|the following|their|his|her) (?:e-?mail|message|error|log|output|reply|text|thread|transcript)"
-    r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?):(?=\s|$)",
+    r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?"
+    r"|(?:this|the following) (?:paragraph|sentence) (?:to|in|into) [^:]{1,60}):(?=\s|$)",
     re.IGNORECASE,
 )
 # A turn of a pasted dialogue.
@@ -56,8 +59,7 @@ def _own_prose(text: str) -> str:
     text = unicodedata.normalize("NFC", text)
     text = text.replace("\ufeff", "").replace("\u2018", "'").replace("\u2019", "'")
     lines = _outside_messages(_outside_tags(_outside_fences(text)).splitlines())
-    kept = "\n".join("" if _is_machine_text(line.strip()) else line for line in lines)
-    return _QUOTE.sub(_replace_quotation, kept)
+    return _QUOTE.sub(_replace_quotation, "\n".join(_without_machine_text(lines)))
 
 
 def _shortened(text: str) -> str:
@@ -121,8 +123,16 @@ def _outside_messages(lines: list[str]) -> Iterator[str]:
             yield ""
 
 
-def _is_machine_text(line: str) -> bool:
-    return bool(_MACHINE_LINE.match(line)) or line.endswith(("{", ");", "};"))
+def _without_machine_text(lines: Iterator[str]) -> Iterator[str]:
+    """Also without the lines that are indented under it."""
+    depth = math.inf
+    for line in lines:
+        bare = line.lstrip()
+        indent = len(line) - len(bare)
+        if not bare or indent <= depth:
+            is_machine = _MACHINE_LINE.match(bare) or bare.rstrip().endswith(("{", ");", "};"))
+            depth = indent if is_machine else math.inf
+        yield line if depth == math.inf else ""
 
 
 def _replace_quotation(quote: re.Match[str]) -> str:

@@ -151,18 +151,18 @@ def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -
     if found := _NOTHING_DONE.fullmatch(text):
         return PASSIVE[found[1]] + found[2]
     if found := _NO.fullmatch(text):
-        is_report = "no" in clause.words[:2] and not _is_order(clause, previous)
+        is_report = "no" in clause.words[:2] and not _is_order(clause, previous, later)
         return "" if is_report else OWNERS_WORD.sub("", found[1]).strip()
     if clause.mood is Mood.COMMAND and (found := re.search(r" without (\w+ing\b.*)", text)):
         return found[1] if "how" not in clause.words else ""
     return rest if clause.mood is Mood.COMMAND and is_put_off(later) else ""
 
 
-def _is_order(clause: Clause, previous: Clause | None) -> bool:
+def _is_order(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -> bool:
     """ "No commits" may be a report, where "no commits please" and "fix it, no commits" cannot."""
-    if not {"please", "until", "for", "git"}.isdisjoint(clause.words) or clause.words[-1].endswith("ing"):
-        return True
-    return _follows_work(previous)
+    words = {*clause.words, *(each.words[0] for each in later)}
+    has_sign = not {"please", "until", "for", "git", "today"}.isdisjoint(words)
+    return has_sign or clause.words[-1].endswith("ing") or _follows_work(previous)
 
 
 def _follows_work(previous: Clause | None) -> bool:

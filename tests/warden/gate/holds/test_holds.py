@@ -51,6 +51,7 @@ BEGINNINGS = {
         "fix the tests, skip the commit",
         "add a verbose flag but don't commit",
         "no git commit",
+        "No commits until I've tested it.",
     ],
     "push": [
         "Fix it, but don't push yet.",

@@ -118,7 +118,9 @@ def _implies_work(clause: Clause) -> bool:
         return following != "again" and en.TALKING_VERBS.isdisjoint(clause.first(2 * _NEARBY))
     if verb in en.TALKING_VERBS:
         return following in ("a", "an")
-    is_step = verb == "do" and following in ("phase", "step", "part", "option", "task")
+    is_step = verb == "do" and (
+        following.isdigit() or following in ("phase", "step", "part", "option", "task")
+    )
     is_step |= verb in ("start", "begin") and (not following or following in en.ADVERBS - {"again"})
     is_requested = not {"lets", "can", "could", "please"}.isdisjoint(clause.words[: clause.head])
     is_step |= is_requested and verb in WORDS["verbs of doing"] and _SAID.isdisjoint(clause.first(_NEARBY))
