@@ -33,11 +33,12 @@ class Survey:
         self._situation, self._paths, self._folders = situation, situation.paths, folders
         environment = self._paths.environment() | {"PATH": situation.require_installation().search_path}
         self._machine = Machine(self._paths, environment)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._places: dict[Path | None, Place] = {}
         self._readings: dict[Path | None, Reading] = {}
         self._found: dict[Path | None, list[Trouble]] = {}
         self._settled: set[tuple[str, frozenset[str]]] = set()
+        self._unstored: list[Trouble] | None = None
         self._files: list[Path] = []
 
     def watched(self) -> list[Path]:
@@ -57,13 +58,20 @@ class Survey:
                 age = time.time() - max(place.changed_at for place in self._places.values())
                 time.sleep(_SETTLE_SECONDS - min(max(age, 0), _SETTLE_SECONDS))
                 found = self._take()
-            self._settled = _alerting(found)
+            self._settled, self._unstored = _alerting(found), found
             return found
 
     def remember(self) -> None:
-        """Store what protects the user now. A dismissal ends with its fault, so that a relapse is told."""
+        """Store what protects the user now."""
+        self.settled()
+        self.store_last_look()
+
+    def store_last_look(self) -> None:
+        """A dismissal ends with its fault, so that a relapse is told."""
         with self._lock:
-            found = {each.cause: each.kinds for each in self.settled()}
+            if self._unstored is None:
+                return
+            found, self._unstored = {each.cause: each.kinds for each in self._unstored}, None
             for project, reading in self._readings.items():
                 disappeared.save(self._paths, project, reading.memory)
             hooks = {each.hook.id for reading in self._readings.values() for each in reading.hooks}

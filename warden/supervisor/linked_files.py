@@ -26,10 +26,10 @@ class LinkedFiles:
 
     def share_out(self, orders: list[Order], situation: Situation) -> list[Order]:
         """Takes the orders that watch a harness's file through a link, and returns the rest."""
-        homes, rest = [Path(site.home) for site in situation.sites], []
+        homes, rest = tuple(f"{Path(site.home)}/" for site in situation.sites), []
         taken: dict[_OwnLoop, list[Order]] = {each: [] for each in self._loops.values()}
         for each in orders:
-            files = (path for path in each.watch if any(map(path.is_relative_to, homes)))
+            files = (path for path in each.watch if f"{path}/".startswith(homes))
             if link := self._links.get(each.id) or next(filter(is_behind_link, files), None):
                 self._links[each.id] = link
                 own = self._loop_for(each.id.partition(".")[0], link, situation.paths.home)

@@ -20,6 +20,7 @@ class Published:
         self._gone_since: dict[str, float] = {}
         self._wiped: set[str] = set()
         self._releases, self._stage = self._store.live_releases(), self._stage_now()
+        self.unchanged: set[str] = set()  # the guards whose release the last change left as it was
         self._read_manifests()
 
     def files(self) -> Iterator[Path]:
@@ -37,6 +38,7 @@ class Published:
         if look:
             self._releases, self._stage = self._store.live_releases(), self._stage_now()
         if is_changed := earlier != (self._releases, self._stage):
+            self.unchanged = {each.name for each in self._releases if each in earlier[0]}
             self._read_manifests()
         if self._gone_since:
             self._put_back_on_roster()

@@ -7,7 +7,7 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rollback.errors import printable
 from standing_orders import Finding, Loop, Order, Outcome, order
@@ -48,6 +48,7 @@ class Supervisor:
         self._loop = Loop(report=self._report, tick=self._tick)
         self._linked = LinkedFiles(self._report, self._loop.wake)
         self._kept_here: list[Order] = []
+        self._of_guards: list[Order] = []
         self._may_have_new_link = False
         self._server: Server | None = None
         self._socket_gone = Stillness(paths.socket)
@@ -103,13 +104,17 @@ class Supervisor:
             *agents.lookout(situation, self._loop.recheck),
             *loadable.orders(situation),
             *profiles.orders(situation),
-            *hooks.supervised(situation),
+            *hooks.supervised(situation, self._loop.recheck),
             *selftest.orders(situation, lambda: self._running and self._current() is situation),
         ]
         self._plan_guards()
 
-    def _plan_guards(self) -> None:
-        self._of_guards = self._while_current(orders.published(self._situation))
+    def _plan_guards(self, proven: Iterable[str] = ()) -> None:
+        """The `proven` guards keep their orders for cases, or each publish would run all cases again."""
+        ids = {f"guard.{name}.cases" for name in proven}
+        kept = {each.id: each for each in self._of_guards if each.id in ids}
+        made = self._while_current(orders.published(self._situation))
+        self._of_guards = [kept.get(each.id, each) for each in made]
         self._share_out()
         with contextlib.suppress(OSError):
             for dropped in self._alerts.open_orders() - {
@@ -137,7 +142,7 @@ class Supervisor:
             self._plan(situation)
             self._delivery.wake()
         elif self._published.changed(look=look):
-            self._plan_guards()
+            self._plan_guards(self._published.unchanged)
             self._delivery.wake()
         elif self._may_have_new_link and self._server:
             self._share_out()
