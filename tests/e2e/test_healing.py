@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import stat
+import sys
 
 import pytest
 
@@ -276,3 +277,11 @@ def test_a_writer_that_leaves_no_gap_for_a_heal_is_one_alert(paths):
     [alert] = stored_alerts()
     assert alert.open
     assert f"{settings_path()} is being changed" in alert.text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this policy")
+def test_no_thread_of_the_supervisor_preempts_another_or_loses_its_share():
+    wire()
+    with supervisor() as running:
+        assert os.sched_getscheduler(running.pid) == os.SCHED_BATCH
+        assert os.getpriority(os.PRIO_PROCESS, running.pid) == os.getpriority(os.PRIO_PROCESS, 0)

@@ -24,7 +24,7 @@ from warden.orders.reporter import Reporter
 from warden.service.notify import Notifier
 from warden.state.installation import Runtime
 from warden.state.situation import CurrentSituation, Situation
-from warden.supervisor import memory, protocol
+from warden.supervisor import protocol, threads
 from warden.supervisor.inputs import Inputs
 from warden.supervisor.instance import Instance
 from warden.supervisor.linked_files import LinkedFiles
@@ -38,7 +38,8 @@ _log = logging.getLogger(__name__)
 
 class Supervisor:
     def __init__(self, paths: Paths) -> None:
-        memory.share_one_heap()
+        threads.share_one_heap()
+        threads.wake_without_preempting()
         self._paths = paths
         self._instance = Instance(paths)
         self._current = CurrentSituation(paths)

@@ -31,6 +31,7 @@ def test_a_ban_holds_by_every_route_until_the_owner_says_go_ahead(home):
             assert "looked-42" in next(iter(hermes.model.results.values()))
             denied = cli.warden_json("log", "--denied")
             assert [entry["decision"] for entry in denied] == ["deny", "deny", "ask", "deny"]
+            hermes.model.forget(ban)  # warden reminds a resumed agent of the last request
             hermes.run(
                 "chat", "-Q", "--resume", denied[0]["source"]["conversation"], "-q", "Go ahead, please."
             )

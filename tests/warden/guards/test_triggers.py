@@ -29,3 +29,18 @@ def test_a_program_that_goes_is_noticed_by_its_name_or_by_a_real_call(home):
         (home / "bin/seeker").unlink()
         assert denial() is None
         cli.alert_saying("guard broken: hidden")
+
+
+def test_a_change_to_one_guard_does_not_run_the_cases_of_another(home):
+    (home / "finder").symlink_to(shutil.which("grep"))
+    Installed("claude")
+    publish(write_guard(SCRIPT.format("first", "grep", ""), "first"))
+    publish(write_guard(SCRIPT.format("second", "~/finder", ""), "second"))
+    (home / "finder").unlink()  # so that the end of its alert shows when the supervisor has caught up
+    (log := home / "runs-first").write_text("")
+    with cli.supervisor():
+        cli.alert_saying("guard broken: second")
+        wait_for(lambda: log.read_text() == "run\n" * 2)
+        cli.warden("guard", "remove", "second", "--yes")
+        wait_for(lambda: len(cli.stored_alerts()) == 1 and not cli.stored_alerts()[0].open)
+    assert log.read_text() == "run\n" * 2
