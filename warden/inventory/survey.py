@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -57,7 +57,7 @@ class Survey:
             if _alerting(found) - self._settled and self._patient:
                 age = time.time() - max(place.changed_at for place in self._places.values())
                 time.sleep(_SETTLE_SECONDS - min(max(age, 0), _SETTLE_SECONDS))
-                found = self._take()
+                found = self._take(self._calm_places())
             self._settled, self._unstored = _alerting(found), found
             return found
 
@@ -81,7 +81,15 @@ class Survey:
                 if id in in_sight and (left := kinds & {observed.KIND, *found.get(id, ())}) != kinds:
                     dismissals.save(self._paths, id, left)
 
-    def _take(self) -> list[Trouble]:
+    def _calm_places(self) -> dict[Path | None, list[Trouble]]:
+        """Those that need no second look. The home does after a loss, since a guard may be moving there."""
+        new = _alerting([each for part in self._found.values() for each in part]) - self._settled
+        calm = {place: part for place, part in self._found.items() if new.isdisjoint(_alerting(part))}
+        if any(each.losses and _alerting([each]) <= new for part in self._found.values() for each in part):
+            calm.pop(None, None)
+        return calm
+
+    def _take(self, known: Mapping[Path | None, list[Trouble]] = {}) -> list[Trouble]:
         harnesses = {site.harness for site in self._situation.sites}
         recent = [each for name in sorted(harnesses) for each in seen.recent_folders(self._paths, name)]
         projects = list(dict.fromkeys([*self._folders, *recent]))
@@ -91,12 +99,15 @@ class Survey:
         }
         self._readings = {each: self._readings[each] for each in self._places if each in self._readings}
         failures = evidence.failures(self._paths)
-        found: dict[Path | None, list[Trouble]] = {None: self._look(None, (), failures)}
+        found = {place: known[place] for place in self._places if place in known}
+        if None not in found:
+            found[None] = self._look(None, (), failures)
+        due = [each for each in projects if each not in found]
         at_home = self._readings[None].memory.known if None in self._readings else []
-        with ThreadPoolExecutor(len(projects) or 1) as pool:
-            looks = pool.map(lambda project: self._look(project, at_home, failures), projects)
-            found.update(zip(projects, looks, strict=True))
-        self._found = found
+        with ThreadPoolExecutor(len(due) or 1) as pool:
+            looks = pool.map(lambda project: self._look(project, at_home, failures), due)
+            found.update(zip(due, looks, strict=True))
+        self._found = found = {place: found[place] for place in self._places}
         files = [file for reading in self._readings.values() for file in reading.files]
         # One that has never answered is watched too, to see it come back.
         files += [each / PROJECT_FILE for each in projects if each not in self._readings]
