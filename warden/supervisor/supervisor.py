@@ -24,7 +24,7 @@ from warden.orders.reporter import Reporter
 from warden.service.notify import Notifier
 from warden.state.installation import Runtime
 from warden.state.situation import CurrentSituation, Situation
-from warden.supervisor import protocol, threads
+from warden.supervisor import protocol, tuning
 from warden.supervisor.inputs import Inputs
 from warden.supervisor.instance import Instance
 from warden.supervisor.linked_files import LinkedFiles
@@ -38,8 +38,8 @@ _log = logging.getLogger(__name__)
 
 class Supervisor:
     def __init__(self, paths: Paths) -> None:
-        threads.share_one_heap()
-        threads.wake_without_preempting()
+        tuning.share_one_heap()
+        tuning.wake_without_preempting()
         self._paths = paths
         self._instance = Instance(paths)
         self._current = CurrentSituation(paths)
@@ -54,7 +54,12 @@ class Supervisor:
         self._server: Server | None = None
         self._socket_gone = Stillness(paths.socket)
         self._own_order = order(
-            "supervisor", self._check_self, self._listen_again, watch=[paths.socket], every=5
+            "supervisor",
+            self._check_self,
+            self._listen_again,
+            watch=[paths.socket],
+            every=5,
+            remember=tuning.give_back_memory,
         )
         self._last_turn = time.monotonic()
         self._last_logged: dict[str, str] = {}
