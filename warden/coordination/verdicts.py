@@ -33,26 +33,27 @@ def objections_in(entry: Entry) -> list[tuple[str, str]]:
     return made + [(found[1], found[2]) for found in map(_WOULD.match, entry.get("observed", ())) if found]
 
 
-def runs_since(root: Path, since: float, *, objected: bool = False) -> list[Run]:
+def runs_since(root: Path, since: float, *, objected: bool = False) -> Iterator[Run]:
     """The last to be written comes first. With `objected`, only those in which something was stopped."""
     began, runs = time.time(), RunLogs(root).scan(since - _SLACK_SECONDS if since else -math.inf)
     if not objected:
-        return newest_runs_first(runs)
+        yield from newest_runs_first(runs)
+        return
     # Each log that was last written before `until` has been searched, so only newer ones are opened.
     until, known = -math.inf, set()
     with contextlib.suppress(OSError, WardenError, LookupError, TypeError):
         if (kept := Cursor(root, _READER).kept)["until"] <= began:
             until, known = kept["until"], set(kept["runs"])
     found, newer = [], 0
-    for run in runs:
+    for run in newest_runs_first(each for each in runs if each.id in known or each.changed >= until):
         newer += run.changed >= until
-        if run.id in known or (run.changed >= until and _may_object(run)):
-            found.append(run)
+        if run.id in known or _may_object(run):
+            found.append(run.id)
+            yield run  # whoever has enough stops here, and no older log is opened
     if not since and newer >= WORTH_REMEMBERING:
         with contextlib.suppress(OSError, WardenError), (cursor := Cursor(root, _READER)).held():
-            cursor.kept = {"until": began - _SLACK_SECONDS, "runs": [run.id for run in found]}
+            cursor.kept = {"until": began - _SLACK_SECONDS, "runs": found}
             cursor.save()
-    return newest_runs_first(found)
 
 
 def latest(

@@ -119,7 +119,8 @@ def _pruning(situation: Situation, census: _SharedCensus) -> Order:
             return
         if not (is_first and pruning.can_wait(root, census(), *limits)):
             pruning.prune(root, *limits, STORED_KINDS)
-            verdicts.runs_since(root, 0, objected=True)  # so that `log --denied` has few logs left to search
+            # So that `log --denied` has few logs left to search.
+            list(verdicts.runs_since(root, 0, objected=True))
 
     return order(
         "coordination.pruning",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from warden.analysis.shell.limits import MAX_LENGTH
 from warden.gate.context import Context
 from warden.gate.effects import Effect, effect_of
 from warden.model.event import Event, ToolCall
@@ -36,7 +37,7 @@ def changed_by(call: ToolCall, event: Event, context: Context) -> str | None:
         return call.name
     given = [write.path for write in call.writes]
     others = call.command or (str(call.arguments)[:_LONGEST_READ] if call.mcp_tool else "")
-    text = " ".join([*given, others, event.folder]).lower()
+    text = " ".join([*given, others[:MAX_LENGTH], event.folder]).lower()
     files = [_SKILL_FILE, *(name.lower() for each in context.harnesses for name in each.instructions)]
     if not ((given or others) and any(hint in text for hint in (*files, *(f"/{each}" for each in _FOLDERS)))):
         return None

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from warden.analysis.shell.limits import MAX_LENGTH
 from warden.gate.context import Context
 from warden.gate.effects import shell_effect
 from warden.gate.tool_patterns import names_of
@@ -58,7 +59,7 @@ def _values(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
 def _in_shell(text: str, folder: str, context: Context, *, nested: bool = False) -> Writing:
     """As in `AGENT --continue -p "Go ahead"`, and in such a line that is handed to `at` or `tmux`."""
     programs = context.harnesses.programs
-    if not _mention(programs).search(text):
+    if len(text) > MAX_LENGTH or not _mention(programs).search(text):  # self-protection refuses so long a one
         return Writing()
     texts, is_job = list[str](), False
     for command in shell_effect(text, folder, context).runs:
