@@ -9,7 +9,6 @@ import json
 import math
 import os
 import re
-import stat
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -71,30 +70,22 @@ class RunLogs:
     def census(self) -> Census:
         """All that the supervisor asks of the logs, from one pass over them."""
         since, active, logs, total, oldest = time.time() - ACTIVE_SECONDS, [], 0, 0, math.inf
-        for folder, name, status in self._files():
+        for workstream, file, status in self._files():
             logs, total, oldest = logs + 1, total + status.st_size, min(oldest, status.st_mtime)
             if status.st_mtime >= since:
-                active.append(_run(folder, name, status))
+                active.append(_run(workstream, file, status))
         return Census(newest_runs_first(active), logs > _MANY_LOGS, total, oldest)
 
-    def _files(self) -> Iterator[tuple[os.DirEntry[str], str, os.stat_result]]:
-        """Each log's folder, name and status. There may be very many, so no path is built or walked."""
+    def _files(self) -> Iterator[tuple[str, os.DirEntry[str], os.stat_result]]:
         directory.check_format(self.root)
         for folder in directory.listing(self.root, "runs"):
-            try:
-                opened = os.open(folder.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            try:
-                for name in os.listdir(opened):
-                    try:
-                        status = os.lstat(name, dir_fd=opened)
-                    except FileNotFoundError:
-                        continue
-                    if name.endswith(_SUFFIX) and name[0] != "." and stat.S_ISREG(status.st_mode):
-                        yield folder, name, status
-            finally:
-                os.close(opened)
+            workstream = unquote(folder.name)
+            for file in directory.listing(self.root, "runs", folder.name):
+                try:
+                    if file.name.endswith(_SUFFIX) and file.is_file():
+                        yield workstream, file, file.stat()
+                except FileNotFoundError:
+                    continue
 
     def find(self, run: str, likely_workstream: str | None = None) -> Path | None:
         if not _RUN_ID.fullmatch(run):
@@ -187,9 +178,8 @@ class RunLogs:
         return directory.inside(self.root, ORIGINS, f"{run}.json")
 
 
-def _run(folder: os.DirEntry[str], name: str, status: os.stat_result) -> Run:
-    id, path = name.removesuffix(_SUFFIX), f"{folder.path}/{name}"
-    return Run(id, unquote(folder.name), path, status.st_mtime, status.st_size)
+def _run(workstream: str, file: os.DirEntry[str], status: os.stat_result) -> Run:
+    return Run(file.name.removesuffix(_SUFFIX), workstream, file.path, status.st_mtime, status.st_size)
 
 
 def newest_runs_first(runs: Iterable[Run]) -> list[Run]:

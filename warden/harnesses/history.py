@@ -75,7 +75,7 @@ def entries_in(
     file: Path, on_line: Callable[[int, bool], None] = lambda size, sound: None
 ) -> Iterator[Entry]:
     """`on_line` is given each line's size, and False if it is torn or too long."""
-    with open(file, "rb", buffering=_PIECE) as stream:
+    with open(file, "rb") as stream:
         while line := stream.readline(LONGEST_LINE):
             size, entry = len(line), None
             if size < LONGEST_LINE:
