@@ -7,6 +7,7 @@ from warden.analysis.language.lexicon import ENGLISH
 from warden.analysis.language.words import PAUSE, word_at
 
 _FRESH_STARTS = ENGLISH.phrases("fresh starts")
+_WISHES = ENGLISH.phrases("wishes")
 _JOINERS = en.CONJUNCTIONS | {"just", "also", "only", "now"}
 _OBJECT_STARTS = en.DETERMINERS | en.OBJECTS
 _SENTENCE_STARTS = en.SUBJECTS | en.QUESTION_WORDS | en.AUXILIARIES | en.NEGATORS
@@ -19,7 +20,6 @@ _FIRM_BINDERS = _BINDERS - _CLAUSE_ENDS
 _POSSIBLE_STARTS = (
     en.SUBORDINATORS | en.QUESTION_WORDS | _JOINERS | en.VERBS | _FRESH_STARTS.first_words
 ) | {*en.TIME_LINKS, "please"}
-_WISHING = {("it", "would", "be", word) for word in ("nice", "great", "good", "better")}
 _ASKED_ABOUT = en.SUBJECTS | {"this", "that"}
 _LEAD_INS = en.FILLERS | en.CONJUNCTIONS | {"please", "just", "also", "now"}
 
@@ -49,7 +49,8 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
     if word in en.QUESTION_WORDS and after in en.AUXILIARIES and word_at(words, at + 2) in _ASKED_ABOUT:
         return before not in en.PREPOSITIONS  # "I got a 500 what does that mean"
     if word in en.SUBORDINATORS:
-        return _starts_condition(before, word, after, is_wish=tuple(words[head:at]) in _WISHING)
+        is_in_a_wish = _WISHES.length_at(words, head) > at - head  # "it would be nice if"
+        return not is_in_a_wish and _starts_condition(before, word, after)
     if word in en.TIME_LINKS:
         return after in en.SUBJECTS
     if word in _JOINERS and _starts_at_joiner(words, at, head, verbs):
@@ -61,9 +62,9 @@ def _starts_clause(words: Sequence[str], at: int, head: int, verbs: Collection[s
     return (word in en.VERBS or word in verbs) and _starts_at_verb(words, at, head)
 
 
-def _starts_condition(before: str, word: str, after: str, *, is_wish: bool) -> bool:
+def _starts_condition(before: str, word: str, after: str) -> bool:
     """As in "ping me when it is done", but not "see if you can fix it" or "find the root cause"."""
-    if word == "if" and (is_wish or (before, after) == ("see", "you")):
+    if (word, after) == ("if", "you") and before in ("see", "great"):
         return False
     return before not in en.PREPOSITIONS and before not in en.AUXILIARIES and before not in ("the", "root")
 

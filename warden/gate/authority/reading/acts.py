@@ -18,7 +18,7 @@ _KNOWN_WORDS = en.VERBS | en.FUNCTION_WORDS
 _SIGNS_OF_INQUIRY = en.QUESTION_WORDS | en.AUXILIARIES | {"if", "whether", "that", "me", "any", "all"}
 _HABITS = WORDS.phrases("habits")
 _EXPECTATIONS = WORDS.phrases("expectations")
-_SAID = WORDS["talk"] | WORDS["things to show"]
+SAID = WORDS["talk"] | WORDS["things to show"]
 _RETELLING = WORDS.phrases("retelling")
 _NEARBY = 6
 
@@ -69,7 +69,7 @@ def _wishes_for_a_change(clause: Clause, act: Act) -> bool:
         return False
     if clause.head and clause.verb in en.VERBS:
         return act in (Act.WORK, Act.WANT) or clause.verb in ("have", "get", "be")
-    return not _EXPECTATIONS.occur_in(words) and _SAID.isdisjoint(words[:4])
+    return not _EXPECTATIONS.occur_in(words) and SAID.isdisjoint(words[:4])
 
 
 def _suggestion(clause: Clause) -> Act | None:
@@ -118,12 +118,11 @@ def _implies_work(clause: Clause) -> bool:
         return following != "again" and en.TALKING_VERBS.isdisjoint(clause.first(2 * _NEARBY))
     if verb in en.TALKING_VERBS:
         return following in ("a", "an")
-    is_step = verb == "do" and (
-        following.isdigit() or following in ("phase", "step", "part", "option", "task")
-    )
+    names_a_step = following.isdigit() or following in ("phase", "step", "part", "option", "task")
+    is_step = verb == "do" and names_a_step
     is_step |= verb in ("start", "begin") and (not following or following in en.ADVERBS - {"again"})
     is_requested = not {"lets", "can", "could", "please"}.isdisjoint(clause.words[: clause.head])
-    is_step |= is_requested and verb in WORDS["verbs of doing"] and _SAID.isdisjoint(clause.first(_NEARBY))
+    is_step |= is_requested and verb in WORDS["verbs of doing"] and SAID.isdisjoint(clause.first(_NEARBY))
     return is_step or (verb.isalpha() and verb not in _KNOWN_WORDS)
 
 
@@ -145,7 +144,7 @@ def _asks_to_be_shown(clause: Clause) -> bool:
             is_pasted
             or rest[:1] in (("me",), ("us",), ("over",))
             or "here" in rest
-            or not _SAID.isdisjoint(rest[:3])
+            or not SAID.isdisjoint(rest[:3])
         )
     return _RETELLING.length_at(clause.words, clause.head) > 0 or _is_about_the_answer(rest)
 

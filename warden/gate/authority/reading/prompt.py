@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from warden.analysis.language import Clause, Mood, is_yes, read_clauses
-from warden.gate.authority.reading.acts import Act, act_of, asks_for_a_document, wants_answer
+from warden.gate.authority.reading.acts import SAID, Act, act_of, asks_for_a_document, wants_answer
 from warden.gate.authority.reading.bans import WORDS, Ban, ban_in
 from warden.gate.authority.reading.offers import offers_work
 from warden.gate.authority.reading.reach import is_conditional, is_on_one_item, is_pasted, is_reported
@@ -83,8 +83,7 @@ def _names_a_choice(clauses: list[Clause]) -> bool:
     if len(clauses) != 1 or not clauses[0].is_fragment:
         return False
     words = clauses[0].first(5)
-    is_said = not (WORDS["talk"] | WORDS["things to show"]).isdisjoint(words)
-    return words[:1] == ("the",) and len(words) <= 4 and not is_said
+    return words[:1] == ("the",) and len(words) <= 4 and SAID.isdisjoint(words)
 
 
 def _as_meant(clauses: list[Clause], bans: list[Ban], acts: list[Act]) -> list[Ban]:

@@ -28,10 +28,8 @@ def is_conditional(sentence: Sequence[Clause], at: int) -> bool:
     for place, clause in enumerate(sentence[: at + 2]):
         if place and clause.words[0] == "if" and _asks_whether(sentence[place - 1], clause):
             continue
-        is_later = place > at and clause.words[0] not in (
-            "if",
-            "otherwise",
-        )  # "when I say so" only ends the ban
+        # "When I say so" only ends the ban.
+        is_later = place > at and clause.words[0] not in ("if", "otherwise")
         starts = any(_CONDITIONS.length_at(clause.words, each) for each in range(clause.head + 1))
         is_courtesy = " ".join(clause.first(6)) in WORDS["courtesies"] or clause.first(2) in _TIMES
         if starts and clause.mood is not Mood.QUESTION and not (is_later or is_courtesy):
