@@ -24,6 +24,7 @@ AUDIT_SECONDS = 600.0
 
 _REARM_SECONDS = 10.0  # for a watch that could not be set, or has died unnoticed
 _HEALING_SECONDS = 0.25  # at a stretch
+_HEALS_FOR_ONE_STEP = 2  # so many in a stretch earn the checks and reports one more step before the next
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class Loop:
     """Keeps orders true. Call `run`, or use it in a `with` block to run it on a thread.
 
     report: gets the outcome of every pass, after all the heals that were due.
-    tick: called on every turn, at least twice a second, from the loop itself.
+    tick: called on every turn and at least twice a second, from the loop itself, after the first heals.
     """
 
     def __init__(
@@ -58,7 +59,8 @@ class Loop:
         self._urgent: set[Path] = set()
         self._changed: set[Path] = set()
         self._next_poll = self._next_rearm = 0.0
-        self._next_tick = math.inf  # none before the first turn is over
+        self._next_tick = math.inf  # none before the first heals are done
+        self._steps_earned = 0
         self._stopping = False
         self._started = threading.Event()
         self._thread = threading.Thread(target=self.run, name="standing-orders", daemon=True)
@@ -160,6 +162,7 @@ class Loop:
 
     def _turn(self) -> None:
         self._heal()
+        self._next_tick = min(self._next_tick, time.monotonic() + POLL_SECONDS)
         for schedule in self._due():
             if not (schedule.order.heal or schedule.order.slow) and self._is_kept(schedule):
                 self._quick_pass(schedule)
@@ -174,8 +177,11 @@ class Loop:
                 threading.Thread(target=self._slow_pass, args=[schedule], daemon=True).start()
 
     def _let_urgent_work_in(self) -> None:
-        """On saturated cores a turn can take seconds."""
-        self._heal()
+        """On saturated cores a turn takes seconds. With a stretch of heals after each step, minutes."""
+        if self._steps_earned:
+            self._steps_earned -= 1
+        else:
+            self._heal()
         if time.monotonic() >= self._next_tick:
             self._call_tick()
             self._heal()  # this takes up the tick's new orders, so that no dropped one is reported
@@ -185,8 +191,9 @@ class Loop:
         _guarded(self._tick)
 
     def _heal(self) -> None:
-        touched = self._notice()
-        for schedule in self._stretch_of_heals():
+        touched, self._steps_earned = self._notice(), 0
+        for count, schedule in enumerate(self._stretch_of_heals(), 1):
+            self._steps_earned = count // _HEALS_FOR_ONE_STEP
             if self._quick_pass(schedule).healed:
                 touched.update(schedule.order.watch)
             touched |= self._notice()

@@ -257,6 +257,34 @@ def test_when_the_time_for_heals_is_up_each_that_is_due_still_has_one_turn(file,
     assert all(stretch and sorted(stretch) == sorted("abc" * (len(stretch) // 3)) for stretch in stretches)
 
 
+def test_a_long_first_turn_ticks_as_soon_as_the_heals_are_done(monkeypatch):
+    monkeypatch.setattr(loop, "POLL_SECONDS", 0)
+    done = []
+    healing = order("healing", lambda: [] if done else ["Wrong."], lambda: done.append("heal"))
+    checks = [order(name, lambda: done.append("check")) for name in "ab"]
+    with Loop([*checks, healing], tick=lambda: done.append("tick")):
+        pass
+    assert done[:4] == ["heal", "check", "tick", "check"]
+
+
+def test_endless_heals_leave_the_checks_a_share_of_the_turn(monkeypatch):
+    monkeypatch.setattr(loop, "POLL_SECONDS", 3600)  # a tick would let the heals in too
+    monkeypatch.setattr(loop, "_HEALING_SECONDS", 0)
+    done = []
+
+    def heal():
+        done.append("heal")
+        for each in failing:
+            running.recheck(each.id)
+
+    failing = [order(f"failing-{n}", lambda: ["Wrong."], heal) for n in range(6)]
+    checks = [order(f"check-{n}", lambda: done.append("check")) for n in range(3)]
+    running = Loop([*failing, *checks])
+    with running:
+        pass
+    assert done[:9] == ["heal"] * 6 + ["check"] * 3
+
+
 def test_every_order_hears_of_a_change_before_any_has_its_pass(file):
     done = []
 

@@ -152,7 +152,7 @@ class Supervisor:
             self._delivery.wake()
         elif self._may_have_new_link and self._server:
             self._share_out()
-        elif self._server is None and not self._ousted and self._linked.have_started:
+        if self._server is None and not self._ousted and self._linked.have_started:
             # Only now, so that whoever gets an answer knows that the files are watched and were healed.
             self._start_serving()
         unstored = [each for each in list(self._unstored.values()) if each.order in self._kept_here]

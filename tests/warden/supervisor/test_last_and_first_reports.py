@@ -6,6 +6,7 @@ from standing_orders import Finding, Outcome, inspect, order
 from tests.support.cli import stored_alerts
 from warden.alerts.store import Alerts, Kind
 from warden.state.installation import Runtime
+from warden.supervisor.protocol import is_listening
 from warden.supervisor.supervisor import Supervisor
 
 
@@ -25,6 +26,13 @@ def test_an_outage_ends_only_once_the_supervisor_listens(starting, paths):
     starting._start_serving()
     starting._report(inspect(starting._own_order))
     assert [alert.open for alert in stored_alerts()] == [False]
+
+
+def test_publishes_that_keep_coming_do_not_put_off_the_listening(starting, paths):
+    paths.state_dir.joinpath("bundles").mkdir()
+    assert not is_listening(paths)
+    starting._tick()
+    assert is_listening(paths)
 
 
 def test_a_heal_just_before_a_restart_is_still_told(starting):
