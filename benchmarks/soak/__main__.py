@@ -38,7 +38,7 @@ def main(seconds: str, seed: str = "0", root: str | None = None) -> int:
     _set_up(box, Path(root))
     installation = Installation.load(box.paths)
     commands = {wiring.site.harness: wiring.wired_command() or [] for wiring in wirings(installation)}
-    stage = Stage(box, Weather(box), commands)
+    stage = Stage(box, Weather(box, Path(root, "supervisor.log")), commands)
     try:
         return _soak(stage, _parts(stage, Path(root)), float(seconds), random.Random(seed))
     finally:
@@ -95,6 +95,7 @@ def _soak(
             later, disk_later = weather.usage(), _kept_mib(box)
         finally:
             stage.stop.set()
+            running[0].result()  # a supervisor that did not start explains whatever else went wrong
 
     faults = ", ".join(f"{fault} {count} times" for fault, count in weather.faults.items())
     took = time.monotonic() - began

@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -16,6 +17,8 @@ import psutil
 from warden.demo.sandbox import Sandbox, seconds_until
 from warden.state.installation import Runtime
 from warden.supervisor.protocol import ask_status
+
+_LAST_WORDS = 12_000  # characters
 
 
 class Usage(NamedTuple):
@@ -25,8 +28,8 @@ class Usage(NamedTuple):
 
 
 class Weather:
-    def __init__(self, box: Sandbox) -> None:
-        self._box = box
+    def __init__(self, box: Sandbox, log: Path) -> None:
+        self._box, self._log = box, log
         self._bad_spells: list[list[float]] = []
         self.faults = {"killed": 0, "stopped": 0, "disk full": 0}
         self.supervisor = self._start()
@@ -38,6 +41,7 @@ class Weather:
     def usage(self) -> Usage:
         """The least of several looks, which leaves out the calls that are in flight."""
         seconds_until(lambda: self.fair_since() < math.inf, limit=150, step=0.1)
+        self._expect_alive(self.supervisor)
         process, looks = psutil.Process(self.supervisor.pid), []
         for _ in range(20):
             looks.append((process.memory_info().rss / 2**20, process.num_threads(), process.num_fds()))
@@ -65,6 +69,7 @@ class Weather:
 
     def _kill(self, seconds: float) -> None:
         self.faults["killed"] += 1
+        self._expect_alive(self.supervisor)
         self.supervisor.kill()
         self.supervisor.wait()
         time.sleep(seconds)
@@ -87,11 +92,23 @@ class Weather:
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = Runtime.current().command("run")
-        # A session of its own, so that the kernel gives it a share of its own, as it does a service.
-        supervisor = subprocess.Popen(
-            command, env=self._box.environment, stderr=subprocess.DEVNULL, start_new_session=True
-        )
-        if seconds_until(lambda: ask_status(self._box.paths) is not None, limit=120, step=0.1) is None:
-            supervisor.kill()
-            raise RuntimeError("the supervisor did not start")
+        with self._log.open("wb") as log:
+            # A session of its own, so that the kernel gives it a share of its own, as it does a service.
+            supervisor = subprocess.Popen(
+                command, env=self._box.environment, stderr=log, start_new_session=True
+            )
+
+        def answers() -> bool:
+            self._expect_alive(supervisor)
+            return ask_status(self._box.paths) is not None
+
+        if seconds_until(answers, limit=120, step=0.1) is None:
+            supervisor.send_signal(signal.SIGABRT)  # it prints where each thread is
+            supervisor.wait()
+            self._expect_alive(supervisor)
         return supervisor
+
+    def _expect_alive(self, supervisor: subprocess.Popen[bytes]) -> None:
+        if (status := supervisor.poll()) is not None:
+            last_words = self._log.read_text(errors="replace")[-_LAST_WORDS:]
+            raise RuntimeError(f"The supervisor ended with status {status}. Its log ends:\n{last_words}")

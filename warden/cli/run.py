@@ -1,3 +1,4 @@
+import faulthandler
 import logging
 import os
 
@@ -17,6 +18,7 @@ def run() -> None:
         if not last_valid.exists() and (problem := load(paths, store=False).problem):
             raise UsageError(f"{problem} There is no earlier valid config to go on with.")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    faulthandler.enable()  # a crash in a parser's C code would otherwise leave no word in the log
     os.chdir("/")  # hold no folder that someone may want to remove or unmount
     environment = dict(os.environ)  # before the service manager's variables are taken out of it
     if successor := Supervisor(paths).run():
