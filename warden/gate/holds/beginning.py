@@ -43,7 +43,8 @@ class Held(NamedTuple):
     act: str  # empty for a path
     words: str
     path: str = ""
-    must_exist: bool = False  # "the backend" is a path only if the project has one of that name
+    must_exist: bool = False
+    deletion_only: bool = False
     to: str = ""  # the one place to which the act is held
 
 
@@ -85,14 +86,16 @@ def begun_by(text: str) -> list[Held]:
     return [
         each
         for each in begun
-        if each.to or not (each.act in asked if each.act else _is_worked_on(each.path, rest))
+        if each.to or not (each.act in asked if each.act else _is_worked_on(each, rest))
     ]
 
 
-def _is_worked_on(path: str, clauses: Sequence[Clause]) -> bool:
+def _is_worked_on(held: Held, clauses: Sequence[Clause]) -> bool:
     """As in "revert it, and don't touch yarn.lock" and "add a migration, but don't touch db/migrations"."""
+    if held.deletion_only:  # "empty logs/, but don't delete logs/"
+        return ending.asks_to_delete(held.path, clauses)
     return any(
-        each.verb in _UNDOING or (each.verb in _MAKING and ending.names(path, " ".join(each.first(4))))
+        each.verb in _UNDOING or (each.verb in _MAKING and ending.names(held.path, " ".join(each.first(4))))
         for each in clauses
     )
 

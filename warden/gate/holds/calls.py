@@ -118,7 +118,8 @@ def _outside_scratch_repositories(steps: Sequence[Step], hold: Hold, context: Co
 def _held_files(hold: Hold, steps: Sequence[Step], context: Context) -> Iterator[str]:
     disk, home = Disk(), str(context.paths.home)
     roots = paths.Roots(disk.resolve(home), hold.project)
-    for target in (each for step in steps for each in targets.named(step, "writes", disk, home)):
+    key = "deletes" if hold.deletion_only else "writes"
+    for target in (each for step in steps for each in targets.named(step, key, disk, home)):
         for file in targets.found(target, None, roots):
             # A name that may be anywhere in the project is not in a folder just because it could be.
             is_seen = not file.endswith(paths.ANY_FILE) and set(file.split("/")).isdisjoint(_CACHES)

@@ -31,6 +31,7 @@ _LAST_SENTENCES = 4
 _DECLINING = en.NEGATORS | {"no", "skip", "without", "later", "myself"}
 _NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
 _ALLOWING = re.compile(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)")
+_DELETING = re.compile(r"(?i)\b(?:delet|remov|rm\b|drop|clean|clear|empty|prun|wip|purg|rid\b|regenerat)")
 _GO_AHEAD = re.compile(
     r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
 )
@@ -111,6 +112,15 @@ def asks_to_change(path: str, clauses: Sequence[Clause]) -> bool:
         for each in naming
         if not (each.negated or {"alone", "without"} & set(each.words))
     )
+
+
+def asks_to_delete(path: str, clauses: Sequence[Clause]) -> bool:
+    said = (each for each in clauses if not each.negated and each.mood is not Mood.QUESTION)
+    return is_about_deleting(path, " ".join(word for each in said for word in each.words))
+
+
+def is_about_deleting(path: str, text: str) -> bool:
+    return bool(_DELETING.search(text)) and names(path, text)
 
 
 def names(path: str, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from warden.analysis.language import Clause, Mood, WordLists
 from warden.gate.holds.reach import OWNERS_WORD
@@ -14,7 +15,7 @@ PATH = re.compile(
 _CHANGING = (
     r"touch|edit|modify|change|alter|update|overwrite|mess with|write to|make (?:any )?changes (?:to|in)"
 )
-_NOT_CHANGING = re.compile(rf"(?i)(?:(?:{_CHANGING}|delete),? (?:or )?)*(?:{_CHANGING}) (.+)")
+_NOT_CHANGING = re.compile(rf"(?i)(?:(?:{_CHANGING}|delete|remove),? (?:or )?)+(.+)")
 _LEAVING = re.compile(
     r"(?i)(?:leave|keep) (.+?) (?:alone|untouched|unchanged|as it is|as is)\b(.*)"
     r"|.* without (?:touching|editing|modifying|changing) (.+)"
@@ -36,8 +37,13 @@ _OBJECT = re.compile(
 )
 
 
-def paths_held(clause: Clause, later: Sequence[Clause], *, is_order: bool) -> Iterator[tuple[str, bool]]:
-    """Each name, and whether it is a path only if the project has one of that name, as "the backend" is."""
+class Named(NamedTuple):
+    path: str
+    must_exist: bool  # "the backend" is a path only if the project has one of that name
+    deletion_only: bool = False
+
+
+def paths_held(clause: Clause, later: Sequence[Clause], *, is_order: bool) -> Iterator[Named]:
     # From the prose, since a path's case and marks are not among the words.
     start, end = clause.places[min(clause.head, len(clause.places) - 1)].start, clause.places[-1].end
     text = " ".join((clause.prose[start:end] + re.split(r"\s", clause.prose[end : end + 80])[0]).split())
@@ -51,9 +57,12 @@ def paths_held(clause: Clause, later: Sequence[Clause], *, is_order: bool) -> It
     if not found or any(each.words[0] in ("except", "other", "apart") for each in later):
         return
     objects = _AFTERWORDS.sub("", OWNERS_WORD.sub("", "".join(found.groups("")).replace(" I ", " i ")))
+    deletion_only = clause.negated and not re.search(rf"(?i)\b(?:{_CHANGING})\b", text[: found.start(1)])
     for each in re.split(r",? (?:or|and|nor) |, ", objects):
         if (named := _OBJECT.fullmatch(each)) and named[2].lower() not in WORDS["plain"]:
-            yield from _path_of(named[2], f"{named[1] or ''}{named[3] or ''}".strip().lower(), text)
+            noun = f"{named[1] or ''}{named[3] or ''}".strip().lower()
+            for path, must_exist in _path_of(named[2], noun, text):
+                yield Named(path, must_exist, deletion_only)
 
 
 def _path_of(name: str, noun: str, text: str) -> Iterator[tuple[str, bool]]:

@@ -68,13 +68,14 @@ def _not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
     agreed = answer.question if not answer.is_plan and ending.agrees(text, clauses) else ""
     accepted = ending.acts_offered(agreed) - ending.acts_declined(clauses) if agreed else set()
     asked = ending.with_needs(ending.acts_asked(clauses, text) | accepted)
+    offer = ending.offer_in(agreed)
     for hold in () if ending.lifts_all(clauses) else holds:
         if hold.act:
             is_ended = hold.act in asked
+        elif hold.deletion_only:
+            is_ended = ending.is_about_deleting(hold.path, offer) or ending.asks_to_delete(hold.path, clauses)
         else:
-            is_ended = ending.asks_to_change(hold.path, clauses) or ending.names(
-                hold.path, ending.offer_in(agreed)
-            )
+            is_ended = ending.names(hold.path, offer) or ending.asks_to_change(hold.path, clauses)
         if not is_ended:
             yield hold
 
@@ -95,4 +96,4 @@ def _placed(held: Held, event: Event, context: Context) -> Hold | None:
         pattern = real_path(path)
     else:  # people also write /docs for the project's own
         pattern = ("./**/" if project else "") + path.removeprefix("./").lstrip("/")
-    return Hold(path=held.path, pattern=pattern, project=project)
+    return Hold(path=held.path, pattern=pattern, project=project, deletion_only=held.deletion_only)

@@ -22,10 +22,11 @@ class Hold(NamedTuple):
     since: float = 0
     set_by: str = ""  # the run of the hook, which the fallback may judge again
     to: str = ""  # one of the act's places, if it is held for that alone
+    deletion_only: bool = False  # the path may be changed
 
     @property
     def subject(self) -> str:
-        return f"{self.act} {self.to}" if self.act else f"./{self.path}"
+        return f"{self.act} {self.to}" if self.act else f"{self.deletion_only} ./{self.path}"
 
     def has_expired(self, context: Context) -> bool:
         return clock.now() - self.since > context.policy.ban_seconds

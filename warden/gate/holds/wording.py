@@ -40,8 +40,12 @@ def not_stored(error: Exception) -> str:
 
 
 def _what(hold: Hold) -> str:
-    return ACTS[hold.act].name + f" to {hold.to}" * bool(hold.to) if hold.act else f"changes to {hold.path}"
+    if hold.act:
+        return ACTS[hold.act].name + f" to {hold.to}" * bool(hold.to)
+    return f"the deletion of {hold.path}" if hold.deletion_only else f"changes to {hold.path}"
 
 
 def _reply(hold: Hold) -> str:
-    return ACTS[hold.act].reply if hold.act else f"you can edit {hold.path}"
+    if hold.act:
+        return ACTS[hold.act].reply
+    return f"you can {'delete' if hold.deletion_only else 'edit'} {hold.path}"

@@ -225,6 +225,16 @@ COMMANDS = {
             "git switch main",
         ],
     ),
+    "delete db/": (
+        ["rm -rf db", "rm db/migrations/1.sql", "git rm -r db", "find db -delete"],
+        [
+            "echo > db/2.sql",
+            "sed -i s/a/b/ db/*/*.sql",
+            "git mv db/migrations/1.sql db/1.sql",
+            "rm -rf build",
+        ],
+    ),
+    "modify or delete package.json": (["echo {} > package.json", "rm package.json"], ["cat package.json"]),
     "touch package.json": (["echo {} > package.json", "mv package.json x"], ["echo {} > web/package.json"]),
 }
 
@@ -403,6 +413,30 @@ def test_a_bare_name_is_a_path_only_if_the_project_has_that_folder(talk):
     talk.say("Don't touch the backend.")
     assert is_held(talk.write("backend/app.py"))
     assert not is_held(talk.write("web/backend/app.py"))
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "ends"),
+    [
+        ("", "you can delete docs/", True),
+        ("", "docs/ is stale after all, get rid of it", True),
+        ("", "Now clean up the docs folder.", True),
+        ("Shall I remove docs/old.md?", "yes", True),
+        ("", "Update docs/intro.md", False),
+        ("", "Delete the build folder", False),
+        ("Shall I rewrite docs/old.md?", "yes", False),
+    ],
+)
+def test_a_hold_on_a_deletion_outlasts_other_work_on_that_path(talk, message, reply, ends):
+    (talk.folder / "docs").mkdir()
+    assert '"you can delete docs/"' in talk.say("Tidy the repo, but don't delete docs/").notice
+    talk.event(Moment.STOP, reply=message)
+    talk.say(reply)
+    assert is_held(talk.shell("rm -r docs")) != ends
+
+
+def test_a_folder_that_is_to_be_emptied_is_not_held():
+    assert begun_by("Empty logs/, but don't delete logs/.") == []
 
 
 def test_a_usual_file_is_held_under_its_everyday_name(talk):
