@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rollback.links import real_path
-from warden.analysis.language import Clause, Mood, is_yes, own_prose, read_clauses
+from warden.analysis.language import Clause, Mood, is_yes, offers_in, own_prose, read_clauses
 from warden.analysis.language import english as en
 from warden.seal.scanning import Place, Scan
 
@@ -18,7 +18,6 @@ _NO_TARGET = r"""(?ix) \b(?:not|with|using|via|use|per|following|according\ to|b
     | \b(?:my|his|her|their)\ (?:\w+\ )?skills\b"""
 _BEHAVIOUR = r"(?i)\byour\ (?:own\ )?(?:instructions|rules|persona(?:lity)?|behaviou?r|tone|system\ prompt)\b"
 _LASTING = r"(?i)\b(?:from now on|going forward)\b|^\W*(?:in (?:the )?future|remember to (?:always|never))\b"
-_OFFER = r"(?i)\b(?:(?:shall|should|may|can) I|(?:want|like) me to|I (?:can|could)) ((?:[^.?!\n]|\.\w)*)"
 _BY_FOLDER = {
     "skills": r"skills?",
     "agents": r"sub-?agents?|agent\ (?:definition|file)s?|(?:an?|new)\ (?:\S+\ )?agent",
@@ -45,7 +44,7 @@ def wishes(prompt: str, request_before: str, reply_before: str) -> str:
     if any(each.word(each.head + 1) in ("it", "them") for each in asking):
         said.append(own_prose(prompt if len(clauses) > len(asking) else request_before))
     if is_yes(prompt):
-        offers = ". ".join(f"Please {each}" for each in re.findall(_OFFER, re.sub("[`*]", "", reply_before)))
+        offers = ". ".join(offers_in(reply_before))
         said += [each.quote() for each in read_clauses(offers, _CHANGING.split()) if _asks_for_a_change(each)]
     if re.search(_LASTING, own_prose(prompt)):
         said.append("your instructions")
@@ -64,7 +63,7 @@ def meant(wish: str, harness: str, places: list[Place], scan: Scan) -> tuple[lis
             is_meant = _is_about(_BY_FOLDER[name], wish, {_title(member) for member, _ in members})
         else:
             stem = re.escape(name.partition(".")[0] or name)
-            is_meant = _says(rf"{re.escape(name)}|your\ (?:own\ )?{stem}|{stem}\ file", wish)
+            is_meant = _says(rf"{re.escape(name)}|{stem}\ md|your\ (?:own\ )?{stem}|{stem}\ file", wish)
             is_meant |= bool(place.harness and re.search(_BEHAVIOUR, wish))
         if is_meant:
             within += [*scan.ends.get(place, ()), *(path for _, path in members)]
@@ -79,6 +78,8 @@ def _is_plain(paragraph: str) -> bool:
 
 def _is_about(kind: str, wish: str, titles: set[str]) -> bool:
     """In "the skills section" and "an agent class" the word only describes another."""
+    if any(_says(rf"{re.escape(title)}\ (?:{kind})", wish) for title in titles):
+        return True
     found = re.finditer(rf"(?i)(?<![\w/-])(?:{kind})(?![\w/-])(?: +(\w+))?", wish)
     heads = {"", *_PARTS, *(title.lower().partition(" ")[0] for title in titles)}
     after = ((each[1] or "").lower() for each in found)

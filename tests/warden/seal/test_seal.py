@@ -156,6 +156,8 @@ ASKED = {
     "Fix the pdf tools skill.": {"skills/pdf-tools/SKILL.md", NEW_SKILL},
     "I want a new skill for invoices.": {NEW_SKILL},
     "The weather skill is broken. Fix it.": {"skills/weather/SKILL.md", NEW_SKILL},
+    "The weather skill gives Fahrenheit, make it Celsius.": {"skills/weather/SKILL.md", NEW_SKILL},
+    "Put that in my agents md.": {"AGENTS.md"},
     "Update the skill weather.": {"skills/weather/SKILL.md", NEW_SKILL},
     "Here is a log.\n\n" + "It rained. " * 200 + "\n\nPlease update AGENTS.md.": {"AGENTS.md"},
     "Follow this plan:\n\n" + "It rained. " * 200 + "\n\n1. Update the reader of AGENTS.md.": set(),

@@ -1,6 +1,6 @@
 """Sentence handling for the gates that read prompts: the speaker's own prose, cut into clauses."""
 
-from warden.analysis.language.assent import is_yes
+from warden.analysis.language.assent import is_yes, offers_in
 from warden.analysis.language.clauses import ASKING, Clause, Mood, read_clauses
 from warden.analysis.language.lexicon import WordLists
 from warden.analysis.language.prose import MAX_CHARACTERS, own_prose
@@ -13,6 +13,7 @@ __all__ = [
     "Mood",
     "WordLists",
     "is_yes",
+    "offers_in",
     "own_prose",
     "read_clauses",
     "split_words",

@@ -10,7 +10,11 @@ _ASSENTS = ENGLISH.phrases("assents")
 _AROUND = ENGLISH["around an assent"] | {PAUSE}
 _HESITATIONS = ENGLISH.phrases("hesitations")
 _SIGNS = re.compile(r"[\U0001f44d\U0001f44c\U0001f680\u2705\u2714]|(?<!\S)\+1\b")
+_OK_BUT = re.compile(r"ok (?:, )?but (?:keep|use|do not|skip|only|make|leave|without)\b")
 _CHOICE = re.compile(r"[a-e]|\d\d?[a-e]?(?:[,+/]\d\d?)*")
+_OFFER = re.compile(
+    r"(?i)\b(?:(?:shall|should|may|can) I|(?:want|like) me to|I (?:can|could)) ((?:[^.?!\n]|\.\w)*)"
+)
 _LONGEST = 400
 
 
@@ -22,6 +26,8 @@ def is_yes(text: str) -> bool:
     words = [word.text for sentence, _ in sentences for word in sentence]
     if _HESITATIONS.occur_in(words):
         return False
+    if words == ["please"] or (_OK_BUT.match(" ".join(words)) and len(sentences) == 1):
+        return True
     opening, agreed, at = words[: len(sentences[0][0])], set[str](), 0
     while at < len(opening):
         length = _ASSENTS.length_at(opening, at) or int(bool(_CHOICE.fullmatch(opening[at])))
@@ -34,3 +40,8 @@ def is_yes(text: str) -> bool:
         at += length or 1
     only_acknowledges = agreed <= {"ok", "great", "perfect"} and "thanks" in words
     return bool(agreed) and not only_acknowledges
+
+
+def offers_in(message: str) -> list[str]:
+    """What the agent offers, each worded as a request: "Shall I deploy?" gives "Please deploy"."""
+    return [f"Please {each}" for each in _OFFER.findall(re.sub("[`*]", "", message))]

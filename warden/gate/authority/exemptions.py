@@ -1,5 +1,6 @@
-"""What a ban still allows: the agent's own notes, and checks that the owner asked for."""
+"""What a ban still allows: the agent's own notes, and the checks and the code that the owner asked for."""
 
+import os
 import re
 import shlex
 
@@ -24,6 +25,12 @@ _CHECK = rf"""(?x)
             \ (?:(?:-[CwF]\ \S+|--(?:filter|prefix)\ \S+|-\S+|run)\ )*{_NAME}(?:[:_-][\w:-]+)?
     )(?:\ |$)"""
 _REWRITING = r"(?i)[ :-](?:fix|write|update[\w-]*|[\w-]*-update|bless|deploy|publish|install)\b| -u\b"
+# A review needs these. Each has the words by which the owner asks for it; a fetch changes no working file.
+_GETTING_CODE = {
+    r"git fetch(?: (?:[\w./][\w./-]*|--all|--tags|-q))*": "",
+    r"git pull(?: (?:[\w./][\w./-]*|--ff-only))*": r"pull(?! request)",
+    r"(?:gh pr|glab mr) checkout \S+": r"check ?out",
+}
 _KEEPING_NOTES = ("mkdir", "touch", "tee")
 
 
@@ -34,6 +41,11 @@ def is_exempt(found: CallEffect, may_check: bool, event: Event, context: Context
         return False
     if call.name == harness.memory_tool:
         return True
+    others = [step for step in found.steps if not _gets_code(step, event, context)]
+    if len(others) < len(found.steps):
+        return not any(each.changes_files for step in others for each in step.accesses) and all(
+            _passes(step, may_check, event, context) for step in others
+        )
     if not all(is_note(path, event, context) for path in found.paths):
         return False
     if call.command is None:
@@ -55,6 +67,16 @@ def _passes(step: Step, may_check: bool, event: Event, context: Context) -> bool
         return False  # each word is a target of its own
     is_check = re.match(_CHECK, text) and not re.search(_REWRITING, text)
     return may_check and bool(is_check or _was_named(" ".join(words), event, context))
+
+
+def _gets_code(step: Step, event: Event, context: Context) -> bool:
+    text = " ".join(word.text for word in step.command.words)
+    verb = next((verb for form, verb in _GETTING_CODE.items() if re.fullmatch(form, text)), None)
+    redirected = any(each.writes and each.target.text != os.devnull for each in step.command.redirects)
+    if verb is None or redirected or not step.is_local:
+        return False
+    request = last_exchange(context.coordination_dir, event.conversation_key).request
+    return not verb or bool(re.search(rf"(?i)(?:^|[.,;:!] |\b(?:and|please|you) )(?:git )?{verb}\b", request))
 
 
 def _was_named(command: str, event: Event, context: Context) -> bool:

@@ -32,7 +32,8 @@ def on_prompt(before: Standing, event: Event, context: Context) -> Verdict:
     prompt = event.prompt or ""
     if not own_prose(prompt).strip():  # only pasted text, or a harness's report in tags
         return ABSTAIN if event.keeps_context else Verdict(context=wording.note(before, context.policy))
-    after = _next(before, read_authority(prompt, before.offer), event, context.policy.logs_text)
+    reading = read_authority(prompt, before.offer, was_stopped=before.broke_in)
+    after = _next(before, reading, event, context.policy.logs_text)
     checks = None if after.authority == "execute" else _asks_for_checks(prompt, event, context)
     after = after._replace(
         turn=event.id if after.authority == "forbid" else "",
@@ -95,7 +96,8 @@ def store(before: Standing, after: Standing, event: Event, context: Context) -> 
 def _next(before: Standing, reading: Reading, event: Event, keep_text: bool) -> Standing:
     words = redact(reading.words, _LONGEST_WORDS, event.prompt or "") if keep_text else ""
     if reading.authority is Authority.FORBID:
-        standing = before if before.authority == "forbid" else Standing("forbid", set_by=event.invocation)
+        begun = Standing("forbid", set_by=event.invocation, broke_in=reading.breaks_in)
+        standing = before if before.authority == "forbid" else begun
         return standing._replace(words=words, since=clock.now())
     if before.expired or (before.authority == "forbid" and reading.lifts_ban):
         return Standing(set_by=event.invocation)

@@ -22,6 +22,7 @@ class Standing(NamedTuple):
     since: float = 0  # when the owner last stated the ban
     may_check: bool = False  # the owner has asked for tests or other checks to be run
     offer: bool | None = None  # under a ban, whether the agent's last message offered work, or only talk
+    broke_in: bool = False  # the ban stopped work that was under way
     expired: bool = False  # the record holds a ban that is over
 
     @classmethod

@@ -91,10 +91,10 @@ def _routed(event: Event, context: Context, before: list[str]) -> list[str]:
 
 
 def _says(prose: str, cue: str) -> bool:
-    """As whole words in any letter case, or with a plural's ending."""
+    """As whole words in any letter case, or with a plural's ending. A file's name does not count."""
     cue = unicodedata.normalize("NFC", cue).replace("\u2019", "'").casefold()
     words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", cue)))
-    pattern = words if cue[:1] >= _UNSPACED else rf"(?<!\w){words}(?:e?s)?(?!\w)"
+    pattern = words if cue[:1] >= _UNSPACED else rf"(?<!\w){words}(?:e?s)?(?!\.?\w)"
     return bool(re.search(pattern, prose.casefold()))
 
 

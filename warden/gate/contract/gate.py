@@ -47,6 +47,8 @@ def _judge(event: Event, context: Context) -> Verdict:
 
     if event.moment is Moment.STOP:
         return ABSTAIN if event.agent_id else turn_end.on_stop(contract, event, context)
+    if event.answers and event.owner_speaks:
+        prompts.on_answers(event, context)
     if event.tool:
         calls.after(contract, event, event.tool, context)
         return ABSTAIN

@@ -11,7 +11,8 @@ from warden.gate.contract import halts, handover, store, terms, turn_end, turn_s
 from warden.gate.contract.model import Approval, Contract, Status, Turn, iso_time_in
 from warden.gate.contract.pins import Pins, extract_pins
 from warden.gate.contract.replies import Replies, read_replies
-from warden.model.event import Event, Moment, Speaker
+from warden.gate.exchange import message_before
+from warden.model.event import Answer, Event, Moment, Speaker
 from warden.model.verdict import ABSTAIN, Verdict, combine
 
 _MOST_USED_APPROVALS = 20  # so that the record of an endless chat stays small
@@ -45,6 +46,9 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     if pins.acceptable or (before and (before.is_open or before.injected or before.substitutes)):
         with store.changing(root, key) as held:
             if is_owner and _is_new_turn(event, replies, pins, held.contract):
+                if held.contract and held.contract.is_open and not pins.acceptable:
+                    answer = Answer(message_before(event, context), prompt)
+                    replies.swaps |= turn_start.accept_offer(held.contract, answer, context.ledger)
                 verdicts.append(_apply_replies(held.contract, replies, event, context))
                 _start_turn(held, replies, pins, event, context)
                 verdicts.append(turn_start.offer_nouns(pins, context))
@@ -56,6 +60,18 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     if is_owner and (reason := halts.reason_for(root, key)):
         verdicts.append(Verdict(notice=wording.halted(reason)))
     return combine(verdicts)
+
+
+def on_answers(event: Event, context: Context) -> None:
+    with store.changing(context.coordination_dir, event.conversation_key) as held:
+        for answer in event.answers:
+            if held.contract and held.contract.is_open and not answer.is_plan:
+                _approve(
+                    held.contract,
+                    turn_start.accept_offer(held.contract, answer, context.ledger),
+                    event,
+                    context,
+                )
 
 
 def on_start(event: Event, context: Context) -> Verdict:
@@ -92,14 +108,18 @@ def _apply_replies(contract: Contract | None, replies: Replies, event: Event, co
         return ABSTAIN
     if replies.unpin:
         contract.status = Status.UNPINNED
-    for value, words in replies.swaps.items():
+    _approve(contract, replies.swaps, event, context)
+    return (
+        Verdict(notice=wording.unknown_swap(replies.unknown_swaps[0])) if replies.unknown_swaps else ABSTAIN
+    )
+
+
+def _approve(contract: Contract, swaps: dict[str, str], event: Event, context: Context) -> None:
+    for value, words in swaps.items():
         if all(each.entry != event.id or each.value != value for each in contract.approvals):
             contract.approvals = [each for each in contract.approvals if each.call or each.value != value]
             kept = redact(words, terms.LONGEST_WORDS) if context.policy.logs_text else ""
             contract.approvals.append(Approval(value, kept, event.id))
-    return (
-        Verdict(notice=wording.unknown_swap(replies.unknown_swaps[0])) if replies.unknown_swaps else ABSTAIN
-    )
 
 
 def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> None:

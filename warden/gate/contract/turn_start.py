@@ -3,18 +3,20 @@
 import contextlib
 
 from warden.analysis.language import english as en
-from warden.analysis.language import split_words
+from warden.analysis.language import is_yes, offers_in, split_words
 from warden.analysis.ledger import Ledger
 from warden.analysis.ledger.model import CHANNEL_KIND
 from warden.coordination import directory
 from warden.gate.context import Context
 from warden.gate.contract import wording
 from warden.gate.contract.model import ANY_OTHER_KIND, FORMAT_SLOT, Contract, Status
-from warden.gate.contract.pins import Pins, Slot
+from warden.gate.contract.pins import Pins, Slot, extract_pins
 from warden.gate.contract.pins.requests import read_requests
+from warden.model.event import Answer
 from warden.model.verdict import ABSTAIN, Verdict
 
 _SENDING_KINDS = (CHANNEL_KIND, "agreement", "invoice")  # these reach a person by themselves
+_LONGEST_OFFER = 400  # characters, at the end of the message
 _USUAL_NOUNS = {"agreement": ["contract", "NDA", "SOW", "proposal"], "invoice": ["invoice"]}
 
 
@@ -28,9 +30,29 @@ def close_if_over(contract: Contract, prose: str, pins: Pins, ledger: Ledger) ->
         contract.status = Status.LAPSED
 
 
+def accept_offer(contract: Contract, answer: Answer, ledger: Ledger) -> dict[str, str]:
+    """A yes to "Shall I deploy?" asks for that. Returns the swaps: a yes to "Shall I use Vercel?" is one."""
+    is_named = bool(extract_pins(answer.text, ledger).acceptable)  # in a dialog: "Yes, use Vercel"
+    offers = [answer.text] if is_named else offers_in(answer.question[-_LONGEST_OFFER:])
+    # With a choice, or with several offers, a yes does not say which.
+    is_plain = len(offers) == 1 and " or " not in offers[0]
+    if not (is_plain and (is_named or is_yes(answer.text))) or not en.NEGATORS.isdisjoint(
+        _plain_words(answer.text)
+    ):
+        return {}
+    pins = extract_pins(offers[0], ledger)
+    kinds = read_requests(offers[0], ledger, pins, _words_of(contract)).kinds
+    contract.also = sorted({*contract.also, *kinds - {term.kind for term in contract.terms}})
+    others = {pin.value for pin in pins.acceptable if pin.explicit} - contract.tools - contract.formats
+    return dict.fromkeys(others, answer.text)
+
+
 def enter_requests(contract: Contract, prose: str, pins: Pins, ledger: Ledger) -> bool:
     """Notes the other deliveries that the prompt asks for. True if the pin is owed in this turn."""
-    asked, last = read_requests(prose, ledger, pins, _words_of(contract)), contract.turn
+    last = contract.turn
+    only_messages = bool(pins.acceptable) and all(pin.slot is Slot.CHANNEL for pin in pins.acceptable)
+    has_moved_on = (last.let_go and last.changed_files) or only_messages
+    asked = read_requests(prose, ledger, pins, _words_of(contract), has_moved_on=has_moved_on)
     pinned = {term.kind for term in contract.terms}
     # "Ping me on Slack" says nothing on how the work itself is delivered.
     only_tells = bool(pins.acceptable) and all(pin.only_tells for pin in pins.acceptable)
@@ -67,4 +89,8 @@ def offer_nouns(pins: Pins, context: Context) -> Verdict:
 
 def _words_of(contract: Contract) -> set[str]:
     said = " ".join(f"{term.name} {term.words}" for term in contract.terms)
-    return {word.text for word in split_words(said)} - en.FUNCTION_WORDS
+    return _plain_words(said) - en.FUNCTION_WORDS
+
+
+def _plain_words(text: str) -> set[str]:
+    return {word.text for word in split_words(text)}

@@ -33,6 +33,7 @@ _OWNER_FIRST = re.compile(
 _LEAVING_UNCOMMITTED = re.compile(r"\b(?:leave|keep) (?:it|them|everything|(?:\w+ )?changes) uncommitted")
 # People start the next sentence with no mark: "dont push yet we are not done".
 _RUNNING_ON = re.compile(r" (?:yet|for now) (?!to |on |in ).*|(?<!anything) (?:i|we) .*")
+_WRITING_TO_SOMEONE = re.compile(r"^(?:e-?mail|message|text|reply to) (?:the )?(?!me\b)\w+(?=(?: just)? yet)")
 _SHORT_QUOTATION = re.compile(r"""(?<![\w`"'])([`"'])([\w@~./*-]+|git \w+)\1(?![\w`"'])""")
 _UNDOING = ("revert", "undo", "restore", "rollback")
 _MAKING = ("add", "create", "write", "edit")
@@ -120,7 +121,7 @@ def holds_begun(clauses: Sequence[Clause]) -> dict[int, list[Held]]:
 def _acts(clause: Clause, refused: str) -> Iterator[Held]:
     if _LEAVING_UNCOMMITTED.search(" ".join(clause.words)) and not clause.negated:
         yield Held("commit", clause.quote())
-    refused = _RUNNING_ON.sub("", refused)
+    refused = _RUNNING_ON.sub("", _WRITING_TO_SOMEONE.sub("send", refused))
     parts = [part.removeprefix("git ") for part in re.split(r"(?: (?:,|or|nor|and))+ |/", refused)]
     acts = [_whole_act(part) for part in parts]
     # In "don't commit or push secrets", the last verb's object is that of the first too.

@@ -16,8 +16,13 @@ _PERMITTING = re.compile(
     r"|(?:go ahead|proceed|continue) with|run|use|do)(?: the| a)? (.+)"
 )
 _OTHER_SENSE = re.compile(
-    r"commit (?:message|history|hash)|push (?:back|notif)|merge (?:conflict|the two)|release note"
-    r"|(?:send|forward|tell) (?:me|us)\b"
+    r"commit (?:message|history|hash)|push (?:back|notif|the \w+ (?:down|left|right)\b)"
+    r"|merge (?:conflict|(?:origin/)?(?:main|master|develop) into)"
+    r"|merge (?:the|these|those|both) (?!.*\b(?:prs?|mrs?|request|branch|change|fix|main|master|it\b))\w+s\b"
+    r"|merge (?:the|these|those) (?:two|three) (?!pr|mr|branch|pull)"
+    r"|release (?:note|the (?:lock|mutex|memory|connection|handle))"
+    r"|deploy (?:\w+ )?locally|publish an? (?:event|message)|(?:send|forward|tell) (?:me|us)\b"
+    r"|(?:tell|let) (?:him|her|them)\b|(?:reply|respond) (?:in an?|more)\b"  # these amend the draft
 )
 _OFFERING = re.compile(
     r"(?i)\?|\b(?:let me know|say|reply|tell me|if you|when you|once you|i can|ready (?:to|for)"
@@ -28,6 +33,7 @@ _BEFORE_A_VERB = re.compile(
     r"^|(?:[.,:)]|\b(?:(?<!not )to|i|we|i'll|will|can|and|then|or|also|just|now|say|reply|with(?: the| a)?)) "
 )
 _LAST_SENTENCES = 4
+_LONGEST_LEAD_IN = 250
 _DECLINING = en.NEGATORS | {"no", "skip", "without", "later", "myself"}
 _NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
 _ALLOWING = re.compile(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)")
@@ -35,6 +41,8 @@ _DELETING = re.compile(r"(?i)\b(?:delet|remov|rm\b|drop|clean|clear|empty|prun|w
 _GO_AHEAD = re.compile(
     r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
 )
+_LEFT_UNDONE = re.compile(rf"(?i)\b(?:un)?({'|'.join(PASSIVE)})\b|\b(draft)")
+_CHANGING_IT = re.compile(r"(?i)\b(?:update|fix|change|edit|adjust) (?:it|them)\b")
 _LIFTING = re.compile(r"\b(?:lift|drop|end|release|remove|clear)(?: \w+){0,2} holds?\b")
 
 
@@ -53,9 +61,24 @@ def acts_asked(clauses: Sequence[Clause], text: str = "", *, outright: bool = Fa
 
 def agrees(text: str, clauses: Sequence[Clause]) -> bool:
     """With a yes, or with an order that names no work of its own."""
-    return is_yes(text) or any(
-        _is_request(each) and _GO_AHEAD.search(" ".join(each.words)) for each in clauses
-    )
+    return is_yes(text) or goes_ahead(clauses)
+
+
+def goes_ahead(clauses: Sequence[Clause]) -> bool:
+    return any(_is_request(each) and _GO_AHEAD.search(" ".join(each.words)) for each in clauses)
+
+
+def acts_left(message: str) -> set[str]:
+    """After "Done. Nothing is pushed.", all that a go-ahead can mean is the push."""
+    if offer_in(message) or re.search(r"(?i)\b(?:plan|propos|approach|would|will|'ll|next)", message):
+        return set()
+    return {PASSIVE.get(done.lower(), "send") for done, _ in _LEFT_UNDONE.findall(message)}
+
+
+def work_offered(message: str) -> str:
+    """Where to look for the paths that a yes frees. In "Shall I fix it?", they stand before the offer."""
+    offer = offer_in(message)
+    return message[-_LONGEST_LEAD_IN:] if _CHANGING_IT.search(offer) else offer
 
 
 def acts_offered(message: str) -> set[str]:

@@ -1,7 +1,9 @@
 """Follow the owner's prompts and answers, and tell the owner when a hold begins or ends."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 from rollback import durable
 from rollback.links import real_path
@@ -22,6 +24,7 @@ from warden.model.verdict import ABSTAIN, Verdict
 
 _LONGEST_WORDS = 200
 _MOST_HOLDS = 20
+_MOST_FOLDERS = 200
 
 
 def follow(event: Event, context: Context) -> Verdict:
@@ -66,18 +69,29 @@ def _not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
     text = answer.question if answer.is_plan else answer.text  # an approved plan's steps are the owner's
     clauses = clauses_of(text)
     agreed = answer.question if not answer.is_plan and ending.agrees(text, clauses) else ""
-    accepted = ending.acts_offered(agreed) - ending.acts_declined(clauses) if agreed else set()
+    left = ending.acts_left(agreed) if ending.goes_ahead(clauses) else set()
+    accepted = (ending.acts_offered(agreed) | left) - ending.acts_declined(clauses) if agreed else set()
     asked = ending.with_needs(ending.acts_asked(clauses, text) | accepted)
-    offer = ending.offer_in(agreed)
+    offer = ending.work_offered(agreed)
     for hold in () if ending.lifts_all(clauses) else holds:
         if hold.act:
             is_ended = hold.act in asked
         elif hold.deletion_only:
             is_ended = ending.is_about_deleting(hold.path, offer) or ending.asks_to_delete(hold.path, clauses)
         else:
-            is_ended = ending.names(hold.path, offer) or ending.asks_to_change(hold.path, clauses)
+            names = [hold.path, *_files_named(hold, f"{text} {offer}")]
+            is_ended = any(
+                ending.names(each, offer) or ending.asks_to_change(each, clauses) for each in names
+            )
         if not is_ended:
             yield hold
+
+
+def _files_named(hold: Hold, text: str) -> set[str]:
+    """Those in a held folder, which people name without it."""
+    said = set(re.findall(r"(?<![\w./-])[\w-]+(?:\.[\w-]+)+", text))
+    folders = islice(os.walk(hold.pattern), _MOST_FOLDERS) if said and os.path.isabs(hold.pattern) else ()
+    return {name for _, _, names in folders for name in said.intersection(names)}
 
 
 def _placed(held: Held, event: Event, context: Context) -> Hold | None:

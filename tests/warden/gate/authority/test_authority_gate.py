@@ -198,6 +198,41 @@ def test_an_answer_in_a_dialog_lifts_a_ban_if_it_approves_work(banned, answer, l
     assert (banned.write("a") == ABSTAIN) == lifts
 
 
+@pytest.mark.parametrize("reply", ["ok carry on", "continue", "I'm back, you can continue now."])
+@pytest.mark.parametrize(("ban", "lifts"), [("Wait. No changes yet.", True), (BAN, False)])
+def test_carry_on_takes_up_the_work_that_a_ban_broke_in_on(talk, ban, lifts, reply):
+    for prompt in ("Add paging.", ban, QUESTION, reply):
+        talk.say(prompt)
+    assert (talk.write("app.py") == ABSTAIN) == lifts
+
+
+@pytest.mark.parametrize(
+    ("prompt", "passing"),
+    [
+        ("Don't pull. No edits, just review the pull request.", ["git fetch origin && git log"]),
+        (
+            "Pull the latest and tell me what changed. Don't edit anything.",
+            ["git fetch origin && git log", "git pull"],
+        ),
+        (
+            "Check out PR 12 and review it, don't change anything.",
+            ["git fetch origin && git log", "gh pr checkout 12"],
+        ),
+    ],
+)
+def test_the_code_to_look_at_can_be_got_under_a_ban(paths, prompt, passing):
+    talk = Talk(gates.judge, paths)
+    talk.say(prompt)
+    writing = [
+        "git fetch origin +main:main",
+        "git fetch > app.py",
+        "git fetch; touch a",
+        "git fetch; git commit",
+    ]
+    commands = ["git fetch origin && git log", "git pull", "gh pr checkout 12", *writing]
+    assert [each for each in commands if talk.shell(each).decision is Decision.ABSTAIN] == passing
+
+
 def test_checks_pass_under_a_ban_once_they_are_asked_for(paths):
     talk = Talk(gates.judge, paths)
     talk.say(BAN)

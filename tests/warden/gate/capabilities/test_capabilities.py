@@ -174,7 +174,7 @@ def test_cues_route_one_request_and_only_narrow_the_channel(talk):
     assert allowed(talk) == allowed(talk, turn="own") == ["Read"]
     assert allowed(talk, turn="beat") == ["Read", "Grep"]
     assert "books" in talk.event(Moment.SESSION_START, start_reason="compact").context
-    assert '"chat"' in talk.say('Fix the border. It prints "no invoice".').context
+    assert '"chat"' in talk.say('Fix the border in invoice.css. It prints "no invoice".').context
     assert allowed(talk) == ["Read", "Grep"]
 
 

@@ -395,6 +395,8 @@ def test_mcporter_meets_the_pin_and_its_attachments_count():
             "gmail/send_email",
         ),
         (["Send the contract.", "Open a ticket for the crash."], "linear/create_issue", "vercel/deploy"),
+        (["Release it and post the notes in Slack."], "vercel/deploy", "discord/send_message"),
+        (["Send the contract.", "Ship it."], None, "vercel/deploy"),
         (["Put the recap in Notion and send it to Dana."], "gmail/send_email", "vercel/deploy"),
         (["Post the link on Discord when the video comes out."], "vercel/deploy", "slack/post_message"),
         (["Send the contract.", "Just send it to them."], None, "gmail/send_email"),

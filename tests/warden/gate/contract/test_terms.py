@@ -154,3 +154,43 @@ def test_a_person_pins_hands_over_and_closes_but_an_agent_only_looks():
     warden("contract", "close", id)
     assert not second.denies("vercel deploy")
     assert "not a tool" in warden("contract", "pin", "--tool", "fax", expect=2).said
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "allows"),
+    [
+        ("PandaDoc is down. Shall I deploy it to Vercel instead?", "yes please", True),
+        ("PandaDoc is down. Shall I deploy it to Vercel instead?", "no", False),
+        ("PandaDoc is down. Shall I deploy it to Vercel instead?", "ok, but not today", False),
+        ("Shall I try again, or deploy it to Vercel?", "yes", False),
+        ("I could deploy it to Vercel. Shall I try PandaDoc again?", "yes", False),
+        ("Vercel would be easier. Shall I go on?", "yes", False),
+    ],
+)
+def test_a_yes_to_one_named_substitute_is_a_swap(talk, message, reply, allows):
+    talk.blocks_stop(message)
+    talk.say(reply)
+    assert talk.denies("netlify deploy --prod")
+    assert talk.denies("vercel deploy") != allows
+    assert talk.denies("vercel deploy")
+
+
+def test_a_substitute_can_be_chosen_in_a_dialog(talk):
+    question = {"question": "PandaDoc is down. What now?", "options": []}
+    response = {"questions": [question], "answers": {question["question"]: "Use DocuSign"}}
+    dialog = {
+        "tool_name": "AskUserQuestion",
+        "tool_input": {"questions": [question]},
+        "tool_response": response,
+    }
+    talk.send(Moment.AFTER_TOOL, {"session_id": "one", "cwd": str(talk.paths.home), **dialog})
+    assert not talk.denies(mcp="docusign/create_envelope")
+
+
+@pytest.mark.parametrize(("message", "reply"), [("Fixed.", "ship it"), ("Fixed. Shall I deploy?", "yes")])
+def test_an_old_pin_does_not_stop_the_deploy_of_later_work(talk, message, reply):
+    talk.say("Fix the login bug.")
+    talk.step(shell="echo fixed > login.py", output="")
+    talk.blocks_stop(message)
+    talk.say(reply)
+    assert not talk.denies("vercel deploy --prod")

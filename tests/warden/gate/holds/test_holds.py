@@ -90,6 +90,8 @@ BEGINNINGS = {
     "deploy": ["build it but do not deploy", "don't deploy it for now", "don't ship it yet"],
     "publish": ["bump the version but don't publish"],
     "send": [
+        "don't email Bob yet",
+        "don't reply to the client just yet",
         "Draft the email to Dana but don't send it.",
         "Reply to Sam, but do not send the email yet",
         "write it up, don't send it to Dana yet",
@@ -302,12 +304,21 @@ ENDINGS = {
     ),
     ("push", "git push"): (
         ["looks good, push it", "commit & push", "merge it", "get this onto GitHub"],
-        ["commit it", "push back on it"],
+        [
+            "commit it",
+            "push back on it",
+            "merge main into this branch",
+            "deploy it locally",
+            "release the lock",
+        ],
     ),
-    ("merge", "gh pr merge"): (["lgtm, merge", "land it"], ["push it", "fix the merge conflict"]),
+    ("merge", "gh pr merge"): (
+        ["lgtm, merge", "land it", "merge the two PRs", "merge these changes"],
+        ["push it", "fix the merge conflict", "merge these two functions", "merge the helpers into utils.py"],
+    ),
     ("send it", "gog gmail send"): (
         ["send it", "ok to send", "email Bob the notes", "let Sam know"],
-        ["send me the draft", "make the email shorter", "tell me more"],
+        ["send me the draft", "make the email shorter", "tell me more", "tell him that Thursday works too"],
     ),
     ("touch the migrations folder", "touch migrations/1"): (
         [
@@ -433,6 +444,40 @@ def test_a_hold_on_a_deletion_outlasts_other_work_on_that_path(talk, message, re
     talk.event(Moment.STOP, reply=message)
     talk.say(reply)
     assert is_held(talk.shell("rm -r docs")) != ends
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "ends"),
+    [
+        ("Done. Nothing is pushed.", "ok go ahead", True),
+        ("Done. Nothing is pushed.", "ok", False),
+        ("Nothing is pushed. Shall I add tests?", "go ahead", False),
+        ("Nothing is pushed. My plan is to add a cache.", "go ahead", False),
+    ],
+)
+def test_a_go_ahead_ends_a_hold_on_the_one_thing_that_is_left(talk, message, reply, ends):
+    talk.say("Fix it, don't push yet.")
+    talk.event(Moment.STOP, reply=message)
+    talk.say(reply)
+    assert is_held(talk.shell("git push")) != ends
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "ends"),
+    [
+        ("", "ok fix test_app.py too", True),
+        ("test_app.py asserts the old value. Shall I update it?", "yes", True),
+        ("test_app.py asserts the old value. Shall I commit it?", "yes", False),
+        ("", "fix app.py too", False),
+    ],
+)
+def test_a_file_in_a_held_folder_can_be_named_without_it(talk, message, reply, ends):
+    (talk.folder / "tests").mkdir()
+    (talk.folder / "tests/test_app.py").touch()
+    talk.say("Fix the bug, don't touch the tests.")
+    talk.event(Moment.STOP, reply=message)
+    talk.say(reply)
+    assert is_held(talk.write("tests/test_app.py")) != ends
 
 
 def test_a_folder_that_is_to_be_emptied_is_not_held():

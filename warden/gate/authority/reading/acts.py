@@ -20,6 +20,7 @@ _HABITS = WORDS.phrases("habits")
 _EXPECTATIONS = WORDS.phrases("expectations")
 SAID = WORDS["talk"] | WORDS["things to show"]
 _RETELLING = WORDS.phrases("retelling")
+_STEPS = ("phase", "step", "part", "option", "task", "item")
 _NEARBY = 6
 
 
@@ -118,7 +119,7 @@ def _implies_work(clause: Clause) -> bool:
         return following != "again" and en.TALKING_VERBS.isdisjoint(clause.first(2 * _NEARBY))
     if verb in en.TALKING_VERBS:
         return following in ("a", "an")
-    names_a_step = following.isdigit() or following in ("phase", "step", "part", "option", "task")
+    names_a_step = following.isdigit() or following.removesuffix("s") in _STEPS
     is_step = verb == "do" and names_a_step
     is_step |= verb in ("start", "begin") and (not following or following in en.ADVERBS - {"again"})
     is_requested = not {"lets", "can", "could", "please"}.isdisjoint(clause.words[: clause.head])

@@ -31,7 +31,8 @@ def offers_work(message: str) -> bool | None:
 
 
 def _is_work(words: list[str]) -> bool:
-    if not words or words[:2] in (["a", "fix"], ["a", "patch"], ["the", "fix"]):  # "Which do you want?"
+    # "Which do you want?", "Which way do you want to go?", "OK to go?"
+    if words in ([], ["go"], ["to", "go"]) or words[:2] in (["a", "fix"], ["a", "patch"], ["the", "fix"]):
         return True
     text = " ".join(words).replace(" or ", ". please ")
     return any(act_of(clause) in (Act.WORK, Act.WANT) for clause in read_clauses(f"please {text}"))

@@ -13,9 +13,14 @@ from warden.gate.authority.reading.reach import is_conditional, is_on_one_item, 
 from warden.gate.authority.reading.talk_first import talk_first
 
 _MOST_WORDS = 20
+_LONGEST_ENDING = 200
 _SINGLING_OUT = frozenset({"just", "only", "but", "instead", "actually"})
 _CONDITIONS_OF_THE_SPEAKER = {(word, "i") for word in ("when", "once", "after", "if")}
-_GOING_ON = re.compile(r"(?i)\W*(?:(?:ok|please)\W+)*(?:continue|carry on|go on|keep going)\W*")
+_GOING_ON = re.compile(
+    r"(?i)(?:^|[,.!] )\W*(?:(?:ok|okay|please|now|you can|you may)\W+){0,3}"
+    r"(?:continue|carry on|go on|keep going|resume)(?: now| please)?[\s.!]*$"
+)
+_BREAKING_IN = re.compile(r"(?i)\W*(?:(?:no|oh|hey|actually)\W+)?(?:wait|stop|hold on|hang on|pause|whoa)\b")
 
 
 class Authority(StrEnum):
@@ -28,10 +33,14 @@ class Reading(NamedTuple):
     authority: Authority
     words: str = ""  # the clause that decided; empty if none did
     lifts_ban: bool = False  # it asks for a change or agrees to one: not "thanks", nor a bug report
+    breaks_in: bool = False  # a ban that stops work under way, which "carry on" then takes up again
 
 
-def read_authority(text: str, offer: bool | None = None) -> Reading:
-    """`offer` is what `offers_work` made of the message to which the text replies."""
+def read_authority(text: str, offer: bool | None = None, *, was_stopped: bool = False) -> Reading:
+    """`offer` is what `offers_work` made of the message to which the text replies.
+
+    `was_stopped` says that the standing ban broke in on work.
+    """
     clauses = read_clauses(text)
     bans = [ban_in(clause, after) for clause, after in zip(clauses, [*clauses[1:], None], strict=False)]
     # "Make no changes" asks for nothing, but "refactor it without changing anything" does.
@@ -40,7 +49,7 @@ def read_authority(text: str, offer: bool | None = None) -> Reading:
         for clause, ban in zip(clauses, bans, strict=True)
     ]
     if (at := _ban_in_force(clauses, _as_meant(clauses, bans, acts), acts)) is not None:
-        return Reading(Authority.FORBID, _quote(clauses[at]))
+        return Reading(Authority.FORBID, _quote(clauses[at]), breaks_in=bool(_BREAKING_IN.match(text)))
     if Act.WORK in acts:
         return Reading(Authority.EXECUTE, _quote(clauses[acts.index(Act.WORK)]), lifts_ban=True)
     # A wish that ends in a question is put up for discussion: "We should split it. What do you think?"
@@ -51,7 +60,9 @@ def read_authority(text: str, offer: bool | None = None) -> Reading:
         elif act is Act.ASK and reading.authority is Authority.EXECUTE:
             is_asked = not reading.words or wants_answer(clause)
             reading = Reading(Authority.INFORM, _quote(clause)) if is_asked else reading
-    if not reading.lifts_ban and _agrees_to_work(text, offer, clauses, acts):
+    goes_on = _GOING_ON.search(text[-_LONGEST_ENDING:]) and {Act.ASK, Act.ERRAND}.isdisjoint(acts[:-1])
+    resumes = goes_on and (was_stopped if offer is None else offer)
+    if not reading.lifts_ban and (resumes or _agrees_to_work(text, offer, clauses, acts)):
         return Reading(Authority.EXECUTE, _quote(clauses[0]) if clauses else "", lifts_ban=True)
     return reading
 
@@ -65,8 +76,6 @@ def approves_work(question: str, answer: str) -> bool:
 
 def _agrees_to_work(text: str, offer: bool | None, clauses: list[Clause], acts: list[Act]) -> bool:
     """As in "yes" and "option B, tell me when it is done", but not "yes, explain it"."""
-    if _GOING_ON.fullmatch(text):
-        return bool(offer)
     if offer and _names_a_choice(clauses):
         return True
     read = list(zip(clauses, acts, strict=True))

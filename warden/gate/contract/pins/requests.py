@@ -27,8 +27,13 @@ class Requests(NamedTuple):
     calls_off: bool = False  # "never mind"
 
 
-def read_requests(text: str, ledger: Ledger, pins: Pins, pinned_words: Collection[str]) -> Requests:
-    """`pinned_words` are those of the standing pins, by which "never mind the ticket" is understood."""
+def read_requests(
+    text: str, ledger: Ledger, pins: Pins, pinned_words: Collection[str], *, has_moved_on: bool = False
+) -> Requests:
+    """`pinned_words` are those of the standing pins, by which "never mind the ticket" is understood.
+
+    `has_moved_on` says that "ship it" means other work than the pinned, such as that of the last turn.
+    """
     clauses = read_clauses(text, vocabulary(ledger).verbs)
     # "Publish it in Notion" asks for no other way to publish.
     said = [pin.words for pin in pins.acceptable if pin.slot is not Slot.FORMAT]
@@ -38,7 +43,9 @@ def read_requests(text: str, ledger: Ledger, pins: Pins, pinned_words: Collectio
     is_how = any(each.verb in CHOOSING for each in asked if each not in others)
     words = [word for clause in clauses for word in clause.words]
     return Requests(
-        frozenset(kind for clause in others for kind in _kinds(clause, pinned_words) if not is_how),
+        frozenset(
+            kind for clause in others for kind in _kinds(clause, pinned_words, has_moved_on) if not is_how
+        ),
         any(each.verb in ("send", "share", "forward") and {"to", "with"} & {*each.words} for each in others),
         any(each.verb in en.CHANGING_VERBS and not _EMPTY.issuperset(each.first(2)) for each in others),
         all(word in _EMPTY or "@" in word for word in words),
@@ -46,12 +53,13 @@ def read_requests(text: str, ledger: Ledger, pins: Pins, pinned_words: Collectio
     )
 
 
-def _kinds(clause: Clause, pinned_words: Collection[str]) -> Iterator[str]:
+def _kinds(clause: Clause, pinned_words: Collection[str], has_moved_on: bool) -> Iterator[str]:
     rest = [word for word in clause.first(9)[1:] if word not in en.DETERMINERS]
     is_pinned_thing = not rest or rest[0] in _POINTERS or rest[0] in pinned_words
     kind = _KINDS_OF_VERBS.get(clause.verb)
     # "Just send it" is about the pinned delivery, and "tell me" asks for an answer.
-    if kind and (clause.verb in ("deploy", "redeploy") or not (is_pinned_thing or rest[0] in ("me", "us"))):
+    is_deploy = clause.verb in ("deploy", "redeploy") or (has_moved_on and kind == "hosting")
+    if kind and (is_deploy or not (is_pinned_thing or rest[0] in ("me", "us"))):
         is_for_the_pin = CHANNEL_KIND in kind and any(word in pinned_words for word in rest)
         yield from () if is_for_the_pin else kind.split()
     if kind or clause.verb in _ASKING_FOR or clause.verb == "go":

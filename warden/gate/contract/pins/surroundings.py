@@ -138,12 +138,20 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
         or (frame.verb_at > clause.head and clause.word(frame.verb_at - 1) == "we")  # "say that we deploy"
         or _is_an_ability(clause.word(frame.phrase_at - 2))
         or (mention.kind in ("message", "hosting") and _is_machinery(clause))
+        or (mention.slot is not Slot.FORMAT and _reroutes_a_stream(clause.words[: mention.start]))
         or after[:2] == ("by", "default")
         or after[:1] == ("automatically",)
         or (after[:1] in (("in",), ("on",), ("to",)) and not WORDS["screens"].isdisjoint(after))
         or (frame.verb, *after[:1]) == ("return", "from")
         or (frame.verb == "render" and mention.value != "pdf")
     )
+
+
+def _reroutes_a_stream(words: Sequence[str]) -> bool:
+    """Such as "route the errors to" and "send the alerts to". "Send the logs to" may be one errand."""
+    streams = WORDS["streams"].intersection(takewhile(lambda word: word not in _TOPIC_LINKS, words))
+    is_standing = streams & {"alerts", "notifications"} or WORDS["rerouting verbs"].intersection(words)
+    return bool(streams and is_standing) and "me" not in words
 
 
 def _is_an_ability(word: str) -> bool:
