@@ -71,7 +71,7 @@ class Stage:
     def wait(self, what: str, condition: Callable[[], object]) -> Spell:
         """Only the time counts in which the supervisor was up and the disk had room."""
         start, longest = time.monotonic(), 0.0
-        while not condition():
+        while not (condition() or self.weather.is_broken):
             longest = max(longest, time.monotonic() - max(start, self.weather.fair_since()))
             if longest > NEVER_SECONDS or time.monotonic() - start > 4 * NEVER_SECONDS:
                 self.tally.never.append(f"Waited in vain: {what}")

@@ -32,6 +32,7 @@ class Weather:
         self._box, self._log = box, log
         self._bad_spells: list[list[float]] = []
         self.faults = {"killed": 0, "stopped": 0, "disk full": 0}
+        self.is_broken = False  # the supervisor ended by itself, or never answered
         self.supervisor = self._start()
 
     def fair_since(self) -> float:
@@ -40,7 +41,7 @@ class Weather:
 
     def usage(self) -> Usage:
         """The least of several looks, which leaves out the calls that are in flight."""
-        seconds_until(lambda: self.fair_since() < math.inf, limit=150, step=0.1)
+        seconds_until(lambda: self.is_broken or self.fair_since() < math.inf, limit=150, step=0.1)
         self._expect_alive(self.supervisor)
         process, looks = psutil.Process(self.supervisor.pid), []
         for _ in range(20):
@@ -110,5 +111,6 @@ class Weather:
 
     def _expect_alive(self, supervisor: subprocess.Popen[bytes]) -> None:
         if (status := supervisor.poll()) is not None:
+            self.is_broken = True
             last_words = self._log.read_text(errors="replace")[-_LAST_WORDS:]
             raise RuntimeError(f"The supervisor ended with status {status}. Its log ends:\n{last_words}")
