@@ -201,6 +201,10 @@ class _Keeper:
         def change(data: bytes | None) -> bytes:
             self._wait_for_git()
             found = self._starting_point(data)
+            if found.data == data and all(each.warning for each in self._findings(found)):
+                raise NotYet(
+                    _SHORTEST_LOOK_SECONDS
+                )  # the check saw a save half done, and there is no heal to tell
             overwritten[:] = [found]
             broken[:] = [data] if data and data.strip() and data != found.data else []
             try:

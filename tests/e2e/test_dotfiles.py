@@ -8,7 +8,8 @@ import time
 
 import pytest
 
-from standing_orders import reconcile, rules
+from standing_orders import inspect, reconcile, rules
+from standing_orders.orders import mend
 from tests.support import cli
 from tests.support.dotfiles import STOP_AT_ONCE, changed, commit, tool
 from tests.support.git import git
@@ -216,6 +217,28 @@ def test_a_checkout_without_the_entries_is_healed_with_advice_but_not_between_tw
     assert cli.alert_saying("lacks the entries", "Commit warden's entries", "warden pause --healing")
     kept.commit()
     assert kept.notes() == {}
+
+
+def test_a_save_that_a_check_saw_half_done_is_not_told_as_a_heal(home):
+    kept = Kept(home)
+    [present] = [each for each in orders.standing(kept.situation) if each.id == "claude.present"]
+    saved = kept.target.read_bytes()
+    kept.target.write_bytes(b"")
+    checked = inspect(present)
+    kept.target.write_bytes(saved)
+    outcome = mend(checked, allowed=True)
+    assert not checked.ok and outcome.wait and not outcome.healed
+    assert reconcile(present).ok
+
+
+def test_a_hook_that_is_adopted_before_its_commit_is_not_called_wardens(home):
+    kept = Kept(home)
+    kept.commit()
+    settings = cli.read_settings()
+    settings["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": "true"}]})
+    kept.target.write_text(json.dumps(settings))
+    cli.warden("adopt", "--all", "--yes")
+    assert "uncommitted" not in kept.notes()
 
 
 def test_a_wipe_is_healed_at_once_despite_a_merge_that_the_file_is_not_in(home):

@@ -8,6 +8,7 @@ from standing_orders import Finding, ParseError, ShapeError
 from standing_orders.deadlines import PATIENCE_SECONDS
 from standing_orders.repository import repositories
 from standing_orders.time_limit import within
+from warden.harnesses.adopted_hooks import AdoptedHooks
 from warden.harnesses.base_wiring import WiredFile
 from warden.harnesses.installed import wired_files
 from warden.orders.file_alerts import COMMIT_THEM
@@ -26,7 +27,8 @@ def _is_lacking(wired: WiredFile, situation: Situation) -> bool:
         data = within(PATIENCE_SECONDS, wired.file.path, lambda: _committed(wired, situation))
         if data is not None:
             document = wired.file.format.parse(data)
-            return any(not each.warning for rule in wired.rules for each in rule.check(document))
+            own = (rule for rule in wired.rules if not isinstance(rule, AdoptedHooks))
+            return any(not each.warning for rule in own for each in rule.check(document))
     return False
 
 
