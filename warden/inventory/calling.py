@@ -46,14 +46,22 @@ def seconds(hook: Hook) -> float:
     return min(given, 2**31) / rules.units_per_second
 
 
+def event_meant(hook: Hook) -> str | None:
+    """For a hook whose event is misspelt, or is another harness's."""
+    events = RULES[hook.harness].events if hook.harness in RULES else ()
+    if hook.event in events or not events or _PARKED.search(hook.event):
+        return None
+    close = difflib.get_close_matches(hook.event[:99], list(events), 1, 0.88)
+    return own_name(hook.event, events, SAME_EVENTS) or next(iter(close), None)
+
+
 def _event_faults(hook: Hook) -> Iterator[Fault]:
     rules, title = RULES[hook.harness], TITLES[hook.harness]
     if _PARKED.search(hook.event):
         detail = "Its event is renamed to turn it off, so this never runs."
         yield Fault("event", detail, "Give the event its name back, or remove the hook.", dead=False)
         return
-    meant = own_name(hook.event, rules.events, SAME_EVENTS)
-    close = meant or next(iter(difflib.get_close_matches(hook.event[:99], list(rules.events), 1, 0.88)), None)
+    meant, close = own_name(hook.event, rules.events, SAME_EVENTS), event_meant(hook)
     is_no_new_word = close or _INVENTED.match(hook.event) or not re.fullmatch(rules.event_style, hook.event)
     if not is_no_new_word and hook.version and hook.version > rules.tested:
         return

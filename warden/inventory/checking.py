@@ -1,8 +1,10 @@
 """Checking one hook by reading alone."""
 
+from dataclasses import replace
+
 from warden.harnesses import KNOWN
 from warden.inventory import doubts
-from warden.inventory.calling import calling_faults
+from warden.inventory.calling import calling_faults, event_meant
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.listening import listening_faults
 from warden.inventory.model import REFUSES, Checked, Hook, Machine
@@ -17,6 +19,8 @@ def check_hook(hook: Hook, machine: Machine) -> Checked:
     check = HookCheck(hook, machine)
     objections = Objections(check)
     is_guard = objections.is_guard or hook.handler.get(REFUSES) is True
+    if event := event_meant(hook):
+        is_guard = Objections(HookCheck(replace(hook, event=event), machine)).is_surely_guard
     starting = list(starting_faults(check))
     found = [*calling_faults(hook), *starting, *listening_faults(check, is_guard), *objections.faults()]
     if not KNOWN.by_name[hook.harness].is_tested:  # its rules were read, and never seen at work

@@ -1,6 +1,7 @@
 """What protects the user in a home or a project: guards, plugins that hold one, and deny rules."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -16,7 +17,8 @@ from warden.inventory.model import Checked, Scope
 HOOK, PLUGIN, RULE = "hook", "plugin", "rule"
 
 _DENY = ["permissions", "deny"]
-_ALIKE = 0.75
+_FOLDERS = re.compile(r"[^\s|;&]*/")
+_ALIKE = 0.9
 _LONGEST_COMPARED = 400
 
 
@@ -60,12 +62,17 @@ class Protection(NamedTuple):
             return False
         if self.kind == PLUGIN:  # it came from another marketplace
             return self.name.partition("@")[0] == old.name.partition("@")[0]
-        if self.kind == RULE and old.text.startswith(self.text.rstrip(":*) ") or "\0"):  # a wider rule
+        if (
+            self.kind == RULE
+        ):  # a wider or a narrower one. One letter apart, as .env and .venv are, is neither.
+            ours, theirs = (set(re.findall(r"\w+", each.text)) for each in (self, old))
+            return ours <= theirs or theirs <= ours or old.text.startswith(self.text.rstrip(":*) ") or "\0")
+        if self.name == old.name or self.text == old.text:
             return True
-        if self.kind == HOOK and self.name == old.name:
-            return True
-        texts = (each.text[:_LONGEST_COMPARED] for each in (self, old))
-        return SequenceMatcher(None, next(texts), next(texts), autojunk=False).ratio() >= _ALIKE
+        # An edit can leave it unable to block. The folders are left out, as a project's hooks share them.
+        texts = (_FOLDERS.sub("", each.text[:_LONGEST_COMPARED]) for each in (self, old))
+        likeness = SequenceMatcher(None, next(texts), next(texts), autojunk=False)
+        return self.path == old.path and not self.guards and likeness.ratio() >= _ALIKE
 
 
 def protections(hooks: Sequence[Checked], settings_files: Sequence[Path]) -> list[Protection]:

@@ -141,6 +141,34 @@ def test_an_edit_is_no_loss(file, change):
     assert look() == []
 
 
+def hook_at(event, name):
+    command = f'"$CLAUDE_PROJECT_DIR"/.claude/hooks/{name}'
+    return {event: [{"hooks": [{"type": "command", "command": command}]}]}
+
+
+@pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])
+def test_a_logger_in_the_same_folder_is_no_edit_of_a_guard(file, event):
+    (file.parent / "hooks").mkdir(exist_ok=True)
+    for name, text in {"no-rm.sh": "grep -q rm && exit 2", "log.sh": "cat >> log"}.items():
+        (file.parent / "hooks" / name).write_text(f"#!/bin/sh\n{text}\nexit 0\n")
+        (file.parent / "hooks" / name).chmod(0o755)
+    edit(file, lambda it: it.update(hooks=hook_at("PreToolUse", "no-rm.sh")))
+    assert look() == []
+    edit(file, lambda it: it.update(hooks=hook_at(event, "log.sh")))
+    assert ["no-rm.sh" in each.detail and not each.warning for each in look()] == [True]
+
+
+def test_a_rule_that_only_looks_alike_is_no_edit(file):
+    edit(file, lambda it: it["permissions"]["deny"].__setitem__(0, "Read(.venv)"))
+    assert ["permissions.deny" in each.detail for each in look()] == [True]
+
+
+@pytest.mark.parametrize("event", ["PreToolUSe", "preToolUse", "BeforeTool"])
+def test_a_guard_under_a_misspelt_event_fails(file, event):
+    edit(file, lambda it: it.update(hooks={event: it["hooks"]["PreToolUse"]}))
+    assert [("dead" in each.detail, each.warning) for each in look()] == [(True, False)]
+
+
 def test_a_move_or_a_deleted_project_is_no_loss(file):
     os.replace(file, file.with_name("settings.local.json"))
     assert look() == []
