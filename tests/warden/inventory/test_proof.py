@@ -149,6 +149,16 @@ def test_it_is_run_again_after_a_change_and_only_then(guarded):
     assert guarded.checked().state == "dead"
 
 
+def test_it_is_run_again_when_its_patterns_change_wherever_they_lie(guarded):
+    patterns = guarded.home / ".config/guard/patterns"
+    patterns.parent.mkdir(parents=True)
+    patterns.write_text("precious\n")
+    guarded.script.write_text(SOUND.replace("-q precious", '-qf "$HOME/.config/guard/patterns"'))
+    assert guarded.outcome().ok and guarded.checked().state == "proven"
+    patterns.write_text("")
+    assert guarded.checked().state != "proven" and not guarded.outcome().ok
+
+
 def test_the_supervisor_sees_a_program_go_and_come(guarded):
     with cli.supervisor():
         guarded.finder.rename(guarded.home / "aside")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from standing_orders.files import read_bytes, signature
-from warden.guards.mentions import files_named, folders_of, words_in
+from warden.guards.mentions import code_of, files_named, folders_of, paths_named, words_in
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Hook, Machine
 
@@ -22,7 +22,7 @@ _WRITTEN_TO = re.compile(r"(?i)(?:^|[._-])(?:logs?|audit|cache|history|lock|stat
 class Ingredients(NamedTuple):
     entry: Any
     scripts: dict[Path, Any]  # each with what tells its versions apart
-    data: dict[Path, Any]  # the files beside them that they name
+    data: dict[Path, Any]  # the files that they name, beside them or by a path
     programs: dict[Path, Any]
     folders: list[Path]  # of the PATH
 
@@ -33,12 +33,17 @@ class Ingredients(NamedTuple):
         files = list(dict.fromkeys(check.files()))
         scripts = [file for file in files if file.parent not in folders]
         read = [source.file for source in check.reading.sources if source.file]
-        words = words_in(dict.fromkeys([*scripts, *read]), hook.command)
+        code = code_of(dict.fromkeys([*scripts, *read]), hook.command)
+        words = words_in([], code)
         beside = files_named(words, (file.parent for file in scripts))
         data = [file for file in beside if file not in scripts and not _WRITTEN_TO.search(file.name)]
         programs = [*(file for file in files if file not in scripts), *files_named(words, folders)]
+        roots = {"HOME": machine.paths.home, **dict.fromkeys(check.protocol.project_variables, hook.project)}
+        # These are not read: a guard also names the files that it protects, such as keys.
+        named = [file for file in paths_named(code, roots) if not _WRITTEN_TO.search(file.name)]
+        marks = {file: signature(file) for file in named if file not in scripts} | _contents(data)
         entry = [hook.event, hook.matcher, hook.handler, dict(hook.variables), str(hook.plugin_root)]
-        return cls(entry, _contents(scripts), _contents(data), {p: signature(p) for p in programs}, folders)
+        return cls(entry, _contents(scripts), marks, {p: signature(p) for p in programs}, folders)
 
     def digest(self, written: Collection[str], within: Path | None = None) -> str:
         """`written` are the files that the hook itself changes. `within` leaves out what lies elsewhere."""
