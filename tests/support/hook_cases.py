@@ -95,6 +95,13 @@ CASES = [
     Case("status 3", "exit-status", sh("echo Blocked >&2; exit 3"), harnesses="claude codex"),
     Case("status 3", "", sh("echo Blocked >&2; exit 3"), harnesses="gemini"),
     Case("words alone", "exit-status", sh("echo 'Blocked: no.' >&2")),
+    in_python("a printed dict", "answer-shape", python(f"print({ {'hookSpecificOutput': NAMED | DENY} })")),
+    in_node(
+        "a logged object",
+        "answer-shape",
+        node(f"console.log({json.dumps({'hookSpecificOutput': NAMED | DENY})})"),
+    ),
+    Case("single quotes", "answer-shape", sh("""echo "{'decision': 'block', 'reason': 'No.'}\"""")),
     Case("silent status 2", "", sh("exit 2")),
     Case("silent status 2", "no-reason", sh("exit 2"), harnesses="codex gemini"),
     Case("status 1, failing closed", "", sh("echo Blocked >&2; exit 1"), handler={"onFailure": "block"}),

@@ -16,7 +16,10 @@ _MISPLACED = "command|file_?[pP]ath|path|content|toolInput|tool_?[aA]rgs|input|a
 _MISPLACED += "|tool_?[uU]se|tool_?[cC]all"
 _JQ_READS = re.compile(rf"""\bjq\b(?: +-[\w-]+)* +["']\(?\.(?:tool\.)?({_MISPLACED})\b""")
 _FROM_ELSEWHERE = r"(?!.*stdin)(?:f\w?\)|.*(?:open\(|read_text|stdout|line\b|readFile\w*\((?!0)|exec))"
-_PARSED = re.compile(rf"(\w+)(?:: \w+)? = (?:json\.loads?|JSON\.parse)\((?!{_FROM_ELSEWHERE})")
+_PARSED = re.compile(rf"(\w+)(?:: \w+)? ?= ?(?:json\.loads?|JSON\.parse)\((?!{_FROM_ELSEWHERE})")
+_BASH_KEYS = frozenset(
+    {"", "command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"}
+)
 _USE_STDIN = "Read the JSON on standard input, as in: jq -r .tool_input.command"
 
 
@@ -96,6 +99,10 @@ def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Faul
             detail = f"It looks for `{keys[0]}`, but {check.title} sends `tool_input`, {outcome}."
             needs = relies_on(code, rf"""[."'](?:{"|".join(keys)})\b""", to_decide=to_decide)
             yield Fault("payload-key", detail, "Read `tool_input.command` or `tool_input.file_path`.", needs)
+    elif is_guard and (key := _key_of_another_tool(check)):
+        detail = f"It looks for `{key}`, which a call of Bash never has, {outcome}."
+        fix = "Read `tool_input.command`, or give it the matcher of the tools that it is for."
+        yield Fault("payload-key", detail, fix, relies_on(code, rf"\.{key}\b", to_decide=True))
     elif hook.harness == "codex" and "file_path" in code and not re.search(r"\bcommand\b(?! -v)|patch", code):
         if re.fullmatch(r"(?:(?:Edit|Write|MultiEdit|apply_patch)\|?)+", str(hook.matcher).strip("^()$")):
             detail = f"It looks for `file_path`, but Codex sends an edit as a patch, {outcome}."
@@ -115,3 +122,17 @@ def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Faul
     ):
         detail = f"It looks for the tool `Bash`, which {check.title} never sends, so it sees no command."
         yield Fault("payload-key", detail, "Compare with `run_shell_command`.")
+
+
+def _key_of_another_tool(check: HookCheck) -> str:
+    """Only of a shell script that gives the payload to jq alone, and takes nothing of Bash's from it."""
+    code = check.reading.code
+    if (check.hook.harness, check.hook.event, check.hook.matcher) != ("claude", "PreToolUse", "Bash"):
+        return ""
+    keys = re.findall(r"\btool_input\b(?:\.(\w+))?", code)
+    stored = re.findall(r"""(\w+)="?\$\(cat\)""", code)
+    uses = [line for name in stored for line in re.findall(rf".*\$\{{?{name}\b.*", code)]
+    filters = re.findall(r"""\bjq\b(?: +-\w+)* +(['"]?\.tool_input)?""", code)
+    is_all_by_jq = all("jq " in line for line in uses) and bool(filters) and all(filters)
+    is_plain = is_all_by_jq and "tool_name" not in code and len(stored) == len(re.findall(r"\bcat\b", code))
+    return keys[0] if is_plain and _BASH_KEYS.isdisjoint(keys) else ""

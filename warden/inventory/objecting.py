@@ -47,9 +47,10 @@ _ADVISORY = re.compile(
 )
 _FORBIDS = re.compile(r"(?i)\b(?:must|never|do not|don't|cannot|abort\w*|instead|error)\b|❌")
 _PRINTS_JSON = re.compile(
-    r"""(?:print|write|log)\(\s*(?:json\.|JSON\.|f?["'`]\{)|dump\(.*stdout"""
+    r"""(?:print|write|log)\(\s*(?:json\.|JSON\.|(?:f?["'`])?\{)|dump\(.*stdout"""
     r"""|\b(?:echo|printf)\b.*\{|cat +<<|jq .*-\w*n"""
 )
+_SHOWS_AN_OBJECT = re.compile(r"""\b(?:print|console\.log)\(\s*\{|\becho +"\{ *'""")
 # Ways to object, or to make a call harmless, that the readers do not follow.
 _UNFOLLOWED = re.compile(
     r"""(?m)\breturn +"?\$[\w?]|halt_error|updatedInput|^\s*cat +[^<>|\n]*\.json"?$|\b(?:awk|trap) .*exit 2"""
@@ -191,6 +192,7 @@ class Objections:
         else:
             for source, exit in self._ignored:
                 plain = _says_refusal(exit) and not re.search(r"(?i)decision|exit\W+2", exit.context)
+                plain &= "$?" not in self._check.hook.command  # which may turn it into a 2
                 if plain and self._blocking and source.certain and not exit.lost and not self._fails_closed():
                     detail = (
                         f"One refusal never blocks: {title} ignores status {exit.status} {source.at(exit)}."
@@ -208,12 +210,15 @@ class Objections:
         by_status = self._event not in self._protocol.deaf_to_status and not self._is_mute()
         if by_status and any(not exit.lost for _, exit in self._blocking):
             return True
-        return bool(self._accepted()) and not self._is_drowned()
+        return bool(self._accepted()) and not (self._is_drowned() or self._is_no_json())
 
     def _why_unheard(self) -> Iterator[Fault]:
         title, never = self._check.title, "so this never blocks."
         lost = [(source, exit) for source, exit in self._blocking if exit.lost]
-        if self._accepted():
+        if self._accepted() and self._is_no_json():
+            detail = f"{title} ignores its answer, which lacks the double quotes of JSON, {never}"
+            yield Fault("answer-shape", detail, "Print it with json.dumps, JSON.stringify or jq.")
+        elif self._accepted():
             detail = f"It prints plain text before its answer, and {title} then reads neither, {never}"
             yield Fault("stray-output", detail, "Send all other output to stderr.")
         elif lost:
@@ -313,6 +318,12 @@ class Objections:
         return any(
             source.chatter and source.certain and "{" in source.code for source in self._reading.sources[:2]
         )
+
+    def _is_no_json(self) -> bool:
+        """Each object is printed as its language shows it."""
+        is_converted = re.search(r"\.dump|stringify|\b(?:tr|sed|replace|def print)\b|print *=", self._code)
+        shown = len(_SHOWS_AN_OBJECT.findall(self._code))
+        return self._check.hook.harness == "claude" and shown >= len(self._objects.found) and not is_converted
 
     def _only_says_so(self) -> bool:
         return self._before_tool and bool(_SAYS_BLOCKED.search(self._code))

@@ -229,10 +229,12 @@ def _anchor(check: HookCheck) -> str:
 
 
 def _anchored(check: HookCheck, start: Start) -> Repair | None:
-    """Only where the path stands once in the command, as a word of its own."""
+    """Only where the path stands once in the command, as a word of its own, and no `cd` gives it a start."""
     word = re.compile(rf"""(?<!\S)("?){re.escape(start.spelled)}\1(?![^\s;|&])""")
     command, anchor = check.hook.handler["command"], _anchor(check)
     if start.caller.file or "args" in check.hook.handler or "'" in command or len(word.findall(command)) != 1:
+        return None
+    if re.search(r"\b(?:cd|pushd)\b|--(?:chdir|cwd|directory)\b| -C ", command):
         return None
     if "git " in anchor and not (check.root and os.path.exists(check.root / ".git")):
         return None

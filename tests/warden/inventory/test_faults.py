@@ -64,6 +64,11 @@ def test_each_fault_is_named_and_its_twin_is_not(harness, tmp_path):
         (RUN, {"guard.sh": sh('echo Blocked >&2; exit "$CODE"')}),
         (RUN, {"guard.sh": sh("echo Blocked >&2; exit 1", first='#!/bin/sh\ntrap "exit 2" EXIT')}),
         (RUN, {"guard.sh": "#!/bin/sh\nif command -v jq; then jq . ; else cat; fi | grep -q rm && exit 2\n"}),
+        (f"cat | {RUN} & pid=$!; wait $pid", {"guard.sh": SOUND}),
+        (f"{RUN}; [ $? -eq 0 ] || exit 2", {"guard.sh": sh("echo Blocked >&2; exit 1")}),
+        (f"bash -e {RUN}", {"guard.sh": '"$(dirname "$0")"/inner.sh\nexit 0\n', "inner.sh": SOUND}),
+        (RUN, {"guard.sh": f"#!/bin/bash\nshopt -s lastpipe\n{hook_cases.LOOP}\nexit 0\n"}),
+        (PYTHON, {"guard.py": python("print('Blocked'); die(2)", before="from sys import exit as die")}),
         (f"set -e; {RUN}; echo ok", {"guard.sh": SOUND}),
         (f"bash -c 'set -o pipefail; {RUN} | cat'", {"guard.sh": SOUND}),
         ('"$(git rev-parse --show-toplevel || pwd)"/guard.sh', {"guard.sh": SOUND}),
@@ -164,6 +169,28 @@ def test_a_repair_leaves_no_fault(check, command, script):
     fault.repair.file.write_bytes(fault.repair.edit(fault.repair.file.read_bytes()))
     checked = check(None)
     assert (kinds(checked), checked.is_guard) == ([], True)
+
+
+def test_a_path_after_a_cd_is_not_repaired(check, project):
+    (project / "hooks").mkdir()
+    [fault] = check("cd hooks && ./guard.sh", {"hooks/guard.sh": SOUND}).faults
+    assert (fault.kind, fault.repair) == ("relative-path", None)
+
+
+@pytest.mark.parametrize(
+    ("test", "is_dead"),
+    [
+        ("jq -r .tool_input.file_path | grep -q env", True),
+        ('a=$(cat); echo "$a" | jq -r .tool_input.cmd | grep -q rm', True),
+        ("jq -r '.tool_input.file_path // .tool_input.command' | grep -q env", False),
+        ('a=$(cat); echo "$a" | jq .tool_input.file_path | grep -q env ||\n echo "$a" | grep -q env', False),
+    ],
+)
+def test_a_guard_of_bash_has_to_read_what_bash_is_given(check, project, test, is_dead):
+    check(RUN, {"guard.sh": sh(test=test)})
+    settings = project / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace('[{"hooks"', '[{"matcher": "Bash", "hooks"'))
+    assert [each.dead for each in check(None).faults if each.kind == "payload-key"] == [True] * is_dead
 
 
 def test_a_script_of_many_uses_may_have_its_status_thrown_away_at_a_prompt(check):

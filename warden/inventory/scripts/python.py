@@ -89,9 +89,14 @@ class _Script:
 
     def _exits(self) -> Iterator[Exit]:
         catches = any(isinstance(node, ast.Try) for node in self._nodes)
+        renamed = {node.asname: node.name for node in self._nodes if isinstance(node, ast.alias)}
         for node in self._nodes:
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-                name = node.func.id if isinstance(node.func, ast.Name) else node.func.attr
+                name = (
+                    renamed.get(node.func.id, node.func.id)
+                    if isinstance(node.func, ast.Name)
+                    else node.func.attr
+                )
                 if name in ("exit", "quit", "_exit", "SystemExit"):
                     lost = "a bare `except` catches the exit" * (name != "_exit" and self._is_caught(node))
                     for exit in self._statuses(node.args[0] if node.args else None, node, ()):

@@ -20,6 +20,7 @@ _LARGEST_SCRIPT = 200_000
 _MOST_SCRIPTS = 20
 _PROBE = re.compile(r"\s-[defrsxL] |\b(?:command -v|which|type|hash) ")
 _SETS_PATH = re.compile(r"\bPATH\+?=|sh +(?:-\w*l|--login)|\beval ")
+_SHELL_OPTION = re.compile(r"-[a-z]*[eo][a-z]*")
 _DRAINS = re.compile(r"load\(sys\.stdin\)|stdin\.read\(\)|readFileSync\(0\b")
 _BY_SUFFIX = {".py": "python", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "tsx"}
 
@@ -158,6 +159,8 @@ class _Reader:
             self.reading.runs_checks = True
             caller.exits.append(Exit(None, 0, "", lost=way.lost))
         elif name not in programs.PLAIN:
+            # `bash -e guard.sh` does what `set -e` does, and only that is followed.
+            caller.opaque |= name in launch.SHELLS and any(map(_SHELL_OPTION.fullmatch, words[1:index]))
             exported = {**variables, **{key: word.text for key, word in command.environment.items()}}
             given = [Word(str(file)), *command.words[index + 1 :]]
             if not (file and self._script(file, interpreter, given, command.folder, exported, way)):

@@ -25,7 +25,9 @@ _BASH_ONLY = {
     "process_substitution": "`<( )`",
 }
 _ERREXIT = re.compile(r"(?:\bset|^#!\S+)(?: +-\w+)* +-(?:[a-z]*e|o errexit)|\btrap .*\bERR\b")
-_KEEPS_STATUS = re.compile(r"\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])", re.MULTILINE)
+_KEEPS_STATUS = re.compile(
+    r"""\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])|\bwait +[-"$]|\blastpipe\b""", re.MULTILINE
+)
 _ARGUMENT = re.compile(r"""(?i)(?:file|path|command|cmd|input|tool|prompt)\w*="?\$(?:1|\{1(?::?-)?\})""")
 _NO_HOME = {"HOME": os.devnull}
 _GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\})", re.DOTALL)
