@@ -1,5 +1,6 @@
 import contextlib
 import dataclasses
+import itertools
 import os
 import signal
 import sys
@@ -12,9 +13,10 @@ import typer
 from warden.base.errors import WardenError
 from warden.cli.registry import examples
 from warden.cli.terminal import AsJson, Since, complain, local_time, print_json, say, start_of
+from warden.health.replay.counting import Count, Totals
 from warden.health.replay.finding import conversations_in, usual_folders
 from warden.health.replay.judging import guards_with_programs
-from warden.health.replay.playing import Replay, Totals
+from warden.health.replay.workers import play_all, size_of
 from warden.state.current import current_situation
 
 _LONGEST_SHOWN = 400
@@ -39,24 +41,26 @@ def replay(
     for number in (signal.SIGTERM, signal.SIGHUP):  # so that the temporary folder is removed
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
     places = transcripts or usual_folders(situation, os.environ)
-    playing = Replay(situation, start, progress.add)
-    found = conversations_in(places, start, playing.unread)
-    progress.whole = sum(file.size for each in found for file in (each.main, *each.subagents))
-    kept = []
-    with contextlib.closing(progress), contextlib.closing(playing.turns(found)) as turns:
-        for turn in turns:
+    count, kept = Count(), []
+    found = conversations_in(places, start, count.unread)
+    progress.whole = size_of(found)
+    with (
+        contextlib.closing(progress),
+        contextlib.closing(play_all(found, situation, start, progress.add)) as played,
+    ):
+        for turn in itertools.chain.from_iterable(map(count.add, found, played)):
             if as_json:
                 kept.append(turn)
             else:
                 progress.close()
                 _print_turn(turn)
-    unread = {str(file): why for file, why in playing.unread.items()}
+    unread = {str(file): why for file, why in count.unread.items()}
     not_run = guards_with_programs(situation)
     if as_json:
-        totals = dataclasses.asdict(playing.totals) | {"by_gate": playing.totals.by_gate}
+        totals = dataclasses.asdict(count.totals) | {"by_gate": count.totals.by_gate}
         print_json({"ok": not unread, **totals, "not_run": not_run, "unread": unread, "turns": kept})
-    elif playing.totals.conversations:
-        _print_totals(playing.totals, not_run)
+    elif count.totals.conversations:
+        _print_totals(count.totals, not_run)
     else:
         where = ", ".join(map(str, places)) or "the homes of Claude Code and Codex"
         say(f"Found no conversation{f' of the last {since}' if since else ''} in {where}.")

@@ -17,6 +17,7 @@ from tests.support.house_guard import publish_house_guard
 from warden.base.errors import UsageError
 from warden.cli.app import app
 from warden.harnesses import history
+from warden.health.replay import workers
 
 BAN = "Look at the parser, but don't change anything yet."
 DAY = 86400
@@ -150,6 +151,17 @@ def test_what_a_resumed_conversation_has_copied_binds_it_but_counts_once(home):
     resumed.entries, resumed.time = [each | {"sessionId": "two"} for each in first.entries], first.time
     resumed.user("Why is it slow?").shell("touch b")
     assert (report()["prompts"], report()["calls"], stopped()) == (2, 2, ["touch a", "touch b"])
+
+
+def test_large_transcripts_are_shared_out_and_give_the_same_report(home, scratch):
+    first, resumed = Claude(home).user(BAN).shell("touch a"), Claude(home, "two")
+    resumed.entries, resumed.time = [each | {"sessionId": "two"} for each in first.entries], first.time
+    transcripts = [first, resumed.shell("touch b"), Claude(home, "three").user("Fix it.").shell("touch c")]
+    in_one_process = report()
+    for each in transcripts:
+        each.add(type="progress", data="x" * workers._BYTES_FOR_A_WORKER)
+    assert cli.warden_json("replay", TMPDIR=str(scratch)) == in_one_process
+    assert in_one_process["interrupted"] == 1 and not list(scratch.iterdir())
 
 
 @pytest.mark.parametrize(

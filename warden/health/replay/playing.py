@@ -1,13 +1,13 @@
-"""Plays conversations, and gives each turn that would have been interrupted."""
+"""Plays one conversation, and notes for each turn what warden would have said."""
 
 import dataclasses
 import functools
 import json
+import math
 import os
 import re
-import tempfile
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,60 +33,73 @@ _MOST_CAUSES = 32
 
 
 @dataclasses.dataclass
-class Totals:
-    conversations: int = 0
-    prompts: int = 0
-    calls: int = 0
-    interrupted: int = 0  # turns
-    observed: int = 0  # turns in which only a gate that observes objected
-    by_gate: Counter[str] = dataclasses.field(default_factory=Counter)  # interrupted turns
-    skipped_lines: int = 0
-    skipped_calls: int = 0
-    failures: int = 0  # of a gate, at a moment when that interrupts nothing
+class Turn:
+    """Each thing has the number of its step, so that what a copy of the turn repeats can be left out."""
+
+    key: int  # the same in each transcript that has a copy of the turn
+    steps: int = 0
+    prompts: list[float] = dataclasses.field(default_factory=list)
+    calls: list[float] = dataclasses.field(default_factory=list)
+    failures: list[float] = dataclasses.field(default_factory=list)
+    objections: list[tuple[float, Json]] = dataclasses.field(default_factory=list)
+    heading: Json = dataclasses.field(default_factory=dict)  # only if there is an objection
 
 
 @dataclasses.dataclass
-class _Turn:
-    prompt: str = ""
-    time: float = 0
-    key: int = 0  # the same in each transcript that has a copy of the turn
-    steps: int = 0
-    # By gate, rule and decision. Only the first is told, since the real agent never heard it and went on.
-    objections: dict[tuple[str, str, str], Json] = dataclasses.field(default_factory=dict)
+class Played:
+    turns: list[Turn] = dataclasses.field(default_factory=list)
+    skipped_lines: int = 0
+    skipped_calls: int = 0
+    unread: dict[Path, str] = dataclasses.field(default_factory=dict)
 
 
-class Replay:
-    def __init__(self, situation: Situation, since: float, on_progress: Callable[[int], None]) -> None:
-        self.totals, self.unread = Totals(), dict[Path, str]()
-        self._situation, self._since, self._on_progress = situation, since, on_progress
-        # A resumed conversation begins with a copy of the old one. That is played, but counted only once.
-        self._steps_played: dict[int, int] = {}
-        self._told: set[int] = set()
+@dataclasses.dataclass
+class _Prompt:
+    text: str
+    time: float
 
-    def turns(self, conversations: Iterable[Conversation]) -> Generator[Json, None, None]:
-        with tempfile.TemporaryDirectory(prefix="warden-replay-") as folder:
-            scratch = Path(folder, "coord")
-            judge_for = functools.lru_cache(8)(lambda home: Judge(self._situation, home, scratch))
-            for conversation in conversations:
-                before = self.totals.prompts + self.totals.calls
-                try:
-                    yield from self._play(conversation, judge_for)
-                except OSError as error:
-                    self.unread[Path(error.filename or conversation.main.file)] = error.strerror or str(error)
-                self.totals.conversations += self.totals.prompts + self.totals.calls > before
-                durable.remove_tree(scratch)
+    def as_json(self) -> Json:
+        return {"time": timestamp(self.time), "prompt": redact(self.text, LONGEST_TEXT)}
 
-    def _on_line(self, size: int, is_sound: bool) -> None:
-        self.totals.skipped_lines += not is_sound
-        self._on_progress(size)
 
-    def _play(self, conversation: Conversation, judge_for: Callable[[Path], Judge]) -> Iterator[Json]:
+class Player:
+    """What the gates store goes below `folder`."""
+
+    def __init__(self, situation: Situation, since: float, folder: Path) -> None:
+        self._situation, self._since, self._folder = situation, since, folder
+        self._judge_for = functools.lru_cache(8)(lambda home: Judge(situation, home, self._scratch))
+        self._played = Played()
+
+    @property
+    def _scratch(self) -> Path:
+        return self._folder / str(os.getpid())
+
+    def play(self, conversation: Conversation, on_progress: Callable[[int], None]) -> Played:
+        """`on_progress` is given the size of each line."""
+
+        def on_line(size: int, is_sound: bool) -> None:
+            self._played.skipped_lines += not is_sound
+            on_progress(size)
+
+        self._played = Played()
+        try:
+            self._play(conversation, on_line)
+        except OSError as error:
+            self._played.unread[Path(error.filename or conversation.main.file)] = error.strerror or str(error)
+        durable.remove_tree(self._scratch)
+        return self._played
+
+    def _play(self, conversation: Conversation, on_line: Callable[[int, bool], None]) -> None:
         main, began_in, judge = conversation.main, "", None
-        turn = _Turn(time=main.began, key=hash((main.began, main.conversation, *main.agent.values())))
+        prompt, turn = (
+            _Prompt("", main.began),
+            Turn(hash((main.began, main.conversation, *main.agent.values()))),
+        )
+        self._played.turns.append(turn)
         # By gate: the last prompts at which it had something to say.
-        causes: dict[str, deque[_Turn]] = defaultdict(lambda: deque(maxlen=_MOST_CAUSES))
+        causes: dict[str, deque[_Prompt]] = defaultdict(lambda: deque(maxlen=_MOST_CAUSES))
         denied: set[str | None] = set()
-        for past in conversation.calls(self._on_line):
+        for past in conversation.calls(on_line):
             if not (event := self._event(past, conversation, began_in)):
                 continue
             if event.moment is Moment.AFTER_TOOL and event.tool and event.tool.id in denied:
@@ -94,34 +107,39 @@ class Replay:
                 continue
             if not judge or (event.folder and not began_in):
                 began_in = event.folder
-                judge = judge_for(home_around(began_in, self._situation.paths.home))
+                judge = self._judge_for(home_around(began_in, self._situation.paths.home))
                 context = judge.context_in(began_in, event.harness)
             with clock.set_to(past.time), durable.scratch():
                 event = authored(event, context.coordination_dir)
                 opinions = judge.opinions(event, context, began_in)
             is_typed = event.moment is Moment.PROMPT and event.speaker is Speaker.OWNER
             if is_typed:
-                yield from self._finish(turn, conversation, began_in)
-                turn = _Turn(event.prompt or "", past.time, hash((event.turn or past.time, event.prompt)))
+                prompt, turn = (
+                    _Prompt(event.prompt or "", past.time),
+                    Turn(hash((event.turn or past.time, event.prompt))),
+                )
+                self._played.turns.append(turn)
             turn.steps += not event.agent_id
-            is_new = turn.steps > self._steps_played.get(turn.key, 0) or bool(event.agent_id)
-            counts = is_new and past.time >= self._since
-            self.totals.prompts += counts and is_typed
-            self.totals.calls += counts and event.moment is Moment.BEFORE_TOOL
+            # A sub-agent's file is never copied, and what came before `since` never counts.
+            step = 0 if past.time < self._since else math.inf if event.agent_id else turn.steps
+            turn.prompts += [step] * is_typed
+            turn.calls += [step] * (event.moment is Moment.BEFORE_TOOL)
             for opinion in opinions:
                 if is_typed and (opinion.verdict.notice or opinion.verdict.context):
-                    causes[opinion.by].append(turn)
+                    causes[opinion.by].append(prompt)
                 if event.moment is Moment.BEFORE_TOOL and opinion.verdict.decision is Decision.DENY:
                     denied.add(event.tool and event.tool.id)
-                if counts:
-                    self._note(opinion, event, past.time, turn, causes[opinion.by])
-        yield from self._finish(turn, conversation, began_in)
+                turn.failures += [step] * _has_failed(opinion)
+                said = _objections(opinion, event, past.time, prompt, causes[opinion.by]) if step else ()
+                turn.objections += [(step, each) for each in said]
+            if turn.objections and not turn.heading:
+                turn.heading = {"folder": began_in, **prompt.as_json()}
 
     def _event(self, past: Past, conversation: Conversation, began_in: str) -> Event | None:
         try:
             event = harnesses.dialect(conversation.main.reader.harness).parse(past.moment, past.payload)
         except InvalidPayload:  # the harness refuses such a call itself
-            self.totals.skipped_calls += past.moment is Moment.BEFORE_TOOL
+            self._played.skipped_calls += past.moment is Moment.BEFORE_TOOL
             return None
         id = os.urandom(8).hex()
         return event._replace(
@@ -132,63 +150,40 @@ class Replay:
             invocation=id,
         )
 
-    def _note(self, opinion: Opinion, event: Event, time: float, turn: _Turn, causes: deque[_Turn]) -> None:
-        verdict = opinion.verdict
-        said = [found.groups() for found in map(_OBSERVED.match, verdict.observed) if found]
-        if verdict.decision is not Decision.ABSTAIN:
-            said.append((verdict.gate, verdict.decision.value, verdict.reason))
-        self.totals.failures += any(
-            note.startswith(("warden is broken", f"{opinion.by} failed")) for note in verdict.observed
-        )
-        for gate, decision, reason in said:
-            if (key := (gate, opinion.rule, decision)) not in turn.objections:
-                subject, cause = _subject(event), _cause_of(reason, causes) or turn
-                turn.objections[key] = {
-                    "time": timestamp(time),
-                    "moment": event.moment.value,
-                    "agent": event.agent_id,
-                    "tool": event.tool and event.tool.name,
-                    "subject": redact(subject, LONGEST_TEXT),
-                    "decision": decision,
-                    "gate": gate,
-                    "rule": opinion.rule or None,
-                    "reason": redact(reason, LONGEST_TEXT, f"{subject[:LONGEST_TEXT]}\n{cause.prompt}"),
-                    "cause": None if cause is turn else _prompt_of(cause),
-                    "count": 0,
-                }
-            turn.objections[key]["count"] += 1
 
-    def _finish(self, turn: _Turn, conversation: Conversation, folder: str) -> Iterator[Json]:
-        self._steps_played[turn.key] = max(turn.steps, self._steps_played.get(turn.key, 0))
-        if not turn.objections or turn.key in self._told:
-            return
-        self._told.add(turn.key)
-        gates = {gate for gate, _, decision in turn.objections if not decision.startswith("would")}
-        self.totals.by_gate.update(gates)
-        self.totals.interrupted += bool(gates)
-        self.totals.observed += not gates
-        main = conversation.main
+def _has_failed(opinion: Opinion) -> bool:
+    signs = ("warden is broken", f"{opinion.by} failed")
+    return any(note.startswith(signs) for note in opinion.verdict.observed)
+
+
+def _objections(
+    opinion: Opinion, event: Event, time: float, prompt: _Prompt, causes: deque[_Prompt]
+) -> Iterator[Json]:
+    verdict = opinion.verdict
+    said = [found.groups() for found in map(_OBSERVED.match, verdict.observed) if found]
+    if verdict.decision is not Decision.ABSTAIN:
+        said.append((verdict.gate, verdict.decision.value, verdict.reason))
+    for gate, decision, reason in said:
+        subject, cause = _subject(event), _cause_of(reason, causes) or prompt
         yield {
-            "transcript": str(main.file),
-            "harness": main.reader.harness,
-            "conversation": main.conversation,
-            "folder": folder,
-            **_prompt_of(turn),
-            "interrupted": bool(gates),
-            "objections": list(turn.objections.values()),
+            "time": timestamp(time),
+            "moment": event.moment.value,
+            "agent": event.agent_id,
+            "tool": event.tool and event.tool.name,
+            "subject": redact(subject, LONGEST_TEXT),
+            "decision": decision,
+            "gate": gate,
+            "rule": opinion.rule or None,
+            "reason": redact(reason, LONGEST_TEXT, f"{subject[:LONGEST_TEXT]}\n{cause.text}"),
+            "cause": None if cause is prompt else cause.as_json(),
         }
-        turn.objections.clear()
 
 
-def _cause_of(reason: str, causes: deque[_Turn]) -> _Turn | None:
+def _cause_of(reason: str, causes: deque[_Prompt]) -> _Prompt | None:
     """A gate quotes the words that bind it. Its later remarks may be only reminders."""
     words = quoted[1].rstrip("…") if (quoted := _QUOTED.search(reason)) else ""
-    having = (turn for turn in reversed(causes) if words in " ".join(turn.prompt.split()))
+    having = (each for each in reversed(causes) if words in " ".join(each.text.split()))
     return next(having, causes[-1] if causes else None)
-
-
-def _prompt_of(turn: _Turn) -> Json:
-    return {"time": timestamp(turn.time), "prompt": redact(turn.prompt, LONGEST_TEXT)}
 
 
 def _subject(event: Event) -> str:
