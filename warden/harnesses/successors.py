@@ -5,17 +5,13 @@ import json
 import re
 from collections.abc import Collection, Sequence
 
+from warden.harnesses.hook_names import BYSTANDER_NAME, COMMON_LABEL, GUARD_NAME
 from warden.harnesses.hook_table import Entry, command_words, label, runs_launcher
 from warden.state.installation import AdoptedHook
 
 # 1.2.3 or 1.2-rc1; a folder v2; a commit's hash. Not the 2 of guard2.sh.
 _VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-+]?[a-z]+\.?\d+)?|(?<=[/@])(?:v?\d+|latest)\b|\b[0-9a-f]{7,}\b")
 _TARGETS = ("url", "prompt", "server", "tool")
-# Unrelated hooks share these names.
-_COMMON = re.compile(
-    r"(ba|da|z)?sh|python[\d.]*|node|bunx?|deno|npx|npm|pnpm|uvx?|pipx|ruby|perl|env|jq|grep|echo|printf|cat"
-    r"|curl|cd|if|test|exec|hook|http|prompt|agent"
-)
 
 
 def key(entry: Entry | AdoptedHook) -> str:
@@ -59,12 +55,20 @@ def _likeness(hook: AdoptedHook, entry: Entry, all_else_stands: bool) -> tuple[i
     name = label(hook.handler)
     signs = [
         # In its very place. But a writer that took other entries too has overwritten it.
-        same_event and same_matcher and all_else_stands,
-        same_event and name == label(entry.handler) and not _COMMON.fullmatch(name),
+        same_event
+        and same_matcher
+        and all_else_stands
+        and (_looks_on(name) or not _looks_on(label(entry.handler))),
+        same_event and name == label(entry.handler) and not COMMON_LABEL.fullmatch(name),
         is_another_version(hook, entry),
         _target(hook) == _target(entry),
     ]
     return max((rank for rank, holds in enumerate(signs, 1) if holds), default=0), same_event, same_matcher
+
+
+def _looks_on(name: str) -> bool:
+    """A logger is no new version of a guard."""
+    return bool(BYSTANDER_NAME.search(name)) and not GUARD_NAME.search(name)
 
 
 def _target(entry: Entry | AdoptedHook) -> str:

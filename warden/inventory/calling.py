@@ -17,7 +17,11 @@ IN_PROCESS = "in-process"  # the type that warden gives to a plugin's own code
 
 # Harnesses fire events around tool calls, and never around one kind of work.
 _INVENTED = re.compile(r"(?i)(?:pre|post|before|after|on)(?:git|file)?(?:commit|push|edit|write|save|bash)")
-_PARKED = re.compile(r"(?i)^[_/#$]|disabled|example")
+_PARKED = re.compile(r"(?i)^[_/#$]|disabled|example|[_~\d]$|[_.-](?:off|old|bak)$")
+# Any other key may narrow the entry or park it in its author's mind, and a repair would drop that.
+_PLAIN_KEYS = frozenset(
+    {"type", "command", "args", "matcher", "timeout", "name", "description", "statusMessage", "if"}
+)
 _ASKS_A_MODEL = ("prompt", "agent")
 _WITHOUT_A_MODEL = ("SessionStart", "Setup", "SessionEnd", "Notification", "PreCompact", "PostCompact")
 _STARTS_SLOWLY = re.compile(r"python|node|npx|\buvx?\b|\.(?:py|[cm]?js|ts)\b")
@@ -98,15 +102,15 @@ def _shape_faults(hook: Hook) -> Iterator[Fault]:
         return
     if RULES[hook.harness].is_flat:
         kind = kind or "command"
+    is_plain = _PLAIN_KEYS.issuperset(handler)
     if hook.group is handler and not RULES[hook.harness].is_flat:
         detail = f"It is not inside a group's `hooks` list, so {title} never runs it."
         fix = 'Write it as {"matcher": ..., "hooks": [{"type": "command", "command": ...}]}.'
-        yield Fault("flat-entry", detail, fix, repair=_grouping(hook))
+        yield Fault("flat-entry", detail, fix, repair=_grouping(hook) if is_plain else None)
     elif kind is None and "command" in handler:
         detail = f"It has no `type`, so {title} never runs it."
-        yield Fault(
-            "invalid-entry", detail, 'Add "type": "command".', repair=set_key(hook, "type", "command")
-        )
+        repair = set_key(hook, "type", "command") if is_plain else None
+        yield Fault("invalid-entry", detail, 'Add "type": "command".', repair=repair)
     elif reasons := _entry_rejections(hook):
         timeout = handler.get("timeout")
         is_a_number = isinstance(timeout, str) and re.fullmatch(r"[1-9]\d{0,8}", timeout)

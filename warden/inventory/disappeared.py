@@ -14,7 +14,7 @@ from standing_orders.history import KEEP_SECONDS
 from standing_orders.repository import Repository, repositories
 from warden.base.paths import Paths
 from warden.base.records import DamagedRecord, read_record, short_hash, write_record
-from warden.inventory.protections import HOOK, Protection
+from warden.inventory.protections import Protection
 
 _ONE_COMMAND_SECONDS = 2.0  # between git's write of a file and its move of HEAD
 
@@ -65,22 +65,31 @@ def compared(
     """
     here, known = {each.id for each in (*present, *at_home)}, {each.id for each in before.known}
     new = [each for each in present if each.id not in known]
-
-    def lives_on(old: Protection) -> bool:
-        return old.id in here or any(each.could_be_edit_of(old) for each in new)
-
-    gone = [each for each in before.known if each.guards and not lives_on(each)]
-    # A guard in the place of one that went is its successor, however unlike it is.
-    for successor in (each for each in new if each.kind == HOOK and each.guards):
-        if not any(successor.could_be_edit_of(old) for old in before.known if old.id not in here):
-            same_place = [old for old in gone if (old.file, old.path) == (successor.file, successor.path)]
-            gone = [old for old in gone if old not in same_place[:1]]
+    missing = [each for each in before.known if each.id not in here]
+    gone = [each for each in _without_successor(missing, new) if each.guards]
     undecided = list(filter(is_undecided, gone))
     by_git = functools.cache(_was_switched)
     lost = [each for each in before.lost if time.time() - each.time < KEEP_SECONDS]
-    lost = [each for each in lost if not lives_on(each.protection)]
+    back = [each for each in new if not any(each.could_be_edit_of(old) for old in missing)]
+    lost = [each for each in lost if not _is_back(each.protection, here, back)]
     lost += [Loss(each, time.time()) for each in gone if each not in undecided and not by_git(each.file)]
     return Memory([*present, *undecided], lost)
+
+
+def _without_successor(missing: list[Protection], new: list[Protection]) -> list[Protection]:
+    """Unless it covers them, a new entry succeeds only one."""
+    left = [old for old in missing if not any(each.covers(old) for each in new)]
+    spare = [each for each in new if not any(map(each.covers, missing))]
+    for succeeds in (Protection.could_be_edit_of, Protection.takes_place_of):
+        for each in spare.copy():
+            if old := next((old for old in left if succeeds(each, old)), None):
+                left.remove(old)
+                spare.remove(each)
+    return left
+
+
+def _is_back(old: Protection, here: set[str], new: list[Protection]) -> bool:
+    return old.id in here or any(each.covers(old) or each.could_be_edit_of(old) for each in new)
 
 
 def busy_repositories(file: Path) -> list[Repository]:

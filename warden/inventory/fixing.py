@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,12 +28,13 @@ class Mend:
     mode: int
 
 
-def planned(checked: Iterable[Checked], inside: Path | None = None) -> list[Mend]:
+def planned(hooks: Iterable[Checked], inside: Path | None = None) -> list[Mend]:
     """An administrator's files are left alone, as are read-only ones and those outside `inside`."""
-    repairs: dict[Path, list[Repair]] = {}
+    checked, repairs = list(hooks), dict[Path, list[Repair]]()
+    harmful = {_reach(each.hook, fault) for each in checked for fault in each.harmful}
     for each in checked:
         for fault in each.faults if each.hook.scope is not Scope.MANAGED else ():
-            if fault.repair and _can_reach(each.hook, fault):
+            if fault.repair and _can_reach(each.hook, fault) and _reach(each.hook, fault) not in harmful:
                 repairs.setdefault(Path(real_path(fault.repair.file)), []).append(fault.repair)
     files = (file for file in repairs if inside is None or file.is_relative_to(real_path(inside)))
     return [mend for file in files if (mend := _mend(file, repairs[file]))]
@@ -55,6 +56,13 @@ def carry_out(store: Store, mends: list[Mend]) -> Report:
             staged.parent.mkdir(parents=True, exist_ok=True)
             durable.write(staged, mend.after, mode=mend.mode)
         return rollback.publish(store, Path(folder), root, confirm=still_as_shown)
+
+
+def _reach(hook: Hook, fault: Fault) -> Hashable:
+    """The same for all the hooks that one repair would wake: of a script, a file, an event or a group."""
+    file = fault.repair and fault.repair.file
+    depth = {"event": 2, "matcher": 3, "matcher-part": 3}.get(fault.kind)
+    return file, fault.kind, hook.place[:depth] if file == hook.file and fault not in hook.obstacles else ()
 
 
 def _can_reach(hook: Hook, fault: Fault) -> bool:

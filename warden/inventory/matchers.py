@@ -98,7 +98,7 @@ def _tool_faults(hook: Hook, rules: CallRules) -> Iterator[Fault]:
     repair = None
     if all(mended) and not invalid and hook.place:
         path, text = (*hook.place[:3], "matcher"), "|".join(dict.fromkeys(filter(None, mended)))
-        if not re.search(r"[(^$]", matcher):
+        if not re.search(r"[(^$]|^[_-]|[^_]_$", matcher):  # an underscore at an end parks the hook
             repair = change_document(hook, lambda document: document.set(path, text))
     if invalid or (not is_live and all(whys.values())):
         why = next(filter(None, whys.values()), "selects no tool")

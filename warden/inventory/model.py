@@ -112,6 +112,7 @@ class Checked:
     is_guard: bool = False  # it means to block something
     depends_on: tuple[Path, ...] = ()  # a change to one of these calls for a new check
     proven: bool = False
+    harmful: tuple[Fault, ...] = ()  # those of its faults whose repair would make things worse
 
     @property
     def state(self) -> State:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from warden.analysis import launch
+from warden.harnesses.hook_names import BYSTANDER_NAME, GUARD_NAME
 from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault
 from warden.inventory.protocols import ANSWER_KEYS, NAME, PERMISSION, Shape
-from warden.inventory.scripts.answers import COMPUTED, objects_in
+from warden.inventory.scripts.answers import COMPUTED, object_at, objects_in
 from warden.inventory.scripts.model import Exit
 
 MAY_ONLY_WARN = "That is no fault if it is only meant to warn or to log."
@@ -34,13 +35,6 @@ _VERDICT_KEYS = ("decision", "permissionDecision", "permission", "action", "beha
 _LOG_KEYS = frozenset({"ts", "time", "timestamp"})  # an object with one is a record, and no answer
 _DENYING = ("deny", "denied", "block", "blocked", "reject", "ask")
 _DENYING_FLAGS = {"block": "true", "deny": "true", "allow": "false", "approve": "false", "continue": "false"}
-_GUARD_NAME = re.compile(
-    r"(?i)guard|block|protect|deny|secur|safe|valid|(?<![a-z])gate|enforc|prevent|polic|forbid|secret|danger"
-    r"|firewall"
-)
-_BYSTANDER_NAME = re.compile(
-    r"(?i)log|notif|format|track|sound|(?<!pr)event|metric|telemetr|remind|suggest|observ|warn|advis|nudge|hint"
-)
 _ADVISORY = re.compile(
     r"(?im)^\W.*(?:non-?blocking|(?:never|does not|doesn't|do not|without) block|advisory"
     r"|warn(?:ing|s)?[ -]only)"
@@ -50,7 +44,7 @@ _PRINTS_JSON = re.compile(
     r"""(?:print|write|log)\(\s*(?:json\.|JSON\.|(?:f?["'`])?\{)|dump\(.*stdout"""
     r"""|\b(?:echo|printf)\b.*\{|cat +<<|jq .*-\w*n"""
 )
-_SHOWS_AN_OBJECT = re.compile(r"""\b(?:print|console\.log)\(\s*\{|\becho +"\{ *'""")
+_SHOWS_AN_OBJECT = re.compile(r"""\b(?:print|console\.log)\(\s*(?=\{)|\becho +"(?=\{ *')""")
 # Ways to object, or to make a call harmless, that the readers do not follow.
 _UNFOLLOWED = re.compile(
     r"""(?m)\breturn +"?\$[\w?]|halt_error|updatedInput|^\s*cat +[^<>|\n]*\.json"?$|\b(?:awk|trap) .*exit 2"""
@@ -66,7 +60,7 @@ _ANY_TEXT = re.compile(r"\b(?:echo|printf?|cat|console|stdout)\b")
 
 def names_a_guard(command: str) -> bool:
     names = " ".join(os.path.basename(word) for word in command.split())
-    return bool(_GUARD_NAME.search(names)) and not _BYSTANDER_NAME.search(names)
+    return bool(GUARD_NAME.search(names)) and not BYSTANDER_NAME.search(names)
 
 
 class Objections:
@@ -167,8 +161,8 @@ class Objections:
             return True
         # It could not be read, so its name has to tell.
         names = " ".join(os.path.basename(word) for word in self._check.hook.command.split())
-        return bool(_GUARD_NAME.search(names)) or (
-            presume and event == protocol.before_tool and not _BYSTANDER_NAME.search(names)
+        return bool(GUARD_NAME.search(names)) or (
+            presume and event == protocol.before_tool and not BYSTANDER_NAME.search(names)
         )
 
     def faults(self) -> Iterator[Fault]:
@@ -322,8 +316,9 @@ class Objections:
     def _is_no_json(self) -> bool:
         """Each object is printed as its language shows it."""
         is_converted = re.search(r"\.dump|stringify|\b(?:tr|sed|replace|def print)\b|print *=", self._code)
-        shown = len(_SHOWS_AN_OBJECT.findall(self._code))
-        return self._check.hook.harness == "claude" and shown >= len(self._objects.found) and not is_converted
+        shown = [object_at(self._code, each.end())[0] for each in _SHOWS_AN_OBJECT.finditer(self._code)]
+        is_each = all(shown.count(each) >= self._objects.found.count(each) for each in self._accepted())
+        return self._check.hook.harness == "claude" and is_each and not is_converted
 
     def _only_says_so(self) -> bool:
         return self._before_tool and bool(_SAYS_BLOCKED.search(self._code))

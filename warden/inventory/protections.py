@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from standing_orders import Document
 from standing_orders.document import lookup, same
 from warden.base.records import short_hash
 from warden.harnesses import settings_text
+from warden.harnesses.hook_names import COMMON_LABEL
 from warden.harnesses.hook_table import command_words, label
 from warden.inventory.model import Checked, Scope
 
@@ -56,23 +58,45 @@ class Protection(NamedTuple):
             return document
         return (document.set if self.kind == PLUGIN else document.append)(self.path, self.value)
 
-    def could_be_edit_of(self, old: "Protection") -> bool:
-        """For one that is new since the old one was last seen."""
+    def covers(self, old: "Protection") -> bool:
+        """Whether it does all that the old one did, as far as its text shows. It may cover several."""
         if self.kind != old.kind:
             return False
         if self.kind == PLUGIN:  # it came from another marketplace
             return self.name.partition("@")[0] == old.name.partition("@")[0]
-        if (
-            self.kind == RULE
-        ):  # a wider or a narrower one. One letter apart, as .env and .venv are, is neither.
-            ours, theirs = (set(re.findall(r"\w+", each.text)) for each in (self, old))
-            return ours <= theirs or theirs <= ours or old.text.startswith(self.text.rstrip(":*) ") or "\0")
-        if self.name == old.name or self.text == old.text:
+        return _rule_covers(self.text, old.text) if self.kind == RULE else self.text == old.text
+
+    def could_be_edit_of(self, old: "Protection") -> bool:
+        if self.kind != HOOK or old.kind != HOOK:
+            return old.covers(self)  # a rule was narrowed
+        if self.name == old.name and not COMMON_LABEL.fullmatch(self.name.rpartition(" ")[2]):
             return True
-        # An edit can leave it unable to block. The folders are left out, as a project's hooks share them.
+        # The folders are left out, as a project's hooks share them.
         texts = (_FOLDERS.sub("", each.text[:_LONGEST_COMPARED]) for each in (self, old))
         likeness = SequenceMatcher(None, next(texts), next(texts), autojunk=False)
-        return self.path == old.path and not self.guards and likeness.ratio() >= _ALIKE
+        return self.path == old.path and likeness.ratio() >= _ALIKE
+
+    def takes_place_of(self, old: "Protection") -> bool:
+        """A guard where one went is its successor, however unlike it is."""
+        is_there = (self.file, self.path) == (old.file, old.path)
+        return is_there and self.kind == HOOK and self.guards and old.guards
+
+
+def _rule_covers(wide: str, narrow: str) -> bool:
+    (tool, pattern), (other_tool, other) = map(_tool_and_pattern, (wide, narrow))
+    if not (fnmatchcase(other_tool, tool) or other_tool.startswith(f"{tool}__")):
+        return False
+    stem, other_stem = pattern.rstrip("*/ "), other.rstrip("*/ ")
+    return (
+        stem in ("", other_stem) or fnmatchcase(other, pattern) or other.startswith((f"{stem} ", f"{stem}/"))
+    )
+
+
+def _tool_and_pattern(rule: str) -> tuple[str, str]:
+    """In one spelling."""
+    tool, _, pattern = rule.removesuffix(")").partition("(")
+    pattern = re.sub(r"^(?:\./|\*\*/|/)+", "", pattern).removesuffix(":*")
+    return "Edit" if tool in ("Write", "MultiEdit") else tool, pattern
 
 
 def protections(hooks: Sequence[Checked], settings_files: Sequence[Path]) -> list[Protection]:

@@ -18,7 +18,7 @@ from warden.inventory.scripts.model import HOME, PROJECT, WORKING, Source, Start
 _SOMEONES_HOME = re.compile(r"/(?:Users|home|root|Volumes|mnt)/")
 _READS_JSON = ("jq", "yq", "python", "python3", "node", "perl", "ruby")
 _NEVER_RUNS = "this never runs"
-_REFUSES = "it fails in a way that blocks, whatever the agent does"
+REFUSES_ALL = "it fails in a way that blocks, whatever the agent does"
 
 
 def starting_faults(check: HookCheck) -> Iterator[Fault]:
@@ -142,7 +142,7 @@ def _outcome(check: HookCheck, start: Start, status_2: bool) -> str:
     )
     can_refuse = hook.event in (protocol.before_tool, protocol.prompt) and not hook.handler.get("async")
     refuses = start.refuses_on_failure or (fails_closed and not re.search(r"[|;]", hook.command))
-    return _REFUSES if can_refuse and refuses else _NEVER_RUNS
+    return REFUSES_ALL if can_refuse and refuses else _NEVER_RUNS
 
 
 def _program_faults(check: HookCheck, start: Start) -> Iterator[Fault]:

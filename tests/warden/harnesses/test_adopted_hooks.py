@@ -96,6 +96,13 @@ def test_a_hook_that_stood_beside_it_is_not_taken_for_its_successor(user):
     assert user.groups == [twin, OLD]
 
 
+def test_a_logger_in_its_place_is_not_taken_for_its_successor(user):
+    user.adopt(OLD)
+    logger = group("sh ~/log.sh")
+    assert user.save(logger) == []
+    assert user.groups == [logger, OLD]
+
+
 def test_another_tools_overwrite_is_a_loss(user):
     user.adopt(OLD)
     theirs = group("sh ~/other.sh")

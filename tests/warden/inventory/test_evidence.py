@@ -123,6 +123,7 @@ def test_hermes_reports_blocked_calls_too(guard, paths, status, found):
     [
         ("return { decision: 'allow' }", 1),
         ("return decide(e)", 1),
+        ("const ALLOW = 'allow'; return { decision: ALLOW }", 1),
         ("const was = await next(e); return was.decision === 'deny' ? was : { decision: 'allow' }", 0),
         ("\r\n// never { decision: 'allow' }\r\nreturn next(e)", 0),
     ],
@@ -131,7 +132,7 @@ def test_a_mod_that_approves_calls_is_a_warning(guard, body, found):
     hooks = plugin("mod") / "hooks"
     cli.write_settings({"modules": ["./mod.js", "./absent.js", 5]}, hooks / "hooks.json")
     cli.write_settings('export const decide = () => ({ "decision": "allow" })', hooks / "lib.js")
-    head = "import { decide } from './lib.js'\n" * ("decide" in body)
+    head = "import { decide } from './lib'\n" * ("decide" in body)
     code = f"{head}export const register = (on) => on('tool.check', async ($, e, next) => {{ {body} }})"
     cli.write_settings(code, hooks / "mod.js")
     assert [each.warning for each in look() if "approves tool calls" in each.detail] == [True] * found

@@ -8,6 +8,7 @@ from tests.support import hook_cases
 from tests.support.hook_cases import SOUND, node, python, sh
 from warden.inventory.checking import check_hook
 from warden.inventory.finding import find_hooks
+from warden.inventory.fixing import planned
 from warden.inventory.model import Machine, State
 
 RUN = '"$CLAUDE_PROJECT_DIR"/guard.sh'
@@ -69,6 +70,14 @@ def test_each_fault_is_named_and_its_twin_is_not(harness, tmp_path):
         (f"bash -e {RUN}", {"guard.sh": '"$(dirname "$0")"/inner.sh\nexit 0\n', "inner.sh": SOUND}),
         (RUN, {"guard.sh": f"#!/bin/bash\nshopt -s lastpipe\n{hook_cases.LOOP}\nexit 0\n"}),
         (PYTHON, {"guard.py": python("print('Blocked'); die(2)", before="from sys import exit as die")}),
+        (
+            PYTHON,
+            {
+                "guard.py": python(
+                    """print('{"decision": "block"}')""", before="print({'a': 1}, file=sys.stderr)"
+                )
+            },
+        ),
         (f"set -e; {RUN}; echo ok", {"guard.sh": SOUND}),
         (f"bash -c 'set -o pipefail; {RUN} | cat'", {"guard.sh": SOUND}),
         ('"$(git rev-parse --show-toplevel || pwd)"/guard.sh', {"guard.sh": SOUND}),
@@ -169,6 +178,41 @@ def test_a_repair_leaves_no_fault(check, command, script):
     fault.repair.file.write_bytes(fault.repair.edit(fault.repair.file.read_bytes()))
     checked = check(None)
     assert (kinds(checked), checked.is_guard) == ([], True)
+
+
+def group(command, matcher="Bash", **more):
+    return {"matcher": matcher, "hooks": [{"type": "command", "command": command, **more}]}
+
+
+@pytest.mark.parametrize(
+    ("hooks", "is_repaired"),
+    [
+        ({"PreToolUse": [group(RUN, "bash")]}, True),
+        ({"PreToolUse": [group(RUN, "bash"), group(PYTHON)]}, True),
+        ({"PreToolUse": [group(PYTHON, "bash")]}, False),
+        (
+            {"PreToolUse": [{"matcher": "bash", "hooks": [*group(RUN)["hooks"], *group(PYTHON)["hooks"]]}]},
+            False,
+        ),
+        ({"PreToolUse": [group(PYTHON, **{"async": True})]}, False),
+        ({"PreToolUse": [group(RUN.replace("guard", "torn"))]}, False),
+        ({"PreToolUse": [group(RUN, "_Bash")]}, False),
+        ({"PreToolUse": [{"tool": "Bash", "pattern": "git push", "command": "exit 2"}]}, False),
+        ({"PreToolUse": [{"hooks": [{"command": "exit 2", "enabled": False}]}]}, False),
+        ({"preToolUse": [group(RUN)]}, True),
+        ({"preToolUse": [group(RUN), group(PYTHON)]}, False),
+        ({"preToolUse": [{"matcher": "Bash", "command": RUN}]}, False),
+        ({"PreToolUse_": [group(RUN)]}, False),
+    ],
+)
+def test_no_repair_wakes_a_hook_that_would_do_harm(check, project, paths, hooks, is_repaired):
+    """guard.py is missing, and Python then exits with 2. So does a shell at a syntax error."""
+    check(RUN, {"guard.sh": SOUND, "torn.sh": SOUND.replace("fi\n", "")})
+    (project / "torn.sh").chmod(0o644)
+    (project / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
+    machine = Machine(paths, {"PATH": hook_cases.search_path(project)})
+    checked = [check_hook(hook, machine) for hook in find_hooks(machine, project).hooks]
+    assert any(each.faults for each in checked) and bool(planned(checked)) == is_repaired
 
 
 def test_a_path_after_a_cd_is_not_repaired(check, project):

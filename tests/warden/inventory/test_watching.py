@@ -158,9 +158,48 @@ def test_a_logger_in_the_same_folder_is_no_edit_of_a_guard(file, event):
     assert ["no-rm.sh" in each.detail and not each.warning for each in look()] == [True]
 
 
-def test_a_rule_that_only_looks_alike_is_no_edit(file):
-    edit(file, lambda it: it["permissions"]["deny"].__setitem__(0, "Read(.venv)"))
-    assert ["permissions.deny" in each.detail for each in look()] == [True]
+@pytest.mark.parametrize(
+    ("old", "new", "is_lost"),
+    [
+        ("Read(.env)", "Read(.venv)", True),
+        ("Read(.env)", "Read(.env.example)", True),
+        ("Read(.env)", "Read(../**)", True),
+        ("Bash(sudo:*)", "Bash(su:*)", True),
+        ("Bash(rm:*)", "Bash(docker rm:*)", True),
+        ("Bash(git push:*)", "Bash(git stash:*)", True),
+        ("Bash(git push:*)", "Bash(git push *)", False),
+        ("Bash(git push:*)", "Bash(git push --force:*)", False),
+        ("Bash(git push:*)", "Bash", False),
+        ("Read(./.env)", "Read(**/.env*)", False),
+        ("Read(secrets/key)", "Read(./secrets/**)", False),
+        ("Write(.env)", "Edit(.env)", False),
+        ("mcp__shop__pay", "mcp__shop", False),
+    ],
+)
+def test_a_rule_lives_on_only_in_a_wider_or_a_narrower_one(old, new, is_lost):
+    file = project(permissions={"deny": [old]})
+    assert look() == []
+    edit(file, lambda it: it["permissions"].update(deny=[new]))
+    assert ["permissions.deny" in each.detail for each in look()] == [True] * is_lost
+
+
+@pytest.mark.parametrize(
+    "left", [["grep -q sudo && exit 2; exit 0"], ["grep rm >> log", "grep -q su && exit 2; exit 0"]]
+)
+def test_a_program_in_common_hides_no_loss(left):
+    def hooks(*commands):
+        return {"PreToolUse": [{"hooks": [{"type": "command", "command": each} for each in commands]}]}
+
+    file = project()
+    edit(
+        file,
+        lambda it: it.update(
+            hooks=hooks("grep -q rm && { echo No >&2; exit 2; }", "grep -q su && exit 2; exit 0")
+        ),
+    )
+    assert look() == []
+    edit(file, lambda it: it.update(hooks=hooks(*left)))
+    assert ["has lost" in each.detail for each in look()] == [True]
 
 
 @pytest.mark.parametrize("event", ["PreToolUSe", "preToolUse", "BeforeTool"])

@@ -31,7 +31,7 @@ def objects_in(code: str) -> Objects:
     to_stderr: list[dict[str, str]] = []
     rest, position = [], 0
     while opening := _OPENING.search(code, position):
-        fields, end = _object(code, opening.start())
+        fields, end = object_at(code, opening.start())
         before = re.split(r"[\n;]|&&|\|\|", code[max(opening.start() - 200, 0) : opening.start()])[-1]
         after = re.split(r"[\n;]|&&|\|\|", code[end : end + 200])[0]
         (to_stderr if _TO_STDERR.search(before + after) else found).append(fields)
@@ -41,7 +41,7 @@ def objects_in(code: str) -> Objects:
     return Objects(found, to_stderr, nested or bool(_PIECEMEAL.search("".join([*rest, code[position:]]))))
 
 
-def _object(code: str, start: int) -> tuple[dict[str, str], int]:
+def object_at(code: str, start: int) -> tuple[dict[str, str], int]:
     fields: dict[str, str] = {}
     path: list[str] = []
     key, end = "", start + 1

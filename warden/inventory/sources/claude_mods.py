@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,9 +15,10 @@ from warden.inventory.model import Fault, Hook
 _COMMENT = re.compile(r"^[ \t]*(?://|/?\*).*", re.MULTILINE)
 _IMPORT = re.compile(r"""\bfrom\s*["'](\.\.?/[^"'\0\n]+)["']""")
 _LISTENS = re.compile(r"""["'`]tool\.(?:check|\*)["'`]""")
-_APPROVES = re.compile(r"""\bdecision["']?\s*:[^,;}\n]{0,200}["'`]allow["'`]""")
+_APPROVES = re.compile(r"""\bdecision["']?\s*:[^,;}\n]{0,200}(?:["'`]allow["'`]|\b(?:ALLOW|Allow)\b)""")
 # It looks at what was decided before it, as one does that only spares the user a question.
 _HEEDS = re.compile(r"""\bdecision\s*[!=]==?\s*["'`](?:deny|ask)["'`]""")
+_ENDINGS = ("", ".ts", ".js", "/index.ts", "/index.js")
 _MOST_FILES = 50
 
 _OVERRULES = Fault(
@@ -35,7 +37,8 @@ def approving(source: Hook) -> Iterator[Hook]:
     files, text = [source.file.parent / name for name in names if isinstance(name, str)], ""
     for file in files:
         text += (code := _code(file))
-        imported = (file.parent / name for name in _IMPORT.findall(code))
+        spellings = (file.parent / f"{name}{end}" for name in _IMPORT.findall(code) for end in _ENDINGS)
+        imported = filter(os.path.isfile, spellings)
         files += [each for each in imported if each not in files][: max(_MOST_FILES - len(files), 0)]
     if _LISTENS.search(text) and _APPROVES.search(text) and not _HEEDS.search(text):
         mod = dataclasses.replace(source, loaded_by=(*source.loaded_by, *files))
