@@ -30,6 +30,8 @@ _SHORTEST_LOOK_SECONDS = 0.002
 _LONGEST_LOOK_SECONDS = 0.4
 _WRITER_LOOK_SECONDS = 0.2
 
+_WIPES = (b"", b"{}")
+
 FROM_GIT = "from-git"  # the cause of a finding that comes beside others
 
 OnBroken = Literal["restore", "alert"]
@@ -208,11 +210,11 @@ class _Keeper:
             overwritten[:] = [found]
             broken[:] = [data] if data and data.strip() and data != found.data else []
             try:
-                healed = mended(found, self._rules).data
+                healed = mended(found, self._rules)
             except ShapeError as error:
                 raise CannotHeal(f"In {self._file.path}, {error}. The file was left as it is.") from error
             self._file.expect_loss()
-            return healed
+            return (self._as_it_was(healed) if (data or b"").strip() in _WIPES else healed).data
 
         if not self._file.path.exists():
             self._starting_point(None)  # wait before taking a lock in a folder that is being removed
@@ -264,6 +266,13 @@ class _Keeper:
         self._stillness.wait_for(BROKEN_SECONDS, backdated=True)
         if may_be_open:
             raise NotYet(_WRITER_LOOK_SECONDS)
+
+    def _as_it_was(self, healed: Document) -> Document:
+        """If the entries were all that the file held, its comments and its layout come back with them."""
+        good, format = self._file.last_good(), self._file.format
+        if good and format.equivalent(good.value, healed.value) and not any(self._findings(good)):
+            return good
+        return healed
 
     def _healed_wipe(self) -> Document:
         blank = self._file.format.blank()

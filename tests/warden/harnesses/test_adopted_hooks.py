@@ -103,6 +103,15 @@ def test_a_logger_in_its_place_is_not_taken_for_its_successor(user):
     assert user.groups == [logger, OLD]
 
 
+@pytest.mark.parametrize("user", ["gemini"], indirect=True)
+def test_a_file_that_held_only_hooks_gets_its_own_bytes_back(user):
+    user.adopt(OLD)
+    own = b"// why: prod is sacred\r\n" + user.file.read_bytes().replace(b"\n", b"\r\n")
+    user.overwrite(own)
+    user.overwrite({})
+    assert user.file.read_bytes() == own
+
+
 def test_another_tools_overwrite_is_a_loss(user):
     user.adopt(OLD)
     theirs = group("sh ~/other.sh")
