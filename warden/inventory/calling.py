@@ -80,7 +80,8 @@ def _event_faults(hook: Hook) -> Iterator[Fault]:
         repair = _renaming(hook, close) if close and misspelt else None
         yield Fault("event", f"{title} has no event of this name, so this never runs.", fix, repair=repair)
     else:
-        detail = f"{title} {versions.dotted(rules.tested)} has no event of this name, and never runs this."
+        release = f"{title} {versions.dotted(rules.tested)}" if any(rules.tested) else title
+        detail = f"{release} has no event of this name, and never runs this."
         yield Fault("event", detail, f"{fix} A later release may have it.", dead=False)
 
 

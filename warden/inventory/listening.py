@@ -41,6 +41,7 @@ def listening_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
         return
     if any(source.reads_input for source in reading.sources):
         if not protocol.has_claudes_keys:
+            yield from _ported_faults(check, outcome, is_guard)
             return
         if event != protocol.prompt:
             yield from _key_faults(check, outcome, is_guard)
@@ -85,6 +86,15 @@ def _name_faults(check: HookCheck, is_guard: bool) -> Iterator[Fault]:
     if reads and not re.search(rf"""[."']{right}\b|[{{,]\s*{right}\s*[,}}:]""", code):
         detail = f"It looks for `{reads[1]}`, but {check.title} sends `{right}`, so it finds nothing there."
         yield Fault("payload-key", detail, f"Read `{right}`.", dead=is_guard)
+
+
+def _ported_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Fault]:
+    """Copilot CLI sends Claude Code's keys only under Claude Code's names for the events."""
+    code = check.reading.code
+    if check.hook.harness == "copilot" and "tool_input" in code and "toolArgs" not in code:
+        detail = f"It looks for `tool_input`, but at this event {check.title} sends `toolArgs`, {outcome}."
+        fix = "Spell the event as Claude Code does, such as PreToolUse, or read `toolArgs`."
+        yield Fault("payload-key", detail, fix, relies_on(code, "tool_input", to_decide=is_guard))
 
 
 def _key_faults(check: HookCheck, outcome: str, is_guard: bool) -> Iterator[Fault]:

@@ -101,6 +101,15 @@ class Hook:
         return " ".join(command_words(self.handler))
 
     @property
+    def plugin_id(self) -> str:
+        """OpenCode's and Pi's plugins are named by their files, and `guard` is a likely name in both."""
+        return (
+            f"{self.harness}:{self.plugin}"
+            if self.plugin and self.harness in ("opencode", "pi")
+            else self.plugin
+        )
+
+    @property
     def is_wardens(self) -> bool:
         return runs_launcher(self.handler)
 

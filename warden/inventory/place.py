@@ -67,7 +67,7 @@ class Place:
         # A script that is missing shows nothing of what it was for.
         guards = {key for each in before.known if each.guards for key in (each.id, each.file)}
         hooks = [_with_past(each, guards) for each in self._hooks]
-        faulty = {key for each in hooks if each.faults for key in (each.hook.id, each.hook.plugin)}
+        faulty = {key for each in hooks if each.faults for key in (each.hook.id, each.hook.plugin_id)}
         present = [e._replace(guards=True) if e.id in guards & faulty else e for e in self._present]
 
         def is_undecided(protection: Protection) -> bool:
@@ -127,7 +127,7 @@ def is_disabled(checked: Checked) -> bool:
 
 def _with_past(checked: Checked, guards: set[str]) -> Checked:
     hook = checked.hook
-    names = {hook.id} if hook.event else {hook.plugin, str(hook.file)}
+    names = {hook.id} if hook.event else {hook.plugin_id, str(hook.file)}
     return dataclasses.replace(checked, is_guard=True) if checked.faults and names & guards else checked
 
 

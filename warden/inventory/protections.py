@@ -63,7 +63,7 @@ class Protection(NamedTuple):
         if self.kind != old.kind:
             return False
         if self.kind == PLUGIN:  # it came from another marketplace
-            return self.name.partition("@")[0] == old.name.partition("@")[0]
+            return self.id.partition("@")[0] == old.id.partition("@")[0]
         return _rule_covers(self.text, old.text) if self.kind == RULE else self.text == old.text
 
     def could_be_edit_of(self, old: "Protection") -> bool:
@@ -120,13 +120,13 @@ def _hooks(hooks: Sequence[Checked]) -> Iterator[Protection]:
 
 def _plugins(hooks: Sequence[Checked], settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:
     held = [each for each in hooks if each.hook.plugin and not each.hook.is_wardens]
-    for name, hook in {each.hook.plugin: each.hook for each in held}.items():
-        guards = any(each.is_guard for each in held if each.hook.plugin == name)
+    for id, hook in {each.hook.plugin_id: each.hook for each in held}.items():
+        name, guards = hook.plugin, any(each.is_guard for each in held if each.hook.plugin_id == id)
         path = ["enabledPlugins", name]
         enabling = [file for file, content in settings.items() if lookup(content, path)]
         file = enabling[-1] if enabling else hook.file
         value, title = lookup(settings.get(file), path), f"the guarding plugin {name}"
-        yield Protection(PLUGIN, name, str(file), path if enabling else [], value, title, guards)
+        yield Protection(PLUGIN, id, str(file), path if enabling else [], value, title, guards)
 
 
 def _rules(settings: dict[Path, dict[str, Any]]) -> Iterator[Protection]:

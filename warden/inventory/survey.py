@@ -155,7 +155,8 @@ def _read(
     disabled: dict[str, Checked] = {}
     for each in (each for each in reading.hooks if not is_told_by_its_order(each, installation)):
         if is_disabled(each):
-            disabled |= {each.hook.plugin: each} if each.is_guard and each.hook.plugin not in lost else {}
+            id = each.hook.plugin_id
+            disabled |= {id: each} if each.is_guard and id not in lost else {}
         elif not (each.hook.is_wardens or any(fault in told for fault in each.faults)):
             judged = observed.with_failures(_as_it_matters(each), failures)
             found += [troubles.of_hook(judged)] if judged.faults else []

@@ -12,7 +12,7 @@ from warden.harnesses.adopted_hooks import record_change
 from warden.harnesses.installed import wirings
 from warden.inventory import adopted
 from warden.inventory.finding import find_here, find_hooks
-from warden.inventory.model import Hook
+from warden.inventory.model import Hook, Scope
 from warden.orders import present
 from warden.state import adoption_notes
 from warden.state.installation import AdoptedHook, Installation
@@ -33,10 +33,15 @@ def candidates(situation: Situation) -> list[AdoptedHook]:
     offered = [
         each.record
         for each in _in_sight(installation, find_hooks(adopted.machine_of(installation)).hooks)
-        if not each.record.origin or (each.hook and each.hook.plugin and not each.hook.obstacles)
+        if not each.record.origin or (each.hook and _is_turned_on_for_all(each.hook))
     ]
     wired = {site.id for site in installation.sites}
     return [hook for hook in offered if hook.id not in taken and hook.site in wired]
+
+
+def _is_turned_on_for_all(hook: Hook) -> bool:
+    """Copilot CLI keeps a user's hooks in files of their own."""
+    return not hook.obstacles and (bool(hook.plugin) or (hook.harness, hook.scope) == ("copilot", Scope.USER))
 
 
 def named(situation: Situation, names: Sequence[str], folders: Sequence[Path]) -> dict[str, list[Candidate]]:

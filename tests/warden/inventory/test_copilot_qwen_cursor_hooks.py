@@ -12,6 +12,8 @@ from warden.inventory.finding import find_here
 from warden.inventory.model import Machine
 from warden.inventory.proof.cases import given_cases
 from warden.inventory.proof.running import run_cases
+from warden.setup.adopt import candidates
+from warden.state.current import current_situation
 
 COPILOT, QWEN, CURSOR = "project/.github/hooks/a.json", "project/.qwen/settings.json", ".cursor/hooks.json"
 BY_STATUS_1 = "if grep -q precious; then echo Blocked >&2; exit 1; fi"
@@ -38,6 +40,7 @@ def _harnesses(home):
 
 
 CAMEL = answering({"permissionDecision": "deny"}, """grep -q '"toolArgs":.*precious'""")
+BY_CLAUDES_KEY = "if grep -q 'tool_input.*precious'; then echo Blocked >&2; exit 2; fi"
 AT_THE_TOP = answering({"permission": "deny"}, """grep -q ',"command":"rm precious'""")
 
 
@@ -48,6 +51,8 @@ AT_THE_TOP = answering({"permission": "deny"}, """grep -q ',"command":"rm precio
         (COPILOT, flat(exec="sh", args=["../guard.sh"], cwd=".github"), BY_STATUS_1, ""),
         (COPILOT, table("./guard.sh", "**"), SOUND, ""),
         (COPILOT, flat(bash="./guard.sh"), answering({"decision": "block"}), "answer-shape"),
+        (COPILOT, flat(bash="./guard.sh"), BY_CLAUDES_KEY, "payload-key"),
+        (COPILOT, table("./guard.sh", "**"), BY_CLAUDES_KEY, ""),
         (COPILOT, flat(bash="./gone.sh"), SOUND, "missing"),
         (COPILOT, flat("beforeTool", bash="./guard.sh"), SOUND, "event"),
         (COPILOT, flat(bash="./guard.sh") | {"disableAllHooks": True}, SOUND, "off-switch"),
@@ -86,3 +91,9 @@ def test_a_plugins_guard_is_found_and_so_is_its_being_disabled(harness, home, pa
     cli.write_settings({"enabledPlugins": {"net@m": False}}, home / ".copilot/settings.json")
     cli.write_settings({"net": {"overrides": [f"!{home}/*"]}}, root.with_name("extension-enablement.json"))
     assert [fault.kind for fault in check_hook(*found(home, paths)).faults] == ["plugin-disabled"]
+
+
+def test_adopting_all_takes_copilots_own_files(home):
+    cli.wire("copilot")
+    cli.write_settings(flat(bash="exit 0"), home / ".copilot/hooks/mine.json")
+    assert [each.file for each in candidates(current_situation())] == [str(home / ".copilot/hooks/mine.json")]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import cli
+from tests.support.own_guards import look
 from tests.support.plugin_cases import CASES, lay_out
 from warden.harnesses import KNOWN
 from warden.inventory.checking import check_hook
@@ -64,3 +65,26 @@ def test_a_repository_is_not_faulted_for_packages_or_for_what_is_yet_to_be_built
     cli.write_settings({"plugin": listed}, tmp_path / "opencode.json")
     found = {hook.plugin: [fault.kind for fault in hook.obstacles] for hook in find_in_repository(tmp_path)}
     assert found == {"guard": [], "plugin.js": [], "kit": [], "gone": ["plugin-missing"]}
+
+
+FOLDERS = {"pi": ".pi/agent/extensions", "opencode": ".config/opencode/plugins"}
+
+
+@pytest.mark.parametrize(
+    ("harness", "right", "wrong"),
+    [("pi", "tool_call", "toolcall"), ("opencode", "execute.before", "execute.befor")],
+)
+def test_a_guard_under_a_misspelt_event_is_dead(paths, harness, right, wrong):
+    code = CASES[harness]["sound"].code.replace(right, wrong).replace(": true", ":true")
+    cli.write_settings(code, paths.home / FOLDERS[harness] / "guard.js")
+    assert [(each.state, each.is_guard) for each in checked(paths)] == [(State.DEAD, True)]
+
+
+@pytest.mark.parametrize("harness", FOLDERS)
+def test_a_namesake_in_another_harness_hides_no_loss(paths, harness):
+    for name, folder in FOLDERS.items():
+        cli.write_settings(CASES[name]["sound"].code, paths.home / folder / "guard.js")
+    cli.wire(*FOLDERS)
+    assert look() == []
+    (paths.home / FOLDERS[harness] / "guard.js").unlink()
+    assert [(FOLDERS[harness] in each.detail, each.warning) for each in look()] == [(True, False)]

@@ -1,6 +1,7 @@
 """What OpenCode's plugins and Pi's extensions have in common: code that runs inside the agent."""
 
 import dataclasses
+import difflib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +17,9 @@ from warden.state.installation import Site
 
 ENDINGS = (".js", ".ts")  # the only ones that either harness looks for
 _BEFORE_TOOL = ("tool.execute.before", "tool_call")
-_REFUSES = re.compile(r"""\bthrow\b|\b(?:block|blocked|deny): true|\bdecision: ["'](?:block|deny)""")
+_DENIAL = r"""(?:(?:block|blocked|deny)["']?\s*:\s*true|decision["']?\s*:\s*["'](?:block|deny))"""
+_REFUSES = re.compile(rf"\bthrow\b|\b{_DENIAL}")
+RETURNS_A_DENIAL = re.compile(rf"""\breturn\s*\{{\s*["']?{_DENIAL}""")
 
 # Given a plugin's code, and whether it imports none of the user's: its events, each with its faults.
 Events = Callable[[str, bool], Iterable[tuple[str, list[Fault]]]]
@@ -45,8 +48,14 @@ def hooks_of(source: Hook, file: Path, events: Events, after_a_crash: str) -> It
         )
     found = list(events(read.code, not read.imports))
     for event, faults in found:
-        refuses = event in _BEFORE_TOOL and bool(_REFUSES.search(read.code))
-        yield tables.single(tables.hindered(source, *faults), event, {"type": IN_PROCESS, REFUSES: refuses})
+        meant = difflib.get_close_matches(event[:99].lower(), _BEFORE_TOOL, 1, 0.9)
+        handler = {"type": IN_PROCESS, REFUSES: bool(meant and _REFUSES.search(read.code))}
+        misspelt = [
+            Fault("event", "There is no event of this name, so this never runs.", f"Name the event {each}.")
+            for each in meant
+            if each != event
+        ]
+        yield tables.single(tables.hindered(source, *(misspelt or faults)), event, handler)
     if read.crash and not found:
         yield tables.whole_file(source)
 

@@ -27,9 +27,6 @@ _EXPORTS_A_VALUE = re.compile(
     r"""(?:["'`\[/\d]|true\b|false\b|new (?:Set|Map|RegExp)\b)""",
     re.M,
 )
-_RETURNS_A_DENIAL = re.compile(
-    r"""\breturn\s*\{\s*(?:(?:block|blocked|deny): true|decision: ["'](?:block|deny))"""
-)
 
 _EXPORT = Fault(
     "rejected",
@@ -103,7 +100,7 @@ def _events(code: str, stands_alone: bool) -> Iterator[tuple[str, list[Fault]]]:
     never_throws = stands_alone and not re.search(r"\bthrow\b|\breject\b|\bassert", code)
     for event in dict.fromkeys(_TAKES.findall(code)):
         faults = [_NEVER_ASKED] if event == "permission.ask" else []
-        if event == _BEFORE_TOOL and never_throws and _RETURNS_A_DENIAL.search(code):
+        if event == _BEFORE_TOOL and never_throws and javascript_plugins.RETURNS_A_DENIAL.search(code):
             # It may act on a helper's answer by changing the call.
             faults += [] if re.search(r"\.args(?:\.\w+)?\s*=[^=]", code) else [_IGNORED]
         yield event, [*rejected, *faults]

@@ -20,7 +20,6 @@ from warden.state.installation import Site
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".fdignore")
 _TAKES = re.compile(r"""\bpi\.on\(\s*["'`]([\w.:-]+)["'`]""")
-_OTHER_DENIAL = re.compile(r"""\breturn\s*\{\s*(?:(?:blocked|deny): true|decision: ["'](?:block|deny))""")
 
 _IGNORED = Fault(
     "answer-shape",
@@ -123,12 +122,10 @@ def _hidden(file: Path, folder: Path) -> Iterator[Fault]:
 
 
 def _events(code: str, stands_alone: bool) -> Iterator[tuple[str, list[Fault]]]:
-    never_blocks = stands_alone and not re.search(r"\bblock\s*[:,}]|\bthrow\b", code)
+    never_blocks = stands_alone and not re.search(r"""\bblock(?:\s*[,}]|["']?\s*:)|\bthrow\b""", code)
+    is_ignored = never_blocks and javascript_plugins.RETURNS_A_DENIAL.search(code)
     for event in dict.fromkeys(_TAKES.findall(code)):
         if not re.fullmatch(r"[a-z_]+", event):  # no release has spelt one in any other way
             yield event, [_NO_SUCH_EVENT]
         else:
-            yield (
-                event,
-                [_IGNORED] if event == "tool_call" and never_blocks and _OTHER_DENIAL.search(code) else [],
-            )
+            yield event, [_IGNORED] if event == "tool_call" and is_ignored else []
