@@ -66,12 +66,8 @@ def on_answers(event: Event, context: Context) -> None:
     with store.changing(context.coordination_dir, event.conversation_key) as held:
         for answer in event.answers:
             if held.contract and held.contract.is_open and not answer.is_plan:
-                _approve(
-                    held.contract,
-                    turn_start.accept_offer(held.contract, answer, context.ledger),
-                    event,
-                    context,
-                )
+                swaps = turn_start.accept_offer(held.contract, answer, context.ledger)
+                _approve(held.contract, swaps, event, context)
 
 
 def on_start(event: Event, context: Context) -> Verdict:

@@ -1,6 +1,7 @@
 """At the start of a turn: what the owner's prompt means for a contract that is open."""
 
 import contextlib
+import re
 
 from warden.analysis.language import english as en
 from warden.analysis.language import is_yes, offers_in, split_words
@@ -32,19 +33,25 @@ def close_if_over(contract: Contract, prose: str, pins: Pins, ledger: Ledger) ->
 
 def accept_offer(contract: Contract, answer: Answer, ledger: Ledger) -> dict[str, str]:
     """A yes to "Shall I deploy?" asks for that. Returns the swaps: a yes to "Shall I use Vercel?" is one."""
-    is_named = bool(extract_pins(answer.text, ledger).acceptable)  # in a dialog: "Yes, use Vercel"
-    offers = [answer.text] if is_named else offers_in(answer.question[-_LONGEST_OFFER:])
-    # With a choice, or with several offers, a yes does not say which.
-    is_plain = len(offers) == 1 and " or " not in offers[0]
-    if not (is_plain and (is_named or is_yes(answer.text))) or not en.NEGATORS.isdisjoint(
-        _plain_words(answer.text)
-    ):
+    if not (request := _agreed_to(answer, ledger)):
         return {}
-    pins = extract_pins(offers[0], ledger)
-    kinds = read_requests(offers[0], ledger, pins, _words_of(contract)).kinds
+    pins = extract_pins(request, ledger)
+    kinds = read_requests(request, ledger, pins, _words_of(contract)).kinds
     contract.also = sorted({*contract.also, *kinds - {term.kind for term in contract.terms}})
     others = {pin.value for pin in pins.acceptable if pin.explicit} - contract.tools - contract.formats
     return dict.fromkeys(others, answer.text)
+
+
+def _agreed_to(answer: Answer, ledger: Ledger) -> str:
+    """Only the one question with which the agent ended. To a choice, a yes does not say which."""
+    if not en.NEGATORS.isdisjoint(_plain_words(answer.text)):
+        return ""
+    if extract_pins(answer.text, ledger).acceptable:  # in a dialog: "Yes, use Vercel"
+        return answer.text
+    end = answer.question[-_LONGEST_OFFER:].rstrip(" *\n")
+    question = re.split(r"[.!]\s|\n", end)[-1]
+    is_plain = end.count("?") == 1 and end.endswith("?") and " or " not in question
+    return "".join(offers_in(question)[-1:]) if is_plain and is_yes(answer.text) else ""
 
 
 def enter_requests(contract: Contract, prose: str, pins: Pins, ledger: Ledger) -> bool:

@@ -22,7 +22,7 @@ _OTHER_SENSE = re.compile(
     r"|merge (?:the|these|those) (?:two|three) (?!pr|mr|branch|pull)"
     r"|release (?:note|the (?:lock|mutex|memory|connection|handle))"
     r"|deploy (?:\w+ )?locally|publish an? (?:event|message)|(?:send|forward|tell) (?:me|us)\b"
-    r"|(?:tell|let) (?:him|her|them)\b|(?:reply|respond) (?:in an?|more)\b"  # these amend the draft
+    r"|(?:tell|let) (?:him|her|them) \S+ |(?:reply|respond) (?:in an?|more)\b"  # these amend the draft
 )
 _OFFERING = re.compile(
     r"(?i)\?|\b(?:let me know|say|reply|tell me|if you|when you|once you|i can|ready (?:to|for)"
@@ -37,7 +37,7 @@ _LONGEST_LEAD_IN = 250
 _DECLINING = en.NEGATORS | {"no", "skip", "without", "later", "myself"}
 _NO_CHANGES = en.TALKING_VERBS | {"leave", "keep", "run", "rerun"}
 _ALLOWING = re.compile(r"\b(?:can|may|to) (?:touch|edit|change) (?:it|them|any)")
-_DELETING = re.compile(r"(?i)\b(?:delet|remov|rm\b|drop|clean|clear|empty|prun|wip|purg|rid\b|regenerat)")
+_DELETING = re.compile(r"(?i)\b(?:delet|remov|rm\b|drop\b|clean|clear|empty|prun|wipe|purg|rid\b|regenerat)")
 _GO_AHEAD = re.compile(
     r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
 )

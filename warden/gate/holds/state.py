@@ -26,7 +26,7 @@ class Hold(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return f"{self.act} {self.to}" if self.act else f"{self.deletion_only} ./{self.path}"
+        return f"{self.act} {self.to}" if self.act else f"{'delete ' * self.deletion_only}./{self.path}"
 
     def has_expired(self, context: Context) -> bool:
         return clock.now() - self.since > context.policy.ban_seconds

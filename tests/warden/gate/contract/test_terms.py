@@ -164,6 +164,8 @@ def test_a_person_pins_hands_over_and_closes_but_an_agent_only_looks():
         ("PandaDoc is down. Shall I deploy it to Vercel instead?", "ok, but not today", False),
         ("Shall I try again, or deploy it to Vercel?", "yes", False),
         ("I could deploy it to Vercel. Shall I try PandaDoc again?", "yes", False),
+        ("I could not reach PandaDoc. **Want me to use Vercel?**", "sure", True),
+        ("I could deploy it to Vercel, but you asked for PandaDoc.", "ok", False),
         ("Vercel would be easier. Shall I go on?", "yes", False),
     ],
 )

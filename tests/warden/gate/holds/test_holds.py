@@ -317,7 +317,7 @@ ENDINGS = {
         ["push it", "fix the merge conflict", "merge these two functions", "merge the helpers into utils.py"],
     ),
     ("send it", "gog gmail send"): (
-        ["send it", "ok to send", "email Bob the notes", "let Sam know"],
+        ["send it", "ok to send", "email Bob the notes", "let Sam know", "let them know"],
         ["send me the draft", "make the email shorter", "tell me more", "tell him that Thursday works too"],
     ),
     ("touch the migrations folder", "touch migrations/1"): (

@@ -20,7 +20,9 @@ _GOING_ON = re.compile(
     r"(?i)(?:^|[,.!] )\W*(?:(?:ok|okay|please|now|you can|you may)\W+){0,3}"
     r"(?:continue|carry on|go on|keep going|resume)(?: now| please)?[\s.!]*$"
 )
-_BREAKING_IN = re.compile(r"(?i)\W*(?:(?:no|oh|hey|actually)\W+)?(?:wait|stop|hold on|hang on|pause|whoa)\b")
+_BREAKING_IN = re.compile(
+    r"(?i)\W*(?:(?:no|oh|hey|actually)\W+)?(?:wait(?! for)|stop|hold on|hang on|pause|whoa)\b"
+)
 
 
 class Authority(StrEnum):
