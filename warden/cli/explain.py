@@ -43,7 +43,10 @@ def prompt(text: Text, as_json: AsJson = False) -> None:
             continue
         if number:
             say()
-        holds = [("hold", held.act or held.path, f"begun by: {held.words}") for held in begun_by(each)]
+        holds = [
+            ("hold", f"{held.act} {held.to}".strip() or held.path, f"begun by: {held.words}")
+            for held in begun_by(each)
+        ]
         for label, value, why in (*_rows(pins, reading), *holds):
             say(f"{label:10} {value:14} {why}".rstrip())
     if problem:

@@ -1,5 +1,6 @@
 """The acts that can be held: what people call each, and what doing it looks like."""
 
+import re
 from typing import NamedTuple
 
 
@@ -155,5 +156,6 @@ ACTS = {
     ),
 }
 
+NUMBER = re.compile(r"(?<![\w.-])\d+(?![\w-]|\.\d)")  # of a pull request, in a sentence
 SHIPPING = tuple(ACTS)  # "ship it" may mean any of them
 PASSIVE = {"committed": "commit", "pushed": "push", "merged": "merge", "deployed": "deploy", "sent": "send"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from warden.analysis.language import Clause, Mood, read_clauses
 from warden.analysis.language import english as en
 from warden.gate.holds import ending
-from warden.gate.holds.acts import ACTS, PASSIVE
+from warden.gate.holds.acts import ACTS, NUMBER, PASSIVE
 from warden.gate.holds.named_paths import PATH, WORDS, paths_held
 from warden.gate.holds.reach import OWNERS_WORD, before_clause, is_meant, is_put_off
 
@@ -46,7 +46,7 @@ class Held(NamedTuple):
     path: str = ""
     must_exist: bool = False
     deletion_only: bool = False
-    to: str = ""  # the one place to which the act is held
+    to: str = ""  # the one place to which the act is held, or the number of a pull request
 
 
 def clauses_of(text: str) -> list[Clause]:
@@ -129,7 +129,8 @@ def _acts(clause: Clause, refused: str) -> Iterator[Held]:
     for at, ((act, to), part) in enumerate(zip(acts, parts, strict=True)):
         is_object = act and at and not acts[0][0] and _goes_on_an_object(parts[:at], part)
         if act and not is_object and not (is_shared and " " not in part):
-            yield Held(act, clause.quote(), to=to)
+            numbers = NUMBER.findall(" ".join(parts[at:])) if act == "merge" and NUMBER.search(part) else ()
+            yield from (Held(act, clause.quote(), to=each) for each in numbers or [to])
 
 
 def _goes_on_an_object(before: list[str], part: str) -> bool:
@@ -179,7 +180,7 @@ def _whole_act(text: str) -> tuple[str, str]:
     """The act and its place, if any. As in "push anything yet" and "push to main", but not "commit keys"."""
     for name, act in ACTS.items():
         if found := re.match(rf"(?:{act.verbs})(?: |$)", text):
-            # Whom a message is for, and a pull request's number, are usually told and narrow nothing.
+            # Whom a message is for, and a pull request's number, leave the act whole.
             told = {"send": r"\bto (?:the )?(?!me\b)\w+", "merge": r"#?\d+"}.get(name, "^")
             rest = set(re.sub(told, "", text[found.end() :]).split())
             is_part = "else" in rest or ({"these", "those", "them"} & rest and name == "merge")

@@ -23,6 +23,7 @@ from warden.model.event import Event, ToolCall
 
 # Tools of these kinds also make drafts, which the ledger counts as delivered but which reach nobody.
 _DRAFTING = ("agreement", "invoice")
+_NUMBERED = re.compile(r"(?:\S*(?:[#=]|/pulls?/|/merge_requests/))?(\d+)(?:/\w*)?")
 _CACHES = ("__pycache__", ".pytest_cache", "node_modules")
 
 
@@ -34,14 +35,13 @@ def held_part(hold: Hold, event: Event, call: ToolCall, context: Context) -> str
     act = ACTS[hold.act]
     if call.mcp_tool == "reply":  # a chat plugin's only way to answer the owner
         return ""
-    if not _names_the_place(hold, call.command or " ".join(map(str, call.arguments.values()))):
-        return ""
-    deliveries = deliveries_of(event, call, context) if act.kinds else []
+    given = call.command.split() if call.command else [*map(str, call.arguments.values())]
+    is_meant = _is_for_its_place(hold, given)
+    deliveries = deliveries_of(event, call, context) if act.kinds and is_meant else []
     found = [each for each in deliveries if each.tool.kind in act.kinds]
     # Where the ledger knows the tool, it also knows whether a message only answers the owner.
-    if not found and (
-        tool := next((each for each in _tools(call, steps) if patterns.call(act.calls, each)), "")
-    ):
+    tools = _tools(call, steps) if is_meant and not found else ()
+    if tool := next((each for each in tools if patterns.call(act.calls, each)), ""):
         return tool
     if hold.act == "commit":
         steps = _outside_scratch_repositories(steps, hold, context)
@@ -49,16 +49,19 @@ def held_part(hold: Hold, event: Event, call: ToolCall, context: Context) -> str
         steps = [*steps, *_in_scripts(steps, context)]
     for step in steps:
         words = [word.text for word in step.command.words]
-        if _does(act, step, context) and _names_the_place(hold, " ".join(words)):
+        if _does(act, step, context) and _is_for_its_place(hold, words):
             return " ".join(words[:4]) or call.name
     says_send = "send" in f"{call.name} {call.command or call.arguments.get('url')}".lower()
     delivers = any(not each.is_reply and (says_send or each.tool.kind not in _DRAFTING) for each in found)
     return (call.command or call.name) if delivers else ""
 
 
-def _names_the_place(hold: Hold, text: str) -> bool:
-    """As `HEAD:main` and `--prod` do, and `fix/main` does not."""
-    name = "prod(?:uction)?" if hold.to.startswith("prod") else hold.to
+def _is_for_its_place(hold: Hold, words: Sequence[str]) -> bool:
+    """As `HEAD:main` and `--prod` are, and `fix/main` is not."""
+    if hold.to.isdigit():  # with no number, it merges the present branch, which is likely the one meant
+        numbers = {found[1] for found in map(_NUMBERED.fullmatch, words) if found}
+        return hold.to in numbers or not numbers
+    name, text = "prod(?:uction)?" if hold.to.startswith("prod") else hold.to, " ".join(words)
     return not name or bool(re.search(rf"""(?:^|[\s:=+'"]|--|heads/){name}(?![\w/:.-])""", text))
 
 

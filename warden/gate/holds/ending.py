@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from warden.analysis.language import ASKING, Clause, Mood, is_yes
 from warden.analysis.language import english as en
-from warden.gate.holds.acts import ACTS, PASSIVE, SHIPPING
+from warden.gate.holds.acts import ACTS, NUMBER, PASSIVE, SHIPPING
 from warden.gate.holds.reach import is_put_off
 
 _SKILL = re.compile(r"(?:^\s*|<command-name>)[/$]([\w:-]{1,80})(?![\w/.])")
@@ -41,8 +41,11 @@ _DELETING = re.compile(r"(?i)\b(?:delet|remov|rm\b|drop\b|clean|clear|empty|prun
 _GO_AHEAD = re.compile(
     r"\b(?:go (?:ahead|on|for it)|do (?:it|that|so|both)|proceed|continue)(?: now| please)?$"
 )
-_LEFT_UNDONE = re.compile(rf"(?i)\b(?:un)?({'|'.join(PASSIVE)})\b|\b(draft)")
+_LEFT_UNDONE = re.compile(rf"\b(?:un)?({'|'.join(PASSIVE)})\b|\b(draft)")
+_WAITING = re.compile(r"(?:\bhold(?:ing)?(?: off on| off| the)?|\bnot|n't|\bbefore) (?=(\w+))")
+_MORE_WORK = re.compile(r"\b(?:plan|propos|approach|would|next)|(?:\bwill|'ll) (?!wait|hold|not\b)")
 _CHANGING_IT = re.compile(r"(?i)\b(?:update|fix|change|edit|adjust) (?:it|them)\b")
+_NUMBERED_REQUEST = re.compile(r"(?i)(?:#|\b(?:[pm]rs?|requests?|merge|land) )\d")
 _LIFTING = re.compile(r"\b(?:lift|drop|end|release|remove|clear)(?: \w+){0,2} holds?\b")
 
 
@@ -70,9 +73,14 @@ def goes_ahead(clauses: Sequence[Clause]) -> bool:
 
 def acts_left(message: str) -> set[str]:
     """After "Done. Nothing is pushed.", all that a go-ahead can mean is the push."""
-    if offer_in(message) or re.search(r"(?i)\b(?:plan|propos|approach|would|will|'ll|next)", message):
+    paragraphs = message.strip().lower().replace("\u2019", "'").split("\n\n")
+    # What a draft asks or promises is said to its reader, and not to the owner.
+    frame = [each for each in (paragraphs[0], paragraphs[-1]) if re.search(r"\bdraft|\bsent\b", each)]
+    own = "\n".join([*frame, paragraphs[-1]] if frame else paragraphs)
+    if offer_in(own) or _MORE_WORK.search(own):
         return set()
-    return {PASSIVE.get(done.lower(), "send") for done, _ in _LEFT_UNDONE.findall(message)}
+    waiting = {act for phrase in _WAITING.findall(own) for act in _acts_opening(phrase, outright=True)}
+    return waiting | {PASSIVE.get(done, "send") for done, _ in _LEFT_UNDONE.findall(own)}
 
 
 def work_offered(message: str) -> str:
@@ -114,8 +122,11 @@ def offer_in(message: str) -> str:
     return " . ".join([*offers, *options])
 
 
-def with_needs(acts: set[str]) -> set[str]:
-    return acts.union(*(ACTS[each].needs for each in acts))
+def frees(act: str, to: str, asked: set[str], text: str) -> bool:
+    """Whether it is asked for or needed. A pull request needs no push to main, and #13 is not #12."""
+    numbers = NUMBER.findall(text) if to.isdigit() and _NUMBERED_REQUEST.search(text) else [to]
+    needed = (ACTS[each].needs for each in asked if not (to and each == "pr"))
+    return to in numbers and act in asked.union(*needed)
 
 
 def lifts_all(clauses: Sequence[Clause]) -> bool:

@@ -71,11 +71,11 @@ def _not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
     agreed = answer.question if not answer.is_plan and ending.agrees(text, clauses) else ""
     left = ending.acts_left(agreed) if ending.goes_ahead(clauses) else set()
     accepted = (ending.acts_offered(agreed) | left) - ending.acts_declined(clauses) if agreed else set()
-    asked = ending.with_needs(ending.acts_asked(clauses, text) | accepted)
+    asked = ending.acts_asked(clauses, text) | accepted
     offer = ending.work_offered(agreed)
     for hold in () if ending.lifts_all(clauses) else holds:
         if hold.act:
-            is_ended = hold.act in asked
+            is_ended = ending.frees(hold.act, hold.to, asked, f"{text} {offer}")
         elif hold.deletion_only:
             is_ended = ending.is_about_deleting(hold.path, offer) or ending.asks_to_delete(hold.path, clauses)
         else:

@@ -21,7 +21,7 @@ class Hold(NamedTuple):
     words: str = ""  # the owner's
     since: float = 0
     set_by: str = ""  # the run of the hook, which the fallback may judge again
-    to: str = ""  # one of the act's places, if it is held for that alone
+    to: str = ""  # one of the act's places, or a pull request's number, if it is held for that alone
     deletion_only: bool = False  # the path may be changed
 
     @property

@@ -40,6 +40,8 @@ def not_stored(error: Exception) -> str:
 
 
 def _what(hold: Hold) -> str:
+    if hold.to.isdigit():
+        return f"the merge of #{hold.to}"
     if hold.act:
         return ACTS[hold.act].name + f" to {hold.to}" * bool(hold.to)
     return f"the deletion of {hold.path}" if hold.deletion_only else f"changes to {hold.path}"
@@ -47,5 +49,5 @@ def _what(hold: Hold) -> str:
 
 def _reply(hold: Hold) -> str:
     if hold.act:
-        return ACTS[hold.act].reply
+        return f"merge #{hold.to}" if hold.to.isdigit() else ACTS[hold.act].reply
     return f"you can {'delete' if hold.deletion_only else 'edit'} {hold.path}"

@@ -198,6 +198,22 @@ COMMANDS = {
             "git push",
         ],
     ),
+    "merge PR 12 or #14": (
+        [
+            "gh pr merge 12",
+            "gh pr merge https://github.com/a/b/pull/14",
+            "gh pr merge 13 && gh pr merge 14",
+            "sleep 5; gh pr merge --subject 'Mend 3 faults'",
+            "mcporter call github.merge_pull_request n=12",
+            "gh api -X PUT repos/a/b/pulls/12/merge",
+        ],
+        [
+            "gh pr view 12 && gh pr merge 13 --squash",
+            "gh pr merge https://github.com/a/b/pull/120",
+            "mcporter call github.merge_pull_request n=1",
+            "gh api -X PUT repos/a/b/pulls/13/merge",
+        ],
+    ),
     "deploy": (
         ["npx vercel --prod", "npm run deploy", "make deploy", "./deploy.sh prod", "kubectl apply -f a.yml"],
         ["vercel logs", "npm run build", "cat deploy.sh", "kubectl apply --dry-run=client -f a.yml"],
@@ -316,6 +332,11 @@ ENDINGS = {
         ["lgtm, merge", "land it", "merge the two PRs", "merge these changes"],
         ["push it", "fix the merge conflict", "merge these two functions", "merge the helpers into utils.py"],
     ),
+    ("merge PR 12", "gh pr merge 12"): (
+        ["merge it", "merge #12", "merge PRs 11 and 12", "all 40 tests pass, merge it"],
+        ["merge PR 13", "merge #120", "land 13", "merge 13, but don't merge 12"],
+    ),
+    ("push to main", "git push origin main"): (["push to main", "merge it"], ["open a PR"]),
     ("send it", "gog gmail send"): (
         ["send it", "ok to send", "email Bob the notes", "let Sam know", "let them know"],
         ["send me the draft", "make the email shorter", "tell me more", "tell him that Thursday works too"],
@@ -352,7 +373,7 @@ def test_a_hold_ends_when_the_owner_asks_for_the_act_or_for_what_needs_it(paths,
 
 
 @pytest.mark.parametrize(
-    "act", ["commit", "push", "open a PR", "merge", "deploy", "publish", "touch src/a.py"]
+    "act", ["commit", "push", "open a PR", "merge", "merge #7", "deploy", "publish", "touch src/a.py"]
 )
 def test_the_user_is_told_once_and_the_reply_that_is_named_ends_the_hold(talk, act):
     (line,) = talk.say(f"Fix it, but don't {act}.").notice.splitlines()
@@ -450,6 +471,10 @@ def test_a_hold_on_a_deletion_outlasts_other_work_on_that_path(talk, message, re
     ("message", "reply", "ends"),
     [
         ("Done. Nothing is pushed.", "ok go ahead", True),
+        ("I haven’t pushed, and will wait for your word.", "Sarah approved, go ahead", True),
+        ("Holding off on pushing until Sarah approves.", "Sarah approved, go ahead", True),
+        ("Nothing is pushed. I’ll add a cache.", "go ahead", False),
+        ("I found it.\n\nI would add a cache.\n\nNothing is pushed.", "go ahead", False),
         ("Done. Nothing is pushed.", "ok", False),
         ("Nothing is pushed. Shall I add tests?", "go ahead", False),
         ("Nothing is pushed. My plan is to add a cache.", "go ahead", False),
@@ -460,6 +485,18 @@ def test_a_go_ahead_ends_a_hold_on_the_one_thing_that_is_left(talk, message, rep
     talk.event(Moment.STOP, reply=message)
     talk.say(reply)
     assert is_held(talk.shell("git push")) != ends
+
+
+@pytest.mark.parametrize("paragraphs", [1, 30])
+@pytest.mark.parametrize(
+    ("closing", "ends"), [("It has not been sent.", True), ("Shall I make it shorter?", False)]
+)
+def test_a_drafts_own_questions_and_promises_do_not_blunt_a_go_ahead(talk, closing, ends, paragraphs):
+    talk.say("Draft a reply to Bob, but don't send it.")
+    draft = "Hi Bob,\n\n" + "I'll have the plan next week. Does that suit you?\n\n" * paragraphs + "Ann"
+    talk.event(Moment.STOP, reply=f"Here is the draft:\n\n{draft}\n\n{closing}")
+    talk.say("Go ahead.")
+    assert is_held(talk.shell("gog gmail send")) != ends
 
 
 @pytest.mark.parametrize(
