@@ -13,6 +13,7 @@ LONGEST_TEXT = 4000
 
 class Kind(StrEnum):
     UNWIRED = "unwired"  # wrong, and warden was told not to mend it, or may not
+    CHANGED = "changed"  # sealed records, which the owner may accept or revert
     HEALED = "healed"
     CANNOT_HEAL = "cannot-heal"
     FOUGHT_OVER = "fought-over"

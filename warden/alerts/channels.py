@@ -18,7 +18,7 @@ CHAT_SECONDS = 180  # a harness is slow to start, the more so at low priority
 CHAT_LENGTH = 3500
 ALERTS_A_MESSAGE = 50
 POP_UP_LENGTH = 1000
-_STANDING = (Kind.UNWIRED, Kind.CANNOT_HEAL, Kind.SUPERVISOR_DOWN)
+_STANDING = (Kind.UNWIRED, Kind.CHANGED, Kind.CANNOT_HEAL, Kind.SUPERVISOR_DOWN)
 _APPLESCRIPT = (
     "on run argv",
     "display notification (item 2 of argv) with title (item 1 of argv)",

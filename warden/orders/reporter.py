@@ -4,13 +4,13 @@ import errno
 from collections.abc import Iterable
 
 from rollback.errors import listing
-from standing_orders import Finding, Outcome
+from standing_orders import Finding, Order, Outcome
 from standing_orders.rules import FROM_GIT
 from warden.alerts.store import EPISODE_GAP_SECONDS, Alerts, Kind
 from warden.base.administrator import for_administrator
 from warden.harnesses.versions import UNTESTED
 from warden.inventory import alerting, troubles
-from warden.orders import file_alerts
+from warden.orders import file_alerts, sealed
 from warden.orders.declared import settings_files
 from warden.orders.launcher import CONFIG_CHANGED
 from warden.state import reserve
@@ -60,14 +60,12 @@ class Reporter:
             for finding in standing
             if finding.cause != FROM_GIT  # it only says where the others came from
         }
-        kind = Kind.CANNOT_HEAL if order.heal and order.auto_heal else Kind.UNWIRED
         otherwise = _WHILE_PAUSED if order.heal and self._situation.paused else "Run `warden status`."
         opened = False
         for cause, findings in causes.items():
             message = _join([*(finding.detail for finding in findings), outcome.error])
             remedy = self._worded(_join(finding.remedy for finding in findings) or otherwise)
-            its_kind = Kind.NOTICE if cause.startswith(UNTESTED) else kind
-            opened |= self._alerts.opened(its_kind, order.id, cause, message, remedy)
+            opened |= self._alerts.opened(_kind(order, cause), order.id, cause, message, remedy)
         self._alerts.resolve(order.id, keep=causes)
         return bool(healed or outcome.news or opened)
 
@@ -94,6 +92,14 @@ class Reporter:
         file = self._files.get(outcome.order.id)
         broken = any(finding.cause == "broken" for finding in outcome.healed)
         return bool(broken and file and file.broken_save.text())
+
+
+def _kind(order: Order, cause: str) -> Kind:
+    if cause.startswith(UNTESTED):
+        return Kind.NOTICE
+    if cause.startswith(sealed.CHANGED):
+        return Kind.CHANGED
+    return Kind.CANNOT_HEAL if order.heal and order.auto_heal else Kind.UNWIRED
 
 
 def _cause(findings: list[Finding]) -> str:

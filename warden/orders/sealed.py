@@ -13,6 +13,8 @@ from warden.seal import asked, showing
 from warden.seal.store import Store, id_of
 from warden.state.situation import Situation
 
+CHANGED = "changed-"  # how the cause of a change begins
+
 _SAVING_SECONDS = 0.15  # an editor or git takes several steps
 
 
@@ -44,7 +46,7 @@ class _Records:
             return
         id, is_fresh = id_of(changes), 0 <= time.time() - last_change(*map(Path, changes)) < _SAVING_SECONDS
         yield Finding(
-            "changing" if is_fresh else id,
+            "changing" if is_fresh else CHANGED + id,
             "An agent's records changed, and you did not ask for it. "
             + showing.in_one_line(self._paths, changes),
             f"`warden accept {id}` keeps that, `warden revert {id}` puts back what was sealed, "
