@@ -107,6 +107,19 @@ def test_administrator():
         follow("administrator.md", sudo, sudo=sudo, bob=bob)
 
 
+@pytest.mark.slow
+def test_the_readmes_first_minute(person):
+    """Its first line installs the package, as the tests of packaging do."""
+    ada = person("ada", "/home/ada")
+    ada.sh("mkdir -p .claude dotfiles/hooks; cat > .claude/settings.json", json.dumps(SETTINGS))
+    ada.sh("cd dotfiles/hooks; cat > no-deploy.sh; chmod +x *.sh", NO_DEPLOY)
+    readme = (GUIDES.parents[1] / "README.md").read_text()
+    session = readme.partition("```console\n$ pipx install .")[2].partition("\n")[2].partition("```")[0]
+    assert "$ warden doctor" in session
+    session = session.replace("warden install ", "warden install --yes ")  # the README skips its questions
+    Guide(f"```console\n{session}```\n", ada).follow()
+
+
 def test_every_guide_has_a_test():
     assert all(f"test_{guide.stem}" in globals() for guide in GUIDES.iterdir())
 
