@@ -67,6 +67,25 @@ def test_a_repository_is_not_faulted_for_packages_or_for_what_is_yet_to_be_built
     assert found == {"guard": [], "plugin.js": [], "kit": [], "gone": ["plugin-missing"]}
 
 
+@pytest.mark.parametrize(
+    ("present", "listed", "state"),
+    [
+        ("guard.js", ".opencode/plugins/guard.js", State.FRAGILE),
+        ("guard.ts", "./plugin/guard.js", State.FRAGILE),
+        ("other.js", "./plugins/guard.js", State.DEAD),
+        ("index.js", "./guard/index.js", State.DEAD),
+    ],
+)
+def test_a_wrong_path_is_not_dead_if_opencode_finds_the_plugin_by_itself(paths, present, listed, state):
+    folder = paths.home / "project/.opencode"
+    cli.write_settings(CASES["opencode"]["sound"].code, folder / "plugins" / present)
+    cli.write_settings({"plugin": [listed]}, folder / "opencode.json")
+    found = [
+        check_hook(hook, Machine(paths, {}, anywhere=True)) for hook in find_in_repository(folder.parent)
+    ]
+    assert [each.state for each in found] == [State.UNTESTED, state]
+
+
 FOLDERS = {"pi": ".pi/agent/extensions", "opencode": ".config/opencode/plugins"}
 
 

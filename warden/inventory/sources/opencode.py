@@ -44,6 +44,12 @@ _NEVER_ASKED = Fault(
     f"Throw an Error in `{_BEFORE_TOOL}`.",
     dead=False,
 )
+_LISTED_AMISS = Fault(
+    "plugin-missing",
+    "The listed file is not there, but OpenCode finds a plugin of that name by itself.",
+    "Stop listing it, if that is the same plugin. A listed path starts from the settings file's folder.",
+    dead=False,
+)
 
 
 def in_home(machine: Machine, site: Site, project: Path | None) -> Found:
@@ -70,7 +76,7 @@ def _found(machine: Machine, source: Hook, folders: Sequence[Path], with_setting
     scanned = [folder / name for folder in folders for name in ("plugin", "plugins")]
     settings = [folder / name for folder in with_settings for name in _SETTINGS]
     files = [file for each in scanned for file in sorted(each.glob("*.[jt]s"))]
-    hooks = []
+    hooks, found_anyway = [], {file.stem for file in files if os.path.exists(file)} - {"index"}
     for file in settings:
         listed = settings_text.read(file, Json5Document).get("plugin")
         for entry in listed if isinstance(listed, list) else ():
@@ -83,7 +89,11 @@ def _found(machine: Machine, source: Hook, folders: Sequence[Path], with_setting
             else:
                 hooks.append(javascript_plugins.packaged(dataclasses.replace(source, file=file), spec))
     for file in dict.fromkeys(files):
-        hooks += javascript_plugins.hooks_of(source, file, _events, "OpenCode skips it without a word")
+        if file.stem in found_anyway and not os.path.exists(file):
+            amiss = dataclasses.replace(source, file=file, plugin=file.stem)
+            hooks.append(tables.whole_file(amiss, _LISTED_AMISS))
+        else:
+            hooks += javascript_plugins.hooks_of(source, file, _events, "OpenCode skips it without a word")
     for folder in scanned:
         hooks += javascript_plugins.unread(source, folder, files, _events)
     return Found(hooks, [*scanned, *settings])
