@@ -226,8 +226,7 @@ class _Keeper:
                 self._file.history.note(folder_remade_at=time.time())
             if broken:
                 self._file.broken_save.record(broken[0], replaced_by=read_bytes(self._file.path) or b"")
-            self._file.record_loss(overwritten[0])
-            self._file.record_lapse(since)
+            self._file.record_loss(overwritten[0], since)
 
     def remember(self) -> Iterator[Finding]:
         self._stillness.look()

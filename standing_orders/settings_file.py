@@ -52,7 +52,7 @@ class SettingsFile:
         self.format = format or SettingsFormat()
         self.history = History(Path(history or self.path.parent / ".standing-orders"), self.path)
         self.broken_save = BrokenSave(self.history)
-        self._overwritten = self.history.folder / "overwritten"
+        self.pending_loss = self.history.folder / "overwritten"  # there from `expect_loss` to `record_loss`
         self._next_prune = 0.0
 
     def read(self) -> Document:
@@ -153,7 +153,7 @@ class SettingsFile:
         if not is_good(document):
             return
         theirs, notes = self.format.theirs(document), self.history.notes()
-        if losses.holds_nothing(theirs) or self._overwritten.exists():
+        if losses.holds_nothing(theirs) or self.pending_loss.exists():
             self.record_loss(document)  # in case the heal could not, or has not yet
         lost = losses.missing(self._lost(), theirs, self.format)
         wiped = lost and losses.holds_nothing(
@@ -192,10 +192,13 @@ class SettingsFile:
         A crash, a full disk or a second healer can come between the two. An empty file needs no room.
         """
         with contextlib.suppress(OSError):
-            durable.create(self._overwritten, 0o600)
+            durable.create(self.pending_loss, 0o600)
 
-    def record_loss(self, found: Document) -> None:
-        """Note what the last good version had that `found`, which overwrote it, has not."""
+    def record_loss(self, found: Document, lapsed_since: float | None = None) -> None:
+        """Note what the last good version had that `found`, which overwrote it, has not.
+
+        lapsed_since: the orders did not hold from then on, which tells a wipe from the user's own edit.
+        """
         if time.monotonic() >= self._next_prune:
             self._next_prune = time.monotonic() + _PRUNE_SECONDS
             self.history.prune()
@@ -203,7 +206,9 @@ class SettingsFile:
         if not same(lost, self._lost()):
             self.history.save_copy("before-loss", before.data if before else None)
             self.history.note(lost=lost, lost_at=time.time(), lost_mode=self._remembered_mode())
-        durable.remove(self._overwritten)
+        if lapsed_since is not None:
+            self.record_lapse(lapsed_since)
+        durable.remove(self.pending_loss)
 
     def record_lapse(self, since: float) -> None:
         """Note that the orders did not hold from then until now, for programs that read the file once."""
@@ -264,7 +269,7 @@ class SettingsFile:
     def _losses(self, present: Document, overwritten: bool) -> tuple[losses.Settings, Document | None]:
         """All that is lost, on record or not, and the version from before the first of it was."""
         earlier = self._lost()
-        good = self.last_good() if overwritten or self._overwritten.exists() else None
+        good = self.last_good() if overwritten or self.pending_loss.exists() else None
         before = self._copy("before-loss") if earlier else good
         if good is None:
             return earlier, before

@@ -74,7 +74,12 @@ class Place:
             file = Path(protection.file)
             busy = disappeared.busy_repositories(file)
             files.extend(each.git_dir for each in busy)
-            return bool(busy) or not _parses(file) or self._awaits_heal(file)
+            if busy or not _parses(file) or self._awaits_heal(file):
+                return True
+            # Only now, as a heal writes the file first, and then notes what the wipe took.
+            pending = [wired.pending_loss] if (wired := self._wired(file)) else []
+            files.extend(pending)
+            return any(map(os.path.exists, pending))
 
         memory = disappeared.compared(before, present, at_home, is_undecided)
         lost = [each for each in memory.lost if not self._is_told_elsewhere(each.protection)]

@@ -179,12 +179,12 @@ def _wire_file(target: WiredFile, *, was_working: bool) -> None:
         was_installed = target.file.history.notes().get("installed")
         if was_installed and data == file_edits.wired(target, data):
             return
-        if was_installed:
-            target.file.record_loss(file_edits.parse(target, data))  # installing again after a wipe
+        since = last_change(target.file.path, *target.also_watch) if was_installed else 0.0
+        if was_installed:  # again, after a wipe
+            target.file.record_loss(file_edits.parse(target, data), None if was_working else since)
         else:
             target.file.forget()
         file_edits.keep_original(target, data)
-        since = last_change(target.file.path, *target.also_watch) if was_installed else 0.0
         target.file.rewrite(functools.partial(file_edits.wired, target))
         if read_bytes(target.file.path) != data and not was_working:
             target.file.record_lapse(since)

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
+from standing_orders.history import History
 from tests.support import cli
 from tests.support.git import git
 from tests.support.own_guards import SOUND, edit, look, plugin, project, script, table
@@ -249,6 +250,24 @@ def test_the_users_rules_are_given_back_beside_wardens_entries():
     assert not look()[0].warning
     assert "nothing was lost" not in run("restore")
     assert cli.read_settings() == before and look() == []
+
+
+@pytest.mark.parametrize("command", ["heal", "install --yes --no-service"])
+def test_a_wipe_is_no_second_loss_at_any_step_of_its_heal(monkeypatch, command):
+    edit(cli.settings_path(), lambda it: it.update(RULES))
+    run("heal")
+    look()
+    cli.settings_path().write_text("{}")
+    seen, note = [], History.note
+
+    def note_after_a_look(self, **changes):
+        seen.append(look())
+        note(self, **changes)
+
+    monkeypatch.setattr(History, "note", note_after_a_look)
+    run(*command.split())
+    assert len(seen) > 1 and not any([*seen, look()])
+    assert "gave back permissions" in run("restore")
 
 
 @pytest.mark.parametrize("left", [{}, {"net@market": False}])

@@ -29,9 +29,9 @@ class _Requirements(HookTableFormat):
 
 
 class _SharedFile(RootsFile):
-    def record_loss(self, found: Document) -> None:
+    def record_loss(self, found: Document, lapsed_since: float | None = None) -> None:
         """A version that another owner has laid down, with its own `hooks =`, is the one to give back."""
-        super().record_loss(found)
+        super().record_loss(found, lapsed_since)
         if found.value and not mentions_launcher(found.data.decode(errors="replace")):
             self.history.save_copy(_ORIGINAL, found.data)
 
