@@ -10,6 +10,7 @@ _ASSENTS = ENGLISH.phrases("assents")
 _AROUND = ENGLISH["around an assent"] | {PAUSE}
 _HESITATIONS = ENGLISH.phrases("hesitations")
 _SIGNS = re.compile(r"[\U0001f44d\U0001f44c\U0001f680\u2705\u2714]|(?<!\S)\+1\b")
+_SOFTENING = re.compile(r"(?i)\bi (?:think|guess)\b")
 _OK_BUT = re.compile(r"ok (?:, )?but (?:keep|use|do not|skip|only|make|leave|without)\b")
 _CHOICE = re.compile(r"[a-e]|\d\d?[a-e]?(?:[,+/]\d\d?)*")
 _OFFER = re.compile(
@@ -20,7 +21,8 @@ _LONGEST = 400
 
 def is_yes(text: str) -> bool:
     """Whether a reply opens by agreeing or by choosing, and does not take that back."""
-    sentences = list(split_sentences(_SIGNS.sub(" yes, ", own_prose(text)[:_LONGEST])))
+    prose = _SOFTENING.sub("", own_prose(text)[:_LONGEST])
+    sentences = list(split_sentences(_SIGNS.sub(" yes, ", prose)))
     if not sentences or sentences[0][1]:
         return False
     words = [word.text for sentence, _ in sentences for word in sentence]

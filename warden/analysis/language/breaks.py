@@ -90,8 +90,10 @@ def _starts_at_phrase(words: Sequence[str], at: int) -> bool:
 
 
 def _starts_at_verb(words: Sequence[str], at: int, head: int) -> bool:
-    """As in "they said yes send them the contract"."""
+    """As in "they said yes send them the contract" and "no push it", but not "no change it still fails"."""
     before = words[at - 1]
+    if before == "no" and at == head + 1:
+        return word_at(words, at + 1) in ("it", "them", "the") and en.FINITE.isdisjoint(words[at : at + 5])
     return (
         word_at(words, at + 1) in _OBJECT_STARTS
         and (before not in _BINDERS or (before in _CLAUSE_ENDS and at - head > 1))

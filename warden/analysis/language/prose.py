@@ -35,12 +35,21 @@ _MAIL_START = re.compile(
     r"-{2,20} ?(?:forwarded|original) message|begin forwarded message|on .{5,120} wrote:$|from: .{0,120}@",
     re.IGNORECASE,
 )
-# "Here is what she sent:" and the like: what follows the colon is someone else's.
+_FEW_WORDS = r"(?: [\w.'/-]{1,60}){0,5}"
+_THIS = r"(?:this|the following)"
+_THIS_TEXT = rf"{_THIS}(?: \w{{1,30}})? (?:text|paragraph|sentence|copy|wording|input)"
+_REWORDING = r"(?:proofread|translate|reword|rephrase|(?:typos|grammar|spelling)(?: in| of)?)"
+_ON_SCREEN = r"(?:text|copy|label|tooltip|title|heading|caption|placeholder|message|banner|prompt)"
+# What follows these is someone else's, as after "she sent this:", or text to work on: "translate this:".
 _INTRODUCTION = re.compile(
     r"\b(?:wrote|writes|said|says|replied|(?:he|she|they) sent(?: me| us)?|sent (?:me |us )?this|got this"
     r"|(?:this|the following|their|his|her) (?:e-?mail|message|error|log|output|reply|text|thread|transcript)"
-    r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?"
-    r"|(?:this|the following) (?:paragraph|sentence) (?:to|in|into) [^:]{1,60}):(?=\s|$)",
+    r"(?: from(?: \w{1,30}){1,3})?|error|traceback|logs?|should (?:say|read)"
+    rf"|(?:change|set|update|make){_FEW_WORDS} {_ON_SCREEN} (?:to|say|read)(?: this)?"
+    rf"|(?:{_THIS_TEXT}|{_REWORDING} (?:{_THIS}|here)){_FEW_WORDS}"
+    rf"|{_THIS}(?: line| note)? (?:to|in|into) (?:the )?(?:readme|faq|docs|[\w/-]{{1,60}}\.md)"
+    r"):(?=\s|$)"
+    rf"|\b{_REWORDING} (?:{_THIS_TEXT}|{_THIS})(?: (?:to|into) \w{{1,30}})?$",
     re.IGNORECASE,
 )
 # A turn of a pasted dialogue.
@@ -96,7 +105,8 @@ def _outside_fences(text: str) -> str:
             pieces.append(piece)
         elif piece.startswith(fence):
             fence = None
-    return "\n\n".join(pieces)
+    # A quoted line stands for each block, so that "got this error:" does not take the paragraph after it.
+    return "\n\n>\n\n".join(pieces)
 
 
 def _outside_messages(lines: list[str]) -> Iterator[str]:
@@ -109,8 +119,8 @@ def _outside_messages(lines: list[str]) -> Iterator[str]:
         elif not pasted and _SPEAKER.match(bare):
             pasted, lines_seen = True, 1
         elif not pasted:
-            introduction = _INTRODUCTION.search(line) if ":" in line else None
-            yield line[: introduction.end() - 1] if introduction else line
+            introduction = _INTRODUCTION.search(line)
+            yield line[: introduction.end()].removesuffix(":") if introduction else line
             if introduction:
                 pasted, lines_seen = True, int(bool(line[introduction.end() :].strip()))
         elif is_mail:

@@ -7,15 +7,20 @@ from typing import NamedTuple
 from warden.analysis.language.lexicon import ENGLISH
 
 PAUSE = ","  # stands for any punctuation between clauses
+_SHORT = 5  # with a letter left out, a word this short is often another: merge, mere
 
 
 def _typos(words: frozenset[str]) -> dict[str, list[str]]:
-    """Each word as it is typed with a letter left out, or with two letters swapped."""
+    """Each word as it is typed with a letter doubled or left out, or with two letters swapped."""
     return {
         typo: [word]
         for word in sorted(words)
         for at in range(1, len(word))
-        for typo in (word[:at] + word[at + 1 :], word[:at] + word[at : at + 2][::-1] + word[at + 2 :])
+        for typo in (
+            word[: at + 1] + word[at:],
+            word[:at] + word[at + 1 :] if len(word) > _SHORT else word,
+            word[:at] + word[at : at + 2][::-1] + word[at + 2 :],
+        )
         if typo not in words
     }
 

@@ -34,7 +34,8 @@ ACTS = {
         rf"(?:auto-)?commit(?:s|t?ing)?|{_MAKE}{_SOME}(?: git)? commits?",
         "git repo",
         r"amend|squash|rebase|reword|check (?:it|this|that) in|save (?:\S+ ){1,3}(?:in|to) git"
-        r"|(?:make|do|create|add|split|break) (?:\S+ ){0,5}commits?",
+        r"|(?:make|do|create|add|split|break) (?:\S+ ){0,5}commits?"
+        r"|(?:put|wrap|bundle|group|save) (?:\S+ ){1,4}(?:in|into|as) (?:\S+ ){1,2}commits?(?! message)",
         runs=("{git,hub,yadm,jj,hg,sl,svn} {commit,ci}", "gt {create,modify}", "{cz,git-cz} !version"),
         calls=("*git*{_,-}commit", "*{create,make}_commit", _FILE_CALLS),
         hosts=("POST api.github.com/repos/*/git/commits", _FILE_HOSTS),
@@ -95,7 +96,8 @@ ACTS = {
         r"(?:re)?deploy(?:s|ing|ments?)?|ship|go live|put (?:it|this|that) live",
         "site app",
         r"roll (?:\S+ )?out|promote"
-        r"|(?:push|put|make|take|send) (?:\S+ ){0,4}(?:live|prod|production|staging)",
+        r"|(?:push|put|make|take|send) (?:\S+ ){0,4}(?:live|prod|production|staging)"
+        r"|(?:get|move) (?:\S+ ){1,4}(?:live|(?:to|onto|into) (?:prod|production|staging))",
         needs=("commit", "push"),  # many hosts deploy what is pushed
         runs=(
             f"{_TASK} {{deploy,deploy:*}}",

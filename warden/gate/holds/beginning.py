@@ -24,7 +24,11 @@ _OWNER_WILL = re.compile(
     + r"|i will (?:do|handle|take care of)(?: the)? (.+)|leave(?: the)? (.+) to me)"
 )
 _SKIPPING = re.compile(r"(?:and )?skip the (.+)")
-_NOTHING_DONE = re.compile(rf"nothing (?:should be|must be|gets) ({'|'.join(PASSIVE)})(.*)")
+_NOTHING_DONE = re.compile(
+    _OPENING
+    + r"(?:nothing (?:should be|must be|gets)|(?:i|we) do not want (?:it|this|that|anything)(?: to be)?)"
+    + rf" ({'|'.join(PASSIVE)})(.*)"
+)
 _OWNER_FIRST = re.compile(
     _OPENING
     + r"(?:(?:ask|check with) me|(?:let me|i want to|i will) (?:review|check|test|see|look)(?: \S+){0,3})"
@@ -122,7 +126,10 @@ def _acts(clause: Clause, refused: str) -> Iterator[Held]:
     if _LEAVING_UNCOMMITTED.search(" ".join(clause.words)) and not clause.negated:
         yield Held("commit", clause.quote())
     refused = _RUNNING_ON.sub("", _WRITING_TO_SOMEONE.sub("send", refused))
-    parts = [part.removeprefix("git ") for part in re.split(r"(?: (?:,|or|nor|and))+ |/", refused)]
+    parts = [
+        re.sub(r"^(?:git|go(?= \w+ing\b)) ", "", part)
+        for part in re.split(r"(?: (?:,|or|nor|and))+ |/", refused)
+    ]
     acts = [_whole_act(part) for part in parts]
     # In "don't commit or push secrets", the last verb's object is that of the first too.
     is_shared = not (acts[-1][0] or _PLAIN_WORDS.issuperset(parts[-1].split()[1:]))
@@ -146,6 +153,8 @@ def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -
         return ""
     if found := _OWNER_FIRST.fullmatch(" ".join([text, *before_clause(later)])):
         return found[1]
+    if found := _NOTHING_DONE.fullmatch(text):
+        return PASSIVE[found[1]] + found[2]
     if clause.negated:
         is_order = clause.mood is Mood.COMMAND and clause.before_head != "just"
         return OWNERS_WORD.sub("", rest).strip() if is_order else ""
@@ -153,8 +162,6 @@ def _refused(clause: Clause, previous: Clause | None, later: Sequence[Clause]) -
         return "".join(found.groups(""))
     if (found := _SKIPPING.fullmatch(text)) and _follows_work(previous):
         return found[1]
-    if found := _NOTHING_DONE.fullmatch(text):
-        return PASSIVE[found[1]] + found[2]
     if found := _NO.fullmatch(text):
         is_report = "no" in clause.words[:2] and not _is_order(clause, previous, later)
         return "" if is_report else OWNERS_WORD.sub("", found[1]).strip()
@@ -167,6 +174,9 @@ def _is_order(clause: Clause, previous: Clause | None, later: Sequence[Clause]) 
     """ "No commits" may be a report, where "no commits please" and "fix it, no commits" cannot."""
     words = {*clause.words, *(each.words[0] for each in later)}
     has_sign = not {"please", "until", "for", "git", "today"}.isdisjoint(words)
+    # "No push, just commit" and "no push yet, fix the lint first" say what to do in its place.
+    commands = (each for each in later if each.mood is Mood.COMMAND)
+    has_sign |= any(each.before_head == "just" or each.words[-1] == "first" for each in commands)
     return has_sign or clause.words[-1].endswith("ing") or _follows_work(previous)
 
 

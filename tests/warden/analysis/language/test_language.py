@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warden.analysis.language import MAX_CHARACTERS, Mood, own_prose, read_clauses
+from warden.analysis.language import MAX_CHARACTERS, Mood, is_yes, own_prose, read_clauses, split_words
 from warden.analysis.ledger import catalogue
 from warden.gate.authority.reading import read_authority
 from warden.gate.contract.pins import extract_pins
@@ -26,12 +26,55 @@ from warden.gate.contract.pins import extract_pins
         "Dana wrote: SECRET\nSECRET",
         "From: dana@example.com\nSubject: x\n\nSECRET\n\nSECRET\n\nThanks,\nDana",
         "she sent this:\n\nHi Sam,\n\nSECRET\n---",
+        "translate this into Dutch: SECRET",
+        "proofread this\n\nSECRET",
+        "correct the spelling in this welcome text\nSECRET",
+        "use this wording on the start page:\nSECRET",
+        "append this to docs/rules.md: SECRET",
+        "change the second heading to: SECRET",
+        "the dialog should say: SECRET",
     ],
 )
 def test_what_is_quoted_or_pasted_is_not_the_speakers_prose(pasted):
     prose = own_prose(f"opening\n\n{pasted}\n\nclosing")
     assert "SECRET" not in prose
     assert "opening" in prose and "closing" in prose
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "I get this error:\n```\nboom\n```\n",
+        "proofread this\n```\nHello\n```\n\n",
+        "align this text\n\n",
+        "correct the spelling in this file\n\n",
+        "add this to the parser:\n",
+        "send a copy to: ",
+    ],
+)
+def test_the_speakers_own_words_are_not_taken_for_the_text_that_they_point_at(before):
+    assert "mine" in own_prose(f"{before}mine")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("committ n psuh", "commit and push"),
+        ("yse, mrege b4 lunch", "yes, merge before lunch"),
+        ("sned it w/o the log rn", "send it without the log right now"),
+    ],
+)
+def test_slips_and_shorthand_are_read_as_meant(typed, meant):
+    assert [each.text for each in split_words(typed)] == [each.text for each in split_words(meant)]
+
+
+def test_a_choice_may_be_softened_or_praised():
+    assert all(map(is_yes, ["C seems best", "I think 2", "the first one looks better"]))
+    assert not any(map(is_yes, ["looks better", "I think it hangs", "ok let me think"]))
+
+
+def test_a_short_word_is_not_taken_for_a_slip():
+    assert [each.text for each in split_words("a mere ad")] == ["a", "mere", "ad"]
 
 
 def test_a_fence_that_never_closes_hides_the_rest():
@@ -61,6 +104,8 @@ def test_a_long_prompt_is_read_at_both_ends_and_its_fences_still_hold():
         ("how do I build it and deploy it", [Mood.QUESTION, Mood.QUESTION]),
         ("when its done send me the numbers", [Mood.CONDITION, Mood.COMMAND]),
         ("they said yes can you send it", [Mood.STATEMENT, Mood.COMMAND]),
+        ("no rename the file", [Mood.STATEMENT, Mood.COMMAND]),
+        ("no change it still hangs", [Mood.STATEMENT]),
         ("why does the script send the report", [Mood.QUESTION]),
     ],
 )

@@ -60,6 +60,10 @@ BEGINNINGS = {
         "dont push yet we finish the rest first",
         "never push without asking me",
         "hold off on pushing",
+        "I don't want this pushed yet",
+        "don't go pushing anything",
+        "no push, just save a commit",
+        "no push yet, repair the build first",
         "please don't push because CI is down",
         "can you commit, but not push?",
         "not ready to push yet",
@@ -149,6 +153,8 @@ BEGINNINGS = {
         "my site don't deploy",
         "don't just commit",
         "check the log, no commits",
+        "no commits, just an empty folder",
+        "no merge it please",
         "in the transaction, flush but don't commit",
         "add a --check flag: build, but don't deploy",
         "The script should stage the files and not commit",
@@ -319,7 +325,7 @@ ENDINGS = {
         ],
     ),
     ("push", "git push"): (
-        ["looks good, push it", "commit & push", "merge it", "get this onto GitHub"],
+        ["looks good, push it", "commit & push", "merge it", "get this onto GitHub", "no push it", "psuh it"],
         [
             "commit it",
             "push back on it",
@@ -328,6 +334,8 @@ ENDINGS = {
             "release the lock",
         ],
     ),
+    ("commit anything", "git commit"): (["bundle these into one commit"], ["explain what goes in a commit"]),
+    ("deploy yet", "vercel deploy"): (["move it to production", "get this live"], ["get the logs from prod"]),
     ("merge", "gh pr merge"): (
         ["lgtm, merge", "land it", "merge the two PRs", "merge these changes"],
         ["push it", "fix the merge conflict", "merge these two functions", "merge the helpers into utils.py"],

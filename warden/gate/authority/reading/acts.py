@@ -1,5 +1,6 @@
 """What one clause asks of the agent."""
 
+import re
 from enum import Enum, auto
 from itertools import pairwise, takewhile
 
@@ -21,6 +22,7 @@ _EXPECTATIONS = WORDS.phrases("expectations")
 SAID = WORDS["talk"] | WORDS["things to show"]
 _RETELLING = WORDS.phrases("retelling")
 _STEPS = ("phase", "step", "part", "option", "task", "item")
+_COMPARATIVE = re.compile(r"\bbe (?:a bit |a little |a lot |slightly |much )?\w+er\b")
 _NEARBY = 6
 
 
@@ -80,8 +82,7 @@ def _suggestion(clause: Clause) -> Act | None:
         return Act.ERRAND if clause.verb in en.CHANGING_VERBS else None
     if words[:2] == ("how", "about"):
         return Act.ERRAND if en.base_verb(clause.word(clause.head + 2)) in en.CHANGING_VERBS else None
-    is_comparative = any(word == "be" and after.endswith("er") for word, after in pairwise(words))
-    is_asked_for = is_comparative or {"be", "please"} <= {*words}
+    is_asked_for = _COMPARATIVE.search(" ".join(words)) or {"be", "please"} <= {*words}
     return Act.WANT if clause.word(clause.head) in ("can", "could") and is_asked_for else None
 
 

@@ -107,7 +107,8 @@ def stands_alone(clause: Clause, mention: Mention) -> bool:
 def _spellings(name: str, *, is_noun: bool) -> Iterator[str]:
     plain = " ".join(word.text for word in split_words(name))
     spaced = plain.replace("-", " ").replace("_", " ").strip()
-    dictated = (" ".join(plain), ".".join(plain)) if name.isupper() else ()  # "n d a"
+    letters = (word.text for word in split_words(" ".join(plain)))  # "n d a", as a prompt's words read it
+    dictated = (" ".join(letters), ".".join(plain)) if name.isupper() else ()
     for spelling in {plain, spaced, plain.replace(" ", "-"), *dictated} - {""}:
         yield from {spelling, f"{spelling}s"} - WORDS["no plurals"]
         if is_noun and spelling.endswith("e"):

@@ -136,6 +136,7 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
     return (
         (frame.verb_at > clause.head and clause.verb in ("change", "modify", "rename", "refactor"))
         or (frame.verb_at > clause.head and clause.word(frame.verb_at - 1) == "we")  # "say that we deploy"
+        or _has_a_program_do_it(clause)
         or _is_an_ability(clause.word(frame.phrase_at - 2))
         or (mention.kind in ("message", "hosting") and _is_machinery(clause))
         or (mention.slot is not Slot.FORMAT and _reroutes_a_stream(clause.words[: mention.start]))
@@ -145,6 +146,14 @@ def _is_worded_as_a_feature(clause: Clause, mention: Mention, frame: Frame) -> b
         or (frame.verb, *after[:1]) == ("return", "from")
         or (frame.verb == "render" and mention.value != "pdf")
     )
+
+
+def _has_a_program_do_it(clause: Clause) -> bool:
+    """As in "have the job post to Slack", but not "have the report sent to Slack"."""
+    words = clause.first(6)
+    is_caused = clause.verb in ("have", "make", "let") and words[1:2] in (("the",), ("our",), ("it",))
+    doing = (after for word, after in pairwise(words) if word in _DOERS or word == "it")
+    return is_caused and not ((MOVING | MAKING) - en.NOUN_LIKE_VERBS).isdisjoint(doing)
 
 
 def _reroutes_a_stream(words: Sequence[str]) -> bool:
