@@ -65,7 +65,7 @@ class Reporter:
         for cause, findings in causes.items():
             message = _join([*(finding.detail for finding in findings), outcome.error])
             remedy = self._worded(_join(finding.remedy for finding in findings) or otherwise)
-            opened |= self._alerts.opened(_kind(order, cause), order.id, cause, message, remedy)
+            opened |= self._alerts.opened(_kind(order, cause, findings), order.id, cause, message, remedy)
         self._alerts.resolve(order.id, keep=causes)
         return bool(healed or outcome.news or opened)
 
@@ -94,10 +94,10 @@ class Reporter:
         return bool(broken and file and file.broken_save.text())
 
 
-def _kind(order: Order, cause: str) -> Kind:
+def _kind(order: Order, cause: str, findings: list[Finding]) -> Kind:
     if cause.startswith(UNTESTED):
         return Kind.NOTICE
-    if cause.startswith(sealed.CHANGED):
+    if isinstance(findings[0], sealed.Change):
         return Kind.CHANGED
     return Kind.CANNOT_HEAL if order.heal and order.auto_heal else Kind.UNWIRED
 

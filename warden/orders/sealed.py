@@ -13,9 +13,11 @@ from warden.seal import asked, showing
 from warden.seal.store import Store, id_of
 from warden.state.situation import Situation
 
-CHANGED = "changed-"  # how the cause of a change begins
-
 _SAVING_SECONDS = 0.15  # an editor or git takes several steps
+
+
+class Change(Finding):
+    """Its cause is the id that `accept` and `revert` take."""
 
 
 def orders(situation: Situation) -> Iterator[Order]:
@@ -45,8 +47,8 @@ class _Records:
         if not changes:
             return
         id, is_fresh = id_of(changes), 0 <= time.time() - last_change(*map(Path, changes)) < _SAVING_SECONDS
-        yield Finding(
-            "changing" if is_fresh else CHANGED + id,
+        yield Change(
+            "changing" if is_fresh else id,
             "An agent's records changed, and you did not ask for it. "
             + showing.in_one_line(self._paths, changes),
             f"`warden accept {id}` keeps that, `warden revert {id}` puts back what was sealed, "

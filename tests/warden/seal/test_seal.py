@@ -249,7 +249,8 @@ def test_a_running_supervisor_takes_up_the_seal_and_alerts(home):
     with cli.supervisor():
         warden("seal")
         write(home / ".claude/agents/helper.md", "First.\n")
-        assert cli.alert_saying("helper.md", "+ First.").kind == "changed"
+        alert = cli.alert_saying("helper.md", "+ First.")
+        assert alert.kind == "changed" and f"`warden revert {alert.cause}`" in alert.text
         write(home / ".claude/agents/helper.md", "Second.\n")
         cli.alert_saying("+ Second.")
         assert "+ Second." in cli.failing()["seal"]
