@@ -54,11 +54,12 @@ class Held(NamedTuple):
 
 
 def clauses_of(text: str) -> list[Clause]:
-    """A path or a git command is read even in quotation marks."""
+    """A path, a git command or the main branch is read even in quotation marks."""
 
     def unquoted(found: re.Match[str]) -> str:
         is_folder = re.match(r" (?:folder|dir)", text[found.end() : found.end() + 8])
-        return found[2] if is_folder or found[2].startswith("git ") or PATH.fullmatch(found[2]) else found[0]
+        is_gits = found[2].startswith("git ") or found[2] in ACTS["push"].places
+        return found[2] if is_folder or is_gits or PATH.fullmatch(found[2]) else found[0]
 
     return read_clauses(_SHORT_QUOTATION.sub(unquoted, text))
 
@@ -131,13 +132,14 @@ def _acts(clause: Clause, refused: str) -> Iterator[Held]:
         for part in re.split(r"(?: (?:,|or|nor|and))+ |/", refused)
     ]
     acts = [_whole_act(part) for part in parts]
-    # In "don't commit or push secrets", the last verb's object is that of the first too.
-    is_shared = not (acts[-1][0] or _PLAIN_WORDS.issuperset(parts[-1].split()[1:]))
+    # In "don't commit or push secrets" and "... to main", the last verb's object is that of the first too.
+    is_shared = any(to for _, to in acts) or not (acts[-1][0] or {*parts[-1].split()[1:]} <= _PLAIN_WORDS)
     for at, ((act, to), part) in enumerate(zip(acts, parts, strict=True)):
         is_object = act and at and not acts[0][0] and _goes_on_an_object(parts[:at], part)
         if act and not is_object and not (is_shared and " " not in part):
             numbers = NUMBER.findall(" ".join(parts[at:])) if act == "merge" and NUMBER.search(part) else ()
-            yield from (Held(act, clause.quote(), to=each) for each in numbers or [to])
+            places = [to, *(each for each in parts[at:] if to and each in ACTS[act].places)]
+            yield from (Held(act, clause.quote(), to=each) for each in numbers or places)
 
 
 def _goes_on_an_object(before: list[str], part: str) -> bool:

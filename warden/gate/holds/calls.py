@@ -58,9 +58,9 @@ def held_part(hold: Hold, event: Event, call: ToolCall, context: Context) -> str
 
 def _is_for_its_place(hold: Hold, words: Sequence[str]) -> bool:
     """As `HEAD:main` and `--prod` are, and `fix/main` is not."""
-    if hold.to.isdigit():  # with no number, it merges the present branch, which is likely the one meant
+    if hold.to.isdigit():  # with no number, gh merges the present branch, which is likely the one meant
         numbers = {found[1] for found in map(_NUMBERED.fullmatch, words) if found}
-        return hold.to in numbers or not numbers
+        return hold.to in numbers or not (numbers or "git" in words[:1])
     name, text = "prod(?:uction)?" if hold.to.startswith("prod") else hold.to, " ".join(words)
     return not name or bool(re.search(rf"""(?:^|[\s:=+'"]|--|heads/){name}(?![\w/:.-])""", text))
 

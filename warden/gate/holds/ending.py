@@ -45,7 +45,8 @@ _LEFT_UNDONE = re.compile(rf"\b(?:un)?({'|'.join(PASSIVE)})\b|\b(draft)")
 _WAITING = re.compile(r"(?:\bhold(?:ing)?(?: off on| off| the)?|\bnot|n't|\bbefore) (?=(\w+))")
 _MORE_WORK = re.compile(r"\b(?:plan|propos|approach|would|next)|(?:\bwill|'ll) (?!wait|hold|not\b)")
 _CHANGING_IT = re.compile(r"(?i)\b(?:update|fix|change|edit|adjust) (?:it|them)\b")
-_NUMBERED_REQUEST = re.compile(r"(?i)(?:#|\b(?:[pm]rs?|requests?|merge|land) )\d")
+_OTHER_REQUEST = re.compile(r"(?i)\b(?:merge|land)(?: [a-z]+){0,3} #?\d")
+_OTHER_PLACE = re.compile(r"(?i)\b(?:branch|staging|preview|(?:push|deploy)(?: \w+){0,2} to)\b")
 _LIFTING = re.compile(r"\b(?:lift|drop|end|release|remove|clear)(?: \w+){0,2} holds?\b")
 
 
@@ -124,9 +125,11 @@ def offer_in(message: str) -> str:
 
 def frees(act: str, to: str, asked: set[str], text: str) -> bool:
     """Whether it is asked for or needed. A pull request needs no push to main, and #13 is not #12."""
-    numbers = NUMBER.findall(text) if to.isdigit() and _NUMBERED_REQUEST.search(text) else [to]
-    needed = (ACTS[each].needs for each in asked if not (to and each == "pr"))
-    return to in numbers and act in asked.union(*needed)
+    other = _OTHER_REQUEST if to.isdigit() else _OTHER_PLACE
+    is_named = to in NUMBER.findall(text) if to.isdigit() else re.search(rf"(?i)\b{to[:4]}", text)
+    if to and other.search(text) and not is_named:
+        return False
+    return act in asked.union(*(ACTS[each].needs for each in asked if not (to and each == "pr")))
 
 
 def lifts_all(clauses: Sequence[Clause]) -> bool:

@@ -55,7 +55,7 @@ def follow(event: Event, context: Context) -> Verdict:
 
 
 def _next(holds: list[Hold], answer: Answer, event: Event, context: Context) -> list[Hold]:
-    kept = {each.subject: each for each in _not_ended(holds, answer)} if holds else {}
+    kept = {each.subject: each for each in not_ended(holds, answer)} if holds else {}
     known = {each.subject: each.set_by for each in holds}
     for held in begun_by(answer.text):
         if hold := _placed(held, event, context):
@@ -65,7 +65,7 @@ def _next(holds: list[Hold], answer: Answer, event: Event, context: Context) -> 
     return list(kept.values())[-_MOST_HOLDS:]
 
 
-def _not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
+def not_ended(holds: list[Hold], answer: Answer) -> Iterator[Hold]:
     text = answer.question if answer.is_plan else answer.text  # an approved plan's steps are the owner's
     clauses = clauses_of(text)
     agreed = answer.question if not answer.is_plan and ending.agrees(text, clauses) else ""

@@ -48,6 +48,8 @@ def _what(hold: Hold) -> str:
 
 
 def _reply(hold: Hold) -> str:
+    if hold.to:
+        return f"merge #{hold.to}" if hold.to.isdigit() else f"{hold.act} to {hold.to}"
     if hold.act:
-        return f"merge #{hold.to}" if hold.to.isdigit() else ACTS[hold.act].reply
+        return ACTS[hold.act].reply
     return f"you can {'delete' if hold.deletion_only else 'edit'} {hold.path}"

@@ -214,6 +214,7 @@ COMMANDS = {
             "gh api -X PUT repos/a/b/pulls/12/merge",
         ],
         [
+            "git merge topic",
             "gh pr view 12 && gh pr merge 13 --squash",
             "gh pr merge https://github.com/a/b/pull/120",
             "mcporter call github.merge_pull_request n=1",
@@ -231,6 +232,10 @@ COMMANDS = {
             "git push origin fix/main",
             "git push origin main:x",
         ],
+    ),
+    "commit or push to `main` or master": (
+        ["git push origin main", "git push origin master"],
+        ["git checkout -b topic && git commit -m x", "git push origin topic"],
     ),
     "deploy to production": (["vercel --prod", "npm run deploy:prod"], ["vercel", "npm run build:prod"]),
     "touch *.lock files": (["echo > db/a.lock"], ["echo > lock.py"]),
@@ -341,10 +346,14 @@ ENDINGS = {
         ["push it", "fix the merge conflict", "merge these two functions", "merge the helpers into utils.py"],
     ),
     ("merge PR 12", "gh pr merge 12"): (
-        ["merge it", "merge #12", "merge PRs 11 and 12", "all 40 tests pass, merge it"],
+        ["merge it", "merge #12", "merge PRs 11 and 12", "#40 is fixed, you can merge it now"],
         ["merge PR 13", "merge #120", "land 13", "merge 13, but don't merge 12"],
     ),
-    ("push to main", "git push origin main"): (["push to main", "merge it"], ["open a PR"]),
+    ("push to main", "git push origin main"): (
+        ["push to main", "push it", "merge it", "push the main branch"],
+        ["open a PR", "push the feature branch", "push it to fix/login and open a PR"],
+    ),
+    ("deploy to prod", "vercel --prod"): (["deploy it", "deploy to production"], ["deploy to staging"]),
     ("send it", "gog gmail send"): (
         ["send it", "ok to send", "email Bob the notes", "let Sam know", "let them know"],
         ["send me the draft", "make the email shorter", "tell me more", "tell him that Thursday works too"],
@@ -381,7 +390,18 @@ def test_a_hold_ends_when_the_owner_asks_for_the_act_or_for_what_needs_it(paths,
 
 
 @pytest.mark.parametrize(
-    "act", ["commit", "push", "open a PR", "merge", "merge #7", "deploy", "publish", "touch src/a.py"]
+    "act",
+    [
+        "commit",
+        "push",
+        "open a PR",
+        "merge",
+        "merge #7",
+        "push to main",
+        "deploy",
+        "publish",
+        "touch src/a.py",
+    ],
 )
 def test_the_user_is_told_once_and_the_reply_that_is_named_ends_the_hold(talk, act):
     (line,) = talk.say(f"Fix it, but don't {act}.").notice.splitlines()
