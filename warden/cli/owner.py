@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from warden.base.errors import UsageError
 from warden.cli.registry import examples
 from warden.cli.terminal import say, styled
 from warden.harnesses.installed import wirings
@@ -28,7 +29,7 @@ def owner(
 def ask_for_owners(situation: Situation) -> bool:
     """Whether any was named."""
     chats = (chat for wiring in wirings(situation.installation) for chat in unnamed_chats(wiring, situation))
-    named = []
+    is_named = False
     for service, chat in {chat.service: chat for chat in chats}.items():
         say(f"On {service}, only the owner's words set and end bans and pins.")
         if chat.senders:
@@ -36,7 +37,9 @@ def ask_for_owners(situation: Situation) -> bool:
         question = styled(f"Your id on {service} (or - to leave it open)")
         id = typer.prompt(question, default=chat.senders[0] if len(chat.senders) == 1 else "-").strip()
         if id not in ("", "-"):
-            named.append(f"{service}:{id.removeprefix(f'{service}:')}")
-    if named:
-        owner(named)
-    return bool(named)
+            try:
+                owner([f"{service}:{id.removeprefix(f'{service}:')}"])
+                is_named = True
+            except UsageError as error:  # the install goes on
+                say(str(error))
+    return is_named

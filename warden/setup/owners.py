@@ -1,5 +1,6 @@
 """Adds to `owners` in warden.toml, and keeps every other byte of it."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from warden.base.paths import Paths
 from warden.config.policy import Policy
 from warden.config.validator import checked_sender, parse_config
 
+_NAME_FOR_A_NUMBER = re.compile(r"(?:telegram|discord):(?!\d+$|nobody$).*")
+
 
 def add_owners(paths: Paths, senders: Sequence[str]) -> list[str]:
     """All the owners, afterwards."""
@@ -19,6 +22,11 @@ def add_owners(paths: Paths, senders: Sequence[str]) -> list[str]:
         senders = [checked_sender(each) for each in senders]
     except ValueError as error:
         raise UsageError(f"Nothing was changed: {error}.") from None
+    if named := next(filter(_NAME_FOR_A_NUMBER.fullmatch, senders), None):
+        raise UsageError(
+            f"Nothing was changed: {named} would match nobody, as an id there is a number. "
+            "Send `/warden` in that chat: if you are not its owner, the reply has your id."
+        )
     data = read_bytes(paths.config_file) or b""
     owners = list(parse_config(data, paths.config_file, Policy).owners)
     document = TomlDocument.parse(data)

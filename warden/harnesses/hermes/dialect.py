@@ -29,7 +29,9 @@ _HERMES_SPEAKS = re.compile(
 )
 # To the last possible end, since the quoted message can hold one of its own.
 _QUOTED_MESSAGE = re.compile(r'\A\[Replying to[^:\n]*: ".*"\]\n\n', re.DOTALL)
-_NOTES = re.compile(r"(?:\[[^\n]*\]\n\n)*")  # Hermes's own, such as where an attachment was saved
+# Hermes's own, such as what a picture shows and where an attachment was saved.
+_NOTES = re.compile(r"(?:(?:\[The user sent an image~ .*? ~\]|\[[^\n]*\])(?:\n\n|\Z))*", re.DOTALL)
+_ATTACHED_TEXT = "[Content of "  # nothing marks where the file ends and its caption begins
 _TRANSCRIPT = re.compile(r'"(.*?)"(?:\n\n|\s*\Z)', re.DOTALL)
 _AFTER_HISTORY = "\n\n[New message]\n"  # what the others in a group have said comes before it
 
@@ -123,6 +125,8 @@ def _senders_words(prompt: str, payload: Json) -> str:
         said.append(voice[1])
         at = voice.end()
     text = re.sub(rf"\A{_NAME}", "", prompt[at:].rpartition(_AFTER_HISTORY)[2])
+    if text.startswith(_ATTACHED_TEXT):
+        text = max((each for each in typed if text.rstrip().endswith(each)), key=len, default="")
     return "\n\n".join(filter(None, [*said, text]))
 
 

@@ -26,6 +26,7 @@ _FILES = {name: os.path.expanduser(path) for name, path in INSTALL.get("files", 
 _WIRED_HOME = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 _MOST_REMEMBERED = 4096
+_CAPTIONS = ("caption", "content", "text", "body")  # on Telegram, Discord, Slack and WhatsApp
 _MOST_WAITING = 50
 _LAUNCHER_SECONDS = 15
 # A guard may take ten minutes at these moments. With none running, the launcher gives up by itself.
@@ -90,6 +91,14 @@ def _internal(module: str, function: str, *arguments: Any) -> Any:
     with contextlib.suppress(Exception):
         return getattr(sys.modules[module], function)(*arguments)
     return None
+
+
+def _caption(event: Any, text: str) -> str:
+    """Hermes puts an attached file's text first. The service's own message shows how much of it was typed."""
+    raw = getattr(event, "raw_message", None)
+    given = (raw.get(name) if isinstance(raw, dict) else getattr(raw, name, None) for name in _CAPTIONS)
+    caption = next((each.strip() for each in given if isinstance(each, str) and each.strip()), "")
+    return "\n\n".join(text.split("\n\n")[-1 - caption.count("\n\n") :]) if caption else ""
 
 
 class Session:
@@ -174,7 +183,7 @@ class Hooks:
         self._lock = threading.Lock()
         self._thread = threading.local()
         self.asker = _guarded(self._put_question)
-        # Messages that could pass for a voice note, each after its sender.
+        # Messages that could pass for a voice note, and files' captions, each after its sender.
         self._typed: deque[tuple[str, str]] = deque(maxlen=_MOST_WAITING)
 
     def pre_llm_call(self, hook: Fields) -> Fields | None:
@@ -288,7 +297,9 @@ class Hooks:
 
     def _note(self, event: Any, key: str, *, is_busy: bool) -> None:
         text, session = (event.text or "").strip(), self._sessions.get(key)
-        if text.startswith('"') and '"' in text[1:]:
+        if is_file := text.startswith("[Content of "):
+            text = _caption(event, text)
+        if (is_file and text) or (text.startswith('"') and '"' in text[1:]):
             self._typed.append((event.source.user_id, text))
         if steer := re.match(r"(?i)/steer(?:@\S+)?\s+", text):
             text = text[steer.end() :]
