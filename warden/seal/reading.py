@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rollback.links import real_path
-from warden.analysis.language import Clause, Mood, is_yes, offers_in, own_prose, read_clauses
+from warden.analysis.language import ASKING, Clause, Mood, is_yes, offers_in, own_prose, read_clauses
 from warden.analysis.language import english as en
 from warden.seal.scanning import Place, Scan
 
@@ -17,7 +17,8 @@ _NO_TARGET = r"""(?ix) \b(?:not|with|using|via|use|per|following|according\ to|b
         \ (?:(?!(?:to|in|into|as|from)\ )\S+\ ){0,3}?(?:skills?|\S+\.md)\b
     | \b(?:my|his|her|their)\ (?:\w+\ )?skills\b"""
 _BEHAVIOUR = r"(?i)\byour\ (?:own\ )?(?:instructions|rules|persona(?:lity)?|behaviou?r|tone|system\ prompt)\b"
-_LASTING = r"(?i)\b(?:from now on|going forward)\b|^\W*(?:in (?:the )?future|remember to (?:always|never))\b"
+_FROM_NOW = r"(?i)\b(?:from now on|going forward)\b|^\W*in (?:the )?future\b"
+_LASTING = rf"{_FROM_NOW}|^\W*remember to (?:always|never)\b"
 _BY_FOLDER = {
     "skills": r"skills?",
     "agents": r"sub-?agents?|agent\ (?:definition|file)s?|(?:an?|new)\ (?:\S+\ )?agent",
@@ -46,7 +47,7 @@ def wishes(prompt: str, request_before: str, reply_before: str) -> str:
     if is_yes(prompt):
         offers = ". ".join(offers_in(reply_before))
         said += [each.quote() for each in read_clauses(offers, _CHANGING.split()) if _asks_for_a_change(each)]
-    if re.search(_LASTING, own_prose(prompt)):
+    if any(map(_is_a_lasting_order, re.split(r"(?<=[.?!])\s|\n", own_prose(prompt)))):
         said.append("your instructions")
     return re.sub(_NO_TARGET, "", "\n".join(said))
 
@@ -70,6 +71,14 @@ def meant(wish: str, harness: str, places: list[Place], scan: Scan) -> tuple[lis
         if is_meant and is_folder and (named or _says(_A_NEW_ONE, wish)):
             others += [path for member, path in members if member not in named]
     return within, others
+
+
+def _is_a_lasting_order(sentence: str) -> bool:
+    """As "from now on, be brief" is, and "Bob pays by card from now on" is not."""
+    return bool(re.search(_LASTING, sentence)) and any(
+        each.mood in ASKING or (each.mood is Mood.STATEMENT and each.word(each.head) in ("you", "your", "no"))
+        for each in read_clauses(re.sub(_FROM_NOW, "", sentence).strip(" ,:"))
+    )
 
 
 def _is_plain(paragraph: str) -> bool:
