@@ -68,9 +68,11 @@ def _answer(situation: Situation, text: str) -> str:
     if name == "status":
         with contextlib.suppress(ValueError, KeyError):  # it has refused, in words
             return _status(json.loads(said[said.index("{\n") :]), situation)
-    again = f"Nothing was changed yet. To go ahead, send `/warden {shlex.join([name, *words, 'yes'])}`."
+    if unasked := re.search(rf"{re.escape(UNASKED)}(?: Its id is (\S+)\.)?", said):
+        again = shlex.join(filter(None, [name, *words, unasked[1], "yes"]))
+        said = said.replace(unasked[0], f"Nothing was changed yet. To go ahead, send `/warden {again}`.")
     said = re.sub(r"(?m)(?<=: )warden rollback \S+$", r"`\g<0>`", said)  # so that it is named as it is sent
-    return re.sub(r"(?m)^(warden: |[A-Z][a-z ]+ \.\.\.\n)", "", said).replace(UNASKED, again) or "Done."
+    return re.sub(r"(?m)^(warden: |[A-Z][a-z ]+ \.\.\.\n)", "", said) or "Done."
 
 
 def _run(situation: Situation, command: ChatCommand, arguments: list[str]) -> str:

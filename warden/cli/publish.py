@@ -95,7 +95,7 @@ def rollback(
     if bundle:
         trial_output.recover_first(retry=True)
     unfinished = trial.is_orphaned(store)
-    confirm = trial_output.asking(yes)
+    confirm = trial_output.asking(yes, is_default=not bundle)
     report = library.roll_back(
         store, bundle, force=force, confirm=confirm, progress=trial_output.show_progress
     )

@@ -116,7 +116,7 @@ def _chosen(paths: Paths, which: list[str], question: str, yes: bool) -> Changes
             "That is no changed file, or the records have changed again since that id. Nothing was done. "
             f"The changes above have the id {id_of(changes)}."
         )
-    require_consent(question, yes)
+    require_consent(question, yes, "" if which else id_of(chosen))
     return chosen
 
 

@@ -97,11 +97,12 @@ def interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def require_consent(question: str, yes: bool) -> None:
+def require_consent(question: str, yes: bool, shown: str = "") -> None:
+    """shown: the id of what was picked by default. By a second run, the default may be another."""
     if yes:
         return
     if not interactive():
-        raise UsageError(UNASKED)
+        raise UsageError(f"{UNASKED} Its id is {shown}." if shown else UNASKED)
     if not typer.confirm(question, default=True):
         raise WardenError("Nothing was changed.")
 

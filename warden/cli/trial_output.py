@@ -56,11 +56,14 @@ def recover_first(*, retry: bool = False) -> None:
         trial.alert(paths, report)
 
 
-def asking(yes: bool, about: Sequence[str] = ()) -> Callable[[Manifest], bool]:
+def asking(yes: bool, about: Sequence[str] = (), *, is_default: bool = False) -> Callable[[Manifest], bool]:
     def confirm(manifest: Manifest) -> bool:
-        for line in (f"{manifest.label}:", *about, *_preview(manifest)):
+        folder = (
+            f" in {manifest.root}" if manifest.undoes and not (manifest.release or manifest.group) else ""
+        )
+        for line in (f"{manifest.label}{folder}:", *about, *_preview(manifest)):
             say(line, _COLOURS.get(line[2:3]))
-        require_consent("Go ahead?", yes)
+        require_consent("Go ahead?", yes, manifest.undoes if is_default and manifest.undoes else "")
         return True
 
     return confirm

@@ -46,7 +46,7 @@ def undo(
     say(_line(_summary(bundle), paths))
     if lost := bundle.kept.paths():
         say(f"  {listing(path.removeprefix(f'{bundle.kept.folder}/') for path in lost)}")
-    require_consent("Give this back?", yes)
+    require_consent("Give this back?", yes, "" if id else bundle.id)
     result = giving_back.give_back(paths, bundle)
     newer = result.newer_work
     if as_json:

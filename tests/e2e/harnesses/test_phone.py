@@ -72,7 +72,7 @@ def test_hermes(home):
         command("pause 1h", "only for this agent's owner", sender="guest")
         assert not current_situation().paused
         assert "No alert is sent" not in command("status", "Note (supervisor)")
-        command("rollback", "/warden rollback yes")
+        command("rollback", "To go ahead, send")
         irc.whisper(OWNER, "/warden rollback yes")
         wait_for(lambda: (hermes.folder / "live/a").read_text() == "old", 60)
         irc.hear("warden rollback")
@@ -123,7 +123,7 @@ def test_openclaw():
         command("pause 1h", "nothing was done", sender=2002)
         assert not current_situation().paused
         assert "No alert is sent" not in command("status", "checks failed")
-        command("rollback", "/warden rollback yes")
+        command("rollback", "To go ahead, send")
         command("rollback yes", "warden rollback")
         assert (openclaw.workspace / "live/a").read_text() == "old"
         command("restore", "nothing was lost")

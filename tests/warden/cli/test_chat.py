@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -98,11 +99,11 @@ def test_a_rollback_is_shown_first_and_leaves_the_gateways_service_if_it_can(
         (home / folder).mkdir()
         (home / folder / "a").write_text(text)
     commands.warden("publish", "update", "--into", "live", "--yes")
-    assert "send `/warden rollback yes`" in send("rollback")
+    [again] = re.findall(r"send `/warden (rollback \S+) yes`", send("rollback"))
     assert (home / "live/a").read_text() == "new"
-    done = send("rollback Yes")
+    done = send(f"{again} Yes")
     assert "To undo this: `/warden rollback " in done and "..." not in done
-    assert not has_bus or "rollback --yes" in (home / "scoped").read_text()
+    assert not has_bus or f"{again} --yes" in (home / "scoped").read_text()
     assert (home / "live/a").read_text() == "old"
 
 
@@ -111,10 +112,12 @@ def test_an_undo_is_shown_first_and_then_done(sent, home):
     project = Project(home / "project", {"a": "committed"})
     (project.root / "a").write_text("work")
     project.discard("git reset --hard")
-    assert "send `/warden undo yes`" in send("undo")
+    [again] = re.findall(r"send `/warden (undo \S+ yes)`", send("undo"))
+    (project.root / "b").write_text("later")
+    project.discard("git clean -f")
     assert (project.root / "a").read_text() == "committed"
-    assert "Restored 1 file." in send("undo yes")
-    assert (project.root / "a").read_text() == "work"
+    assert "Restored 1 file." in send(again)
+    assert (project.root / "a").read_text() == "work" and not (project.root / "b").exists()
 
 
 @pytest.mark.parametrize(
