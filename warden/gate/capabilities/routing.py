@@ -11,11 +11,17 @@ from warden.base.records import DamagedRecord
 from warden.coordination.state import RecordKind, StateRecord
 from warden.coordination.workstreams import channel_of, sharing, workstreams_on
 from warden.gate.context import Context
+from warden.gate.exchange import message_before
 from warden.model.event import Event, Moment, Speaker
 
 # "to": the workstreams of the owner's last request, several on a tie. "apart": a turn that is no part of it.
 ROUTES = RecordKind("routes")
 
+_WORDS_IN_AN_ANSWER = 6
+_GOING_ON = re.compile(
+    r"(?i)(?:\W|please|continue|go on|carry on|keep going|try again|retry"
+    r"|how(?: is|.?s) it going|any (?:news|updates?|progress)|status|are you done|done yet)++"
+)
 _UNSPACED = "\u2e80"  # scripts from here on put no spaces between words
 
 
@@ -74,7 +80,7 @@ def _known(route: dict[str, Any], context: Context) -> list[str]:
 
 
 def _routed(event: Event, context: Context, before: list[str]) -> list[str]:
-    from warden.analysis.language import is_yes, own_prose  # the English readers, which no tool call needs
+    from warden.analysis.language import Mood, is_yes, own_prose, read_clauses  # no tool call needs these
 
     prose, tables = own_prose(event.prompt or ""), context.policy.workstreams
     if len(before) > 1 and len(chosen := [name for name in before if _says(prose, name)]) == 1:
@@ -87,7 +93,12 @@ def _routed(event: Event, context: Context, before: list[str]) -> list[str]:
     }
     if most := max(counts.values(), default=0):
         return [name for name, count in counts.items() if count == most]
-    return before if not prose.strip() or is_yes(prose) else []
+    is_answer = (
+        len(prose.split()) <= _WORDS_IN_AN_ANSWER
+        and message_before(event, context).rstrip().endswith("?")
+        and all(each.mood is Mood.STATEMENT for each in read_clauses(prose))
+    )
+    return before if not prose.strip() or is_yes(prose) or is_answer or _GOING_ON.fullmatch(prose) else []
 
 
 def _says(prose: str, cue: str) -> bool:

@@ -12,7 +12,7 @@ from tests.support.talk import Talk, judge_of
 from warden.base.errors import UsageError
 from warden.config.policy import Policy, load_policy
 from warden.config.validator import parse_config
-from warden.gate.gates import hand_back
+from warden.gate.gates import hand_back, judge
 from warden.harnesses import KNOWN
 from warden.model.event import Event, Moment, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision
@@ -176,6 +176,26 @@ def test_cues_route_one_request_and_only_narrow_the_channel(talk):
     assert "books" in talk.event(Moment.SESSION_START, start_reason="compact").context
     assert '"chat"' in talk.say('Fix the border in invoice.css. It prints "no invoice".').context
     assert allowed(talk) == ["Read", "Grep"]
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "stays"),
+    [
+        ("It timed out.", "Try again, please", True),
+        ("", "how's it going?", True),
+        ("Which client?", "Acme", True),
+        ("Anything else?", "What is the weather?", False),
+        ("Anything else?", "Fix the blog", False),
+        ("Done.", "Nice weather today", False),
+    ],
+)
+def test_a_request_keeps_its_workstream_while_the_talk_is_of_it(talk, message, reply, stays):
+    talk.configure(CUED.format("", ""))
+    talk.judge = judge  # another gate keeps the agent's last message
+    talk.say("Check the invoices.")
+    talk.event(Moment.STOP, reply=message)
+    talk.say(reply)
+    assert passes(talk.call("Grep")) != stays
 
 
 def test_on_a_tie_the_agent_is_told_to_ask_and_a_name_settles_it(talk):
