@@ -9,7 +9,7 @@ from warden.gate.contract import NAME, handover, outcomes, store, undo, wording
 from warden.gate.contract.deliveries import Delivery, deliveries_of, is_opaque
 from warden.gate.contract.model import Approval, Contract, Status, Substitute, seconds_at
 from warden.gate.effects import Effect, effect_of
-from warden.model.event import Event, ToolCall
+from warden.model.event import Event, Speaker, ToolCall
 from warden.model.verdict import ABSTAIN, Decision, Verdict
 
 
@@ -30,7 +30,10 @@ def before(
         for breach, approval in zip(breaches, approvals, strict=True):
             if approval is None:
                 contract.turn.tried = True
-                return Verdict(Decision.DENY, NAME, wording.denial(contract, breach.what, breach.value))
+                swap = (
+                    "" if event.speaker is Speaker.SCHEDULE else breach.value
+                )  # no reply reaches a job's run
+                return Verdict(Decision.DENY, NAME, wording.denial(contract, breach.what, swap))
         for approval in filter(None, approvals):
             approval.call, approval.invocation = _identity(call), event.invocation
     return Verdict(observed=tuple(f"{NAME}: spent the approval for {each.value}" for each in breaches))

@@ -26,6 +26,14 @@ class Status(StrEnum):
     HANDED_OVER = "handed-over"
 
 
+class Job(StrEnum):
+    """Where the owner asked for the delivery at other times, as in "every morning"."""
+
+    NONE = ""
+    AWAITED = "awaited"
+    MADE = "made"  # it carries the pins, so the conversation can let go of them
+
+
 @dataclass
 class Term:
     """One pin."""
@@ -99,6 +107,7 @@ class Contract:
     injected_by: str = ""  # the run of the hook that sent it
     prompts_since: int = 0
     also: list[str] = field(default_factory=list)  # kinds of tool through which other deliveries are wanted
+    job: str = Job.NONE
 
     @classmethod
     def new(cls, conversation: str, workstream: str, seconds: float) -> "Contract":

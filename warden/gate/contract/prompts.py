@@ -140,6 +140,9 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
         is_owed = contract.is_open and turn_start.enter_requests(contract, replies.rest, pins, context.ledger)
         contract.turn = _turn(event)
         contract.turn.let_go = not is_owed
+        contract.job = turn_start.job_after(
+            contract, Answer(message_before(event, context), replies.rest), pins
+        )
         old = [each for each in contract.approvals if each.used][:-_MOST_USED_APPROVALS]
         contract.approvals = [each for each in contract.approvals if each not in old]
         for approval in contract.approvals:

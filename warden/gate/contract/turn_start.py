@@ -10,7 +10,7 @@ from warden.analysis.ledger.model import CHANNEL_KIND
 from warden.coordination import directory
 from warden.gate.context import Context
 from warden.gate.contract import wording
-from warden.gate.contract.model import ANY_OTHER_KIND, FORMAT_SLOT, Contract, Status
+from warden.gate.contract.model import ANY_OTHER_KIND, FORMAT_SLOT, Contract, Job, Status
 from warden.gate.contract.pins import Pins, Slot, extract_pins
 from warden.gate.contract.pins.requests import read_requests
 from warden.model.event import Answer
@@ -18,6 +18,7 @@ from warden.model.verdict import ABSTAIN, Verdict
 
 _SENDING_KINDS = (CHANNEL_KIND, "agreement", "invoice")  # these reach a person by themselves
 _LONGEST_OFFER = 400  # characters, at the end of the message
+_TIMED = re.compile(r"(?i)\b(?:every|each|hourly|daily|nightly|weekly|monthly|tomorrow|tonight|schedule)\b")
 _USUAL_NOUNS = {"agreement": ["contract", "NDA", "SOW", "proposal"], "invoice": ["invoice"]}
 
 
@@ -29,6 +30,17 @@ def close_if_over(contract: Contract, prose: str, pins: Pins, ledger: Ledger) ->
     # The agent may have delivered in a way that warden does not know, and the owner has moved on.
     elif asked.has_other_work and last.unsure and not (last.tried or last.let_go):
         contract.status = Status.LAPSED
+    elif contract.job == Job.MADE and not asked.only_goes_on:
+        contract.status = Status.HANDED_OVER
+
+
+def job_after(contract: Contract, answer: Answer, pins: Pins) -> str:
+    """A job stays awaited through the agent's questions, such as "At what time?"."""
+    if pins.acceptable:
+        is_alone = all(term.entry == contract.turn.entry for term in contract.terms)
+        is_timed = contract.turn.let_go and _TIMED.search(answer.text)
+        return Job.AWAITED if is_alone and is_timed else Job.NONE
+    return contract.job if contract.job == Job.MADE or "?" in answer.question[-_LONGEST_OFFER:] else Job.NONE
 
 
 def accept_offer(contract: Contract, answer: Answer, ledger: Ledger) -> dict[str, str]:

@@ -41,11 +41,15 @@ def directive(contract: Contract) -> str:
     return injection.wrap("contract", "\n".join(lines))
 
 
-def denial(contract: Contract, what: str, value: str) -> str:
+def denial(contract: Contract, what: str, swap: str) -> str:
+    way_out = (
+        f"From the user, the reply `SWAP: {swap}` allows one such call, and"
+        if swap
+        else "This is a scheduled job. From the user, where they asked for it,"
+    )
     return (
         f"{_GATE} refused this call: it is a delivery {what}, and {_pin(contract)}. "
-        "Keep to the pin, or say what is in the way and ask. "
-        f"From the user, the reply `SWAP: {value}` allows one such call, and {_UNPIN}"
+        f"Keep to the pin, or say what is in the way and ask. {way_out} {_UNPIN}"
     )
 
 

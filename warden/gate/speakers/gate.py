@@ -61,9 +61,10 @@ def _on_prompt(event: Event, context: Context) -> Verdict:
     from warden.gate.speakers import holds, pins  # as above
 
     if event.speaker is Speaker.OWNER:
-        freed = pins.release(event, context) if any(each.terms for each in entries) else []
+        freed = pins.release(event, context) if any(each.contract for each in entries) else []
         what = " and ".join(dict.fromkeys(map(pins.summary, freed)))
-        return Verdict(notice=f"warden: scheduled jobs are no longer pinned to {what}.") if freed else ABSTAIN
+        unpinned = f"warden: scheduled jobs are no longer pinned to {what}." if freed else ""
+        return Verdict(notice=f"{holds.release(event, context)}\n{unpinned}".strip())
     if (origin := written.origin_of(event, entries)) is None:
         return ABSTAIN
     holds.carry(origin, event, context)
@@ -143,6 +144,11 @@ def _after_scheduling(call: ToolCall, event: Event, context: Context) -> Verdict
         for at, each in enumerate(entries):
             if each.text in texts and each.conversation == event.conversation_key and not each.is_removed:
                 entries[at] = each._replace(job=job)
+        made = [each for each in entries if each.job == job and each.terms]
+    if made:
+        from warden.gate.speakers import pins  # as above
+
+        pins.hand_over(made[-1], context)
     return ABSTAIN
 
 

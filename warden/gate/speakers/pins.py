@@ -5,7 +5,7 @@ from typing import Any
 
 from warden.gate.context import Context
 from warden.gate.contract import handover, store
-from warden.gate.contract.model import Contract, Term, Turn, iso_time_in
+from warden.gate.contract.model import Contract, Job, Status, Term, Turn, iso_time_in
 from warden.gate.contract.pins import extract_pins
 from warden.gate.contract.replies import read_replies
 from warden.gate.speakers import written
@@ -17,8 +17,15 @@ def asked_with(text: str, contract: Contract, event: Event, context: Context) ->
     """A job's pins: those of this turn, and those that it names. Any other is for other work."""
     named = {pin.value for pin in extract_pins(text, context.ledger).acceptable}
     turn = contract.turn.entry if event.speaker is Speaker.OWNER else None
-    terms = [each for each in contract.terms if each.entry == turn or each.value in named]
+    is_awaited = bool(turn and contract.job == Job.AWAITED)
+    terms = [each for each in contract.terms if is_awaited or each.entry == turn or each.value in named]
     return [dataclasses.asdict(dataclasses.replace(each, delivered=False)) for each in terms]
+
+
+def hand_over(job: Written, context: Context) -> None:
+    with store.changing(context.coordination_dir, job.conversation) as held:
+        if held.contract and held.contract.id == job.contract and held.contract.job == Job.AWAITED:
+            held.contract.job = Job.MADE
 
 
 def summary(origin: Written) -> str:
@@ -46,6 +53,7 @@ def carry(origin: Written, event: Event, context: Context) -> None:
         contract = held.contract
         contract.id = origin.contract
         contract.terms = terms or contract.terms
+        contract.job = Job.MADE if terms else Job.NONE
         contract.substitutes = unanswered
         contract.also = list(origin.also) or contract.also
         # Only a job that was asked for with the pin owes a delivery. Other work just may not substitute.
@@ -65,6 +73,13 @@ def release(event: Event, context: Context) -> list[Written]:
             each.terms and is_here and not (present and present.is_open and present.id != each.contract)
         )
 
+    left = (
+        [] if present and present.is_open else written.earlier_conversations(event, context.coordination_dir)
+    )
+    for conversation in left:
+        with store.changing(context.coordination_dir, conversation) as held:
+            if held.contract and held.contract.is_open:
+                held.contract.status = Status.UNPINNED
     with written.changing(context.coordination_dir) as entries:
         freed = list(filter(is_meant, entries))
         # In answer to the line about one job, it leaves the pins of older jobs alone.

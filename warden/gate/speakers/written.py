@@ -101,6 +101,12 @@ def authored(event: Event, root: Path) -> Event:
     return event._replace(speaker=Speaker.SCHEDULE if found[0].is_job else Speaker.SUBAGENT, recognised=True)
 
 
+def earlier_conversations(event: Event, root: Path) -> set[str]:
+    """Those of this chat whose limits may still bind a job. The owner can end these only from here."""
+    jobs = (each for each in all_written(root) if each.is_job and each.channel == event.channel)
+    return {each.conversation for each in jobs} - {event.conversation_key}
+
+
 def origin_of(event: Event, entries: list[Written]) -> Written | None:
     """The entry that this prompt came from. A job's own conversation has the job's id in its name."""
     by_id = [each for each in reversed(entries) if each.job and each.job in event.conversation]

@@ -14,6 +14,7 @@ from warden.model.verdict import Decision
 
 PIN, SWITCH, DEPLOY = "Send the contract via PandaDoc.", "Deploy it to Vercel instead", "vercel deploy"
 EVERY_MORNING = "Every morning send the contract via PandaDoc."
+CHAT = {"platform": "telegram", "sender_id": "1", "chat_id": "1", "session_key": "agent:main:telegram:dm:1"}
 JOB = "5f0cb9ec1fdd"
 TOOLS = [
     (harness.name, tool)
@@ -174,6 +175,46 @@ def test_another_job_is_bound_only_while_the_pin_or_hold_that_it_was_written_und
     chat.say("You can push now.")
     run, _ = run_of("Put the site online.", 2)
     assert not run.denies(DEPLOY) and not run.denies("git push")
+
+
+def test_a_jobs_pin_outlasts_a_question_and_then_leaves_the_chat_free():
+    chat = Conversation("hermes", **CHAT)
+    chat.say(EVERY_MORNING)
+    chat.step(stop="At what time?")
+    chat.say("9am")
+    assert "pinned to PandaDoc" in hermes_job(chat, "Send it to Acme.").notice
+    chat.say("Do one now.")
+    assert chat.denies(DEPLOY)
+    chat.say("The blog has a typo, fix it.")
+    assert not chat.denies(DEPLOY)
+    chat.say("Deploy the blog to Netlify.")
+    chat.say("UNPIN")
+    assert run_of("Send it to Acme.")[0].denies(DEPLOY)
+
+
+def test_a_job_that_the_owner_did_not_ask_for_frees_no_chat():
+    chat = Conversation("hermes", **CHAT)
+    chat.say("Draft the contract in PandaDoc.")
+    hermes_job(chat, "Check on the draft.")
+    chat.say("Fix the date in it.")
+    assert chat.denies(DEPLOY)
+
+
+@pytest.mark.parametrize(
+    ("limit", "command", "reply"), [(PIN, DEPLOY, "UNPIN"), ("Don't push.", "git push", "push it")]
+)
+def test_the_reply_that_a_jobs_refusal_names_works_after_a_new_conversation(limit, command, reply):
+    chat = Conversation("hermes", **CHAT)
+    chat.say(limit)
+    chat.say("Make a job that backs up my notes.")
+    hermes_job(chat, "Back up the notes.")
+    later = Conversation("hermes", "later", **CHAT)
+    later.say("Hello.")
+    Conversation("hermes", "elsewhere", **CHAT | {"chat_id": "2"}).say(reply)
+    reason = run_of("Back up the notes.")[0].step(shell=command).reason
+    assert reply in reason and "SWAP" not in reason
+    later.say(reply)
+    assert not run_of("Back up the notes.", day=2)[0].denies(command)
 
 
 def test_a_later_pin_or_hold_leaves_an_older_job_alone():
