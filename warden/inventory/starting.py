@@ -13,6 +13,7 @@ from warden.inventory.hook_check import HookCheck
 from warden.inventory.model import Fault, Repair, Scope
 from warden.inventory.objecting import names_a_guard
 from warden.inventory.repairs import change_command, make_executable, remove_key
+from warden.inventory.scripts.languages import wrong_interpreter
 from warden.inventory.scripts.model import HOME, PROJECT, WORKING, Source, Start
 
 _SOMEONES_HOME = re.compile(r"/(?:Users|home|root|Volumes|mnt)/")
@@ -66,11 +67,19 @@ def _start_faults(check: HookCheck, start: Start) -> Iterator[Fault]:
         yield split
         return
     if file and _is_judged(check, file):
-        obstacles = list(launch.file_obstacles(file, start.interpreter, check.search_path))
+        obstacles = list(_obstacles(check, start, file))
         yield from (_file_fault(check, start, file, obstacle) for obstacle in obstacles)
         if any(obstacle.kind == "missing" for obstacle in obstacles):
             return
     yield from _place_faults(check, start, file)
+
+
+def _obstacles(check: HookCheck, start: Start, file: Path) -> Iterator[launch.Obstacle]:
+    yield from launch.file_obstacles(file, start.interpreter, check.search_path)
+    # In `node runner guard.py`, the script is not meant for Node.
+    calls = ((os.path.basename(each.spelled), *each.later_words[:1]) for each in check.reading.starts)
+    if start.interpreter != "node" or ("node", start.spelled) in calls:
+        yield from wrong_interpreter(file, start.interpreter)
 
 
 def _is_judged(check: HookCheck, file: Path) -> bool:
@@ -105,10 +114,11 @@ def _file_fault(check: HookCheck, start: Start, file: Path, obstacle: launch.Obs
         remedy = "With `args` there is no shell, so `~` and `$HOME` stay as they are. Give the full path."
     # Python and dash exit with 2 when they cannot open a script, and so does a shell at a syntax error.
     status_2 = kind == "missing" and start.interpreter in ("python", "uv", *["sh"] * _sh_is_dash(check))
+    status_2 |= trouble.endswith(tuple(f"run by {name}" for name in launch.SHELLS))
     outcome = "this lets everything through" if kind == "empty" else _outcome(check, start, status_2)
     if kind == "bom" or (kind == "crlf" and start.interpreter):
         outcome = "it does not run as written"
-    if not _is_vital(start):
+    if not (_is_vital(start) or (start.is_needed and kind == "missing")):
         return Fault(kind, f"{start.caller.name} cannot use a file: {trouble}.", remedy, False, repair)
     # A shell runs a shell script in spite of the mark.
     dead = kind != "bom" or file.suffix not in (".sh", ".bash")
@@ -289,7 +299,7 @@ def _skipped(check: HookCheck) -> Iterator[Fault]:
         file = check.surroundings.file(start.path)
         if not (file and _is_judged(check, file) and launch.SCRIPT_SUFFIX.search(file.name)):
             return
-        obstacle = next(launch.file_obstacles(file, start.interpreter, check.search_path), None)
+        obstacle = next(_obstacles(check, start, file), None)
         if obstacle is None:
             return
         repair = _file_fault(check, start, file, obstacle).repair
@@ -300,7 +310,12 @@ def _skipped(check: HookCheck) -> Iterator[Fault]:
 
 def _source_faults(check: HookCheck, source: Source) -> Iterator[Fault]:
     if source.crash and source.certain:
-        outcome = "it stops there, with a status that blocks" if source.language == "shell" else _NEVER_RUNS
+        starts = (each for each in check.reading.starts if check.surroundings.file(each.path) == source.file)
+        start = (next(starts, None) if source.file else None) or Start("", "", source, True)
+        outcome = _outcome(check, start, source.language == "shell")
+        if source.language == "shell":  # it runs the lines before the error
+            stops = "it stops there, with a status that blocks"
+            outcome = f"from there on {outcome}" if outcome == REFUSES_ALL else stops
         detail = (
             f"{_sentence(source.name)} {source.crash}, so {outcome if source.vital else 'that step fails'}."
         )

@@ -14,6 +14,8 @@ from warden.inventory.model import Machine, State
 RUN = '"$CLAUDE_PROJECT_DIR"/guard.sh'
 PYTHON, NODE = 'python3 "$CLAUDE_PROJECT_DIR/guard.py"', 'node "$CLAUDE_PROJECT_DIR/guard.js"'
 UNNAMED = '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
+GUARD = python("sys.exit(2)")
+CONFLICTED = "<<<<<<< HEAD\n{0}\n=======\n{0}\n>>>>>>> topic\n"
 BY_JQ = sh(test="jq -r .tool_input.command | grep -q rm")
 
 
@@ -213,6 +215,162 @@ def test_no_repair_wakes_a_hook_that_would_do_harm(check, project, paths, hooks,
     machine = Machine(paths, {"PATH": hook_cases.search_path(project)})
     checked = [check_hook(hook, machine) for hook in find_hooks(machine, project).hooks]
     assert any(each.faults for each in checked) and bool(planned(checked)) == is_repaired
+
+
+@pytest.mark.parametrize(
+    ("command", "is_repaired"),
+    [
+        (PYTHON, True),
+        (PYTHON.replace("python3", "bash"), False),
+        (PYTHON.removeprefix("python3 "), False),
+        (RUN.replace("guard", "torn"), False),
+    ],
+)
+@pytest.mark.parametrize(("matcher", "end"), [("bash", "}"), ("Bash", ",}")])
+def test_no_repair_wakes_a_script_that_its_shell_cannot_read(
+    check, project, paths, command, is_repaired, matcher, end
+):
+    check(RUN, {"guard.py": GUARD, "torn.sh": SOUND.replace("fi\n", "")})
+    settings = json.dumps({"hooks": {"PreToolUse": [group(command, matcher)]}})
+    (project / ".claude/settings.json").write_text(settings[:-1] + end)
+    machine = Machine(paths, {"PATH": hook_cases.search_path(project)})
+    checked = [check_hook(hook, machine) for hook in find_hooks(machine, project).hooks]
+    assert bool(planned(checked)) == is_repaired
+
+
+@pytest.mark.parametrize(
+    ("program", "name", "script", "is_dead"),
+    [
+        ("bash", "guard.py", GUARD, True),
+        ("sh", "guard.sh", f"#!/usr/bin/env python3\n{GUARD}", True),
+        ("bash", "guard.js", node("process.exit(2)"), True),
+        ("node", "guard.py", GUARD, True),
+        ("node", "guard.sh", SOUND, True),
+        ("python3", "guard.sh", SOUND, True),
+        ("", "guard.py", GUARD, True),
+        ("bash", "guard.py", SOUND, False),
+        ("node runner", "guard.py", GUARD, False),
+        ("python3", "guard.sh", GUARD, False),
+        ("node", "guard.sh", node("process.exit(2)"), False),
+        ("sh", "guard.py", f'""":"\nexec python3 "$0"\n"""\n{GUARD}', False),
+        ("", "guard.py", f"#!/bin/sh\n'''exec' python3 $0\n'''\n{GUARD}", False),
+    ],
+)
+def test_a_script_needs_the_interpreter_of_its_language(check, program, name, script, is_dead):
+    checked = check(f'{program} "$CLAUDE_PROJECT_DIR"/{name}', {name: script})
+    assert (checked.state is State.DEAD) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("line", "is_dead"),
+    [
+        ('print(f"Blocked: {a}" b)', True),
+        ('print(f"Blocked: {a}"', True),
+        ('print(f"Blocked: {a})', True),
+        ('print(f"Blocked: {a")', True),
+        ('if "rm -rf" in a\n    pass', True),
+        ("try: pass\nexcept (A, B)\n    pass", True),
+        ('a = f"{b["c"]}"\nd = = 1', True),
+        (CONFLICTED.format('print(f"{a}")'), True),
+        ('a = f"{b["c"]:\'^#{d["e"]}x} {{ {"\\n".join(f"{g!r}" for g in h[1:])}"', False),
+        ('a = f"{\n    b  # it\'s "}\n}"', False),
+        ('a = rf"\\{b["c"]}" f"\\N{DASH}\\""', False),
+        ("a = t\"{b}\" Rt'{c}'  # it's new", False),
+        ('a = t"""\n' + CONFLICTED.format("") + '"""', False),
+        ("if a: type B[T] = list[T]", False),
+        ("async def a[T](b: T): pass", False),
+        ("class A[\n    T = int\n]: pass", False),
+        ("try: pass\nexcept A, B: pass", False),
+        ("try: pass\nexcept* A, B: pass", False),
+    ],
+)
+def test_only_what_no_python_parses_is_a_syntax_error(check, line, is_dead):
+    assert kinds(check(PYTHON, {"guard.py": python("sys.exit(2)", before=line)})) == ["syntax"] * is_dead
+
+
+@pytest.mark.parametrize(
+    ("around", "is_dead"), [("{}", True), ("a = `\n{}`; @@", False), ("/*\n{}*/ @@", False)]
+)
+def test_a_merge_conflict_breaks_javascript(check, around, is_dead):
+    """`@@` stands for valid code that the grammar does not know."""
+    script = around.format(CONFLICTED.format("a();")) + "\n" + node("process.exit(2)")
+    assert kinds(check(NODE, {"guard.js": script})) == ["syntax"] * is_dead
+
+
+@pytest.mark.parametrize(
+    ("script", "is_dead"),
+    [
+        (f"from lib import BAD\n{GUARD}", True),
+        (f"import between\n{GUARD}", True),
+        (f"import os, sys\nsys.path.insert(0, os.path.dirname(__file__))\nimport lib\n{GUARD}", True),
+        (f"import sys\nsys.path.insert(0, '/opt')\nimport lib\n{GUARD}", False),
+        (f"try:\n    import lib\nexcept Exception:\n    pass\n{GUARD}", False),
+        (f"def later():\n    import lib\n{GUARD}", False),
+        (f"{GUARD}import lib", False),
+        (f"import sound\n{GUARD}", False),
+    ],
+)
+def test_a_python_guard_dies_with_a_module_that_it_needs(check, script, is_dead):
+    modules = {"lib.py": "BAD = [\n", "between.py": "import lib", "sound.py": "def a():\n    import lib"}
+    assert check(PYTHON, {"guard.py": script, **modules}).state is (State.DEAD if is_dead else State.UNTESTED)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_dead"),
+    [
+        ('const lib = require("./lib");', "", True),
+        ('try { require("./lib"); } catch {}', "", False),
+        ("", 'const lib = require("./lib");', False),
+    ],
+)
+def test_a_node_guard_dies_with_a_module_that_it_needs(check, before, after, is_dead):
+    files = {"guard.js": before + node("process.exit(2)") + after, "lib.js": CONFLICTED.format("a();")}
+    assert (check(NODE, files).state is State.DEAD) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("first", "is_dead"),
+    [
+        ("set -euo pipefail\nsource HERE/gone.sh", True),
+        ("set -o errexit\ncall=$(cat)\n. HERE/lib.sh\n. HERE/gone.sh", True),
+        ("set -e\nsource HERE/torn.sh", True),
+        ("source HERE/gone.sh\nset -e", False),
+        ("set -e\nset +e\nsource HERE/gone.sh", False),
+        ("(set -e)\nsource HERE/gone.sh", False),
+        ("set -e\nsource HERE/gone.sh || true", False),
+        ("set -e\nsource HERE/gone.sh && echo Loaded >&2", False),
+        ("set -e\nif source HERE/gone.sh; then :; fi", False),
+        ("set -e\nsource HERE/empty.sh", False),
+        ("set -e\nsource gettext.sh", False),
+        ("set -e\necho A=1 > HERE/gone.sh\nsource HERE/gone.sh", False),
+        ("set -e\ngit submodule update\nsource HERE/gone.sh", False),
+        ('set -e\nsource "$OTHER"\nsource HERE/gone.sh', False),
+        (f"set -e\n{SOUND}source HERE/gone.sh", False),
+    ],
+)
+def test_a_strict_guard_dies_with_a_file_that_it_sources(check, first, is_dead):
+    script = sh(first="#!/bin/bash\n" + first.replace("HERE", '"$(dirname "$0")"'))
+    files = {"guard.sh": script, "lib.sh": "A=1", "empty.sh": "", "torn.sh": SOUND.replace("fi\n", "")}
+    assert (check(RUN, files).state is State.DEAD) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("command", "is_lost"),
+    [
+        (f"bash -o pipefail -c '{RUN} | tee log'", False),
+        (f"env bash -euo pipefail -c '{RUN} | tee log; echo ok'", False),
+        (f"sh -ec '{RUN}; echo ok'", False),
+        (f"bash --norc -o pipefail -o errexit -c '{RUN}; echo ok'", False),
+        (f"set -o nounset -e; {RUN}; echo ok", False),
+        (f'. "$CLAUDE_PROJECT_DIR"/strict.sh; {RUN} | tee log; echo ok', False),
+        (f"bash -o pipefail -c '{RUN}; echo ok'", True),
+        (f"bash -ec '{RUN} | tee log'", True),
+        (f"bash -c '{RUN} | grep -e a; echo ok'", True),
+    ],
+)
+def test_a_shells_options_count_wherever_they_are_set(check, command, is_lost):
+    files = {"guard.sh": SOUND, "strict.sh": "set -eo pipefail"}
+    assert kinds(check(command, files)) == ["lost-status"] * is_lost
 
 
 def test_a_path_after_a_cd_is_not_repaired(check, project):

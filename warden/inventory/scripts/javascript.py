@@ -10,7 +10,7 @@ from tree_sitter import Language, Node, Parser
 
 from warden.analysis.launch import head_of
 from warden.inventory.scripts.model import Exit, Source
-from warden.inventory.scripts.trees import context_of, nodes_of, unclosed, without_comments
+from warden.inventory.scripts.trees import conflict, context_of, nodes_of, unclosed, without_comments
 
 _GRAMMAR = Language(tree_sitter_typescript.language_typescript())
 _BLOCKS = ("if_statement", "catch_clause", "switch_case", "function_declaration", "arrow_function")
@@ -28,16 +28,20 @@ _TELLING = frozenset(
 _TOP_LEVEL = ("program", "lexical_declaration", "variable_declaration", "variable_declarator")
 
 
-def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) -> Source:
+def syntax_tree(text: str) -> Node:
     # As ASCII, so that byte offsets are indexes into the text.
-    nodes = nodes_of(Parser(_GRAMMAR).parse(re.sub(r"[^\0-\x7f]", "_", text).encode()).root_node)
+    return Parser(_GRAMMAR).parse(re.sub(r"[^\0-\x7f]", "_", text).encode()).root_node
+
+
+def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) -> Source:
+    nodes = nodes_of(syntax_tree(text))
     code = without_comments(text, nodes)
     telling = [node for node in nodes if node.type in _TELLING]
     source = Source("javascript", file, code, list(_exits(text, telling)), set(_VARIABLE.findall(code)))
     source.reads_input = bool(_INPUT.search(code))
     source.expects_argument = not arguments and bool(_ARGUMENT.search(code))
     source.opaque = nodes[0].has_error or bool(_DELEGATES.search(code))
-    source.crash = unclosed(nodes, [("{ ${", "}"), ("(", ")")])
+    source.crash = conflict(text, nodes[0]) or unclosed(nodes, [("{ ${", "}"), ("(", ")")])
     source.idle = "function" in code and _only_defines(text, nodes[0])
     for node, name in _imports(text, telling):
         always = node.type == "import_statement" or _is_top_level(node)
@@ -54,6 +58,9 @@ def read_javascript(text: str, file: Path | None, arguments: int, runtime: str) 
             found = next(filter(os.path.isfile, names), None)
             source.imports.append(Path(found or stem))
             source.opaque |= not found
+            # TypeScript drops an import that only brings types.
+            if always and file.suffix.endswith("js") and _comes_first(text, node):
+                source.needs.append(source.imports[-1])
             if (
                 not found
                 and always
@@ -101,6 +108,12 @@ def _imports(text: str, nodes: list[Node]) -> Iterator[tuple[Node, str]]:
 
 def _is_top_level(node: Node) -> bool:
     return node.parent is None or (node.parent.type in _TOP_LEVEL and _is_top_level(node.parent))
+
+
+def _comes_first(text: str, node: Node) -> bool:
+    """An `import` statement is loaded before all else, and a `require` only when its turn comes."""
+    answers_before = re.search(r"\bexit|\bconsole\.|\bstdout\b", text[: node.start_byte])
+    return node.type != "call_expression" or (_text(text, node).startswith("require") and not answers_before)
 
 
 def _is_module(file: Path | None, code: str) -> bool:

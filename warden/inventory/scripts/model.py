@@ -30,6 +30,7 @@ class Source:
     reads_input: bool = False
     expects_argument: bool = False  # it takes the call from an argument, and is given none
     imports: list[Path] = field(default_factory=list)
+    needs: list[Path] = field(default_factory=list)  # what it must load before it does any work
     opaque: bool = False  # it leans on code that was not read, which may answer in its place
     crash: str = ""  # why it fails as soon as it starts; completes "The script ..."
     idle: bool = False  # it defines functions, and calls none
@@ -58,6 +59,7 @@ class Start(NamedTuple):
     later_words: tuple[str, ...] = ()
     gets_payload: bool = False
     refuses_on_failure: bool = False  # as in `guard || exit 2`
+    is_needed: bool = False  # if it fails, its caller ends before it has done any work
 
 
 @dataclass

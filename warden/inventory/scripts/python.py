@@ -6,9 +6,11 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from warden.inventory.scripts.model import Exit, Source
+from warden.inventory.scripts.python_syntax import syntax_error
 from warden.inventory.scripts.trees import CONTEXT_CHARACTERS
 
 _LIBRARIES = ("yaml", "dotenv", "toml", "tomli", "bashlex", "rich", "psutil", "typing_extensions")
@@ -19,9 +21,10 @@ _DELEGATES = re.compile(
     r"|\b(?:run|call|Popen|system)\(.*(?:input=|stdin=|\.(?:sh|py|js)\b)"
 )
 _ARGUMENT = re.compile(r"(?i)(?:(?:file|path|command|cmd|input|tool|prompt)\w* = |loads\()sys\.argv\[1\]")
-# warden's own Python may be older than the one that runs the script.
-_NEWER_SYNTAX = re.compile(
-    r"""(?i)\b(?:[ft]r?|r[ft])["']|^\s*(?:type |lazy |except .*,|(?:def|class) \w+\[)"""
+# A change to the search path may put another module in a sibling's place, unless it adds the script's folder.
+_MOVES_PATH = re.compile(
+    r"sys\.path\b(?!\.append|:|\.insert\(0, (?:str\(Path\(__file__\)(?:\.resolve\(\))?\.parent"
+    r"|os\.path\.dirname\((?:os\.path\.abspath\()?__file__)\)+\n)"
 )
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -30,16 +33,19 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 def read_python(text: str, file: Path | None, arguments: int) -> Source:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+            try:
+                tree = ast.parse(text)
+            except SyntaxError:
+                return Source("python", file, opaque=True, crash=syntax_error(text))
         return _Script(text, tree, file).source(arguments)
-    except SyntaxError as error:
-        line = error.lineno or 1
-        near = text.split("\n")[max(line - 3, 0) : line]
-        newer = "f-string" in error.msg or any(map(_NEWER_SYNTAX.search, near))
-        certain = isinstance(error, IndentationError) or not newer
-        return Source("python", file, opaque=True, crash=f"has a syntax error in line {line}" * certain)
     except (ValueError, RecursionError, MemoryError):
         return Source("python", file, opaque=True)
+
+
+def _only_prepares(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant) or ast.unparse(node).startswith("sys.path.")
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign | _Function)
 
 
 class _Script:
@@ -54,12 +60,15 @@ class _Script:
 
     def source(self, arguments: int) -> Source:
         source = Source("python", self._file, exits=list(self._exits()))
+        opening = list(takewhile(_only_prepares, self._tree.body))
         for node in self._nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
-                self._follow(node, source)
+                self._follow(node, source, node in opening)
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 node.value.value = ""  # a docstring
         code = source.code = ast.unparse(self._tree)
+        if _MOVES_PATH.search(code) or (self._file and os.path.islink(self._file)):
+            source.needs = []
         source.variables = set(_VARIABLE.findall(code))
         source.reads_input = bool(_INPUT.search(code))
         source.expects_argument = not arguments and bool(_ARGUMENT.search(code))
@@ -74,7 +83,7 @@ class _Script:
         plain = bool(own) and not any(function.decorator_list for function in own)
         return plain and all(name == "re.compile" for name in outside)
 
-    def _follow(self, node: ast.Import | ast.ImportFrom, source: Source) -> None:
+    def _follow(self, node: ast.Import | ast.ImportFrom, source: Source, is_needed: bool) -> None:
         level = node.level if isinstance(node, ast.ImportFrom) else 0
         for alias in node.names:
             module = alias.name if isinstance(node, ast.Import) else node.module or alias.name
@@ -86,6 +95,9 @@ class _Script:
             found = [Path(name) for name in names if os.path.isfile(name)]
             source.imports += found
             source.opaque |= not found
+            if is_needed and found:  # only the nearest folder is sure, and a package there hides a module
+                module_file, *package = (Path(name) for name in names[: len(endings)])
+                source.needs += package if package[0] in found else [module_file, *package]
 
     def _exits(self) -> Iterator[Exit]:
         catches = any(isinstance(node, ast.Try) for node in self._nodes)

@@ -48,6 +48,7 @@ class _Way(NamedTuple):
     gets_payload: bool = True
     vital: bool = True
     imported: bool = False
+    needed: bool = False
 
 
 def read_command(command: str | Sequence[str], surroundings: Surroundings, parsed: dict[str, Any]) -> Reading:
@@ -75,6 +76,7 @@ class _Reader:
         way: _Way,
     ) -> None:
         included: dict[str, Source] = {}
+        read: list[tuple[Word, ...]] = []
 
         def include(command: Command) -> str | None:
             path = self._around.file(_path(command, command.arguments[0].text)) if command.arguments else None
@@ -83,6 +85,7 @@ class _Reader:
             sourced = way._replace(certain=False, imported=True)
             included[inner] = self._add(shell.read_shell(inner, path, 1)[0], sourced)
             included[inner].bash_only = ""
+            read.append(command.words)
             return inner
 
         trace, source = Trace(include, self._output), Source("shell", file, opaque=True)
@@ -99,11 +102,11 @@ class _Reader:
         self.reading.sets_path |= bool(_SETS_PATH.search(source.code))
         if trace.clean and not re.search(r"\bexec +0?<", source.code):
             self.reading.starved += _starved(trace.steps)
-        probed = not trace.clean
-        for step in trace.steps:
+        probed, options = not trace.clean, shell.options_in(trace.steps)
+        for index, step in enumerate(trace.steps):
             owner = included.get(step.places[-1].text, source)
             if step.command.program == "exit":
-                exit = shell.exit_of(step)
+                exit = shell.exit_of(step, options)
                 owner.exits.append(exit._replace(lost=exit.lost or way.lost))
                 probed |= bool(_PROBE.search(exit.context))
             elif step.command.words and not step.is_function:
@@ -111,10 +114,12 @@ class _Reader:
                 if step.command.program in programs.INERT and not step.command.words[0].text.count("/"):
                     continue
                 certain = way.certain and not probed and shell.is_certain(step)
-                lost = shell.status_lost(step) or way.lost
+                lost = shell.status_lost(step, options) or way.lost
                 inherits = way.gets_payload and shell.inherits_input(step)
                 vital = way.vital and (file is None or "exec" in step.wrappers or shell.is_last(step))
-                self._step(step, owner, variables, _Way(certain, lost, inherits, vital))
+                needed = way.vital and shell.needed_source(trace.steps, index, read)
+                self._step(step, owner, variables, _Way(certain, lost, inherits, vital, needed=needed))
+        self._inherit_crash(source)
 
     def _step(self, step: Step, caller: Source, variables: Mapping[str, str], way: _Way) -> None:
         command = step.command
@@ -127,7 +132,7 @@ class _Reader:
             path = _path(command, word) if interpreter or "/" in word else word
             later = tuple(words[index + 1 :])
             self.reading.starts.append(
-                Start(path, interpreter, caller, way.certain, word, later, fed, refuses)
+                Start(path, interpreter, caller, way.certain, word, later, fed, refuses, way.needed)
             )
             return self._around.file(path)
 
@@ -148,6 +153,8 @@ class _Reader:
                 ".env"
             )  # it only sets variables
             self.reading.sets_path |= file not in self._seen
+            if file and way.needed:
+                caller.needs = [*caller.needs, file]
         elif (inline := _inline(command)) is not None and not script:
             certain, vital = way.certain and UNKNOWN not in inline, way.vital or "tool_input" in inline
             self._other(
@@ -201,7 +208,14 @@ class _Reader:
                 inner = self._text(imported)
                 source.opaque |= inner is None
                 self._other(inner or "", imported, interpreter, 1, way._replace(certain=False, imported=True))
+        self._inherit_crash(source)
         return True
+
+    def _inherit_crash(self, source: Source) -> None:
+        """Only from a file that does not parse. What else a module lacks, its importer may supply."""
+        for each in self.reading.sources:
+            if each.file in source.needs and re.search("syntax error|merge conflict", each.crash):
+                source.crash = source.crash or f"loads {each.file}, which {each.crash}"
 
     def _add(self, source: Source, way: _Way) -> Source:
         source.certain, source.vital, source.imported = way.certain, way.vital, way.imported

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from warden.analysis.shell import Stream, grammar
+from warden.analysis import launch
+from warden.analysis.shell import Stream, Word, grammar
 from warden.analysis.shell.trace import Place, Step
+from warden.inventory.scripts import programs
 from warden.inventory.scripts.model import Exit, Source
-from warden.inventory.scripts.trees import context_of, nodes_of, unclosed, without_comments
+from warden.inventory.scripts.trees import conflict, context_of, nodes_of, unclosed, without_comments
 
 _BLOCKS = ("if_statement", "elif_clause", "else_clause", "case_item", "list", "function_definition")
 _SEQUENCES = ("program", "compound_statement", "subshell", "if_statement", "elif_clause", "else_clause")
@@ -24,11 +26,17 @@ _BASH_ONLY = {
     "function": "the word `function`",
     "process_substitution": "`<( )`",
 }
-_ERREXIT = re.compile(r"(?:\bset|^#!\S+)(?: +-\w+)* +-(?:[a-z]*e|o errexit)|\btrap .*\bERR\b")
+_ERREXIT = re.compile(
+    r"(?:\bset|^#!\S+(?: -S \w+)?)(?: +[-+]+\w+(?:(?<=[oO]) +\w+)?)* +-[a-zA-Z]*(?:e|o errexit)"
+    r"|\btrap .*\bERR\b"
+)
 _KEEPS_STATUS = re.compile(
     r"""\$\{?\?|PIPESTATUS|\b(?:exit|return) *(?:$|[;}])|\bwait +[-"$]|\blastpipe\b""", re.MULTILINE
 )
 _ARGUMENT = re.compile(r"""(?i)(?:file|path|command|cmd|input|tool|prompt)\w*="?\$(?:1|\{1(?::?-)?\})""")
+# They neither end the script nor start code that could.
+_PREPARING = programs.INERT - {"exit", "return"} | programs.FILTERS | {"date", "dirname", "mkdir", "realpath"}
+_STARTS_ITSELF = re.compile(r"""(?m)\bexec\b.* ["']?\$\{?0\}?["']?(?: |$)""")
 _NO_HOME = {"HOME": os.devnull}
 _GIVES_UP = re.compile(r"(?:true|:|exit\b.*|echo\b.*|printf\b.*|\{.*\bexit\b.*\})", re.DOTALL)
 
@@ -57,15 +65,16 @@ def _read_shell(text: str, file: Path | None, arguments: int) -> tuple[Source, s
             source.bash_only = source.bash_only or _BASH_ONLY.get(node.type, "`<<<`")
     if file is None and nodes[0].has_error and code.count("'") % 2 and not re.search(r'["\\]', code):
         source.crash = "has a syntax error: a `'` is missing"
-    if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text) and nodes[0].has_error:
-        source.crash = "holds the markers of a merge conflict"
-    if source.crash and _bash_accepts(text):
+    source.crash = conflict(text, nodes[0]) or source.crash
+    if source.crash and bash_accepts(text):
         source.crash = ""
     return source, {place.text_of(place.node) for place in used if not file and _is_unquoted(place)}
 
 
-def _bash_accepts(text: str) -> bool:
+def bash_accepts(text: str) -> bool:
     """The grammar misreads some valid scripts, so bash has the last word. With -n it runs nothing."""
+    if _STARTS_ITSELF.search(text):  # the rest may be in another language
+        return True
     try:
         command, data = ["/bin/bash", "-O", "extglob", "-n"], text.encode(errors="replace")
         return not subprocess.run(
@@ -84,7 +93,51 @@ def _is_unquoted(place: Place) -> bool:
     return False
 
 
-def exit_of(step: Step) -> Exit:
+def options_in(steps: list[Step]) -> str:
+    """As `set` commands. A sourced file or `bash -o pipefail -c` sets options that a text does not show."""
+    lines = []
+    for step in steps:
+        words, name = [word.text for word in step.command.words], step.command.program
+        if name in ("set", "shopt") or (name in launch.SHELLS and not launch.script_of(words)):
+            lines.append(" ".join(["set", *words[1:]]))
+    return "\n".join(lines)
+
+
+def needed_source(steps: list[Step], index: int, read: list[tuple[Word, ...]]) -> bool:
+    """Whether this step sources a file, and `set -e` would end the script there before it could answer.
+
+    `read` holds the words of the `source` commands whose files are among the steps.
+    """
+    command = steps[index].command
+    if command.program not in ("source", ".") or not _is_on_top(steps[index]):
+        return False
+    path = command.arguments[0].text if command.arguments else ""
+    for step in steps[:index]:
+        earlier, place = step.command, step.places[-1]
+        is_harmless = (
+            earlier.program in _PREPARING or earlier.words in read or step.is_function or not earlier.words
+        )
+        relents = earlier.program == "set" and "+" in place.text_of(place.node)
+        named = [*earlier.words, *(each.target for each in earlier.redirects)]
+        may_write_it = any(word.text.endswith(os.path.basename(path)) for word in named)
+        if relents or may_write_it or not is_harmless:
+            return False
+    is_strict = _ERREXIT.search(options_in([step for step in steps[:index] if _is_on_top(step)]))
+    return bool(is_strict) and "/" in path  # a bare name is also looked up on the PATH
+
+
+def _is_on_top(step: Step) -> bool:
+    node = step.places[0].node
+    in_background = node.next_sibling is not None and node.next_sibling.type == "&"
+    return (
+        len(step.places) == 1
+        and not in_background
+        and node.parent is not None
+        and node.parent.type == "program"
+    )
+
+
+def exit_of(step: Step, options: str) -> Exit:
     place = step.places[-1]
     literal = re.fullmatch(r"""exit +["']?(\d{1,3})["']?""", place.text_of(place.node))
     status = int(literal[1]) if literal else None
@@ -93,24 +146,26 @@ def exit_of(step: Step) -> Exit:
     if len(values) == 1 and values[0]:
         status = int(values[0][1:])
     line = place.text.count("\n", 0, place.node.start_byte) + 1
-    return Exit(status, line, context_of(place.text, place.node, _BLOCKS), lost=status_lost(step, exits=True))
+    return Exit(
+        status, line, context_of(place.text, place.node, _BLOCKS), lost=status_lost(step, options, exits=True)
+    )
 
 
-def status_lost(step: Step, *, exits: bool = False) -> str:
+def status_lost(step: Step, options: str, *, exits: bool = False) -> str:
     """What surely keeps the command's status from being the script's. `exits`: the command ends its shell."""
     exits |= "exec" in step.wrappers
     for place in reversed(step.places):
-        if (place.in_function and not exits) or _has(_KEEPS_STATUS, place.text):
+        if (place.in_function and not exits) or _has(_KEEPS_STATUS, place.text) or "lastpipe" in options:
             return ""
         for node, parent in place.outwards():
             if parent.type == "function_definition":
                 break
             if parent.type == "command_substitution" and not _is_assigned(parent):
                 return "it ends only a `$(...)`, whose status nothing takes"
-            if not exits and (loss := _loss(place, node, parent)):
+            if not exits and (loss := _loss(place, node, parent, options)):
                 return loss
             if parent.type in ("subshell", "command_substitution", "pipeline"):
-                if exits and parent.type == "pipeline" and (loss := _loss(place, node, parent)):
+                if exits and parent.type == "pipeline" and (loss := _loss(place, node, parent, options)):
                     return loss
                 exits = False
         if place.in_function:
@@ -142,15 +197,15 @@ def _starts_shell(step: Step, inner: Place) -> bool:
     return bool(re.match(r"\S*sh ", outer.text_of(outer.node)))
 
 
-def _loss(place: Place, node: Node, parent: Node) -> str:
+def _loss(place: Place, node: Node, parent: Node, options: str) -> str:
     following = node.next_sibling
     if following and following.type == "&":
         return "`&` runs it in the background"
-    if parent.type == "pipeline" and following and "pipefail" not in place.text:
+    if parent.type == "pipeline" and following and "pipefail" not in place.text + options:
         return "a pipe ends with the status of its last command"
     if parent.type == "list" and following and following.type == "||":
         return "the `||` after it replaces the status"
-    if parent.type in _SEQUENCES and not _has(_ERREXIT, place.text):
+    if parent.type in _SEQUENCES and not (_has(_ERREXIT, place.text) or _has(_ERREXIT, options)):
         later = node.next_named_sibling
         while later and later.type == "comment":
             later = later.next_named_sibling
@@ -203,6 +258,10 @@ def is_silenced(step: Step) -> bool:
 def is_chatter(step: Step) -> bool:
     """An `echo` of plain words to standard output, at the script's top level."""
     place, words = step.places[0], step.command.arguments
-    on_top = len(step.places) == 1 and place.node.parent is not None and place.node.parent.type == "program"
     plain = bool(words) and bool(re.match(r"[^-{}\"'\s\0]", words[0].text))
-    return step.command.program == "echo" and on_top and plain and not re.search(r"\bexec +\d?>", place.text)
+    return (
+        step.command.program == "echo"
+        and _is_on_top(step)
+        and plain
+        and not re.search(r"\bexec +\d?>", place.text)
+    )

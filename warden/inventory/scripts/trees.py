@@ -1,11 +1,14 @@
 """What the readers of shell and of JavaScript both need from a tree-sitter tree."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
 from tree_sitter import Node
 
 CONTEXT_CHARACTERS = 700
+CONFLICT = re.compile(r"(?m)^<{7} .*\n(?s:.*?)^>{7} ")
+HOLDS_CONFLICT = "holds the markers of a merge conflict"
 
 
 def nodes_of(root: Node) -> list[Node]:
@@ -37,6 +40,15 @@ def unclosed(nodes: list[Node], pairs: Iterable[tuple[str, str]]) -> str:
         opened = sum(counts[each] for each in opening.split())
         if opened % 2 if opening == closing else opened > counts[closing]:
             return f"has a syntax error: a `{closing}` is missing"
+    return ""
+
+
+def conflict(text: str, root: Node) -> str:
+    """Markers in a comment or a string do no harm."""
+    for found in CONFLICT.finditer(text) if root.has_error else ():
+        node = root.descendant_for_byte_range(found.start(), found.start() + 1)
+        if node and node.type not in ("comment", "string_fragment"):
+            return HOLDS_CONFLICT
     return ""
 
 
