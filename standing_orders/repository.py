@@ -31,6 +31,8 @@ _LOCK_SECONDS = 10.0
 _KEPT_ELSEWHERE = (".local/share/yadm", ".yadm", ".config/vcsh/repo.d")
 _BARE_NAME = re.compile(r"dot|cfg|conf|\.git$|^\.home|^\.files$", re.IGNORECASE)
 _STASH_ENTRY = re.compile(rb"^\w+ (\w+) .*?> (\d+) [+-]\d+\t", re.MULTILINE)
+_HEAD_ENTRY = re.compile(r"^(\w+) (\w+) .*?> (\d+) [+-]\d+\t?(.*)", re.MULTILINE)
+_OWN_COMMIT = re.compile(r"commit(:| \((amend|initial))")  # not one that concludes a merge
 
 
 class Repository(NamedTuple):
@@ -76,6 +78,16 @@ class Repository(NamedTuple):
         shared = os.fsdecode(self._read("commondir").rstrip(b"\r\n"))
         log = self._read(os.path.join(shared, "logs/refs/stash"))
         return {commit.decode(): int(made) for commit, made in _STASH_ENTRY.findall(log)}
+
+    def moves(self, since: float) -> list[tuple[str, str]] | None:
+        """From and to which commit HEAD went, other than by committing. None if git keeps no log of it."""
+        log = _HEAD_ENTRY.findall(self._read("logs/HEAD").decode(errors="replace"))
+        found = [
+            (old, new)
+            for old, new, at, action in log
+            if int(at) >= int(since) and old != new and old.strip("0") and not _OWN_COMMIT.match(action)
+        ]
+        return found if log else None
 
     def stage(self) -> int | None:
         """In the index: 0 if the file is tracked, more while it is unmerged, and None if it is not there.

@@ -11,9 +11,10 @@ from warden.base.locks import wiring_lock
 from warden.base.paths import Paths
 from warden.cli.registry import examples
 from warden.cli.terminal import DryRun, print_diff, say
-from warden.harnesses import settings_text
 from warden.inventory import dismissals
-from warden.inventory.troubles import Trouble, names_of
+from warden.inventory.disappeared import Loss, Memory
+from warden.inventory.protections import PLUGIN
+from warden.inventory.troubles import Trouble, names_of, of_losses
 from warden.orders.declared import settings_files
 from warden.setup import lost_protections, lost_settings
 from warden.setup.lost_settings import unanswered
@@ -60,23 +61,37 @@ def restore(
                 pending.append(included)
     dismissed = dismissals.load(situation.paths)
     for trouble in gone.values():
-        _give_back(situation, trouble, dry_run, held_back=not file and trouble.is_among(dismissed))
+        wanted = list(trouble.losses) if file else _unless_meant(trouble, dismissed)
+        if wanted:
+            _give_back(situation, wanted, dry_run)
 
 
-def _give_back(situation: Situation, trouble: Trouble, dry_run: bool, *, held_back: bool) -> None:
-    path = trouble.losses[0].protection.file
+def _unless_meant(trouble: Trouble, dismissed: dict[str, frozenset[str]]) -> list[Loss]:
+    """Without what the user took out on purpose, as they have come for something else."""
+    meant = [each for each in trouble.losses if each.protection.id in dismissed.get(trouble.cause, ())]
+    respelt = [each for each in trouble.losses if each.is_respelt and each not in meant]
+    way = f"`warden restore {shlex.quote(trouble.losses[0].protection.file)}` gives it back."
+    for losses, why in ((meant, "You dismissed that."), (respelt, "That was left as it is.")):
+        for each in of_losses(Memory([], losses)):
+            say(f"{each.detail} {why} {way}")
+    return [each for each in trouble.losses if each not in (*meant, *respelt)]
+
+
+def _give_back(situation: Situation, losses: list[Loss], dry_run: bool) -> None:
+    path = losses[0].protection.file
     scriptless = Scriptless(situation, Path(path))
-    if held_back:  # the user took it out on purpose, and has come for something else
-        say(f"{trouble.detail} You dismissed that. `warden restore {shlex.quote(path)}` gives it back.")
-    elif not (change := lost_protections.give_back(situation, trouble, scriptless, write=not dry_run)):
-        if not scriptless.notes:
-            say(f"{trouble.detail} {trouble.remedy}")
-    elif dry_run:
+    change = lost_protections.give_back(situation, losses, scriptless, write=not dry_run)
+    if change and dry_run:
         print_diff(change.diff())
-    else:
-        settings = settings_text.read(Path(path))
-        given = [each for each in trouble.losses if each.protection.is_in(settings)]
-        say(f"{path}: gave back {names_of(given)}.")
+        losses = []
+    elif change:  # only another look shows whether a plugin's switch has brought its guard back
+        still = lost_protections.by_file(situation, current_folders()).get(real_path(path))
+        if given := [each for each in losses if not (still and each.protection.id in still.kinds)]:
+            say(f"{path}: gave back {names_of(given)}.")
+        losses = [each for each in losses if each not in given]
+    beyond = [each for each in losses if each.protection.kind == PLUGIN or not each.protection.path]
+    for trouble in of_losses(Memory([], beyond)):
+        say(f"{trouble.detail} {trouble.remedy}")
     for note in scriptless.notes:
         say(note)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,6 +67,18 @@ class Protection(NamedTuple):
             return self.id.partition("@")[0] == old.id.partition("@")[0]
         return _rule_covers(self.text, old.text) if self.kind == RULE else self.text == old.text
 
+    def denies_all_of(self, old: "Protection") -> bool:
+        """Stricter than `covers`, as a rule that was there before is no sign of an edit."""
+        return self.kind == old.kind == RULE and self.guards and _rule_includes(self.text, old.text)
+
+    def is_one_slip_from(self, old: "Protection") -> bool:
+        """A rule in the same list, with one letter added or dropped, or two swapped."""
+        if not (self.kind == old.kind == RULE and (self.file, self.path) == (old.file, old.path)):
+            return False
+        at = sum(takewhile(bool, map(str.__eq__, self.text, old.text)))
+        short, long = sorted((self.text[at:], old.text[at:]), key=len)
+        return short in (long[1:], long[:2][::-1] + long[2:])
+
     def could_be_edit_of(self, old: "Protection") -> bool:
         if self.kind != HOOK or old.kind != HOOK:
             return old.covers(self)  # a rule was narrowed
@@ -84,12 +97,25 @@ class Protection(NamedTuple):
 
 def _rule_covers(wide: str, narrow: str) -> bool:
     (tool, pattern), (other_tool, other) = map(_tool_and_pattern, (wide, narrow))
-    if not (fnmatchcase(other_tool, tool) or other_tool.startswith(f"{tool}__")):
+    if not _tool_covers(tool, other_tool):
         return False
     stem, other_stem = pattern.rstrip("*/ "), other.rstrip("*/ ")
     return (
         stem in ("", other_stem) or fnmatchcase(other, pattern) or other.startswith((f"{stem} ", f"{stem}/"))
     )
+
+
+def _rule_includes(wide: str, narrow: str) -> bool:
+    parts = (rule.removesuffix(")").replace("(./", "(", 1).partition("(") for rule in (wide, narrow))
+    (tool, _, pattern), (other_tool, _, other) = parts
+    if pattern and other.startswith(("~", "/", "../")) and other[:2] != pattern[:2]:  # it starts elsewhere
+        return False
+    starts_alike = pattern.endswith((":*", " *")) and f"{other.rstrip(':* ')} ".startswith(f"{pattern[:-2]} ")
+    return _tool_covers(tool, other_tool) and (not pattern or starts_alike or fnmatchcase(other, pattern))
+
+
+def _tool_covers(wide: str, narrow: str) -> bool:
+    return fnmatchcase(narrow, wide) or narrow.startswith(f"{wide}__")
 
 
 def _tool_and_pattern(rule: str) -> tuple[str, str]:

@@ -66,6 +66,7 @@ def of_losses(memory: Memory) -> Iterator[Trouble]:
         by_file[loss.protection.file].append(loss)
     for file, losses in by_file.items():
         lost = [each.protection for each in losses]
+        gone = [each for each in losses if not each.is_respelt]
         # To take out one rule of many is everyday work.
         rules_left = any(e.kind == RULE and e.guards and e.file == file for e in memory.known)
         fails = not rules_left or any(each.kind != RULE for each in lost)
@@ -75,9 +76,14 @@ def of_losses(memory: Memory) -> Iterator[Trouble]:
             remedy = "Install it or enable it again."
         elif not any(each.path for each in lost):
             remedy = "warden does not edit that file. Put the guard back, or ask whoever manages it."
-        detail = f"{file} has lost {names_of(losses)}."
-        kinds, id = [each.id for each in lost], loss_id(file)
-        yield _trouble(id, detail, remedy, kinds, fails=fails, alerts=True, losses=tuple(losses))
+        details = [f"{file} has lost {names_of(gone)}."] if gone else []
+        if respelt := [each for each in losses if each.is_respelt]:
+            details.append(
+                f"In {file}, a save changed {names_of(respelt)} by one letter, which may have mended a typo "
+                "or made one. What the old spelling denied is no longer denied."
+            )
+        detail, kinds, id = " ".join(details), [each.id for each in lost], loss_id(file)
+        yield _trouble(id, detail, remedy, kinds, fails=fails, alerts=bool(gone), losses=tuple(losses))
 
 
 def names_of(losses: Sequence[Loss]) -> str:

@@ -9,6 +9,7 @@ from standing_orders import Document, ParseError, SettingsFile
 from standing_orders.files import read_bytes
 from warden.base.errors import WardenError
 from warden.base.locks import wiring_lock
+from warden.inventory.disappeared import Loss
 from warden.inventory.repairs import SYNTAXES
 from warden.inventory.survey import Survey
 from warden.inventory.troubles import Trouble
@@ -26,11 +27,11 @@ def by_file(situation: Situation, folders: Sequence[Path]) -> dict[str, Trouble]
 
 
 def give_back(
-    situation: Situation, trouble: Trouble, scriptless: Scriptless, *, write: bool
+    situation: Situation, losses: Sequence[Loss], scriptless: Scriptless, *, write: bool
 ) -> FileEdit | None:
     """It only adds. None if no setting can bring it back, as with a plugin that was uninstalled."""
-    path = Path(trouble.losses[0].protection.file)
-    lost = [each.protection for each in trouble.losses if each.protection.path]
+    path = Path(losses[0].protection.file)
+    lost = [each.protection for each in losses if each.protection.path]
     if not lost:
         return None
     wired = (each for each in settings_files(situation).values() if each.path == path)

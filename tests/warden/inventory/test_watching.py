@@ -242,6 +242,138 @@ def test_another_branch_is_no_loss_but_a_wipe_after_it_is(file, there):
     assert look()[0].losses
 
 
+def gits(root, commands):
+    for each in commands.split("; "):
+        git(root, *each.split())
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "reset --hard",
+        "checkout --force main",
+        "reset --hard; merge other",
+        "reset --hard other",
+        "restore .; commit --allow-empty -m More",
+    ],
+)
+def test_an_uncommitted_guard_that_git_discards_is_lost(file, commands):
+    root, guarded = file.parent.parent, file.read_text()
+    file.write_text("{}")
+    gits(root, "init -b main; add .; commit -m A; switch -c other; commit --allow-empty -m B; switch main")
+    file.write_text(guarded)
+    assert look() == []
+    gits(root, commands)
+    assert len(look()[0].losses) == 5
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+@pytest.mark.parametrize("before", ["reset --hard", "switch other"])
+@pytest.mark.parametrize("how", ["clean -fx .claude", "commit -am Wipe"])
+def test_a_clean_or_a_committed_wipe_is_a_loss(file, how, before, has_log):
+    root = file.parent.parent
+    gits(root, f"init -b main; config core.logAllRefUpdates {has_log}; add .")
+    if "clean" in how:
+        file = file.rename(file.with_name("settings.local.json"))
+    gits(root, "commit -am A; switch -c other; commit --allow-empty -m B; switch main")
+    assert look() == []
+    gits(root, before)
+    file.write_text("{}")
+    gits(root, how)
+    assert len(look()[0].losses) == 5
+
+
+@pytest.mark.parametrize(
+    ("start", "commands"),
+    [
+        ("status", "rebase bare"),
+        ("status", "merge bare -m Merge"),
+        ("status", "merge --no-commit bare; commit -m Merge"),
+        ("status", "reset --hard bare"),
+        ("status", "switch bare; switch -c topic; commit --allow-empty -m More"),
+        ("config core.logAllRefUpdates false", "switch bare"),
+    ],
+)
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_going_to_another_commit_is_no_loss(file, start, commands, is_linked):
+    root = file.parent.parent
+    gits(root, f"init -b main; {start}; add .; commit -m A; switch -c bare")
+    file.write_text("{}")
+    gits(root, "commit -am B; switch main; commit --allow-empty -m C")
+    if is_linked:
+        gits(root.rename(root.with_name("first")), f"worktree add -b linked {root}")
+    assert look() == []
+    gits(root, commands)
+    assert file.read_text() == "{}" and look() == []
+
+
+def test_a_later_loss_brings_no_dismissed_one_back(file):
+    edit(file, lambda it: it["permissions"]["deny"].remove("WebFetch"))
+    run("dismiss", look()[0].cause)
+    edit(file, lambda it: it.pop("hooks"))
+    said = run("restore")
+    assert "You dismissed that" in said and "gave back the PreToolUse guard guard.sh." in said
+    assert "guard.sh" in file.read_text() and "WebFetch" not in file.read_text()
+
+
+@pytest.mark.parametrize("enabled", [{}, {"net@market": True}])
+def test_a_plugin_that_stays_lost_is_not_said_to_be_given_back(enabled):
+    root = plugin()
+    edit(cli.settings_path(), lambda it: it.update(RULES))
+    look()
+    (root / "hooks/hooks.json").unlink()
+    edit(cli.settings_path(), lambda it: it.update(permissions={}, enabledPlugins=enabled))
+    said = " ".join(run("restore").split())
+    assert "gave back 4 permissions.deny entries." in said and "net@market. Install it" in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_slip"),
+    [
+        ("Read(.evn)", "Read(.env)", True),
+        ("Bash(git psuh:*)", "Bash(git push:*)", True),
+        ("Bash(git puush:*)", "Bash(git push:*)", True),
+        ("Read(.env)", "Read(.venv)", True),
+        ("Bash(git push:*)", "Bash(git pull:*)", False),
+        ("Bash(scp:*)", "Bash(rcp:*)", False),
+    ],
+)
+def test_a_rule_that_differs_by_one_slip_is_a_note(old, new, is_slip):
+    file = project(permissions={"deny": [old]})
+    look()
+    edit(file, lambda it: it["permissions"].update(deny=[new]))
+    [found] = look()
+    assert ("one letter" in found.detail, found.alerts) == (is_slip, not is_slip) and found.warning
+    assert look() == [found]
+    run("restore")
+    assert (old in file.read_text()) != is_slip
+    run("restore", *[file] * is_slip)
+    assert old in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("stays", "goes", "is_lost"),
+    [
+        ({"deny": ["Bash(curl:*)"]}, "Bash(curl*)", False),
+        ({"deny": ["Bash(git:*)"]}, "Bash(git push:*)", False),
+        ({"deny": ["Read(./.env*)"]}, "Read(.env)", False),
+        ({"deny": ["mcp__shop"]}, "mcp__shop__pay", False),
+        ({"deny": ["Read(.env)"]}, "Read(.env*)", True),
+        ({"deny": ["Read(.venv)"]}, "Read(.env)", True),
+        ({"deny": ["Read(**/*.pem)"]}, "Read(~/keys/a.pem)", True),
+        ({"deny": ["Write(.env)"]}, "Edit(.env)", True),
+        ({"deny": ["Bash(su:*)"]}, "Bash(sudo:*)", True),
+        ({"deny": ["Bash(git push)"]}, "Bash(git push --force:*)", True),
+        ({"deny": [], "ask": ["Bash"]}, "Bash(sudo:*)", True),
+    ],
+)
+def test_a_rule_may_go_while_one_that_denies_as_much_stays(stays, goes, is_lost):
+    file = project(permissions=stays | {"deny": [*stays["deny"], goes]})
+    look()
+    edit(file, lambda it: it.update(permissions=stays))
+    assert [each.alerts for each in look()] == [True] * is_lost
+
+
 def test_the_users_rules_are_given_back_beside_wardens_entries():
     edit(cli.settings_path(), lambda it: it.update(RULES))
     before = cli.read_settings()
