@@ -72,15 +72,36 @@ class AdoptedHooks:
         for hook, _ in self._superseded(document):
             detail = f"The adopted hook {hook.id} has lost its script to a version that has its own entry."
             yield Finding("superseded", detail)
+        for hook, _ in self._to_withdraw(document):
+            yield Finding(
+                "withdrawn",
+                f"The adopted hook {hook.id} has lost its script, so the entry that warden had put back "
+                "must go, or it might refuse every call.",
+                "It comes back with the script.",
+            )
 
     def mend(self, document: Document) -> Document:
-        if stale := [entry.path for _, entry in self._superseded(document)]:
+        if stale := [entry.path for _, entry in (*self._superseded(document), *self._to_withdraw(document))]:
             document = remove_entries(document, lambda entry: entry.path in stale)
         for hook in self._to_put_back(document):
             matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
             item = hook.handler if self.is_flat else {**matcher, "hooks": [hook.handler]}
             document = document.append(["hooks", hook.event], item)
         return document
+
+    def note_heal(self, before: dict[str, Any], after: dict[str, Any]) -> None:
+        """Store which entries are warden's doing."""
+        old, new = ([key(entry) for entry in self._present(each)] for each in (before, after))
+        for hook in self.hooks:
+            if more := new.count(key(hook)) - old.count(key(hook)):
+                adoption_notes.write(self._paths, hook.id, "put-back", {"key": key(hook) if more > 0 else ""})
+
+    def note_edits(self, settings: dict[str, Any]) -> None:
+        """Once an entry has been changed or taken out, one like it is the user's own."""
+        keys = set(map(key, self._present(settings)))
+        for hook in self.hooks:
+            if key(hook) not in keys and self._was_put_back(hook):
+                adoption_notes.write(self._paths, hook.id, "put-back", {"key": ""})
 
     def standing(self, settings: dict[str, Any]) -> dict[str, Entry]:
         """The entry that each hook is now, by its id."""
@@ -115,6 +136,17 @@ class AdoptedHooks:
         for hook in self.hooks:
             if self._newer(hook, present):
                 yield from ((hook, entry) for entry in present if key(entry) == key(hook))
+
+    def _to_withdraw(self, document: Document) -> Iterator[tuple[AdoptedHook, Entry]]:
+        """To retire a hook, the user removes its entry and then its script. A heal may come in between."""
+        present = self._present(document.value)
+        for hook in filter(self._was_put_back, self.hooks):
+            its = [entry for entry in present if key(entry) == key(hook)]
+            if its and self.lacks_script(hook) and not self._newer(hook, present):
+                yield hook, its[-1]
+
+    def _was_put_back(self, hook: AdoptedHook) -> bool:
+        return adoption_notes.read(self._paths, hook.id, "put-back").get("key") == key(hook)
 
     def _newer(self, hook: AdoptedHook, present: list[Entry]) -> Entry | None:
         """The entry of another version, if only that one has its script."""

@@ -34,7 +34,7 @@ def successors(
     pairs = []
     for hook in (hook for hook in hooks if hook.id not in found):
         earlier = beside.get(hook.id)
-        all_else_stands = bool(earlier) and by_key.keys() >= set(earlier or ())
+        all_else_stands = earlier is not None and _only_it_went(hook, earlier, by_key.keys())
         for its_key, entry in by_key.items():
             if its_key not in (earlier or ()) and not runs_launcher(entry.handler):
                 pairs.append((_likeness(hook, entry, all_else_stands), hook.id, its_key))
@@ -48,6 +48,13 @@ def successors(
 def is_another_version(hook: AdoptedHook, entry: Entry) -> bool:
     old, new = _target(hook), _target(entry)
     return hook.event == entry.event and old != new and _VERSION.sub("", old) == _VERSION.sub("", new)
+
+
+def _only_it_went(hook: AdoptedHook, earlier: Collection[str], present: Collection[str]) -> bool:
+    if hook.plugin:  # no other tool writes there, and an upgrade may rename every script
+        return len(present) > len(earlier)
+    # In the user's settings, a hook that stood alone leaves nothing to tell an overwrite by.
+    return bool(earlier or hook.origin) and set(present) >= set(earlier)
 
 
 def _likeness(hook: AdoptedHook, entry: Entry, all_else_stands: bool) -> tuple[int, bool, bool]:

@@ -13,6 +13,7 @@ from standing_orders import Finding, Order, order
 from standing_orders.deadlines import LONG_PATIENCE_SECONDS, PATIENCE_SECONDS, isolated, stalled
 from standing_orders.files import Signature, signature
 from standing_orders.time_limit import Stalled, within
+from warden.alerts.store import Alerts
 from warden.harnesses.adopted_hooks import record_change
 from warden.harnesses.hook_table_wiring import HookTableWiring
 from warden.harnesses.installed import wirings
@@ -114,19 +115,20 @@ class _Watch:
             if prover.last.failures or not prover.is_current or not tells_apart(self._record):
                 yield from (Finding("cases", f"{id} {e.detail}", e.fix) for e in self._look.causes)
 
-    def _remember(self) -> list[Finding]:
-        return within(LONG_PATIENCE_SECONDS, self._what, lambda: list(self._record_change()))
+    def _remember(self) -> None:
+        within(LONG_PATIENCE_SECONDS, self._what, self._record_change)
 
-    def _record_change(self) -> Iterator[Finding]:
+    def _record_change(self) -> None:
         record, hook = self._record, self._look.hook
         now = adopted.updated(record, hook, self._machine) if hook and not self._was_recorded else None
         # In the site's own settings, the step "present" follows edits.
         if now and (
             record.origin or (now != record and now.id == record.id and now.handler == record.handler)
         ):
-            yield from record_change(
-                self._machine.paths, record, now, map(adopted.entry_of, self._look.among)
-            )
+            paths = self._machine.paths
+            for news in record_change(paths, record, now, map(adopted.entry_of, self._look.among)):
+                # The new record replaces this order, and the outcome of a replaced order is dropped.
+                Alerts(paths.alerts_dir).notice(now.id, news.cause, news.detail, news.remedy)
         self._was_recorded = True
 
     def _look_again(self) -> None:

@@ -4,9 +4,11 @@ import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from standing_orders import Finding, Order, ParseError, SettingsFile, ensure
 from standing_orders.deadlines import with_deadline
+from standing_orders.files import read_bytes
 from standing_orders.time_limit import is_behind_link
 from warden.harnesses.adopted_hooks import AdoptedHooks, followed, hook_id, record_change
 from warden.harnesses.hook_table import entries
@@ -28,9 +30,18 @@ def orders(situation: Situation) -> Iterator[Order]:
 def _following(kept: Order, situation: Situation, file: SettingsFile, rule: AdoptedHooks) -> Order:
     """An edit is recorded at once, so that a wipe just after it does not bring the old entry back."""
 
+    def heal() -> None:
+        assert kept.heal
+        before = _settings(file)
+        kept.heal()
+        with contextlib.suppress(OSError):  # the heal stands, even on a full disk
+            if before is not None and (after := _settings(file)) is not None:
+                rule.note_heal(before, after)
+
     def remember() -> Iterator[Finding]:
         with contextlib.suppress(ParseError):  # a writer got in since the check
             settings = file.read().value
+            rule.note_edits(settings)
             standing, present = rule.standing(settings), list(entries(settings))
             for hook in rule.hooks:
                 if entry := standing.get(hook.id):
@@ -38,7 +49,15 @@ def _following(kept: Order, situation: Situation, file: SettingsFile, rule: Adop
                     yield from record_change(situation.paths, hook, now, present)
         yield from (kept.remember and kept.remember()) or ()
 
-    return dataclasses.replace(kept, remember=remember)
+    return dataclasses.replace(kept, heal=heal, remember=remember)
+
+
+def _settings(file: SettingsFile) -> dict[str, Any] | None:
+    """None for a save that does not parse: what replaces that is the user's own last version."""
+    data = read_bytes(file.path) or b""
+    with contextlib.suppress(ParseError):
+        return file.format.parse(data).value if data.strip() else {}
+    return None
 
 
 def is_at_home(path: Path, situation: Situation) -> bool:

@@ -1,4 +1,4 @@
-"""What warden has seen of each adopted hook. All of it can be worked out again, so a damaged note is none."""
+"""What warden has seen of each adopted hook. It can do without any of it, so a damaged note is none."""
 
 import contextlib
 from pathlib import Path
@@ -10,7 +10,8 @@ from warden.base.paths import Paths
 from warden.base.records import read_record, short_hash, write_record
 
 # beside: the other entries that its file had. proof: the last run of its cases.
-Topic = Literal["beside", "proof"]
+# put-back: the key of its entry, while that is one that a heal wrote.
+Topic = Literal["beside", "proof", "put-back"]
 
 
 def folder(paths: Paths) -> Path:

@@ -7,8 +7,10 @@ import pytest
 from standing_orders import reconcile
 from tests.support import cli
 from tests.support.in_process import Installed
+from tests.support.own_guards import plugin, script
+from warden.alerts.store import Alerts
 from warden.harnesses.hook_table import entries, runs_launcher
-from warden.orders import present
+from warden.orders import adopted, present
 from warden.setup.adopt import adopt_hooks, candidates
 
 
@@ -145,6 +147,56 @@ def test_an_upgrade_in_steps_leaves_no_entry_without_a_script(user, home):
     [notice] = user.save(*user.groups)
     assert "was changed (command)" in notice
     assert user.groups == [NEW]
+
+
+@pytest.mark.parametrize("user", ["claude", "codex", "gemini"], indirect=True)
+@pytest.mark.parametrize("instead", [[], [group("sh ~/other.sh", "Bash|Write")]])
+def test_an_entry_that_was_put_back_is_withdrawn_while_its_script_is_missing(user, home, instead):
+    user.adopt(OLD)
+    user.save(*instead)
+    assert user.groups == [*instead, OLD]
+    (home / "tool/1.0").rename(home / "aside")
+    outcomes = map(reconcile, present.orders(user.installed.situation))
+    assert "warden had put back" in " ".join(map(str, outcomes))
+    assert user.groups == instead
+    (home / "aside").rename(home / "tool/1.0")
+    user.save(*instead)
+    assert user.groups == [*instead, OLD]
+
+
+@pytest.mark.parametrize("how", ["untouched", "edited", "doubled", "written again"])
+def test_an_entry_that_the_user_wrote_is_never_withdrawn(user, home, how):
+    user.adopt(OLD)
+    if how != "untouched":
+        user.save()
+    if how == "edited":
+        user.save(OLD | {"matcher": "Edit"})
+        user.save(OLD)
+    (home / "tool/1.0/guard.py").unlink()
+    if how == "written again":
+        user.save()
+    user.save(*[OLD] * (1 + (how == "doubled")))
+    user.save(*user.groups)
+    assert user.groups == [OLD]
+
+
+@pytest.mark.parametrize("beside", ["", "format"])
+@pytest.mark.parametrize(("name", "is_followed"), [("check.sh", True), ("log.sh", False), ("", False)])
+def test_a_plugins_upgrade_may_rename_its_scripts(user, beside, name, is_followed):
+    def release(version, *names):
+        root = plugin(version=version)
+        groups = [group(str(script(root / each))) for each in names if each]
+        cli.write_settings({"hooks": {"PreToolUse": groups}}, root / "hooks/hooks.json")
+
+    release("1.0", "guard.sh", beside and f"{beside}1.sh")
+    listed = json.loads(cli.warden("doctor", "--json").stdout)["hooks"]
+    [id] = [each["id"] for each in listed if "guard.sh" in each["command"]]
+    cli.warden("adopt", id, "--yes")
+    release("1.1", name, beside and f"{beside}2.sh")
+    [outcome] = map(reconcile, adopted.orders(user.installed.situation))
+    notices = Alerts(user.installed.paths.alerts_dir).all()
+    assert ["was changed" in each.message for each in notices] == [True] * is_followed
+    assert ("no longer loaded" in str(outcome)) != is_followed
 
 
 def test_a_numbered_script_is_no_version_of_another(user, home):

@@ -12,7 +12,9 @@ from tests.support.git import git
 from tests.support.hook_answers import ANSWERS, FILTERS
 from tests.support.in_process import Installed
 from tests.support.waiting import wait_for
+from warden.alerts.store import Alerts
 from warden.base.errors import UsageError
+from warden.base.paths import Paths
 from warden.harnesses.claude import adopted_plugins
 from warden.inventory.adopted import machine_of
 from warden.inventory.checking import check_hook
@@ -198,7 +200,8 @@ def test_a_projects_hook_is_followed_and_missed_but_never_healed(guarded):
     settings = json.loads(guarded.file.read_text())
     settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash|Write"
     cli.write_settings(settings, guarded.file)
-    assert "was changed (matcher)" in str(guarded.outcome())
+    guarded.outcome()
+    assert "was changed (matcher)" in Alerts(Paths.from_environment().alerts_dir).all()[-1].message
     cli.write_settings("{}", guarded.file)
     guarded.installed.heal()
     assert not guarded.outcome().ok and guarded.file.read_text() == "{}"
