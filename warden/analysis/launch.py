@@ -18,6 +18,7 @@ BOM = b"\xef\xbb\xbf"
 
 _OTHERS = ("ruby", "perl", "php", "pwsh", "powershell", "bb", "lua")
 _HEAD_BYTES = 4096
+_LARGEST_SCRIPT = 200_000
 
 
 class Obstacle(NamedTuple):
@@ -76,6 +77,12 @@ def head_of(file: Path, size: int = _HEAD_BYTES) -> bytes | None:
         return None
     with file.open("rb") as opened:
         return opened.read(size)
+
+
+def script_in(file: Path) -> bytes | None:
+    """None for what is no script of a size to read."""
+    data = head_of(file, _LARGEST_SCRIPT + 1)
+    return None if data is None or len(data) > _LARGEST_SCRIPT or b"\0" in data else data
 
 
 def shebang(head: bytes) -> list[str]:

@@ -16,11 +16,11 @@ _PATH = re.compile(r"""(?:~|\$\{?(\w+)\}?"?)/((?>[\w.+-]+/)*+[\w.+-]++)(?![$*{])
 _COMMENT = re.compile(r"(?m)^\s*(?:#(?!!)|//).*")
 
 
-def words_in(files: Iterable[Path], command: str = "") -> list[str]:
-    return list(dict.fromkeys(_WORD.findall(code_of(files, command))))
+def words_in(code: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(code)))
 
 
-def code_of(files: Iterable[Path], command: str = "") -> str:
+def code_of(files: Iterable[Path], command: str) -> str:
     texts = [command]
     for file in files:
         with contextlib.suppress(OSError):

@@ -21,7 +21,7 @@ from warden.gate.unknown_tools import unknown_tools
 from warden.guards import cases, live
 from warden.guards.judging import deleted, way_out
 from warden.guards.manifest import Guard
-from warden.guards.mentions import files_named, folders_of, words_in
+from warden.guards.mentions import code_of, files_named, folders_of, words_in
 from warden.guards.runner import search_path
 from warden.guards.store import MANIFEST_NAME, store_of
 from warden.guards.time_outs import short_time_outs
@@ -74,7 +74,7 @@ def _cases_order(situation: Situation, release: Release, guard: Guard, files: li
 
     def check() -> list[Finding]:
         nonlocal programs, ran_at, ran_on, findings
-        programs = files_named(words_in(code, " ".join(guard.command)), folders)
+        programs = files_named(words_in(code_of(code, " ".join(guard.command))), folders)
         programs += [Path(word) for word in guard.command if os.path.isabs(word)]
         now = [(file, signature(file)) for file in (*own, *programs)]
         # A folder of the PATH changes with each program that is installed, and few of them matter.

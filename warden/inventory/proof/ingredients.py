@@ -34,7 +34,7 @@ class Ingredients(NamedTuple):
         scripts = [file for file in files if file.parent not in folders]
         read = [source.file for source in check.reading.sources if source.file]
         code = code_of(dict.fromkeys([*scripts, *read]), hook.command)
-        words = words_in([], code)
+        words = words_in(code)
         beside = files_named(words, (file.parent for file in scripts))
         data = [file for file in beside if file not in scripts and not _WRITTEN_TO.search(file.name)]
         programs = [*(file for file in files if file not in scripts), *files_named(words, folders)]

@@ -8,7 +8,6 @@ from warden.analysis.shell.model import program_name
 from warden.inventory.scripts.javascript import syntax_tree
 from warden.inventory.scripts.shell import bash_accepts
 
-_LARGEST_SCRIPT = 200_000
 # By interpreter and by suffix.
 _LANGUAGES = {
     **dict.fromkeys((*launch.SHELLS, ".sh", ".bash"), "shell"),
@@ -21,8 +20,7 @@ _LANGUAGES = {
 
 def wrong_interpreter(file: Path, interpreter: str) -> Iterator[launch.Obstacle]:
     """A name or a #! line can mislead, so the text must also fail to parse. Python has its own check."""
-    data = launch.head_of(file, _LARGEST_SCRIPT + 1) or b""
-    if len(data) > _LARGEST_SCRIPT or b"\0" in data:
+    if (data := launch.script_in(file)) is None:
         return
     text, named = data.decode("utf-8-sig", "replace"), program_name((launch.shebang(data) or [""])[-1])
     runner = interpreter or named or "sh"

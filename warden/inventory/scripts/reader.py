@@ -16,7 +16,6 @@ from warden.inventory.scripts.javascript import read_javascript
 from warden.inventory.scripts.model import PROJECT, WORKING, Exit, Reading, Source, Start
 from warden.inventory.scripts.python import read_python
 
-_LARGEST_SCRIPT = 200_000
 _MOST_SCRIPTS = 20
 _PROBE = re.compile(r"\s-[defrsxL] |\b(?:command -v|which|type|hash) ")
 _SETS_PATH = re.compile(r"\bPATH\+?=|sh +(?:-\w*l|--login)|\beval ")
@@ -231,8 +230,7 @@ class _Reader:
             or (within and not file.is_relative_to(within))
         ):
             return None
-        data = launch.head_of(file, _LARGEST_SCRIPT + 1)
-        if data is None or len(data) > _LARGEST_SCRIPT or b"\0" in data:
+        if (data := launch.script_in(file)) is None:
             return None
         self._seen.add(file)
         text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
