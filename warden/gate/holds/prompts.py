@@ -18,7 +18,7 @@ from warden.gate.exchange import message_before
 from warden.gate.holds import NAME, ending, wording
 from warden.gate.holds.beginning import Held, begun_by, clauses_of
 from warden.gate.holds.named_paths import USUAL_FILES
-from warden.gate.holds.state import HOLDS, Hold, fields_of, stored_holds
+from warden.gate.holds.state import HOLDS, Hold, set_holds, stored_holds
 from warden.model.event import Answer, Event, Moment
 from warden.model.verdict import ABSTAIN, Verdict
 
@@ -44,8 +44,7 @@ def follow(event: Event, context: Context) -> Verdict:
         try:
             directory.prepare(context.coordination_dir)
             with record.changing() as fields:
-                fields.clear()
-                fields.update(fields_of(after))
+                set_holds(fields, after)
         except (OSError, WardenError) as error:
             return Verdict(notice=wording.not_stored(error))
     begun = [each for each in after if each.set_by == event.invocation]

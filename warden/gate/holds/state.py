@@ -36,9 +36,11 @@ def holds_in(fields: dict[str, Any]) -> list[Hold]:
     return [Hold(**each) for each in fields.get("holds", ())]
 
 
-def fields_of(holds: Iterable[Hold]) -> dict[str, Any]:
+def set_holds(fields: dict[str, Any], holds: Iterable[Hold]) -> None:
     stored = [{name: value for name, value in each._asdict().items() if value} for each in holds]
-    return {"holds": stored} if stored else {}
+    fields.clear()
+    if stored:
+        fields["holds"] = stored
 
 
 def stored_holds(event: Event, context: Context) -> list[Hold]:

@@ -3,7 +3,7 @@
 from warden.gate.context import Context
 from warden.gate.holds import wording
 from warden.gate.holds.prompts import not_ended
-from warden.gate.holds.state import HOLDS, fields_of, holds_in
+from warden.gate.holds.state import HOLDS, holds_in, set_holds
 from warden.gate.speakers import written
 from warden.gate.speakers.written import Written
 from warden.model.event import Answer, Event
@@ -22,8 +22,7 @@ def carry(origin: Written, event: Event, context: Context) -> None:
     if carried or here.read():
         with here.changing() as fields:
             own = [each for each in holds_in(fields) if each.set_by != _CARRIED]
-            fields.pop("holds", None)
-            fields.update(fields_of([*own, *carried]))
+            set_holds(fields, [*own, *carried])
 
 
 def release(event: Event, context: Context) -> str:
@@ -35,7 +34,6 @@ def release(event: Event, context: Context) -> str:
             with record.changing() as fields:
                 before = holds_in(fields)
                 after = list(not_ended(before, Answer("", event.prompt or "")))
-                fields.pop("holds", None)
-                fields.update(fields_of(after))
+                set_holds(fields, after)
             ended += [each for each in before if each not in after]
     return wording.news([], ended)
