@@ -75,8 +75,10 @@ def _gets_code(step: Step, event: Event, context: Context) -> bool:
     redirected = any(each.writes and each.target.text != os.devnull for each in step.command.redirects)
     if verb is None or redirected or not step.is_local:
         return False
+    if not verb:
+        return True
     request = last_exchange(context.coordination_dir, event.conversation_key).request
-    return not verb or bool(re.search(rf"(?i)(?:^|[.,;:!] |\b(?:and|please|you) )(?:git )?{verb}\b", request))
+    return bool(re.search(rf"(?i)(?:^|[.,;:!] |\b(?:and|please|you) )(?:git )?{verb}\b", request))
 
 
 def _was_named(command: str, event: Event, context: Context) -> bool:

@@ -46,11 +46,12 @@ def on_prompt(event: Event, context: Context) -> Verdict:
     if pins.acceptable or (before and (before.is_open or before.injected or before.substitutes)):
         with store.changing(root, key) as held:
             if is_owner and _is_new_turn(event, replies, pins, held.contract):
+                message = message_before(event, context)
                 if held.contract and held.contract.is_open and not pins.acceptable:
-                    answer = Answer(message_before(event, context), prompt)
+                    answer = Answer(message, prompt)
                     replies.swaps |= turn_start.accept_offer(held.contract, answer, context.ledger)
                 verdicts.append(_apply_replies(held.contract, replies, event, context))
-                _start_turn(held, replies, pins, event, context)
+                _start_turn(held, Answer(message, replies.rest), pins, event, context)
                 verdicts.append(turn_start.offer_nouns(pins, context))
                 is_unpinned = held.contract and held.contract.status == Status.UNPINNED
                 if is_unpinned and before and before.is_open and context.policy.contract == "enforce":
@@ -118,10 +119,10 @@ def _approve(contract: Contract, swaps: dict[str, str], event: Event, context: C
             contract.approvals.append(Approval(value, kept, event.id))
 
 
-def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, context: Context) -> None:
+def _start_turn(held: store.Held, answer: Answer, pins: Pins, event: Event, context: Context) -> None:
     contract, lifetime = held.contract, context.policy.contract_seconds
     if contract and contract.is_open:
-        turn_start.close_if_over(contract, replies.rest, pins, context.ledger)
+        turn_start.close_if_over(contract, answer.text, pins, context.ledger)
     if pins.acceptable and not (contract and contract.is_open):
         unanswered = contract.substitutes if contract else []
         contract = held.contract = Contract.new(event.conversation_key, context.workstream, lifetime)
@@ -131,18 +132,16 @@ def _start_turn(held: store.Held, replies: Replies, pins: Pins, event: Event, co
             terms.amend(
                 contract,
                 pins,
-                replies.rest,
+                answer.text,
                 context.ledger,
                 event.id,
                 lifetime,
                 keep_text=context.policy.logs_text,
             )
-        is_owed = contract.is_open and turn_start.enter_requests(contract, replies.rest, pins, context.ledger)
+        is_owed = contract.is_open and turn_start.enter_requests(contract, answer.text, pins, context.ledger)
         contract.turn = _turn(event)
         contract.turn.let_go = not is_owed
-        contract.job = turn_start.job_after(
-            contract, Answer(message_before(event, context), replies.rest), pins
-        )
+        contract.job = turn_start.job_after(contract, answer, pins)
         old = [each for each in contract.approvals if each.used][:-_MOST_USED_APPROVALS]
         contract.approvals = [each for each in contract.approvals if each not in old]
         for approval in contract.approvals:
