@@ -204,9 +204,8 @@ class _Keeper:
             self._wait_for_git()
             found = self._starting_point(data)
             if found.data == data and all(each.warning for each in self._findings(found)):
-                raise NotYet(
-                    _SHORTEST_LOOK_SECONDS
-                )  # the check saw a save half done, and there is no heal to tell
+                # The check saw a save half done, and there is no heal to tell.
+                raise NotYet(_SHORTEST_LOOK_SECONDS)
             overwritten[:] = [found]
             broken[:] = [data] if data and data.strip() and data != found.data else []
             try:

@@ -30,9 +30,8 @@ def before(
         for breach, approval in zip(breaches, approvals, strict=True):
             if approval is None:
                 contract.turn.tried = True
-                swap = (
-                    "" if event.speaker is Speaker.SCHEDULE else breach.value
-                )  # no reply reaches a job's run
+                # No reply reaches a job's run.
+                swap = "" if event.speaker is Speaker.SCHEDULE else breach.value
                 return Verdict(Decision.DENY, NAME, wording.denial(contract, breach.what, swap))
         for approval in filter(None, approvals):
             approval.call, approval.invocation = _identity(call), event.invocation

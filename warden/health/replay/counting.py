@@ -62,7 +62,6 @@ class Count:
         self.totals.failures += sum(step > counted for step in turn.failures)
         first: dict[tuple[str, ...], Json] = {}
         for each in (each for step, each in turn.objections if step > counted):
-            first.setdefault((each["gate"], each["rule"], each["decision"]), each | {"count": 0})[
-                "count"
-            ] += 1
+            told = first.setdefault((each["gate"], each["rule"], each["decision"]), each | {"count": 0})
+            told["count"] += 1
         return list(first.values())

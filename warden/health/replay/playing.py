@@ -91,10 +91,8 @@ class Player:
 
     def _play(self, conversation: Conversation, on_line: Callable[[int, bool], None]) -> None:
         main, began_in, judge = conversation.main, "", None
-        prompt, turn = (
-            _Prompt("", main.began),
-            Turn(hash((main.began, main.conversation, *main.agent.values()))),
-        )
+        prompt = _Prompt("", main.began)
+        turn = Turn(hash((main.began, main.conversation, *main.agent.values())))
         self._played.turns.append(turn)
         # By gate: the last prompts at which it had something to say.
         causes: dict[str, deque[_Prompt]] = defaultdict(lambda: deque(maxlen=_MOST_CAUSES))
@@ -114,22 +112,23 @@ class Player:
                 opinions = judge.opinions(event, context, began_in)
             is_typed = event.moment is Moment.PROMPT and event.speaker is Speaker.OWNER
             if is_typed:
-                prompt, turn = (
-                    _Prompt(event.prompt or "", past.time),
-                    Turn(hash((event.turn or past.time, event.prompt))),
-                )
+                prompt = _Prompt(event.prompt or "", past.time)
+                turn = Turn(hash((event.turn or past.time, event.prompt)))
                 self._played.turns.append(turn)
             turn.steps += not event.agent_id
             # A sub-agent's file is never copied, and what came before `since` never counts.
             step = 0 if past.time < self._since else math.inf if event.agent_id else turn.steps
-            turn.prompts += [step] * is_typed
-            turn.calls += [step] * (event.moment is Moment.BEFORE_TOOL)
+            if is_typed:
+                turn.prompts.append(step)
+            elif event.moment is Moment.BEFORE_TOOL:
+                turn.calls.append(step)
             for opinion in opinions:
                 if is_typed and (opinion.verdict.notice or opinion.verdict.context):
                     causes[opinion.by].append(prompt)
                 if event.moment is Moment.BEFORE_TOOL and opinion.verdict.decision is Decision.DENY:
                     denied.add(event.tool and event.tool.id)
-                turn.failures += [step] * _has_failed(opinion)
+                if _has_failed(opinion):
+                    turn.failures.append(step)
                 said = _objections(opinion, event, past.time, prompt, causes[opinion.by]) if step else ()
                 turn.objections += [(step, each) for each in said]
             if turn.objections and not turn.heading:
